@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.25)
+project(backhaul VERSION 0.1.0 DESCRIPTION "Backports that arrive regenerated, built and tested" LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+option(BACKHAUL_TESTS "Build the unit tests" ON)
+
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+include(cmake/Sources.cmake)
+
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers)
+
+add_library(backhaul_core STATIC)
+backhaul_sources(backhaul_core src)
+target_include_directories(backhaul_core PUBLIC src)
+target_link_libraries(backhaul_core PUBLIC backhaul_dependencies)
+configure_file(cmake/version.hpp.in generated/backhaul_version.hpp)
+target_include_directories(backhaul_core PUBLIC ${CMAKE_BINARY_DIR}/generated)
+
+add_executable(backhaul)
+backhaul_sources(backhaul tools/backhaul)
+target_link_libraries(backhaul PRIVATE backhaul_core CLI11::CLI11)
+install(TARGETS backhaul)
+
+if(BACKHAUL_TESTS)
+  find_package(GTest REQUIRED)
+  enable_testing()
+  add_executable(unit_tests EXCLUDE_FROM_ALL)
+  backhaul_sources(unit_tests tests/unit)
+  target_link_libraries(unit_tests PRIVATE backhaul_core GTest::gtest_main)
+  target_compile_definitions(unit_tests PRIVATE BACKHAUL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  add_test(NAME unit COMMAND unit_tests)
+endif()

@@ -1,0 +1,19 @@
+# Everything comes from the system or from a conda environment; nothing is downloaded.
+if(DEFINED ENV{CONDA_PREFIX})
+  list(PREPEND CMAKE_PREFIX_PATH $ENV{CONDA_PREFIX})
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(CURL REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+pkg_check_modules(libgit2 REQUIRED IMPORTED_TARGET libgit2>=1.5)
+pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
+pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-cpp)
+
+add_library(backhaul_dependencies INTERFACE)
+target_link_libraries(backhaul_dependencies INTERFACE
+  PkgConfig::libgit2 PkgConfig::re2 PkgConfig::yaml CURL::libcurl fmt::fmt nlohmann_json::nlohmann_json
+  Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,0 +1,34 @@
+#include "policy/policy.hpp"
+
+namespace backhaul::policy {
+
+const PathRule* Branch::rule_for(std::string_view path) const {
+  for (const auto& rule : paths) {
+    if (rule.match.matches(path)) return &rule;
+  }
+  return nullptr;
+}
+
+Branch Policy::branch(std::string_view name) const {
+  for (const auto& listed : branches) {
+    if (listed.name == name) return listed;
+  }
+  return Branch{.name = std::string(name), .steps = steps};
+}
+
+Strings Policy::targets_of(std::string_view label) const {
+  Strings targets;
+  for (const auto& listed : branches) {
+    for (const auto& trigger : listed.labels) {
+      if (Pattern("^" + Pattern::escape(trigger) + "$", Pattern::Mode::ignoring_case).matches(label)) {
+        add_once(targets, listed.name);
+      }
+    }
+  }
+  if (!targets.empty() || !label_pattern) return targets;
+  const auto groups = label_pattern->find(label);
+  if (groups && groups->size() > 1 && !(*groups)[1].empty()) targets.emplace_back((*groups)[1]);
+  return targets;
+}
+
+}  // namespace backhaul::policy

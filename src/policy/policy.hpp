@@ -1,0 +1,193 @@
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "util/environment.hpp"
+#include "util/glob.hpp"
+#include "util/names.hpp"
+#include "util/pattern.hpp"
+#include "util/text.hpp"
+
+/// A policy as plain values. Members carry the names of their keys; docs/policy.md says what each means.
+namespace backhaul::policy {
+
+enum class State { active, frozen, retired };
+inline constexpr Names<State, 3> state_name{{"active", "frozen", "retired"}};
+
+enum class Rule { skip, sync, add_lines, existing, move };
+inline constexpr Names<Rule, 5> rule_name{{"skip", "sync", "add-lines", "existing", "move"}};
+
+struct PathRule {
+  Glob match;
+  Rule rule;
+  std::string to;  ///< For `move`: what replaces the fixed prefix of `match`.
+};
+
+/// Lines that keep the target's text whatever a change does to them.
+struct KeptLines {
+  Glob match;
+  Pattern pattern;
+};
+
+/// A branch's CUDA Toolkit: `version`, or else the dotted `key` of a JSON or YAML `file` on that branch.
+struct ToolkitPin {
+  std::string version;
+  std::string file;
+  std::string key;
+};
+
+/// A `generate`, `format` or `verify` step. A verify step has exactly one of `run`, `workflow` and
+/// `check`; a generator without `run` is one that cannot run here.
+struct Step {
+  std::string name;
+  std::string run;
+  Globs inputs;
+  Globs outputs;
+  Environment env;
+  bool gpu = false;
+  bool toolkit = true;  ///< Whether it needs the branch's toolkit. Formatters default to false.
+  std::chrono::seconds timeout = std::chrono::hours(1);
+  std::string workflow;                     ///< A workflow file to dispatch and follow.
+  std::map<std::string, std::string> with;  ///< Its inputs, as templates.
+  std::string check;                        ///< A check on the pull request to wait for.
+  std::string comment;                      ///< A template to post before waiting for it.
+};
+
+struct ApiRule {
+  Glob match;
+  Pattern symbol;  ///< Tried on each line; its first group that took part is the name.
+};
+
+struct MatrixEntry {
+  std::string name;
+  Strings runner;
+  std::string ctk;  ///< Empty for the branch's.
+  std::string python;
+  Environment env;
+};
+
+struct Exclusion {
+  std::string change;  ///< A pull request's number, without `#`, or a commit id.
+  std::string reason;
+};
+
+struct Steps {
+  std::vector<Step> generate;
+  std::vector<Step> format;
+  std::vector<ApiRule> api;
+  std::vector<Step> verify;
+};
+
+struct Branch {
+  std::string name;
+  State state = State::active;
+  Strings labels;
+  std::optional<ToolkitPin> ctk;
+  Environment env;
+  std::vector<PathRule> paths;
+  std::vector<KeptLines> keep_lines;
+  std::vector<MatrixEntry> matrix;
+  std::vector<Exclusion> exclude;
+  std::map<std::string, std::string> lines;  ///< Component to the version line that this branch releases.
+  Steps steps;                               ///< The branch's own, or else the policy's.
+
+  /// The first rule that matches, or null.
+  [[nodiscard]] const PathRule* rule_for(std::string_view path) const;
+};
+
+enum class AutoMerge { off, merge, squash, rebase };
+inline constexpr Names<AutoMerge, 4> auto_merge_name{{"off", "merge", "squash", "rebase"}};
+
+enum class Fallback { stop, draft };
+inline constexpr Names<Fallback, 2> fallback_name{{"stop", "draft"}};
+
+/// The key `pull_request`.
+struct PullRequestOptions {
+  std::string branch = "backport-{pr}-to-{target}";
+  std::string title = "[Backport {target}] {title}";
+  std::string body = "Backport of #{pr} to `{target}`.";
+  bool draft = false;
+  AutoMerge auto_merge = AutoMerge::off;
+  std::string fork;  ///< The git remote to push to, if not the one fetched from.
+  Strings labels;
+  Strings assignees;
+  Strings reviewers;
+  Strings team_reviewers;
+  std::optional<Pattern> copy_labels = Pattern("");  ///< In YAML: true, false or a pattern.
+  bool copy_assignees = true;
+  bool copy_reviewers = true;
+  bool copy_past_reviewers = false;
+  bool copy_milestone = true;
+  bool assign_author = false;
+  bool request_author = false;
+  std::string review_label = "backport-needs-review";
+  std::string allow_api_removal_label = "allow-api-removal";
+  Fallback on_conflict = Fallback::stop;
+  Fallback on_failure = Fallback::stop;
+  Strings require;  ///< Verify steps that must pass before it leaves draft.
+};
+
+/// The placeholders of `branch`, `title` and `body`.
+inline const Strings pull_request_placeholders{"pr", "target", "title", "author", "description", "issues"};
+/// The placeholders of a step's `with` and `comment`.
+inline const Strings step_placeholders{"head", "branch", "target", "nonce"};
+
+enum class Dependents { wait, join };
+inline constexpr Names<Dependents, 2> dependents_name{{"wait", "join"}};
+
+/// The key `resolve`.
+struct ResolveOptions {
+  bool reuse = true;
+  bool infer = true;
+  std::string command;
+  std::chrono::seconds timeout = std::chrono::minutes(10);
+  Dependents dependents = Dependents::wait;
+};
+
+/// The key `toolkits`.
+struct ToolkitOptions {
+  Strings roots;
+  bool install = false;
+  Strings packages{"cuda-cudart-dev", "cuda-nvrtc-dev", "cuda-nvcc"};
+};
+
+/// A place where a version is written. `pattern` is literal text around `{version}`, or around
+/// `{major}`, `{minor}` and `{patch}`, and must match `count` times.
+struct VersionFile {
+  std::string path;
+  std::string pattern;
+  int count = 1;
+};
+
+struct Component {
+  std::string name;
+  std::string tag = "v{version}";
+  std::vector<VersionFile> files;  ///< Empty if the version comes from tags.
+  std::vector<VersionFile> pins;   ///< Where other components depend on this one.
+  Globs paths;                     ///< What its release notes cover; empty for everything.
+};
+
+struct Policy {
+  std::string source;  ///< Empty for the default branch.
+  std::optional<Pattern> label_pattern = Pattern("^backport ([^ ]+)$", Pattern::Mode::ignoring_case);
+  bool signoff = false;
+  std::optional<int> support_window;  ///< How many release lines `cut` keeps alive.
+  std::vector<Branch> branches;
+  Steps steps;
+  PullRequestOptions pull_request;
+  ResolveOptions resolve;
+  ToolkitOptions toolkits;
+  std::vector<Component> components;
+
+  /// The branch as listed, or an active one with the policy's steps.
+  [[nodiscard]] Branch branch(std::string_view name) const;
+  /// The branches that a label asks for, whatever its case. Empty if it triggers nothing.
+  [[nodiscard]] Strings targets_of(std::string_view label) const;
+};
+
+}  // namespace backhaul::policy

@@ -1,0 +1,41 @@
+"""A GitHub stand-in and real git repositories for the scenarios, the demo and the benchmarks.
+
+    with GitHub(folder / "github") as github:
+        project = github.create_project()
+        project.commit("main", {"a.txt": "old\\n"})
+        project.branch("rel", "main")
+        pull = project.merged_pull({"a.txt": "new\\n"}, labels=["backport rel"])
+        run = Backhaul(binary, folder / "user", github)(project.clone().path, "pick", pull.number)
+        assert project.read(run.result["branch"], "a.txt") == "new\\n"
+
+repository  commits, branches and clones, with no server
+project     a repository on the stand-in: pull requests, labels, protection, checks, releases
+github      the stand-in: tokens, the request log, latency, injected faults
+faults      what can go wrong with a request
+backhaul    runs the binary in a clean environment
+api/        the REST and GraphQL endpoints
+"""
+
+from . import faults
+from .backhaul import Backhaul, Run
+from .git import git
+from .github import GitHub
+from .model import Pull, Token, Workflow
+from .project import Project
+from .repository import Repository, executable, submodule, symlink
+
+__all__ = [
+    "Backhaul",
+    "GitHub",
+    "Project",
+    "Pull",
+    "Repository",
+    "Run",
+    "Token",
+    "Workflow",
+    "executable",
+    "faults",
+    "git",
+    "submodule",
+    "symlink",
+]

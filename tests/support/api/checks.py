@@ -1,0 +1,108 @@
+"""Commit statuses and check runs."""
+
+from ..model import CheckRun, Status
+from ..wire import Response
+from . import shapes
+from .routing import ApiError, Call, invalid, route
+from .shapes import Json
+
+
+def _status(call: Call, status: Status) -> Json:
+    return {
+        **shapes.identity(status.id),
+        **shapes.fill("created_at updated_at", shapes.LONG_AGO),
+        **shapes.fill("avatar_url creator", None),
+        "url": f"{shapes.api_url(call.project)}/statuses/{status.sha}",
+        "state": status.state,
+        "context": status.context,
+        "description": status.description,
+        "target_url": status.target_url,
+    }
+
+
+def _newest_statuses(call: Call, commit: str) -> list[Status]:
+    return [status for status in reversed(call.project.statuses) if status.sha == commit]
+
+
+@route("POST", "~/statuses/{name}")
+def create_status(call: Call, sha: str) -> Response:
+    call.require_write()
+    state, description = call.required("state"), call.body.get("description")
+    if state not in ("error", "failure", "pending", "success"):
+        raise invalid("Status", "custom", field="state", message="state is not included in the list")
+    if len(description or "") > 140:
+        raise invalid("Status", "custom", message="description is too long (maximum is 140 characters)")
+    status = Status(
+        call.commit(sha), call.body.get("context", "default"), state, description, call.body.get("target_url")
+    )
+    call.project.statuses.append(status)
+    return Response.of(_status(call, status), 201)
+
+
+@route("GET", "~/commits/{ref}/statuses")
+def list_statuses(call: Call, name: str) -> Response:
+    return call.page(_newest_statuses(call, call.commit(name)), lambda status: _status(call, status))
+
+
+@route("GET", "~/commits/{ref}/status")
+def get_combined_status(call: Call, name: str) -> Response:
+    commit = call.commit(name)
+    latest = list(
+        {status.context.lower(): status for status in reversed(_newest_statuses(call, commit))}.values()
+    )
+    states = {status.state for status in latest}
+    page = call.page(latest, lambda status: _status(call, status), "statuses")
+    summary = {
+        **shapes.links(f"{shapes.api_url(call.project)}/commits/{commit}/status", "commit"),
+        "state": "failure"
+        if states & {"error", "failure"}
+        else "success"
+        if states == {"success"}
+        else "pending",
+        "sha": commit,
+        "repository": shapes.repository(call.project),
+    }
+    return Response.of(page.json | summary, headers=page.headers)
+
+
+def _check_run(call: Call, run: CheckRun) -> Json:
+    url = f"{shapes.api_url(call.project)}/check-runs/{run.id}"
+    output = {key: run.output.get(key) for key in ("title", "summary", "text")}
+    return {
+        **shapes.identity(run.id),
+        **shapes.fill("html_url details_url", f"{call.project.html_url}/runs/{run.id}"),
+        **shapes.fill("external_id check_suite app", None),
+        "url": url,
+        "head_sha": run.sha,
+        "name": run.name,
+        "status": "completed" if run.conclusion else "in_progress",
+        "conclusion": run.conclusion,
+        "started_at": shapes.LONG_AGO,
+        "completed_at": shapes.LONG_AGO if run.conclusion else None,
+        "output": {**output, "annotations_count": 0, "annotations_url": f"{url}/annotations"},
+        "pull_requests": [],
+    }
+
+
+@route("POST", "~/check-runs")
+def create_check_run(call: Call) -> Response:
+    if not (call.token and call.token.is_app):
+        raise ApiError(403, "You must authenticate via a GitHub App.")
+    output = call.body.get("output", {})
+    if any(len(output.get(key, "").encode()) > 65_535 for key in ("summary", "text")):
+        raise ApiError(422, "Invalid request.\n\nOnly 65535 characters are allowed.")
+    run = CheckRun(
+        call.commit(call.required("head_sha")), call.required("name"), call.body.get("conclusion"), output
+    )
+    call.project.check_runs.append(run)
+    return Response.of(_check_run(call, run), 201)
+
+
+@route("GET", "~/commits/{ref}/check-runs")
+def list_check_runs(call: Call, name: str) -> Response:
+    commit = call.commit(name)
+    runs = [run for run in call.project.check_runs if run.sha == commit]
+    if call.query.get("filter") != "all":
+        runs = list({run.name: run for run in runs}.values())
+    named = [run for run in reversed(runs) if call.query.get("check_name", run.name) == run.name]
+    return call.page(named, lambda run: _check_run(call, run), "check_runs")

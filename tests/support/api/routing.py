@@ -25,7 +25,9 @@ class ApiError(Exception):
             "documentation_url": DOCUMENTATION,
             "status": str(status),
         }
-        self.response = Response.of({**body, "errors": list(errors)} if errors else body, status)
+        if errors:
+            body["errors"] = list(errors)
+        self.response = Response.of(body, status)
 
 
 def not_found() -> ApiError:

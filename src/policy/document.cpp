@@ -1,0 +1,197 @@
+#include "policy/document.hpp"
+
+#include <fmt/core.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
+
+#include <map>
+#include <optional>
+#include <sstream>
+
+#include "util/error.hpp"
+#include "util/pattern.hpp"
+#include "util/text.hpp"
+
+namespace backhaul::policy {
+namespace {
+
+constexpr const char* quoting_hint =
+    "Indent with spaces, and put plain quotes around a value that holds ': ' or starts with one of "
+    "* & ! [ { % @ `.";
+
+/// Builds nodes from the parser's events, which lets it stop at a limit before the work is done.
+class DocumentBuilder : public YAML::EventHandler {
+public:
+  DocumentBuilder(std::string_view text, std::string_view file) : text_(text), file_(file) {}
+
+  [[nodiscard]] std::shared_ptr<const Node> root() const { return root_; }
+
+  [[noreturn]] void fail(int line, std::string_view message, const std::string& hint) const {
+    throw Error(ErrorKind::policy, fmt::format("{}:{}: {}", file_, line, message), hint);
+  }
+
+  void OnDocumentStart(const YAML::Mark& /*mark*/) override { anchors_.clear(); }
+  void OnDocumentEnd() override {}
+
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    add({std::make_shared<Node>(), 1}, mark.line + 1, anchor);
+  }
+
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const auto found = anchors_.find(anchor);
+    if (found == anchors_.end()) {
+      fail(mark.line + 1, "this alias stands inside its own anchor", "Move it out of the value it names.");
+    }
+    add(found->second, mark.line + 1, YAML::NullAnchor);
+  }
+
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                const std::string& value) override {
+    static const Pattern readable(R"(^[^\x00-\x08\x0e-\x1f]*$)", Pattern::Mode::ignoring_case);
+    reject_tag(mark, tag);
+    if (!readable.matches(value)) {
+      fail(mark.line + 1, "this line is not UTF-8 text, or holds a control character",
+           "Save the file as UTF-8, and put a pattern with backslashes in single quotes.");
+    }
+    add({std::make_shared<Node>(Node{Node::Kind::text, value}), value.size() + 1}, mark.line + 1, anchor);
+  }
+
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value /*style*/) override {
+    open(Node::Kind::list, mark, anchor);
+  }
+
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value /*style*/) override {
+    open(Node::Kind::map, mark, anchor);
+  }
+
+  void OnSequenceEnd() override { close(); }
+  void OnMapEnd() override { close(); }
+
+private:
+  struct Built {
+    std::shared_ptr<const Node> node;
+    size_t bytes = 0;  ///< With its aliases written out.
+  };
+
+  struct Open {
+    Node node;
+    int line = 0;
+    YAML::anchor_t anchor = YAML::NullAnchor;
+    size_t bytes = 1;
+    std::optional<Node::Child> awaiting_value;
+    std::map<std::string, int> key_lines;
+    std::vector<Node::Child> merges;
+  };
+
+  /// YAML reads the `!` of `run: ! grep x` as a tag and drops it, which would invert the command.
+  void reject_tag(const YAML::Mark& mark, const std::string& tag) const {
+    const auto at = static_cast<size_t>(mark.pos);
+    const bool bare = tag == "!" && at < text_.size() && text_.substr(at).starts_with("! ");
+    if (bare || (tag.size() > 1 && tag[0] == '!')) {
+      fail(mark.line + 1, "YAML reads the '!' that starts this value as a tag", "Put the value in quotes.");
+    }
+  }
+
+  void open(Node::Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
+    if (open_.size() == max_nesting) {
+      fail(mark.line + 1, fmt::format("nested more than {} levels deep", max_nesting),
+           "Check that this is the right file, and that its brackets close.");
+    }
+    open_.push_back({.node = {kind}, .line = mark.line + 1, .anchor = anchor});
+  }
+
+  void close() {
+    Open done = std::move(open_.back());
+    open_.pop_back();
+    for (const auto& source : done.merges) merge(done, source);
+    add({std::make_shared<Node>(std::move(done.node)), done.bytes}, done.line, done.anchor);
+  }
+
+  void merge(Open& into, const Node::Child& source) const {
+    if (source.node->kind != Node::Kind::map) {
+      fail(source.line, "'<<' merges only mappings", "Write `<<: *name`, where `&name` marks a mapping.");
+    }
+    for (const auto& child : source.node->children) {
+      if (into.key_lines.emplace(child.key, child.line).second) into.node.children.push_back(child);
+    }
+  }
+
+  void add(const Built& value, int line, YAML::anchor_t anchor) {
+    if (anchor != YAML::NullAnchor) anchors_[anchor] = value;
+    if (open_.empty()) return set_root(value.node, line);
+    Open& parent = open_.back();
+    parent.bytes += value.bytes;
+    if (parent.bytes > max_expanded_bytes) {
+      fail(line, fmt::format("with its aliases written out, this is over {} KiB", max_expanded_bytes / 1024),
+           "Use fewer aliases inside anchored values.");
+    }
+    if (parent.node.kind == Node::Kind::list) return parent.node.children.push_back({"", line, value.node});
+    if (!parent.awaiting_value) return add_key(parent, *value.node, line);
+    Node::Child child = *parent.awaiting_value;
+    parent.awaiting_value.reset();
+    child.node = value.node;
+    if (child.key != "<<") {
+      parent.node.children.push_back(std::move(child));
+    } else if (child.node->kind == Node::Kind::list) {
+      append(parent.merges, child.node->children);
+    } else {
+      parent.merges.push_back(std::move(child));
+    }
+  }
+
+  void add_key(Open& parent, const Node& key, int line) const {
+    if (key.kind != Node::Kind::text) fail(line, "a key must be text", quoting_hint);
+    const auto first = parent.key_lines.emplace(key.text, line);
+    if (!first.second) {
+      fail(line,
+           fmt::format("duplicate key '{}', first given on line {}", truncate(key.text, 80),
+                       first.first->second),
+           "Keep one of them, or join the two.");
+    }
+    parent.awaiting_value = Node::Child{key.text, line};
+  }
+
+  void set_root(const std::shared_ptr<const Node>& node, int line) {
+    if (node->kind == Node::Kind::null) return;
+    if (root_->kind != Node::Kind::null) {
+      fail(line, "a second YAML document starts here",
+           "Remove the '---' above this line, or indent the first key as far as the others.");
+    }
+    root_ = node;
+  }
+
+  std::string_view text_;
+  std::string_view file_;
+  std::vector<Open> open_;
+  std::map<YAML::anchor_t, Built> anchors_;
+  std::shared_ptr<const Node> root_ = std::make_shared<Node>();
+};
+
+}  // namespace
+
+const Node::Child* Node::find(std::string_view key) const {
+  for (const auto& child : children) {
+    if (child.key == key) return &child;
+  }
+  return nullptr;
+}
+
+std::shared_ptr<const Node> read_document(std::string_view text, std::string_view file) {
+  DocumentBuilder builder(text, file);
+  std::istringstream stream{std::string(text)};
+  try {
+    YAML::Parser parser(stream);
+    // yaml-cpp reports empty documents without end after a stray comma.
+    for (int documents = 0; parser.HandleNextDocument(builder); ++documents) {
+      if (documents == 8) builder.fail(1, "not valid YAML: stray text outside any key", quoting_hint);
+    }
+  } catch (const YAML::Exception& error) {
+    builder.fail(std::max(error.mark.line, 0) + 1, "not valid YAML: " + error.msg, quoting_hint);
+  }
+  return builder.root();
+}
+
+}  // namespace backhaul::policy

@@ -1,0 +1,190 @@
+#include "policy/scalars.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <map>
+
+#include "util/error.hpp"
+#include "util/template.hpp"
+
+namespace backhaul::policy {
+namespace {
+
+/// A word processor's quotes are ordinary characters to YAML, so a label or path in them would never match.
+void reject_curly_quotes(const Value& place, std::string_view text) {
+  if (text.starts_with("\u201c") || text.starts_with("\u2018")) {
+    place.fail(shown(text) + " starts with a curly quote", "Retype its quotes as plain ' or \".");
+  }
+}
+
+std::string path_inside_repository(const Value& value) {
+  const std::string path = as_name(value);
+  Strings parts = split(path, '/');
+  if (has(parts, "..") || has(parts, ".git") || path.starts_with("~/")) {
+    value.fail(shown(path) + " is outside the repository's files", "Write it from the repository's root.");
+  }
+  if (contains(path, "\\")) value.fail(shown(path) + " holds a backslash", "Separate folders with '/'.");
+  std::erase(parts, ".");
+  return join(parts, "/");
+}
+
+std::string dollar_placeholder_hint(const std::string& name, const Strings& placeholders) {
+  static const std::map<std::string, std::string> from_backport_action{
+      {"pull_number", "pr"},     {"target_branch", "target"},         {"pull_title", "title"},
+      {"pull_author", "author"}, {"pull_description", "description"}, {"issue_refs", "issues"}};
+  const auto renamed = from_backport_action.find(name);
+  const std::string meant = renamed != from_backport_action.end() ? renamed->second : name;
+  if (has(placeholders, meant)) return fmt::format("Write {{{}}}: placeholders here have no '$'.", meant);
+  return "Placeholders here have no '$'. " + suggestion(name, placeholders);
+}
+
+}  // namespace
+
+std::optional<bool> parse_flag(std::string_view text) {
+  const std::string word = lower(text);
+  if (word == "true" || word == "yes" || word == "on") return true;
+  if (word == "false" || word == "no" || word == "off") return false;
+  return std::nullopt;
+}
+
+bool is_branch_name(std::string_view name) {
+  static const Pattern forbidden(
+      R"([\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|^[-/.]|/\.|[/.]$|\.lock(/|$)|^(@|HEAD|)$)");
+  return !forbidden.matches(name);
+}
+
+bool is_toolkit_version(std::string_view text) {
+  static const Pattern version(R"(^\d{1,4}(\.\d{1,4}){0,2}$)");
+  return version.matches(text);
+}
+
+std::string as_text(const Value& value) {
+  return value.text();
+}
+
+std::string as_command(const Value& value) {
+  if (trim(value.text()).empty()) value.fail("is empty", "Give it a value, or remove it.");
+  return value.text();
+}
+
+std::string as_name(const Value& value) {
+  std::string name(trim(as_command(value)));
+  if (first_line(name) != name) value.fail("has more than one line", "For several values, write a list.");
+  reject_curly_quotes(value, name);
+  return name;
+}
+
+bool as_flag(const Value& value) {
+  const auto flag = parse_flag(value.text());
+  if (!flag) value.fail(shown(value.text()) + " is neither true nor false", "Write true or false.");
+  return *flag;
+}
+
+int as_count(const Value& value) {
+  const auto number = parse_number(value.text());
+  if (!number || *number < 1 || *number > 1'000'000) {
+    value.fail(shown(value.text()) + " is not a count", "Write a whole number from 1 to 1000000.");
+  }
+  return static_cast<int>(*number);
+}
+
+std::chrono::seconds as_duration(const Value& value) {
+  static const Pattern duration(R"(^(?:(\d{1,6}) ?h ?)?(?:(\d{1,6}) ?m(?:in)? ?)?(?:(\d{1,6}) ?s)?$)");
+  constexpr std::array<long, 3> seconds_in{3600, 60, 1};
+  const std::string text = lower(value.text()) + (parse_number(value.text()) ? "s" : "");
+  long seconds = 0;
+  if (const auto groups = duration.find(text)) {
+    for (size_t i = 0; i < seconds_in.size(); ++i) {
+      seconds += parse_number((*groups)[i + 1]).value_or(0) * seconds_in.at(i);
+    }
+  }
+  if (seconds == 0) {
+    value.fail(shown(value.text()) + " is not a duration", "Write 90s, 30m, 1h30m or a number of seconds.");
+  }
+  return std::chrono::seconds(seconds);
+}
+
+std::string as_toolkit_version(const Value& value) {
+  std::string version = as_name(value);
+  if (!is_toolkit_version(version)) {
+    value.fail(shown(version) + " is not a CUDA Toolkit version", "Write it as 13, 12.9 or 12.9.1.");
+  }
+  return version;
+}
+
+std::string as_folder(const Value& value) {
+  return value.text().empty() ? "" : path_inside_repository(value);
+}
+
+std::string as_path(const Value& value) {
+  std::string path = path_inside_repository(value);
+  if (path.empty() || as_name(value).starts_with('/')) {
+    value.fail(shown(value.text()) + " is not a file of the repository",
+               "Write it from the repository's root, with no '/' in front.");
+  }
+  return path;
+}
+
+Glob as_glob(const Value& value) {
+  const std::string glob = path_inside_repository(value);
+  if (glob.starts_with('!')) {
+    value.fail(shown(glob) + " is negated, which a path pattern cannot be",
+               "List the paths that it should match, or write [!] for the character itself.");
+  }
+  try {
+    return Glob(glob.empty() ? "**" : glob);
+  } catch (const Error& error) {
+    value.fail(error.what(), error.hint());
+  }
+}
+
+Pattern as_pattern(const Value& value, Pattern::Mode mode) {
+  const std::string expression = as_command(value);
+  reject_curly_quotes(value, expression);
+  try {
+    return Pattern(expression, mode);
+  } catch (const Error& error) {
+    value.fail(error.what(), error.hint());
+  }
+}
+
+std::string as_template(const Value& value, const Strings& placeholders) {
+  std::string text = value.text();
+  for (const auto& name : placeholders_in(text)) {
+    if (contains(text, "${" + name + "}")) {
+      value.fail("unknown placeholder " + shown("${" + name + "}"),
+                 dollar_placeholder_hint(name, placeholders));
+    }
+    if (!has(placeholders, name)) {
+      value.fail("unknown placeholder " + shown("{" + name + "}"), suggestion(name, placeholders));
+    }
+  }
+  return text;
+}
+
+Environment as_environment(const Value& value) {
+  static const Pattern variable(R"(^[A-Za-z_]\w*$)");
+  Environment environment;
+  for (const auto& entry : value.entries()) {
+    if (!variable.matches(entry.key())) {
+      entry.fail(shown(entry.key()) + " is not a variable's name",
+                 "Write `NAME: value`, with letters, digits and '_' in the name, and no digit first.");
+    }
+    environment[entry.key()] = entry.text();
+  }
+  return environment;
+}
+
+void check_branch_name(const Value& place, const std::string& name) {
+  reject_curly_quotes(place, name);
+  if (name.starts_with("refs/")) {
+    place.fail(shown(name) + " is a ref, not a branch's name", "Leave out 'refs/heads/'.");
+  }
+  if (!is_branch_name(name)) {
+    place.fail(shown(name) + " is not a valid branch name",
+               "Write one branch's exact name: no wildcard, space, '..' or any of ~ ^ : \\.");
+  }
+}
+
+}  // namespace backhaul::policy

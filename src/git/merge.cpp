@@ -1,0 +1,176 @@
+#include "git/merge.hpp"
+
+#include <fmt/core.h>
+
+#include "git/attributes.hpp"
+#include "git/line_diff.hpp"
+#include "util/pattern.hpp"
+
+namespace backhaul::git {
+namespace {
+
+/// `git merge-tree -z` prints the tree, the index entries of conflicted paths, an empty field, and then
+/// for each message: a count of paths, the paths, a stable type and the text.
+Merge parse_merge(std::string_view output) {
+  const auto next = [&] {
+    const std::string_view field = output.substr(0, output.find('\0'));
+    output.remove_prefix(std::min(field.size() + 1, output.size()));
+    return field;
+  };
+  Merge merge{Oid(next())};
+  std::map<std::string, Conflict> conflicts;
+  for (std::string_view field = next(); !field.empty(); field = next()) {
+    const size_t tab = field.find('\t');
+    const Strings parts = split(field.substr(0, tab), ' ');
+    const Entry entry{static_cast<uint32_t>(std::stoul(parts.at(0), nullptr, 8)), Oid(parts.at(1))};
+    Conflict& conflict = conflicts[std::string(field.substr(tab + 1))];
+    (parts.at(2) == "1" ? conflict.base : parts[2] == "2" ? conflict.target : conflict.source) = entry;
+  }
+  static const Pattern type_name(R"(^CONFLICT ?\((.*)\))");
+  while (const auto count = parse_number(next())) {
+    Strings paths;
+    for (long i = 0; i < *count; ++i) paths.emplace_back(next());
+    const auto type = type_name.find(next());
+    next();
+    if (!type || paths.empty()) continue;
+    std::string kind((*type)[1]);
+    if (kind == "contents") kind = "content";
+    if (kind == "directory rename suggested") kind = "file location";
+    // A few conflicts, such as a folder that was split, leave no index entry.
+    if (std::none_of(paths.begin(), paths.end(),
+                     [&](const auto& path) { return conflicts.contains(path); })) {
+      conflicts[paths[0]];
+    }
+    for (const auto& path : paths) {
+      const auto found = conflicts.find(path);
+      if (found != conflicts.end() && has(Strings{"", "content"}, found->second.kind))
+        found->second.kind = kind;
+    }
+  }
+  for (auto& [path, conflict] : conflicts) {
+    conflict.path = path;
+    if (conflict.kind.empty()) conflict.kind = "content";
+    if (conflict.kind == "content" && !conflict.base) conflict.kind = "add/add";
+    merge.conflicts.push_back(std::move(conflict));
+  }
+  return merge;
+}
+
+/// git labels the sides of a conflict with the ids of the carrier commits, which mean nothing to a reader.
+void relabel_markers(Objects& objects, Merge& merge, const std::map<Oid, std::string>& labels) {
+  Edits edits;
+  for (const auto& conflict : merge.conflicts) {
+    const auto entry = objects.leaf(merge.tree, conflict.path);
+    if (!entry || !entry->is_file() || !conflict.target || !conflict.source) continue;
+    std::string text = objects.blob(entry->id);
+    for (const auto& [id, label] : labels) text = replace_all(text, id.hex(), label);
+    edits[conflict.path] = Entry{entry->mode, objects.write_blob(text)};
+  }
+  merge.tree = objects.edit_tree(merge.tree, edits);
+}
+
+bool is_lfs_pointer(const Objects& objects, const std::optional<Entry>& entry) {
+  return objects.content(entry).starts_with("version https://git-lfs.github.com/spec/");
+}
+
+/// A union merge never conflicts: where the sides overlap it keeps both, so lines can come out twice.
+bool repeats_lines(const Objects& objects, const Conflict& file, const std::optional<Entry>& merged) {
+  const std::string target = objects.content(file.target);
+  const std::string result = objects.content(merged);
+  auto meant = changed_lines(objects.content(file.base), objects.content(file.source));
+  auto made = changed_lines(target, result).net();
+  if (made.empty()) return false;
+  for (const auto& [line, count] : made) {
+    if (count > meant.added[line]) return true;
+  }
+  const auto in_target = changed_lines("", target).added;
+  const auto net = meant.net();
+  return std::any_of(net.begin(), net.end(), [&](const auto& item) {
+    const auto found = in_target.find(item.first);
+    const bool removed_everywhere =
+        item.second < 0 && found != in_target.end() && found->second <= -item.second;
+    return removed_everywhere && !trim(item.first).empty() && !made.contains(item.first);
+  });
+}
+
+/// Finds the files that git merged without complaint although the result is wrong.
+void audit_merge(const Objects& objects, const Attributes& attributes, const std::vector<Conflict>& files,
+                 Merge& merge) {
+  Strings paths;
+  for (const auto& file : files) paths.push_back(file.path);
+  auto drivers = attributes.values("merge", paths);
+  auto filters = attributes.values("filter", paths);
+  for (Conflict file : files) {
+    const auto known = std::find_if(merge.conflicts.begin(), merge.conflicts.end(),
+                                    [&](const Conflict& conflict) { return conflict.path == file.path; });
+    if (!file.source || !file.source->is_file() || file.source == file.target) continue;
+    const bool pointer = is_lfs_pointer(objects, file.source);
+    if (known != merge.conflicts.end()) {
+      if (file.target && pointer != is_lfs_pointer(objects, file.target)) known->kind = "lfs";
+      continue;
+    }
+    const bool rules_change = has(paths, ".gitattributes");
+    if (!file.target && !rules_change && pointer != (filters[file.path] == "lfs") &&
+        !objects.content(file.source).empty()) {
+      file.kind = "lfs";
+    } else if (drivers[file.path] == "union" && file.target && file.target != file.base &&
+               repeats_lines(objects, file, objects.leaf(merge.tree, file.path))) {
+      file.kind = "merge-driver";
+    }
+    if (!file.kind.empty()) merge.conflicts.push_back(std::move(file));
+  }
+}
+
+}  // namespace
+
+Merge merge_trees(const Repository& repo, const Sides& sides, DirectoryRenames renames) {
+  if (sides.base == sides.source) return {sides.target};
+  Objects& objects = repo.objects();
+  std::vector<Conflict> files;
+  Strings paths;
+  Oids blobs;
+  bool maybe_renamed = false;
+  for (const auto& change : objects.diff(sides.base, sides.source)) {
+    const auto ours = objects.leaf(sides.target, change.path);
+    files.push_back({change.path, "", change.before, ours, change.after});
+    paths.push_back(change.path);
+    maybe_renamed = maybe_renamed || (change.before && !ours);
+    for (const auto& side : {change.before, ours, change.after}) {
+      if (side && side->is_blob()) blobs.push_back(side->id);
+    }
+  }
+  objects.prefetch(blobs);
+  const Attributes attributes(repo, sides.target, paths, maybe_renamed);
+
+  // git 2.39 has no --merge-base, so the three trees get a history of their own.
+  const Oid base = objects.write_carrier(sides.base, {}, "base");
+  const Oid target = objects.write_carrier(sides.target, {base}, "target");
+  const Oid source = objects.write_carrier(sides.source, {base}, "source");
+  Strings args{"-c",        "merge.renameLimit=20000", "merge-tree", "--write-tree", "-z", target.hex(),
+               source.hex()};
+  if (renames == DirectoryRenames::follow) args.insert(args.begin(), {"-c", "merge.directoryRenames=true"});
+  const Exit exit = repo.attempt(attributes.around({.args = args, .may_prompt = true}));
+  if (exit.code > 1 || exit.out.empty()) {
+    throw Error(ErrorKind::git, fmt::format("git merge-tree failed (exit {}): {}", exit.code, trim(exit.err)),
+                "backhaul needs git 2.39 or later, and the files that the change touches.");
+  }
+  Merge merge = parse_merge(exit.out);
+  if (exit.code == 1 && merge.conflicts.empty()) merge.conflicts.push_back({paths.at(0), "unknown"});
+  relabel_markers(objects, merge, {{target, "target"}, {source, "source"}});
+  audit_merge(objects, attributes, files, merge);
+  return merge;
+}
+
+bool has_conflict_markers(std::string_view text, std::string_view innocent) {
+  static const Pattern marker(R"((?m)^(?:<{7,}|>{7,}|\|{7,})(?: |\r?$))");
+  static const Pattern divider(R"((?m)^={7}\r?$)");
+  // A lone divider is also how reStructuredText underlines a heading of seven letters.
+  const auto stray_dividers = [&](std::string_view content) {
+    static const Pattern heading(R"((?m)^\S.{0,6}\r?\n={7}\r?$)");
+    return divider.find_all(content).size() - heading.find_all(content).size();
+  };
+  return marker.find_all(text).size() > marker.find_all(innocent).size() ||
+         stray_dividers(text) > stray_dividers(innocent);
+}
+
+}  // namespace backhaul::git

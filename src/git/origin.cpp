@@ -1,0 +1,180 @@
+#include "git/origin.hpp"
+
+#include <fmt/core.h>
+
+#include "git/push_refusal.hpp"
+#include "git/shallow.hpp"
+#include "util/interrupt.hpp"
+
+namespace backhaul::git {
+namespace {
+
+constexpr std::string_view heads = "refs/heads/";
+constexpr int network_attempts = 3;
+
+void wait_before_attempt(int attempt) {
+  pause_for(std::chrono::milliseconds(150 * attempt * attempt));
+}
+
+}  // namespace
+
+Origin::Origin(const Repository& repo, std::string remote, Reach reach)
+    : repo_(repo), remote_(std::move(remote)), reach_(reach) {}
+
+std::string Origin::run_with_retries(const Call& call) const {
+  for (int attempt = 1;; ++attempt) {
+    try {
+      return repo_.run(call);
+    } catch (const Error& error) {
+      if (attempt == network_attempts) {
+        throw Error(
+            ErrorKind::git, error.what(),
+            fmt::format("Check that `git ls-remote {}` works here (`gh auth setup-git` gives git your GitHub "
+                        "login), or use --local.",
+                        shell_quote(remote_)));
+      }
+      wait_before_attempt(attempt);
+    }
+  }
+}
+
+void Origin::read_remote_branches() {
+  const Call call{.args = {"ls-remote", "--symref", "--", remote_, "HEAD", "refs/heads/*"},
+                  .may_prompt = true};
+  for (const auto& line : split(run_with_retries(call), '\n')) {
+    const Strings fields = split(line, '\t');
+    if (fields.size() != 2) continue;
+    if (!fields[0].starts_with("ref: ")) {
+      if (fields[1].starts_with(heads)) branches_.emplace(fields[1].substr(heads.size()), Oid(fields[0]));
+    } else if (fields[1] == "HEAD") {
+      default_branch_ = fields[0].substr(5 + heads.size());
+    }
+  }
+}
+
+void Origin::read_local_branches() {
+  const std::string tracking = fmt::format("refs/remotes/{}/", remote_);
+  std::string current;
+  const Call call{{"for-each-ref", "--format=%(objectname) %(refname) :%(symref) :%(HEAD)",
+                   std::string(heads), tracking}};
+  for (const auto& line : split(repo_.run(call), '\n')) {
+    const Strings fields = split(line, ' ');
+    const bool local = fields.at(1).starts_with(heads);
+    const std::string name = fields[1].substr(local ? heads.size() : tracking.size());
+    if (name != "HEAD") branches_.emplace(name, Oid(fields[0]));
+    if (name == "HEAD" && fields.at(2).starts_with(":" + tracking))
+      default_branch_ = fields[2].substr(1 + tracking.size());
+    if (fields.at(3) == ":*") current = name;
+  }
+  // Only in a bare repository does HEAD name the default branch rather than the one being worked on.
+  for (const std::string& name :
+       {repo_.is_bare() ? current : "", std::string("main"), std::string("master"), current}) {
+    if (default_branch_.empty() && branches_.contains(name)) default_branch_ = name;
+  }
+}
+
+const std::map<std::string, Oid>& Origin::branches() {
+  if (!listed_) is_online() ? read_remote_branches() : read_local_branches();
+  listed_ = true;
+  return branches_;
+}
+
+std::optional<Oid> Origin::tip(const std::string& branch) {
+  const auto found = branches().find(branch);
+  return found == branches_.end() ? std::nullopt : std::optional(found->second);
+}
+
+Oid Origin::fetch_branch(const std::string& branch) {
+  if (const auto found = tip(branch)) {
+    fetch({*found});
+    return *found;
+  }
+  Strings names;
+  for (const auto& item : branches_) names.push_back(item.first);
+  const auto near = nearest(branch, names);
+  throw Error(ErrorKind::usage,
+              fmt::format("{} has no branch '{}'", is_online() ? remote_ : "this clone", branch),
+              near          ? fmt::format("Did you mean '{}'?", *near)
+              : is_online() ? "Check the name, or create the branch."
+                            : "Check the name, or fetch the branch.");
+}
+
+const std::string& Origin::default_branch() {
+  branches();
+  return default_branch_;
+}
+
+std::optional<Oid> Origin::reread(const std::string& branch) {
+  branches();
+  branches_.erase(branch);
+  const std::string ref = std::string(heads) + branch;
+  for (const auto& line :
+       split(run_with_retries({.args = {"ls-remote", "--", remote_, ref}, .may_prompt = true}), '\n')) {
+    if (line.ends_with("\t" + ref)) branches_.emplace(branch, Oid(line.substr(0, 40)));
+  }
+  return tip(branch);
+}
+
+void Origin::run_fetch(const Oids& commits, int depth) {
+  // One pack, never loose objects: an interrupted fetch then leaves no commit without its files.
+  Call call{.args = {"-c", "fetch.unpackLimit=1", "fetch", "--quiet", "--no-tags", "--no-write-fetch-head",
+                     "--recurse-submodules=no", "--no-auto-gc", "--no-prune", "--stdin"},
+            .may_prompt = true};
+  for (const auto& commit : commits) call.input += commit.hex() + "\n";
+  const Descriptor lock = lock_folder(repo_.common_dir());
+  const auto boundary = repo_.shallow_boundary();
+  if (repo_.is_shallow()) call.args.push_back(fmt::format("--depth={}", depth));
+  append(call.args, {"--", remote_});
+  repo_.progress().tick(fmt::format("fetching from {}", remote_));
+  static_cast<void>(run_with_retries(call));
+  repo_.progress().tick("");
+  restore_history(repo_, boundary);
+}
+
+void Origin::fetch(const Oids& commits, int depth) {
+  if (!is_online()) return;
+  Oids missing;
+  const auto boundary = repo_.shallow_boundary();
+  for (const auto& commit : commits) {
+    if (!has_generations(repo_.objects(), boundary, commit, depth)) add_once(missing, commit);
+  }
+  if (!missing.empty()) run_fetch(missing, depth);
+}
+
+std::optional<Oid> Origin::connect(const Oids& commits) {
+  fetch(commits);
+  auto base = repo_.merge_base(commits);
+  for (int depth = 32; !base && is_online() && repo_.is_shallow() && depth <= 131072; depth *= 8) {
+    run_fetch(commits, depth);
+    base = repo_.merge_base(commits);
+  }
+  return base;
+}
+
+bool Origin::push(const std::string& branch, const std::optional<Oid>& commit,
+                  const std::optional<Oid>& expected) {
+  const std::string ref = std::string(heads) + branch;
+  const Call call{.args = {"-c", fmt::format("remote.{}.mirror=false", remote_), "push", "--porcelain",
+                           "--no-follow-tags", "--recurse-submodules=no",
+                           fmt::format("--force-with-lease={}:{}", ref, expected ? expected->hex() : ""),
+                           "--", remote_, fmt::format("{}:{}", commit ? commit->hex() : "", ref)},
+                  .may_prompt = true};
+  for (int attempt = 1;; ++attempt) {
+    const Exit exit = repo_.attempt(call);
+    if (exit.ok()) break;
+    const PushRefusal refusal = explain_push(branch, remote_, exit);
+    if (refusal.final) throw Error(refusal.error);
+    // The answer may have been lost, or another run may have been faster.
+    const auto now = reread(branch);
+    if (now == commit) break;
+    if (now != expected) return false;
+    if (attempt == network_attempts) throw Error(refusal.error);
+    wait_before_attempt(attempt);
+  }
+  branches();
+  branches_.erase(branch);
+  if (commit) branches_.emplace(branch, *commit);
+  return true;
+}
+
+}  // namespace backhaul::git

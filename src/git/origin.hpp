@@ -1,0 +1,54 @@
+#pragma once
+
+#include "git/repository.hpp"
+
+namespace backhaul::git {
+
+/// Where branches and their commits come from: a remote or, offline, the clone's own refs.
+///
+/// Fetches go by id, so they move no ref and leave FETCH_HEAD alone. Branch tips are read once and stay
+/// pinned for the run.
+class Origin {
+public:
+  enum class Reach { online, offline };
+
+  Origin(const Repository& repo, std::string remote, Reach reach);
+
+  [[nodiscard]] const std::string& remote() const { return remote_; }
+  [[nodiscard]] bool is_online() const { return reach_ == Reach::online; }
+
+  /// Every branch. Offline, a local branch hides a remote-tracking one of the same name.
+  const std::map<std::string, Oid>& branches();
+  std::optional<Oid> tip(const std::string& branch);
+  /// The tip, fetched. Throws a usage error that suggests the nearest name if there is no such branch.
+  Oid fetch_branch(const std::string& branch);
+  /// Empty if the repository has no branch.
+  const std::string& default_branch();
+  /// Asks the remote again about one branch, which someone else may have moved.
+  std::optional<Oid> reread(const std::string& branch);
+
+  /// Makes sure that the clone has these commits. A shallow one gets `depth` generations of each, and
+  /// keeps the history it had; a full one stays full.
+  void fetch(const Oids& commits, int depth = 1);
+  /// Deepens a shallow clone until these commits have a common ancestor, and returns it.
+  std::optional<Oid> connect(const Oids& commits);
+
+  /// Sets a branch on the remote to `commit`, or deletes it, if it is still at `expected`. Returns false
+  /// if it is not. Any other refusal is a git error that explains it.
+  bool push(const std::string& branch, const std::optional<Oid>& commit, const std::optional<Oid>& expected);
+
+private:
+  void read_remote_branches();
+  void read_local_branches();
+  void run_fetch(const Oids& commits, int depth);
+  [[nodiscard]] std::string run_with_retries(const Call& call) const;
+
+  const Repository& repo_;
+  std::string remote_;
+  Reach reach_;
+  bool listed_ = false;
+  std::map<std::string, Oid> branches_;
+  std::string default_branch_;
+};
+
+}  // namespace backhaul::git

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "util/text.hpp"
+
+namespace backhaul::github {
+
+struct Response {
+  long status = 0;                             ///< 0 if no whole answer came; `body` then says why.
+  std::map<std::string, std::string> headers;  ///< By lower-case name.
+  std::string body;
+
+  [[nodiscard]] std::string header(const std::string& name) const;
+};
+
+/// One kept-alive connection. It follows no redirect and repeats nothing.
+class Http {
+public:
+  Http();
+
+  Response send(const std::string& method, const std::string& url, const Strings& headers,
+                const std::string& body);
+
+private:
+  std::unique_ptr<void, void (*)(void*)> handle_;
+};
+
+/// `text` as one segment of a path or one value of a query.
+std::string url_encode(std::string_view text);
+/// `scheme://host:port`, in lower case.
+std::string origin_of(std::string_view url);
+
+}  // namespace backhaul::github

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstdint>
+
+#include "github/client.hpp"
+
+namespace backhaul::github {
+
+struct PullRequest {
+  long number = 0;
+  std::string node_id;
+  std::string url;
+  std::string title;
+  std::string body;
+  std::string author;
+  bool by_insider = false;  ///< Whether its author belongs to the repository or its organisation.
+  bool open = false;
+  bool draft = false;
+  bool auto_merge = false;
+  bool merged = false;
+  std::string merged_at;
+  std::string merge_commit;  ///< Empty unless it is merged.
+  std::string base;
+  std::string base_commit;
+  std::string head;
+  std::string head_commit;
+  std::string head_repository;  ///< OWNER/NAME; empty if the fork is gone.
+  long commits = 0;             ///< 0 in lists, which leave the counts out.
+  long changed_files = 0;
+  Strings labels;
+  Strings assignees;
+  Strings reviewers;
+  Strings team_reviewers;
+  std::optional<long> milestone;
+  std::string milestone_title;
+};
+
+struct PullFile {
+  std::string path;
+  std::string previous_path;  ///< Empty unless it was renamed.
+  std::string blob;
+  bool removed = false;
+  std::optional<std::string> patch;  ///< Absent for binary and large files.
+};
+
+struct PullCommit {
+  std::string id;
+  std::string message;
+  std::optional<int64_t> author_time;
+};
+
+struct NewPull {
+  std::string title;
+  std::string body;
+  std::string base;
+  std::string head;
+  std::string head_repository;
+  bool draft = false;
+};
+
+/// GitHub lists no more than these of one pull request.
+inline constexpr size_t max_listed_commits = 250;
+inline constexpr size_t max_listed_files = 3000;
+
+PullRequest parse_pull(const Json& json);
+/// Throws a usage error if there is no such pull request.
+PullRequest get_pull(Client& client, long number);
+/// `query` is as in `state=open&base=main`, already encoded.
+std::vector<PullRequest> list_pulls(Client& client, const std::string& query, size_t limit = SIZE_MAX);
+/// The merged pull request that landed a commit. Open ones that merely contain it do not count.
+std::optional<PullRequest> pull_that_landed(Client& client, const std::string& commit);
+std::vector<PullFile> list_files(Client& client, long number);
+std::vector<PullCommit> list_commits(Client& client, long number);
+Strings list_past_reviewers(Client& client, long number);
+
+struct Opened {
+  PullRequest pull;
+  bool created;  ///< False if another run had opened it.
+};
+
+/// Opens a pull request exactly once, whatever fails on the way.
+Opened open_pull(Client& client, const NewPull& wanted);
+void set_body(Client& client, long number, const std::string& body);
+void mark_ready(Client& client, const PullRequest& pull);
+void mark_draft(Client& client, const PullRequest& pull);
+/// `method` is merge, squash or rebase.
+void enable_auto_merge(Client& client, const PullRequest& pull, const std::string& method,
+                       const std::string& head);
+void disable_auto_merge(Client& client, const PullRequest& pull);
+
+/// Whether `author_association` in a pull request or comment says that the author belongs here.
+bool is_insider(const Json& json);
+
+}  // namespace backhaul::github

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "github/client.hpp"
+
+/// For sources that turn GitHub's answers into values.
+namespace backhaul::github {
+
+/// The value at a JSON pointer such as `/head/repo/full_name`, or `fallback` where it is absent or null.
+template <typename T = std::string>
+T field(const Json& object, const char* pointer, T fallback = {}) {
+  const Json::json_pointer place(pointer);
+  return object.contains(place) && !object[place].is_null() ? object[place].template get<T>() : fallback;
+}
+
+/// The member `key` of each item of the array `list`, which may be absent.
+inline Strings each(const Json& object, const char* list, const char* key) {
+  Strings values;
+  if (!object.contains(list)) return values;
+  for (const auto& item : object[list]) values.push_back(item.at(key).get<std::string>());
+  return values;
+}
+
+template <typename Parse>
+auto get_one(Client& client, const std::string& path, Parse parse) {
+  decltype(parse(Json())) value{};
+  client.send({.path = path, .read = [&](const Json& answer) { value = parse(answer); }});
+  return value;
+}
+
+/// Every item of a paged list, or its first pages until there are `limit`.
+template <typename Parse>
+auto get_all(Client& client, const std::string& path, Parse parse, const std::string& key = "",
+             size_t limit = SIZE_MAX) {
+  std::vector<decltype(parse(Json()))> values;
+  const auto read = [&](const Json& items) {
+    decltype(values) page;
+    for (const auto& item : items) page.push_back(parse(item));
+    append(values, page);
+    return values.size() < limit;
+  };
+  client.pages(path, read, key);
+  return values;
+}
+
+}  // namespace backhaul::github

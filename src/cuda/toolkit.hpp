@@ -18,6 +18,9 @@ struct Toolkit {
   std::string version;
 };
 
+/// Whether a toolkit whose files state `stated` can be the one pinned: neither contradicts the other.
+bool may_be(const std::string& stated, const std::string& pin);
+
 /// Every toolkit in the configured roots, `CUDA_HOME`, `CUDA_PATH`, beside an `nvcc` on `PATH`, in
 /// `/usr/local`, in conda environments and in backhaul's cache, in that order.
 std::vector<Toolkit> installed_toolkits(const policy::ToolkitOptions& options,

@@ -1,0 +1,34 @@
+# A policy for NVIDIA/cuda-python. Save it as .github/backhaul.yml, or pass it with --policy.
+schema: 1
+source: main
+
+branches:
+  main:
+    ctk: {file: ci/versions.yml, key: cuda.build.version}
+  12.9.x:
+    labels: [to-be-backported]
+    ctk: {file: ci/versions.json, key: cuda.build.version}
+
+# The generators are not public, so they have no `run` and their outputs are merged as text.
+generate:
+  - name: driver, runtime and NVRTC
+    outputs:
+      - 'cuda_bindings/cuda/bindings/{,cy}{driver,runtime,nvrtc}*.in'
+      - 'cuda_bindings/cuda/bindings/_bindings/cy*.in'
+  - name: libraries
+    outputs:
+      - 'cuda_bindings/cuda/bindings/{,cy}{cufile,nvjitlink,nvvm,nvml}.{pxd,pyx}'
+      - 'cuda_bindings/cuda/bindings/_internal/{cufile,nvjitlink,nvvm,nvml}*'
+
+# Functions and classes of the public modules. A `cpdef` may have a return type before its name.
+api:
+  - match: 'cuda_bindings/cuda/bindings/*.{pyx,pyx.in}'
+    symbol: '^(?:def|class|cdef class) ([A-Za-z]\w*)|^cpdef (?:[^(]*[ *])?([A-Za-z]\w*)\('
+
+# The project's own CI builds and tests on GPUs; a backport waits for its summary check.
+verify:
+  - name: CI
+    check: Check job status
+    timeout: 3h
+    # This comment starts that CI. It also vouches for the code, so switch it on deliberately.
+    # comment: /ok to test {head}

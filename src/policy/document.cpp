@@ -26,6 +26,7 @@ public:
   DocumentBuilder(std::string_view text, std::string_view file) : text_(text), file_(file) {}
 
   [[nodiscard]] std::shared_ptr<const Node> root() const { return root_; }
+  [[nodiscard]] int last_line() const { return last_line_; }
 
   [[noreturn]] void fail(int line, std::string_view message, const std::string& hint) const {
     throw Error(ErrorKind::policy, fmt::format("{}:{}: {}", file_, line, message), hint);
@@ -120,6 +121,7 @@ private:
   }
 
   void add(const Built& value, int line, YAML::anchor_t anchor) {
+    last_line_ = std::max(last_line_, line);
     if (anchor != YAML::NullAnchor) anchors_[anchor] = value;
     if (open_.empty()) return set_root(value.node, line);
     Open& parent = open_.back();
@@ -165,6 +167,7 @@ private:
 
   std::string_view text_;
   std::string_view file_;
+  int last_line_ = 1;
   std::vector<Open> open_;
   std::map<YAML::anchor_t, Built> anchors_;
   std::shared_ptr<const Node> root_ = std::make_shared<Node>();
@@ -180,8 +183,11 @@ const Node::Child* Node::find(std::string_view key) const {
 }
 
 std::shared_ptr<const Node> read_document(std::string_view text, std::string_view file) {
+  if (text.starts_with("\ufeff")) text.remove_prefix(3);  // The parser's positions do not count it.
   DocumentBuilder builder(text, file);
-  std::istringstream stream{std::string(text)};
+  // yaml-cpp lets an unclosed quote swallow the rest of a file that ends in a line break.
+  const bool is_utf16 = text.find('\0') != std::string_view::npos;
+  std::istringstream stream(std::string(text) + (is_utf16 ? "" : "\n#"));
   try {
     YAML::Parser parser(stream);
     // yaml-cpp reports empty documents without end after a stray comma.
@@ -189,6 +195,10 @@ std::shared_ptr<const Node> read_document(std::string_view text, std::string_vie
       if (documents == 8) builder.fail(1, "not valid YAML: stray text outside any key", quoting_hint);
     }
   } catch (const YAML::Exception& error) {
+    if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR) {
+      builder.fail(builder.last_line(), "not valid YAML: a quote here or just below is never closed",
+                   "Close it.");
+    }
     builder.fail(std::max(error.mark.line, 0) + 1, "not valid YAML: " + error.msg, quoting_hint);
   }
   return builder.root();

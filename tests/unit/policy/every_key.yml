@@ -1,0 +1,66 @@
+# Every key, none at its default.
+schema: 1
+source: develop
+label_pattern: '^to: (.+)$'
+signoff: true
+support_window: 3
+branches:
+  12.10:
+    state: frozen
+    labels: [to-be-backported, LTS]
+    ctk: {file: ./ci/versions.json, key: cuda.build.version}
+    env: {ENABLE_CUDA_13: 0, EMPTY: ''}
+    paths:
+      - {match: 'core/**', rule: skip}
+      - {match: 'src/new/**', rule: move, to: lib/old/}
+    keep_lines: {match: '*.pyx', pattern: generated with}
+    matrix:
+      - {name: oldest, runner: [linux, gpu], ctk: 12.0, python: 3.10, env: {LOCAL: 1}}
+    exclude:
+      - {change: '#12', reason: needs CUDA 13}
+    lines: {bindings: 12.10}
+    generate: []
+    format: []
+    api: []
+    verify: make old
+generate:
+  - {name: bindings, run: gen, inputs: specs/, outputs: [out/], env: {A: b}, gpu: true, toolkit: false, timeout: 90s}
+format:
+  - {name: style, run: fmt, inputs: '**/*.py', env: {C: d}, toolkit: true, timeout: 2m}
+api:
+  - {match: out/, symbol: '^def (\w+)'}
+verify:
+  - {name: test, run: make test, inputs: src/, env: {E: f}, gpu: true, toolkit: false, timeout: 1h30m}
+  - {name: farm, workflow: gpu.yml, with: {commit: '{head}'}}
+  - {name: ci, check: All jobs, comment: '/ok to test {head}'}
+pull_request:
+  branch: bp/{target}/{pr}
+  title: '{title} ({target})'
+  body: '{description} {issues} {author}'
+  draft: true
+  auto_merge: squash
+  fork: mine
+  labels: backport
+  assignees: '@maintainer'
+  reviewers: [reviewer]
+  team_reviewers: '@example/releases'
+  copy_labels: ^area/
+  copy_assignees: false
+  copy_reviewers: false
+  copy_past_reviewers: true
+  copy_milestone: false
+  assign_author: true
+  request_author: true
+  review_label: look
+  allow_api_removal_label: breaking
+  on_conflict: draft
+  on_failure: draft
+  require: [test, ci]
+resolve: {reuse: false, infer: false, command: mend, timeout: 45, dependents: join}
+toolkits: {roots: /opt/toolkits, install: true, packages: [cuda-nvcc, python=3.12]}
+components:
+  bindings:
+    tag: bindings-v{version}
+    files: {path: _version.py, pattern: '"{version}"', count: 2}
+    pins: {path: pyproject.toml, pattern: '~={major}.{minor}'}
+    paths: bindings/

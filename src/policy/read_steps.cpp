@@ -24,7 +24,7 @@ void check_verify_step(const Value& value, const Step& step) {
   }
   if (step.workflow.empty()) reject_keys(value, {"with"}, "only a step with 'workflow' has inputs to pass");
   if (step.check.empty()) reject_keys(value, {"comment"}, "only a step with 'check' posts a comment");
-  if (step.run.empty()) reject_keys(value, {"env"}, "only a step with 'run' has an environment");
+  if (step.run.empty()) reject_keys(value, {"env", "gpu", "toolkit"}, "only a step with 'run' uses this");
 }
 
 Step read_step(const Value& value, const std::string& stage) {

@@ -26,11 +26,11 @@ branches:
 generate:
   - {name: bindings, run: gen, inputs: specs/, outputs: [out/], env: {A: b}, gpu: true, toolkit: false, timeout: 90s}
 format:
-  - {name: style, run: fmt, inputs: '**/*.py', env: {C: d}, toolkit: true, timeout: 2m}
+  - {name: style, run: fmt, env: {C: d}, toolkit: true, timeout: 2m}
 api:
   - {match: out/, symbol: '^def (\w+)'}
 verify:
-  - {name: test, run: make test, inputs: src/, env: {E: f}, gpu: true, toolkit: false, timeout: 1h30m}
+  - {name: test, run: make test, env: {E: f}, gpu: true, toolkit: false, timeout: 1h30m}
   - {name: farm, workflow: gpu.yml, with: {commit: '{head}'}}
   - {name: ci, check: All jobs, comment: '/ok to test {head}'}
 pull_request:

@@ -12,6 +12,7 @@ repository  commits, branches and clones, with no server
 project     a repository on the stand-in: pull requests, labels, protection, checks, releases
 github      the stand-in: tokens, the request log, latency, injected faults
 faults      what can go wrong with a request
+samples     a small starting history, and `git cherry-pick` as a reference
 backhaul    runs the binary in a clean environment
 api/        the REST and GraphQL endpoints
 """

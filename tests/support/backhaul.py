@@ -108,6 +108,7 @@ class Backhaul:
         else:
             server = {"GITHUB_API_URL": f"http://127.0.0.1:{self._refusing.getsockname()[1]}"}
         merged: Overrides = {**server, **self.env, **(overrides or {})}
+        assert str(merged["GITHUB_API_URL"]).startswith("http://127.0.0.1:"), "a test must not reach GitHub"
         return {name: str(value) for name, value in merged.items() if value is not None}
 
     def start(

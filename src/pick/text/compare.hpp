@@ -1,0 +1,18 @@
+#pragma once
+
+#include <unordered_set>
+
+#include "pick/text/infer.hpp"
+
+namespace backhaul::pick::text {
+
+/// Each conflict beside what `merged` has there; each edit of the source if there is no conflict.
+std::vector<Settlement> compare(const Versions& versions, std::string_view merged);
+
+/// Whether the target has, for each of the source's hunks, a line that it changes or one next to it.
+bool is_anchored(const Versions& versions);
+
+/// The lines, trimmed, that are long enough to tell where they came from. They point into `text`.
+std::unordered_set<std::string_view> telling_lines(std::string_view text);
+
+}  // namespace backhaul::pick::text

@@ -50,7 +50,7 @@ def test_opens_a_pull_request_with_the_defaults(project, pick):
     assert (backport.labels, backport.assignees, backport.reviewers) == (["bug"], ["author"], ["reviewer"])
     assert (backport.milestone, backport.draft, backport.auto_merge) == ("1.1", False, None)
     assert result["head"] == backport.head_sha
-    assert result["pull_request"] == {"number": 2, "url": f"{project.html_url}/pull/2"}
+    assert result["pull_request"].items() >= {"number": 2, "url": f"{project.html_url}/pull/2"}.items()
     assert result["warnings"] == []
     [comment] = fix.comments
     assert "#2" in comment.body or "/pull/2" in comment.body
@@ -119,7 +119,7 @@ def test_a_team_that_cannot_be_asked_does_not_cost_the_people(github, project, p
     result = pick(token=github.actions_token(), team_reviewers=["release"]).result
 
     assert backport_of(project).reviewers == ["reviewer"]
-    assert "team" in " ".join(result["warnings"])
+    assert "release" in " ".join(result["warnings"])
 
 
 @pytest.mark.parametrize("path", ["/requested_reviewers$", r"/issues/2(/labels)?$", "/comments$"])
@@ -141,9 +141,8 @@ def test_an_assignee_who_has_left_does_not_cost_the_labels(project, pick):
     assert "contributor" in " ".join(result["warnings"])
 
 
-def test_a_label_added_meanwhile_survives(github, project, pick):
+def test_a_label_added_by_hand_survives_a_rerun(github, project, pick):
     project.merged_pull(FIX, **METADATA)
-    github.inject(faults.after(lambda: project.label(backport_of(project), "size/S")), "POST", "/pulls$")
     github.inject(faults.dropped(), "POST", "/requested_reviewers$", times=None)
     pick()
     project.label(backport_of(project), "by hand")

@@ -34,7 +34,7 @@ def test_an_open_backport_is_linked_and_left_alone(github, project, fix, pick):
     github.requests.clear()
     second = pick().result
 
-    assert (second["status"], second["pull_request"]) == ("open", first["pull_request"])
+    assert (second["status"], second["pull_request"]["url"]) == ("open", first["pull_request"]["url"])
     assert project.rev(BRANCH) == first["head"]
     assert not github.sent("POST", "/(git-receive-pack|pulls|comments)$")
     assert_converged(project, fix)

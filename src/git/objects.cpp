@@ -184,6 +184,7 @@ Commit Objects::commit(const Oid& id) const {
                 .message = git_commit_message_raw(handle.get())};
   for (const auto line : split_lines(git_commit_raw_header(handle.get()))) {
     if (line.starts_with("parent ")) commit.parents.emplace_back(trim(line.substr(7)));
+    if (line.starts_with("gpgsig ")) commit.is_signed = true;
     if (line.starts_with("author ")) commit.author = trim(line.substr(7));
   }
   if (git_commit_message_encoding(handle.get()) != nullptr) {
@@ -240,6 +241,12 @@ std::vector<FileChange> Objects::diff(const Oid& before, const Oid& after) const
   store_->compare({"", Entry{Entry::tree_mode, before}, Entry{Entry::tree_mode, after}}, changes);
   std::sort(changes.begin(), changes.end(), [](const auto& a, const auto& b) { return a.path < b.path; });
   return changes;
+}
+
+Strings Objects::changed_paths(const Oid& before, const Oid& after) const {
+  Strings paths;
+  for (auto& change : diff(before, after)) paths.push_back(std::move(change.path));
+  return paths;
 }
 
 std::map<std::string, Entry> Objects::files(const Oid& tree, const std::string& path) const {

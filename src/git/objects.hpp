@@ -38,6 +38,7 @@ struct Commit {
   int64_t author_time = 0;
   int64_t commit_time = 0;
   std::string message;  ///< In UTF-8 if the commit names another encoding.
+  bool is_signed = false;
 
   [[nodiscard]] std::string subject() const;
 };
@@ -78,6 +79,7 @@ public:
   [[nodiscard]] std::optional<Entry> leaf(const Oid& tree, std::string_view path) const;
   /// The files that differ, sorted by path. Equal folders are never opened.
   [[nodiscard]] std::vector<FileChange> diff(const Oid& before, const Oid& after) const;
+  [[nodiscard]] std::vector<std::string> changed_paths(const Oid& before, const Oid& after) const;
   /// Every file at or under `path`, by its full path.
   [[nodiscard]] std::map<std::string, Entry> files(const Oid& tree, const std::string& path = "") const;
 

@@ -31,6 +31,15 @@ std::vector<Run> list_checks(Client& client, const std::string& commit) {
   return checks;
 }
 
+bool requires_signatures(Client& client, const std::string& branch) {
+  try {
+    const auto type_of = [](const Json& rule) { return field(rule, "/type"); };
+    return has(get_all(client, "rules/branches/" + url_encode(branch), type_of), "required_signatures");
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 std::vector<Run> list_dispatched_runs(Client& client, const Dispatch& dispatch) {
   const std::string path = fmt::format("actions/workflows/{}/runs?event=workflow_dispatch&branch={}",
                                        url_encode(dispatch.workflow), url_encode(dispatch.branch));

@@ -17,6 +17,9 @@ struct Run {
 /// The check runs of a commit, newest first, then its statuses.
 std::vector<Run> list_checks(Client& client, const std::string& commit);
 
+/// Whether a ruleset demands signed commits on a branch. False where GitHub will not say.
+bool requires_signatures(Client& client, const std::string& branch);
+
 struct Dispatch {
   std::string workflow;
   std::string branch;

@@ -48,7 +48,6 @@ PullRequest parse_pull(const Json& json) {
                    .head_commit = field(json, "/head/sha"),
                    .head_repository = field(json, "/head/repo/full_name"),
                    .commits = field(json, "/commits", 0L),
-                   .changed_files = field(json, "/changed_files", 0L),
                    .labels = each(json, "labels", "name"),
                    .assignees = each(json, "assignees", "login"),
                    .reviewers = each(json, "requested_reviewers", "login"),
@@ -57,6 +56,7 @@ PullRequest parse_pull(const Json& json) {
   pull.merged = field(json, "/merged", !pull.merged_at.empty());
   // Before the merge this field holds a throw-away test merge.
   if (pull.merged) pull.merge_commit = field(json, "/merge_commit_sha");
+  if (json.contains("comments")) pull.comments = field(json, "/comments", 0L);
   if (const long milestone = field(json, "/milestone/number", 0L)) pull.milestone = milestone;
   return pull;
 }
@@ -81,6 +81,16 @@ std::optional<PullRequest> pull_that_landed(Client& client, const std::string& c
     if (pull.merge_commit == commit) return std::move(pull);
   }
   return std::nullopt;
+}
+
+std::optional<std::string> find_commit(Client& client, const std::string& abbreviation) {
+  try {
+    return get_one(client, "commits/" + abbreviation,
+                   [](const Json& json) { return json.at("sha").get<std::string>(); });
+  } catch (const Refusal& refusal) {
+    if (refusal.status() != 404 && refusal.status() != 422) throw;
+    return std::nullopt;
+  }
 }
 
 std::vector<PullFile> list_files(Client& client, long number) {

@@ -26,7 +26,7 @@ struct PullRequest {
   std::string head_commit;
   std::string head_repository;  ///< OWNER/NAME; empty if the fork is gone.
   long commits = 0;             ///< 0 in lists, which leave the counts out.
-  long changed_files = 0;
+  std::optional<long> comments;
   Strings labels;
   Strings assignees;
   Strings reviewers;
@@ -69,6 +69,8 @@ PullRequest get_pull(Client& client, long number);
 std::vector<PullRequest> list_pulls(Client& client, const std::string& query, size_t limit = SIZE_MAX);
 /// The merged pull request that landed a commit. Open ones that merely contain it do not count.
 std::optional<PullRequest> pull_that_landed(Client& client, const std::string& commit);
+/// The whole id of a commit that GitHub has.
+std::optional<std::string> find_commit(Client& client, const std::string& abbreviation);
 std::vector<PullFile> list_files(Client& client, long number);
 std::vector<PullCommit> list_commits(Client& client, long number);
 Strings list_past_reviewers(Client& client, long number);

@@ -4,6 +4,8 @@
 #include <string>
 #include <utility>
 
+#include "util/names.hpp"
+
 namespace backhaul {
 
 /// What went wrong, coarsely. The command layer turns it into the exit code.
@@ -15,6 +17,9 @@ enum class ErrorKind {
   github,
   system,
 };
+
+inline constexpr Names<ErrorKind, 6> error_kind_name{
+    {"refused", "usage", "policy", "git", "github", "system"}};
 
 /// A failure that ends a run or one target of it. Conflicts and failed steps are results, not errors.
 class Error : public std::runtime_error {

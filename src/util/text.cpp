@@ -51,6 +51,12 @@ std::string join(const Strings& parts, std::string_view separator) {
   return text;
 }
 
+std::string summarise(const Strings& names, size_t shown) {
+  if (names.size() <= shown) return join(names, ", ");
+  return join(Strings(names.begin(), names.begin() + static_cast<long>(shown)), ", ") + " and " +
+         std::to_string(names.size() - shown) + " more";
+}
+
 std::string_view trim(std::string_view text) {
   constexpr std::string_view space = " \t\r\n\f\v";
   const size_t first = text.find_first_not_of(space);

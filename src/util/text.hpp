@@ -15,6 +15,8 @@ Strings split(std::string_view text, char separator);
 /// The lines of `text`, each with its line end. They point into `text`.
 std::vector<std::string_view> split_lines(std::string_view text);
 std::string join(const Strings& parts, std::string_view separator);
+/// The first few of `names`, and how many more there are.
+std::string summarise(const Strings& names, size_t shown = 5);
 std::string_view trim(std::string_view text);
 std::string_view first_line(std::string_view text);
 std::string lower(std::string_view text);

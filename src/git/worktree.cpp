@@ -1,0 +1,89 @@
+#include "git/worktree.hpp"
+
+#include <fmt/core.h>
+
+namespace backhaul::git {
+
+Call ConflictWorktree::here(const Strings& args) const {
+  Call call{.args = {"-c", "core.sparseCheckout=false", "-c", "submodule.recurse=false"},
+            .env = {{"GIT_DIR", path_ / ".git"}},
+            .work_tree = path_,
+            .may_prompt = true};
+  append(call.args, args);
+  return call;
+}
+
+void ConflictWorktree::show(const Oid& head, const Merge& merge) const {
+  if (!fs::exists(path_ / ".git")) {
+    remove();
+    repo_.run({{"worktree", "add", "--quiet", "--detach", "--no-checkout", path_, head.hex()}});
+    // A worktree inherits a sparse checkout, which could hide the very files that conflict.
+    fs::remove(std::string(trim(
+        repo_.run(here({"rev-parse", "--path-format=absolute", "--git-path", "info/sparse-checkout"})))));
+  }
+  repo_.run(here({"update-ref", "--no-deref", "HEAD", head.hex()}));
+  repo_.run(here({"read-tree", "--reset", "-u", merge.tree.hex()}));
+  Call stage = here({"update-index", "-z", "--index-info"});
+  for (const auto& conflict : merge.conflicts) {
+    stage.input += fmt::format("0 {}\t{}", Oid().hex(), conflict.path) + '\0';
+    int number = 0;
+    for (const auto& side : {conflict.base, conflict.target, conflict.source}) {
+      ++number;
+      if (side)
+        stage.input +=
+            fmt::format("{:o} {} {}\t{}", side->mode, side->id.hex(), number, conflict.path) + '\0';
+    }
+  }
+  repo_.run(stage);
+  remember();
+}
+
+Strings ConflictWorktree::unmerged() const {
+  Strings paths;
+  for (const auto& line : split(repo_.run(here({"ls-files", "-z", "--unmerged"})), '\0'))
+    add_once(paths, line.substr(line.find('\t') + 1));
+  return paths;
+}
+
+Strings ConflictWorktree::untracked() const {
+  // Merge tools and editors leave these behind.
+  return split(repo_.run(here({"ls-files", "-z", "--others", "--exclude-standard", "-x", "*.orig", "-x", "*~",
+                               "-x", ".*.sw?"})),
+               '\0');
+}
+
+Oid ConflictWorktree::snapshot() const {
+  const Scratch scratch;
+  const fs::path index = scratch.path() / "index";
+  fs::copy_file(
+      std::string(trim(repo_.run(here({"rev-parse", "--path-format=absolute", "--git-path", "index"})))),
+      index);
+  // git trusts a file's times only if the index is newer, and a copy would look newer than it is.
+  fs::last_write_time(index, fs::last_write_time(path_ / ".git"));
+  const auto on_copy = [&](const Strings& args) {
+    Call call = here(args);
+    call.env["GIT_INDEX_FILE"] = index;
+    return repo_.run(call);
+  };
+  on_copy({"add", "--update"});
+  return Oid(trim(on_copy({"write-tree"})));
+}
+
+void ConflictWorktree::remember() const {
+  static_cast<void>(repo_.attempt(here({"rerere"})));
+}
+
+void ConflictWorktree::remove() const {
+  fs::remove_all(path_);
+  std::error_code error;
+  // `git worktree prune` would also drop the user's own worktrees that are out of reach just now.
+  for (const auto& registered : fs::directory_iterator(repo_.common_dir() / "worktrees", error)) {
+    const fs::path link = registered.path() / "gitdir";
+    if (!fs::exists(link)) continue;
+    const fs::path target = fs::weakly_canonical(registered.path() / trim(read_file(link)));
+    if (target == fs::weakly_canonical(path_ / ".git")) fs::remove_all(registered.path());
+  }
+  fs::remove(repo_.common_dir() / "worktrees", error);
+}
+
+}  // namespace backhaul::git

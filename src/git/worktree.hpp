@@ -1,0 +1,34 @@
+#pragma once
+
+#include "git/merge.hpp"
+
+namespace backhaul::git {
+
+/// A linked worktree in which a person settles a conflict, with their own configuration and tools.
+class ConflictWorktree {
+public:
+  ConflictWorktree(const Repository& repo, fs::path path) : repo_(repo), path_(std::move(path)) {}
+
+  /// Creates it if need be and makes it look as `git cherry-pick` leaves one: HEAD at `head`, markers in
+  /// the files, and each conflict's sides in the index.
+  void show(const Oid& head, const Merge& merge) const;
+
+  /// The paths that are still unmerged in the index.
+  [[nodiscard]] Strings unmerged() const;
+  [[nodiscard]] Strings untracked() const;
+  /// The tracked files as they are on disk. The index is left as it is.
+  [[nodiscard]] Oid snapshot() const;
+  /// Lets git's rerere, if the user has it on, record the conflict or its resolution.
+  void remember() const;
+
+  /// Removes it and its registration, whatever is left of them.
+  void remove() const;
+
+private:
+  [[nodiscard]] Call here(const Strings& args) const;
+
+  const Repository& repo_;
+  fs::path path_;
+};
+
+}  // namespace backhaul::git

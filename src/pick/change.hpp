@@ -1,0 +1,34 @@
+#pragma once
+
+#include "git/origin.hpp"
+#include "github/pulls.hpp"
+
+namespace backhaul::pick {
+
+/// Something that landed on the source: a pull request, or a commit on its own.
+struct Change {
+  std::optional<long> pr;
+  git::Oids commits;  ///< Oldest first. A merge among them stands for its change to its first parent.
+  std::string title;
+  std::optional<github::PullRequest> pull;  ///< Absent offline.
+
+  /// `#123`, or the abbreviated commit.
+  [[nodiscard]] std::string reference() const {
+    return pr ? "#" + std::to_string(*pr) : commits.back().brief();
+  }
+};
+
+using Changes = std::vector<Change>;
+
+git::Oids commits_of(const Changes& changes);
+
+/// The pull request that a subject says it landed: `... (#123)` or `Merge pull request #123 ...`.
+std::optional<long> pr_in_subject(std::string_view subject);
+
+/// A commit as a change, numbered if its subject says so.
+Change change_of_commit(const git::Commit& commit);
+
+/// Sorts changes as they landed and drops commits that are named twice.
+void sort_by_landing(const git::Repository& repo, git::Origin& origin, Changes& changes);
+
+}  // namespace backhaul::pick

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "pick/attempt.hpp"
+
+namespace backhaul::pick {
+
+/// A backport's commits in the making.
+struct Composition {
+  git::Oid head;
+  git::Oids remaining;  ///< Still to pick. After a stop, the first is the one that conflicts.
+  std::vector<Resolution> resolutions;
+  Strings held;
+  std::vector<git::Conflict> conflicts;
+  git::Oid marked_tree;  ///< After a stop, the tree with conflict markers.
+  bool signoff = false;
+};
+
+/// Picks the remaining commits onto `head` until one conflicts. One that changes nothing is left out.
+void compose(const Context& context, Composition& composition);
+
+/// Commits `tree` as the outcome of the commit that conflicted, and carries on.
+void resume(const Context& context, Composition& composition, const git::Oid& tree);
+
+/// Commits a tree that backhaul made itself. A trailer names the tree, so that a later run can tell the
+/// commit from one that a person has amended.
+git::Oid commit_own_work(const git::Repository& repo, const git::Oid& parent, const git::Oid& tree,
+                         const std::string& message, bool signoff);
+
+/// Whether backhaul could make every commit from the target to `tip` again, out of `sources`, so that
+/// replacing them loses nobody's work.
+bool is_reproducible(const Context& context, const git::Oid& tip, const git::Oids& sources);
+
+}  // namespace backhaul::pick

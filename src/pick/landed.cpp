@@ -1,0 +1,133 @@
+#include "pick/landed.hpp"
+
+#include <fmt/core.h>
+
+#include "git/merge.hpp"
+#include "pick/cross_check.hpp"
+
+namespace backhaul::pick {
+namespace {
+
+[[noreturn]] void distrust(const github::PullRequest& pull, const std::string& reason) {
+  throw Error(ErrorKind::refused, fmt::format("cannot tell what #{} landed: {}", pull.number, reason),
+              "Name the commits instead: backhaul pick COMMIT... --to BRANCH");
+}
+
+/// The commits that a merge brought in, if replaying them gives exactly the merge. Otherwise, as when a
+/// conflict was settled in a merge of the base, only the merge itself holds the whole change.
+git::Oids commits_of_merge(const git::Repository& repo, const git::Commit& merge, long count) {
+  git::Objects& objects = repo.objects();
+  std::vector<git::Commit> own;
+  for (git::Oid id = merge.parents[1]; count > 0 && objects.has(id); --count) {
+    git::Commit commit = objects.commit(id);
+    if (commit.parents.empty() || !objects.has(commit.parents[0])) break;
+    id = commit.parents[0];
+    if (commit.parents.size() == 1) own.insert(own.begin(), std::move(commit));
+  }
+  git::Oids commits;
+  git::Oid tree = objects.parent_tree(merge);
+  for (const auto& commit : own) {
+    const git::Oid base = objects.parent_tree(commit);
+    const git::Merge replayed =
+        base == tree ? git::Merge{commit.tree} : git::merge_trees(repo, {base, tree, commit.tree});
+    if (!replayed.conflicts.empty()) return {merge.id};
+    if (replayed.tree != tree) commits.push_back(commit.id);
+    tree = replayed.tree;
+  }
+  return tree == merge.tree && !commits.empty() ? commits : git::Oids{merge.id};
+}
+
+/// The run of commits ending at `last` that are rebased copies of the pull request's own. A rebase keeps
+/// each message and author date, and drops merges and empty commits.
+git::Oids rebased_commits(const git::Objects& objects, git::Commit last,
+                          std::vector<github::PullCommit> own) {
+  git::Oids commits;
+  for (git::Commit commit = std::move(last); commit.parents.size() == 1;) {
+    const auto copy_of = std::find_if(own.rbegin(), own.rend(), [&](const github::PullCommit& original) {
+      return trim(original.message) == trim(commit.message) &&
+             original.author_time.value_or(commit.author_time) == commit.author_time;
+    });
+    if (copy_of == own.rend()) break;
+    own.erase(std::next(copy_of).base());
+    commits.insert(commits.begin(), commit.id);
+    if (!objects.has(commit.parents[0])) break;
+    commit = objects.commit(commit.parents[0]);
+  }
+  return commits;
+}
+
+/// A pull request's commits. Where GitHub stops listing, they come from its head.
+std::vector<github::PullCommit> own_commits(const git::Repository& repo, github::Client& client,
+                                            const github::PullRequest& pull) {
+  if (pull.commits <= static_cast<long>(github::max_listed_commits))
+    return github::list_commits(client, pull.number);
+  std::vector<github::PullCommit> own;
+  for (const auto& id :
+       repo.run_for_ids({{"rev-list", "--first-parent", "--reverse",
+                          fmt::format("--max-count={}", pull.commits), git::Oid(pull.head_commit).hex()}})) {
+    const git::Commit commit = repo.objects().commit(id);
+    own.push_back({id.hex(), commit.message, commit.author_time});
+  }
+  return own;
+}
+
+}  // namespace
+
+int landing_depth(const github::PullRequest& pull) {
+  return static_cast<int>(std::max(pull.commits, 1L)) + 2;
+}
+
+Change landed_change(const git::Repository& repo, github::Client& client, const github::PullRequest& pull,
+                     const std::vector<github::PullFile>& files) {
+  const git::Objects& objects = repo.objects();
+  const git::Commit last = objects.commit(git::Oid(pull.merge_commit));
+  const auto change_of = [&](git::Oids commits) {
+    return Change{pull.number, std::move(commits), pull.title, pull};
+  };
+  const CrossCheck alone = cross_check(objects, objects.parent_tree(last), last.tree, files);
+
+  if (last.parents.size() > 1) {
+    // A merge of something else that happens to contain the head: GitHub calls that merged too.
+    if (last.parents[1].hex() != pull.head_commit && !alone.identical) {
+      distrust(pull, fmt::format("{} merges a commit other than its head", last.id.brief()));
+    }
+    if (!alone.objection.empty()) distrust(pull, alone.objection);
+    return change_of(commits_of_merge(repo, last, std::max(pull.commits, 1L)));
+  }
+  if (pull.commits != 1 && !alone.identical) {
+    git::Oids commits = rebased_commits(objects, last, own_commits(repo, client, pull));
+    // The oldest matches may have reached the base earlier, through a pull request beneath this one.
+    for (; commits.size() > 1; commits.erase(commits.begin())) {
+      const git::Oid start = objects.parent_tree(objects.commit(commits[0]));
+      if (cross_check(objects, start, last.tree, files).objection.empty()) return change_of(commits);
+    }
+  }
+  if (!alone.objection.empty()) distrust(pull, alone.objection);
+  return change_of({last.id});
+}
+
+std::optional<Change> change_in_history(const git::Repository& repo, const git::Oid& tip, long number) {
+  const git::Objects& objects = repo.objects();
+  std::optional<Change> change;
+  // The first-parent line is what the branch's own pull requests made; a side may hold a fork's numbers.
+  for (const char* walk : {"--first-parent", "--topo-order"}) {
+    const git::Call search{{"rev-list", walk, "--reverse", "--extended-regexp",
+                            fmt::format("--grep=#{}([^0-9]|$)", number), tip.hex()}};
+    for (const auto& id : repo.run_for_ids(search)) {
+      const git::Commit commit = objects.commit(id);
+      Change found = change_of_commit(commit);
+      if (found.pr != number) continue;
+      if (commit.parents.size() > 1 && objects.has(commit.parents[0]) && objects.has(commit.parents[1])) {
+        const auto own = repo.run_for_ids(
+            {{"rev-list", "--first-parent", commit.parents[0].hex() + ".." + commit.parents[1].hex()}});
+        found.commits = commits_of_merge(repo, commit, static_cast<long>(own.size()));
+      }
+      if (change) found.commits.insert(found.commits.begin(), change->commits.begin(), change->commits.end());
+      change = std::move(found);
+    }
+    if (change) break;
+  }
+  return change;
+}
+
+}  // namespace backhaul::pick

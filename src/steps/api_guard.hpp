@@ -1,0 +1,17 @@
+#pragma once
+
+#include "git/objects.hpp"
+#include "policy/policy.hpp"
+
+namespace backhaul::steps {
+
+struct ApiChange {
+  Strings added;
+  Strings removed;
+};
+
+/// The public names that one tree has and the other lacks, in whichever of the rules' files.
+ApiChange compare_api(const git::Objects& objects, const std::vector<policy::ApiRule>& rules,
+                      const git::Oid& before, const git::Oid& after);
+
+}  // namespace backhaul::steps

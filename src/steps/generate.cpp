@@ -1,0 +1,103 @@
+#include "steps/generate.hpp"
+
+#include <fmt/core.h>
+
+namespace backhaul::steps {
+namespace {
+
+Result not_run(const policy::Step& step, Kind kind, std::string why) {
+  return {.name = step.name, .kind = kind, .status = Status::skipped, .detail = std::move(why)};
+}
+
+/// Writes the list of changed files that still exist, for formatters that take file names.
+fs::path list_files_for(Runner& runner, const Strings& changed) {
+  std::string list;
+  for (const auto& path : changed) {
+    if (fs::is_regular_file(runner.checkout().path() / path) && !contains(path, "\n")) list += path + "\n";
+  }
+  fs::path file = runner.checkout().side() / "changed-files";
+  write_file(file, list);
+  return file;
+}
+
+}  // namespace
+
+bool is_triggered(const policy::Step& generator, const Strings& changed) {
+  return generator.inputs.empty() ||
+         std::any_of(changed.begin(), changed.end(), [&](const std::string& path) {
+           return any_matches(generator.inputs, path) || any_matches(generator.outputs, path);
+         });
+}
+
+Rewrite generate(Runner& runner, std::optional<Strings> changed) {
+  const git::Objects& objects = runner.repo().objects();
+  Rewrite rewrite{objects.tree_of(runner.commit())};
+  for (const auto& step : runner.branch().steps.generate) {
+    if (any_with(rewrite.results, Status::failed)) {
+      rewrite.results.push_back(not_run(step, Kind::generate, "an earlier step failed"));
+    } else if (changed && !is_triggered(step, *changed)) {
+      rewrite.results.push_back(not_run(step, Kind::generate, "none of its inputs or outputs changed"));
+    } else if (step.run.empty()) {
+      rewrite.results.push_back(
+          not_run(step, Kind::generate, "it has no command, so its outputs are merged as text"));
+    } else {
+      // Python's byte code would count as files written outside the outputs.
+      Result& result = rewrite.results.emplace_back(
+          runner.run(step, Kind::generate, {{"PYTHONDONTWRITEBYTECODE", "1"}}).result);
+      if (result.status != Status::passed) continue;
+      const git::Oid tree = runner.checkout().snapshot();
+      Strings written = objects.changed_paths(rewrite.tree, tree);
+      if (changed) append(*changed, written);
+      std::erase_if(written, [&](const std::string& path) { return any_matches(step.outputs, path); });
+      if (written.empty()) {
+        rewrite.tree = tree;
+      } else {
+        result.status = Status::failed;
+        result.detail = fmt::format("it changed {}, outside its `outputs`; declare or ignore such files",
+                                    summarise(written));
+      }
+    }
+  }
+  return rewrite;
+}
+
+Rewrite format(Runner& runner, const Strings& changed) {
+  git::Objects& objects = runner.repo().objects();
+  Rewrite rewrite{objects.tree_of(runner.commit())};
+  const std::set<std::string> allowed(changed.begin(), changed.end());
+  git::Oid on_disk = rewrite.tree;
+  for (const auto& step : runner.branch().steps.format) {
+    if (any_with(rewrite.results, Status::failed)) {
+      rewrite.results.push_back(not_run(step, Kind::format, "an earlier step failed"));
+      continue;
+    }
+    const Environment extra{{"BACKHAUL_CHANGED_FILES", list_files_for(runner, changed)}};
+    Runner::Run run = runner.run(step, Kind::format, extra);
+    // pre-commit and its like exit 1 to say that they fixed something.
+    if (run.exit_code == 1 && runner.checkout().snapshot() != on_disk) {
+      fs::remove(run.result.log);
+      run = runner.run(step, Kind::format, extra);
+    }
+    rewrite.results.push_back(run.result);
+    if (run.result.status != Status::passed) continue;
+    git::Edits kept;
+    Strings undone;
+    const git::Oid before = std::exchange(on_disk, runner.checkout().snapshot());
+    for (const auto& change : objects.diff(before, on_disk)) {
+      if (allowed.contains(change.path)) {
+        kept[change.path] = change.after;
+      } else {
+        undone.push_back(change.path);
+      }
+    }
+    rewrite.tree = objects.edit_tree(rewrite.tree, kept);
+    if (!undone.empty()) {
+      rewrite.warnings.push_back(
+          fmt::format("formatter '{}' also changed {}, which the backport does not touch; that was undone",
+                      step.name, summarise(undone)));
+    }
+  }
+  return rewrite;
+}
+
+}  // namespace backhaul::steps

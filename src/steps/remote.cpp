@@ -1,0 +1,133 @@
+#include "steps/remote.hpp"
+
+#include <fmt/core.h>
+
+#include <random>
+
+#include "github/checks.hpp"
+#include "github/comments.hpp"
+#include "util/interrupt.hpp"
+#include "util/template.hpp"
+
+namespace backhaul::steps {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Spaces out the polls for one step, from half a second to half a minute.
+class Poll {
+public:
+  Poll(const policy::Step& step, Progress& progress) : step_(step), progress_(progress) {}
+  Poll(const Poll&) = delete;
+  Poll& operator=(const Poll&) = delete;
+  ~Poll() { progress_.tick(""); }
+
+  [[nodiscard]] std::chrono::milliseconds elapsed() const {
+    return std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::steady_clock::now() - start_);
+  }
+
+  /// Waits for the next turn; false once the step's time is up.
+  bool next() {
+    if (elapsed() >= step_.timeout) return false;
+    progress_.tick(fmt::format("waiting for {} ({} s)", step_.name, elapsed() / 1s));
+    pause_for(std::min(std::clamp<std::chrono::milliseconds>(elapsed() / 4, 500ms, 30s),
+                       step_.timeout - elapsed()));
+    return true;
+  }
+
+  [[nodiscard]] Result result(Status status, std::string detail) const {
+    return {.name = step_.name, .kind = Kind::verify, .status = status, .detail = std::move(detail)};
+  }
+
+  [[nodiscard]] Result timed_out() const {
+    return result(Status::failed, fmt::format("timed out after {} s", step_.timeout.count()));
+  }
+
+  /// A run that was skipped, or that waits for approval, has proved nothing either way.
+  [[nodiscard]] Result outcome(const github::Run& run) const {
+    const Status status = run.conclusion == "success"                          ? Status::passed
+                          : run.conclusion == "action_required"                ? Status::deferred
+                          : has(Strings{"skipped", "neutral"}, run.conclusion) ? Status::skipped
+                                                                               : Status::failed;
+    return result(status, run.url.empty() ? run.conclusion : run.conclusion + ": " + run.url);
+  }
+
+private:
+  const policy::Step& step_;
+  Progress& progress_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+Placeholders placeholders_of(const Pushed& pushed) {
+  std::random_device random;
+  return {{"head", pushed.head},
+          {"branch", pushed.branch},
+          {"target", pushed.target},
+          {"nonce", fmt::format("{:08x}{:08x}", random(), random())}};
+}
+
+}  // namespace
+
+Result follow_workflow(github::Client& client, Progress& progress, const policy::Step& step,
+                       const Pushed& pushed) {
+  const Placeholders values = placeholders_of(pushed);
+  github::Dispatch dispatch{step.workflow, pushed.branch};
+  std::string nonce;
+  for (const auto& [name, text] : step.with) {
+    dispatch.inputs[name] = fill_template(text, values);
+    if (contains(text, "{nonce}")) nonce = values.at("nonce");
+  }
+  // Where GitHub does not name the run, it is a new one on this commit, with the nonce in its title.
+  const auto earlier = github::list_dispatched_runs(client, dispatch);
+  std::optional<long> id;
+  const auto find_run = [&] {
+    for (const auto& run : github::list_dispatched_runs(client, dispatch)) {
+      if ((earlier.empty() || run.id > earlier[0].id) && run.commit == pushed.head &&
+          contains(run.name, nonce))
+        id = run.id;
+    }
+    return id.has_value();
+  };
+  progress.note(fmt::format("{}: dispatching {} for step '{}'", pushed.target, step.workflow, step.name));
+  if (const auto told = github::dispatch_workflow(client, dispatch, find_run)) id = told;
+  Poll poll(step, progress);
+  do {
+    if (!id && !find_run()) continue;
+    const github::Run run = github::get_workflow_run(client, *id);
+    if (run.commit != pushed.head)
+      return poll.result(Status::failed, "the run is of another commit: " + run.url);
+    if (run.completed) return poll.outcome(run);
+  } while (poll.next());
+  return poll.timed_out();
+}
+
+Result await_check(github::Client& client, Progress& progress, const policy::Step& step, const Pushed& pushed,
+                   std::chrono::seconds grace) {
+  if (!step.comment.empty() && pushed.pr) {
+    const std::string text = fill_template(step.comment, placeholders_of(pushed));
+    const auto comments = github::list_comments(client, *pushed.pr);
+    if (std::none_of(comments.begin(), comments.end(),
+                     [&](const auto& comment) { return comment.body == text; })) {
+      github::post_comment(client, *pushed.pr, text);
+    }
+  }
+  progress.note(fmt::format("{}: waiting for the check '{}'", pushed.target, step.check));
+  Poll poll(step, progress);
+  // A job that waits for others has no check until they end, so any running check is a reason to stay.
+  auto last_activity = 0ms;
+  bool seen = false;
+  do {
+    const auto checks = github::list_checks(client, pushed.head);
+    const auto check = std::find_if(checks.begin(), checks.end(), [&](const auto& run) {
+      return equal_ignoring_case(run.name, step.check);
+    });
+    seen = check != checks.end();
+    if (seen && check->completed) return poll.outcome(*check);
+    if (std::any_of(checks.begin(), checks.end(), [](const auto& run) { return !run.completed; }))
+      last_activity = poll.elapsed();
+  } while (poll.elapsed() - last_activity <= grace && poll.next());
+  return seen ? poll.timed_out()
+              : poll.result(Status::deferred, fmt::format("the check '{}' has not started", step.check));
+}
+
+}  // namespace backhaul::steps

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "github/client.hpp"
+#include "policy/policy.hpp"
+#include "steps/step_result.hpp"
+
+/// Verify steps that the repository's own CI carries out. They run no command here.
+namespace backhaul::steps {
+
+/// A commit that GitHub has.
+struct Pushed {
+  std::string head;
+  std::string branch;
+  std::string target;
+  std::optional<long> pr;
+};
+
+/// Dispatches the step's workflow on the branch and follows the run to its end.
+Result follow_workflow(github::Client& client, Progress& progress, const policy::Step& step,
+                       const Pushed& pushed);
+
+/// Posts the step's comment, if it has one and there is a pull request, and waits for its check.
+/// If no CI at all starts on the commit within `grace`, the step is deferred.
+Result await_check(github::Client& client, Progress& progress, const policy::Step& step, const Pushed& pushed,
+                   std::chrono::seconds grace);
+
+}  // namespace backhaul::steps

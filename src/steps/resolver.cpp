@@ -1,0 +1,59 @@
+#include "steps/resolver.hpp"
+
+#include <fmt/core.h>
+
+namespace backhaul::steps {
+
+bool still_marked(const git::Objects& objects, const git::Conflict& conflict,
+                  const std::optional<git::Entry>& entry) {
+  const std::string text = objects.content(entry);
+  return git::has_conflict_markers(text, objects.content(conflict.target)) &&
+         git::has_conflict_markers(text, objects.content(conflict.source));
+}
+
+Resolved run_resolver(Runner& runner, const policy::ResolveOptions& options,
+                      const std::vector<git::Conflict>& conflicts, const git::Oid& source,
+                      const git::Oid& target) {
+  const git::Objects& objects = runner.repo().objects();
+  const policy::Step step{
+      .name = "resolver", .run = options.command, .toolkit = false, .timeout = options.timeout};
+  Resolved resolved;
+  for (const auto& conflict : conflicts) {
+    Environment extra{{"BACKHAUL_PATH", conflict.path},
+                      {"BACKHAUL_CONFLICT", conflict.kind},
+                      {"BACKHAUL_SOURCE_COMMIT", source.hex()},
+                      {"BACKHAUL_TARGET_COMMIT", target.hex()},
+                      {"PYTHONDONTWRITEBYTECODE", "1"}};
+    for (const auto& [side, entry] :
+         {std::pair("BASE", conflict.base), {"TARGET", conflict.target}, {"SOURCE", conflict.source}}) {
+      // Structural merge tools choose the language by the file's name.
+      const fs::path file = runner.checkout().side() / lower(side) / fs::path(conflict.path).filename();
+      write_file(file, objects.content(entry));
+      extra[fmt::format("BACKHAUL_{}_FILE", side)] = file;
+    }
+    resolved.result = runner.run(step, Kind::resolve, extra).result;
+    if (resolved.result.status != Status::passed) return resolved;
+  }
+  const auto fail = [&](const std::string& why) {
+    resolved.result.status = Status::failed;
+    resolved.result.detail = why;
+    return resolved;
+  };
+  const git::Oid tree = runner.checkout().snapshot();
+  const Strings written = objects.changed_paths(objects.tree_of(runner.commit()), tree);
+  for (const auto& conflict : conflicts) {
+    const auto entry = objects.leaf(tree, conflict.path);
+    if (still_marked(objects, conflict, entry))
+      return fail(fmt::format("it left conflict markers in {}", conflict.path));
+    // Without markers to remove, doing nothing would pass for a decision.
+    if (!has(written, conflict.path)) return fail(fmt::format("it left {} as it was", conflict.path));
+    resolved.files[conflict.path] = entry;
+  }
+  for (const auto& path : written) {
+    if (!resolved.files.contains(path))
+      return fail(fmt::format("it changed {}, which does not conflict", path));
+  }
+  return resolved;
+}
+
+}  // namespace backhaul::steps

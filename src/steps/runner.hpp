@@ -1,0 +1,62 @@
+#pragma once
+
+#include "cuda/gpu.hpp"
+#include "cuda/toolkit.hpp"
+#include "git/checkout.hpp"
+#include "policy/policy.hpp"
+#include "steps/step_result.hpp"
+
+namespace backhaul::steps {
+
+struct Setting {
+  Environment environment;  ///< The user's.
+  Strings tokens;           ///< Kept from the steps and out of their logs.
+  policy::ToolkitOptions toolkits;
+  std::optional<policy::MatrixEntry> entry;
+  fs::path logs;  ///< Where the logs of failed steps stay.
+};
+
+/// Runs one branch's commands on one commit. The checkout, the toolkit and the GPUs are each looked for
+/// when a step first needs them.
+class Runner {
+public:
+  Runner(const git::Repository& repo, policy::Branch branch, const git::Oid& commit, Setting setting);
+
+  [[nodiscard]] const git::Repository& repo() const { return repo_; }
+  [[nodiscard]] const policy::Branch& branch() const { return branch_; }
+  [[nodiscard]] const git::Oid& commit() const { return commit_; }
+  [[nodiscard]] bool has_checkout() const { return checkout_.has_value(); }
+  git::Checkout& checkout();
+  /// Carries on from another commit, dropping uncommitted changes.
+  void move_to(const git::Oid& commit);
+
+  /// What this machine lacks for the step, if anything.
+  std::optional<std::string> obstacle(const policy::Step& step);
+
+  struct Run {
+    Result result;
+    int exit_code = 0;
+  };
+  /// Runs a step, or defers it. `extra` is added to its environment.
+  Run run(const policy::Step& step, Kind kind, const Environment& extra = {});
+
+private:
+  const std::string& toolkit_version();
+  const cuda::Search* toolkit_for(const policy::Step& step);
+  Environment environment_for(const policy::Step& step);
+  void keep_log(const fs::path& log, Result& result) const;
+
+  const git::Repository& repo_;
+  policy::Branch branch_;
+  git::Oid commit_;
+  Setting setting_;
+  std::optional<git::Checkout> checkout_;
+  std::optional<std::string> toolkit_version_;
+  std::optional<cuda::Search> toolkit_;
+  std::optional<cuda::Gpus> gpus_;
+};
+
+/// The toolkit version that a branch asks for at a commit; empty if it names none.
+std::string pinned_toolkit(const git::Objects& objects, const policy::Branch& branch, const git::Oid& commit);
+
+}  // namespace backhaul::steps

@@ -1,0 +1,78 @@
+#include "publish/marker.hpp"
+
+#include "github/reading.hpp"
+#include "util/pattern.hpp"
+
+namespace backhaul::publish {
+namespace {
+
+constexpr std::string_view marker_start = "<!-- backhaul:backport ";
+constexpr std::string_view marker_end = " -->";
+
+}  // namespace
+
+std::optional<Marker> read_marker(std::string_view body) {
+  const size_t start = body.rfind(marker_start);
+  if (start == std::string_view::npos) return std::nullopt;
+  body.remove_prefix(start + marker_start.size());
+  try {
+    const auto json = github::Json::parse(body.substr(0, body.find(marker_end)));
+    return Marker{json.at("command"),
+                  json.at("target"),
+                  json.at("prs"),
+                  json.at("commits"),
+                  json.at("base"),
+                  json.at("head"),
+                  json.value("by_person", false),
+                  json.value("unfinished", false),
+                  json.value("needs_metadata", false),
+                  json.value("needs_review", false),
+                  json.value("auto_merge", false)};
+  } catch (const github::Json::exception&) {
+    return std::nullopt;
+  }
+}
+
+std::string with_marker(std::string_view body, const Marker& marker) {
+  std::string text(body);
+  if (const size_t start = text.rfind(marker_start); start != std::string::npos) {
+    const size_t end = text.find(marker_end, start);
+    text.erase(start, end == std::string::npos ? end : end + marker_end.size() - start);
+  }
+  const std::string json = github::dump({{"format", 1},
+                                         {"command", marker.command},
+                                         {"target", marker.target},
+                                         {"prs", marker.prs},
+                                         {"commits", marker.commits},
+                                         {"base", marker.base},
+                                         {"head", marker.head},
+                                         {"by_person", marker.by_person},
+                                         {"unfinished", marker.unfinished},
+                                         {"needs_metadata", marker.needs_metadata},
+                                         {"needs_review", marker.needs_review},
+                                         {"auto_merge", marker.auto_merge}});
+  // A branch's name could otherwise close the comment.
+  return std::string(trim(text))
+      .append("\n\n")
+      .append(marker_start)
+      .append(replace_all(json, ">", "\\u003e"))
+      .append(marker_end);
+}
+
+std::vector<long> backported_pulls(const github::PullRequest& pull) {
+  if (const auto marker = read_marker(pull.body)) return marker->prs;
+  static const Pattern claim(R"((?mi)^Backport of ((?:#\d+(?:, | and | & )?)+))");
+  static const Pattern number(R"(\d{1,9})");
+  std::vector<long> numbers;
+  if (const auto found = claim.find(pull.body)) {
+    for (const auto& digits : number.find_all((*found)[1])) numbers.push_back(*parse_number(digits[0]));
+  }
+  return numbers;
+}
+
+bool is_untouched(const github::PullRequest& pull) {
+  const auto marker = read_marker(pull.body);
+  return marker && marker->head == pull.head_commit && !marker->by_person;
+}
+
+}  // namespace backhaul::publish

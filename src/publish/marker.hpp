@@ -1,0 +1,34 @@
+#pragma once
+
+#include "github/pulls.hpp"
+
+namespace backhaul::publish {
+
+/// What backhaul records, invisibly, at the end of each pull request that it opens. Later releases must
+/// go on reading it: see docs/formats.md.
+struct Marker {
+  std::string command = "pick";
+  std::string target;
+  std::vector<long> prs;
+  Strings commits;
+  std::string base;
+  std::string head;             ///< What backhaul pushed. Any other head is a person's.
+  bool by_person = false;       ///< A person settled a conflict in `head`, so it cannot be made again.
+  bool unfinished = false;      ///< It is a draft for a reason that another run may remove.
+  bool needs_metadata = false;  ///< Labels and the rest are still to be set.
+  bool needs_review = false;    ///< Conflicts were settled in it.
+  bool auto_merge = false;      ///< Auto-merge is among what is still to be set.
+};
+
+std::optional<Marker> read_marker(std::string_view body);
+/// `body` with this marker in place of any that it had.
+std::string with_marker(std::string_view body, const Marker& marker);
+
+/// The pull requests that a pull request says it backports, by its marker or, as other tools and people
+/// write it, by a line that opens with `Backport of #123`.
+std::vector<long> backported_pulls(const github::PullRequest& pull);
+
+/// Whether `pull` is still exactly what backhaul made, so that rebuilding it loses nobody's work.
+bool is_untouched(const github::PullRequest& pull);
+
+}  // namespace backhaul::publish

@@ -1,0 +1,132 @@
+#include "publish/metadata.hpp"
+
+#include <fmt/core.h>
+
+#include "github/reading.hpp"
+
+namespace backhaul::publish {
+namespace {
+
+using github::Json;
+
+constexpr size_t max_assignees = 10;
+
+bool has_name(const Strings& names, const std::string& name) {
+  return std::any_of(names.begin(), names.end(),
+                     [&](const auto& other) { return equal_ignoring_case(other, name); });
+}
+
+void add_names(Strings& names, const Strings& more) {
+  for (const auto& name : more) {
+    if (!name.empty() && !has_name(names, name)) names.push_back(name);
+  }
+}
+
+class Writer {
+public:
+  Writer(github::Client& client, long number) : client_(client), number_(number) {}
+
+  /// Returns GitHub's refusal, if any. Other failures become warnings.
+  std::optional<std::string> send(const char* method, const std::string& path, const Json& body,
+                                  std::function<void(const Json&)> read = {}) {
+    try {
+      client_.send(
+          {method, replace_all(path, "{}", std::to_string(number_)), github::dump(body), std::move(read)});
+    } catch (const github::Refusal& refusal) {
+      return refusal.what();
+    } catch (const Error& error) {
+      warnings.push_back(
+          fmt::format("the pull request's metadata is incomplete; run again to finish it: {}", error.what()));
+      settled = false;
+    }
+    return std::nullopt;
+  }
+
+  void set(std::string_view what, const char* method, const std::string& path, const Json& body) {
+    if (const auto refusal = send(method, path, body))
+      warnings.push_back(fmt::format("could not {}: {}", what, *refusal));
+  }
+
+  /// One name that GitHub refuses fails the whole request, so then each goes alone.
+  void request_reviews(const char* key, const Strings& names) {
+    const std::string path = "pulls/{}/requested_reviewers";
+    if (names.size() > 1 && !send("POST", path, {{key, names}})) return;
+    for (const auto& name : names) set("request a review from " + name, "POST", path, {{key, Strings{name}}});
+  }
+
+  Strings warnings;
+  bool settled = true;
+
+private:
+  github::Client& client_;
+  long number_;
+};
+
+}  // namespace
+
+Metadata gather_metadata(github::Client& client, const policy::Policy& policy,
+                         const std::vector<github::PullRequest>& sources) {
+  const policy::PullRequestOptions& options = policy.pull_request;
+  Metadata metadata{options.labels, options.assignees, options.reviewers, options.team_reviewers};
+  for (const auto& source : sources) {
+    for (const auto& label : source.labels) {
+      if (options.copy_labels && options.copy_labels->matches(label) && policy.targets_of(label).empty())
+        add_names(metadata.labels, {label});
+    }
+    if (options.copy_assignees) add_names(metadata.assignees, source.assignees);
+    if (options.assign_author) add_names(metadata.assignees, {source.author});
+    if (options.copy_reviewers || options.copy_past_reviewers)
+      add_names(metadata.reviewers, source.reviewers);
+    if (options.copy_reviewers) add_names(metadata.team_reviewers, source.team_reviewers);
+    if (options.copy_past_reviewers)
+      add_names(metadata.reviewers, github::list_past_reviewers(client, source.number));
+    if (options.request_author) add_names(metadata.reviewers, {source.author});
+    if (options.copy_milestone && !metadata.milestone) metadata.milestone = source.milestone;
+  }
+  return metadata;
+}
+
+Strings apply_metadata(github::Client& client, const github::PullRequest& pull, Metadata metadata,
+                       const std::string& body_when_done) {
+  Writer writer(client, pull.number);
+  std::erase_if(metadata.reviewers, [&](const auto& name) { return equal_ignoring_case(name, pull.author); });
+  writer.request_reviews("reviewers", metadata.reviewers);
+  writer.request_reviews("team_reviewers", metadata.team_reviewers);
+
+  // One request sets the rest. It replaces the lists, so they start from what is there.
+  add_names(metadata.labels, pull.labels);
+  add_names(metadata.assignees, pull.assignees);
+  metadata.assignees.resize(std::min(metadata.assignees.size(), max_assignees));
+  if (pull.milestone) metadata.milestone.reset();
+  Json all = Json::object();
+  if (!metadata.labels.empty()) all["labels"] = metadata.labels;
+  if (!metadata.assignees.empty()) all["assignees"] = metadata.assignees;
+  if (metadata.milestone) all["milestone"] = *metadata.milestone;
+  if (writer.settled) all["body"] = body_when_done;
+  const auto read_back = [&](const Json& issue) {
+    Strings lost;
+    const auto compare = [&](const Strings& wanted, const Strings& got) {
+      std::copy_if(wanted.begin(), wanted.end(), std::back_inserter(lost),
+                   [&](const auto& name) { return !has_name(got, name); });
+    };
+    compare(metadata.labels, github::each(issue, "labels", "name"));
+    compare(metadata.assignees, github::each(issue, "assignees", "login"));
+    if (metadata.milestone && github::field(issue, "/milestone/number", 0L) == 0)
+      lost.emplace_back("the milestone");
+    if (!lost.empty())
+      writer.warnings.push_back(
+          fmt::format("GitHub did not set {}; that takes push access", summarise(lost)));
+  };
+  if (writer.send("PATCH", "issues/{}", all, read_back)) {
+    if (all.contains("labels"))
+      writer.set("add labels", "POST", "issues/{}/labels", {{"labels", metadata.labels}});
+    if (all.contains("assignees"))
+      writer.set("add assignees", "POST", "issues/{}/assignees", {{"assignees", metadata.assignees}});
+    if (metadata.milestone)
+      writer.set("set the milestone", "PATCH", "issues/{}", {{"milestone", *metadata.milestone}});
+    if (writer.settled) writer.set("update the body", "PATCH", "pulls/{}", {{"body", body_when_done}});
+  }
+  return writer.warnings;
+}
+
+}  // namespace backhaul::publish

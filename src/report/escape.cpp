@@ -1,0 +1,84 @@
+#include "report/escape.hpp"
+
+#include "util/pattern.hpp"
+#include "util/text.hpp"
+
+namespace backhaul::report {
+namespace {
+
+std::string without_controls(std::string_view text) {
+  static const Pattern escape_sequence(R"(\x1b\[[0-9;?]*[ -/]*[@-~])");
+  static const Pattern control(R"([\x00-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f])");
+  return control.replace(escape_sequence.replace(replace_all(text, "\r\n", "\n"), ""), " ");
+}
+
+/// More backticks than any run of them in `text`.
+std::string fence_for(std::string_view text, size_t least) {
+  size_t run = 0;
+  for (const char c : text) {
+    run = c == '`' ? run + 1 : 0;
+    least = std::max(least, run + 1);
+  }
+  std::string fence(least, '`');
+  return fence;
+}
+
+std::string defused(std::string text) {
+  static const Pattern mention(R"((^|[^\w`/])@([\w-]))");
+  static const Pattern closing(
+      R"((?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+((?:[\w.-]+/[\w.-]+)?#\d|https?://\S+/issues/\d))");
+  // A zero-width space after the @.
+  return mention.replace(closing.replace(std::move(text), "See \\1"), "\\1@\xe2\x80\x8b\\2");
+}
+
+}  // namespace
+
+std::string log_safe(std::string_view text) {
+  static const Pattern command(R"((?m)^((?:\s|[\x80-\xff])*):(:))");
+  return replace_all(command.replace(without_controls(text), "\\1: \\2"), "##[", "## [");
+}
+
+std::string one_line(std::string_view text) {
+  return log_safe(replace_all(text, "\n", " "));
+}
+
+std::string md_text(std::string_view text) {
+  static const Pattern markup(R"([\\`*_\[\]<>|~&$])");
+  return markup.replace(defused(replace_all(without_controls(text), "\n", " ")), R"(\\\0)");
+}
+
+std::string md_code(std::string_view text) {
+  const std::string line =
+      replace_all(replace_all(without_controls(text), "\n", " "), "<!-- backhaul", "<!- backhaul");
+  const std::string fence = fence_for(line, 1);
+  const std::string pad = fence.size() > 1 || line.empty() ? " " : "";
+  return fence + pad + line + pad + fence;
+}
+
+std::string md_block(std::string_view text, std::string_view language, size_t limit) {
+  std::string shown = replace_all(without_controls(truncate(text, limit)), "<!-- backhaul", "<!- backhaul");
+  if (!shown.ends_with('\n')) shown += '\n';
+  if (text.size() > limit) shown += "[...]\n";
+  const std::string fence = fence_for(shown, 3);
+  return fence + std::string(language) + "\n" + shown + fence + "\n";
+}
+
+std::string md_quoted(std::string_view text) {
+  static const Pattern hidden(R"((?s)<!--.*?-->)");
+  static const Pattern fence_line(R"(^ {0,3}(`{3,}|~{3,}))");
+  const std::string visible = replace_all(hidden.replace(without_controls(text), ""), "<!--", "&lt;!--");
+  std::string quoted;
+  std::string open_fence;
+  for (const auto line : split_lines(visible)) {
+    const auto fence = fence_line.find(line);
+    quoted += open_fence.empty() ? defused(std::string(line)) : std::string(line);
+    if (fence && open_fence.empty()) {
+      open_fence = (*fence)[1];
+    } else if (fence && (*fence)[1].starts_with(open_fence)) {
+      open_fence.clear();
+    }
+  }
+  return open_fence.empty() ? quoted : quoted + "\n" + open_fence;
+}
+
+}  // namespace backhaul::report

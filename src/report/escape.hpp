@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+/// Keeps text from users text, wherever it is shown.
+namespace backhaul::report {
+
+/// For a terminal or an Actions log: no control characters, and nothing that reads as a workflow command.
+std::string log_safe(std::string_view text);
+/// The same, on one line.
+std::string one_line(std::string_view text);
+
+/// One line of Markdown that shows as typed, mentions nobody and closes no issue.
+std::string md_text(std::string_view text);
+/// A Markdown code span.
+std::string md_code(std::string_view text);
+/// A fenced Markdown block, cut after `limit` bytes.
+std::string md_block(std::string_view text, std::string_view language = "", size_t limit = 4000);
+/// Someone's Markdown, still Markdown, but mentioning nobody, closing no issue and hiding nothing after it.
+std::string md_quoted(std::string_view text);
+
+}  // namespace backhaul::report

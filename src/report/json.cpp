@@ -1,0 +1,124 @@
+#include "report/json.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace backhaul::report {
+namespace {
+
+template <typename T, typename Convert>
+Json array_of(const std::vector<T>& items, Convert convert) {
+  Json array = Json::array();
+  for (const auto& item : items) array.push_back(convert(item));
+  return array;
+}
+
+template <typename T, typename Convert>
+Json maybe(const std::optional<T>& value, Convert convert) {
+  return value ? Json(convert(*value)) : Json();
+}
+
+Json id_json(const git::Oid& id) {
+  return id.hex();
+}
+
+Json pr_json(const pick::Change& change) {
+  return change.pr ? Json(*change.pr) : Json();
+}
+
+Json error_json(const Error& error) {
+  return {
+      {"kind", error_kind_name(error.kind())}, {"message", error.what()}, {"hint", or_null(error.hint())}};
+}
+
+Json source_json(const pick::Change& change) {
+  return {{"pr", pr_json(change)}, {"commits", array_of(change.commits, id_json)}};
+}
+
+Json prerequisite_json(const pick::Change& change) {
+  return {{"commit", change.commits.back().hex()}, {"pr", pr_json(change)}, {"title", change.title}};
+}
+
+Json resolution_json(const pick::Resolution& resolution) {
+  return {{"path", resolution.path},
+          {"rule", resolution.rule},
+          {"detail", or_null(resolution.detail)},
+          {"dropped", resolution.dropped}};
+}
+
+Json conflict_json(const git::Conflict& conflict) {
+  return {{"path", conflict.path}, {"kind", conflict.kind}};
+}
+
+Json link_json(const PullLink& link) {
+  return {{"number", link.number}, {"url", link.url}, {"draft", link.draft}, {"created", link.created}};
+}
+
+}  // namespace
+
+Json or_null(const std::string& text) {
+  return text.empty() ? Json() : Json(text);
+}
+
+Json to_json(const steps::Result& step) {
+  return {{"name", step.name},
+          {"status", steps::status_name(step.status)},
+          {"kind", steps::kind_name(step.kind)},
+          {"detail", or_null(step.detail)},
+          {"entry", or_null(step.entry)},
+          {"toolkit", or_null(step.toolkit)},
+          {"driver", or_null(step.driver)},
+          {"gpu", or_null(step.gpu)},
+          {"log", or_null(step.log)},
+          {"tail", or_null(step.tail)}};
+}
+
+steps::Result step_from_json(const Json& json) {
+  const auto text = [&](const char* key) {
+    return json.at(key).is_null() ? "" : json[key].get<std::string>();
+  };
+  return {.name = text("name"),
+          .kind = steps::kind_name.parse(text("kind")).value_or(steps::Kind::verify),
+          .status = steps::status_name.parse(text("status")).value_or(steps::Status::failed),
+          .detail = text("detail"),
+          .entry = text("entry"),
+          .toolkit = text("toolkit"),
+          .driver = text("driver"),
+          .gpu = text("gpu"),
+          .tail = text("tail")};
+}
+
+Json to_json(const Result& result) {
+  return {{"target", result.target},
+          {"status", status_name(result.status)},
+          {"sources", array_of(result.sources, source_json)},
+          {"branch", or_null(result.branch)},
+          {"base", maybe(result.base, id_json)},
+          {"head", maybe(result.head, id_json)},
+          {"resolutions", array_of(result.resolutions, resolution_json)},
+          {"conflicts", array_of(result.conflicts, conflict_json)},
+          {"prerequisites", array_of(result.prerequisites, prerequisite_json)},
+          {"steps", array_of(result.steps, [](const steps::Result& step) { return to_json(step); })},
+          {"api", {{"added", result.api.added}, {"removed", result.api.removed}}},
+          {"pull_request", maybe(result.pull_request, link_json)},
+          {"worktree", or_null(result.worktree)},
+          {"reproduce", or_null(result.reproduce)},
+          {"warnings", result.warnings},
+          {"error", maybe(result.error, error_json)}};
+}
+
+std::string json_document(const Json& members) {
+  Json document{{"schema", 1}};
+  document.update(members);
+  return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string json_report(const Results& results) {
+  return json_document(
+      {{"results", array_of(results, [](const Result& result) { return to_json(result); })}});
+}
+
+std::string json_report(const Error& error) {
+  return json_document({{"error", error_json(error)}});
+}
+
+}  // namespace backhaul::report

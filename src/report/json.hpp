@@ -1,0 +1,23 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "report/result.hpp"
+
+namespace backhaul::report {
+
+using Json = nlohmann::ordered_json;
+
+Json to_json(const Result& result);
+Json to_json(const steps::Result& step);
+/// Throws a JSON exception if it is not what `to_json` writes.
+steps::Result step_from_json(const Json& json);
+
+/// A text, or null if it is empty.
+Json or_null(const std::string& text);
+/// The text of a report: `{"schema": 1}` with the members of `members`.
+std::string json_document(const Json& members);
+std::string json_report(const Results& results);
+std::string json_report(const Error& error);
+
+}  // namespace backhaul::report

@@ -1,0 +1,180 @@
+#include "report/markdown.hpp"
+
+#include <fmt/core.h>
+
+#include "report/escape.hpp"
+
+namespace backhaul::report {
+namespace {
+
+constexpr size_t listed = 40;
+
+/// A list of the first items, each rendered by `line`.
+template <typename T, typename Line>
+std::string md_list(const std::vector<T>& items, Line line) {
+  std::string text;
+  for (size_t i = 0; i < std::min(items.size(), listed); ++i) text += "- " + line(items[i]) + "\n";
+  if (items.size() > listed) text += fmt::format("- and {} more\n", items.size() - listed);
+  return text;
+}
+
+std::string md_names(const Strings& names) {
+  Strings spans;
+  for (const auto& name : names) spans.push_back(md_code(name));
+  return summarise(spans, listed);
+}
+
+std::string md_change(const pick::Change& change) {
+  Strings ids;
+  for (const auto& commit : change.commits) ids.push_back(commit.hex());
+  return fmt::format("{}{} ({})", change.pr ? change.reference() + " " : "", md_text(change.title),
+                     summarise(ids, 10));
+}
+
+std::string md_steps(const steps::Results& results) {
+  std::string text = "| Step | Kind | Result | Notes |\n|---|---|---|---|\n";
+  for (const auto& step : results) {
+    const std::string status = steps::status_name(step.status);
+    text += fmt::format("| {} | {} | {} | {} |\n", md_text(step.name), steps::kind_name(step.kind),
+                        step.status == steps::Status::passed ? status : "**" + status + "**",
+                        md_text(truncate(describe_step(step), 500)));
+  }
+  return text;
+}
+
+std::string md_failures(const steps::Results& results) {
+  std::string text;
+  for (const auto& step : results) {
+    if (step.status != steps::Status::failed) continue;
+    text += fmt::format("\nStep {} failed: {}\n", md_code(step.name),
+                        md_text(truncate(describe_step(step), 1000)));
+    if (!step.tail.empty()) text += "\n" + md_block(step.tail, "text", 6000);
+  }
+  return text;
+}
+
+std::string md_conflicts(const Result& result) {
+  std::string text = md_list(result.conflicts, [](const git::Conflict& conflict) {
+    return fmt::format("{} ({})", md_code(conflict.path), conflict.kind);
+  });
+  if (result.unpicked.size() > 1) {
+    text += "\nThe first of these commits conflicts; the others are still to pick:\n\n" +
+            md_list(result.unpicked, [](const git::Oid& id) { return id.hex(); });
+  }
+  if (!result.prerequisites.empty()) {
+    text += "\nIt applies after these earlier changes; `--with-prerequisites` takes them along:\n\n" +
+            md_list(result.prerequisites, md_change);
+  }
+  if (!result.reproduce.empty())
+    text += "\nTo settle it, run this in any clone:\n\n" + md_block(result.reproduce, "sh");
+  return text;
+}
+
+std::string md_resolution(const pick::Resolution& resolution) {
+  std::string text = fmt::format("\n{}: **{}**{}\n", md_code(resolution.path), md_text(resolution.rule),
+                                 resolution.detail.empty() ? "" : ", " + md_text(resolution.detail));
+  for (const auto& dropped : resolution.dropped) text += "\nLeft out:\n\n" + md_block(dropped, "diff", 1500);
+  for (const auto& excerpt : resolution.excerpts) {
+    const auto side = [](const std::string& lines) {
+      const std::string shown(truncate(lines, 1500));
+      return shown + (shown.size() < lines.size()              ? "[...]\n"
+                      : shown.empty() || shown.ends_with('\n') ? ""
+                                                               : "\n");
+    };
+    text += "\n" + md_block(fmt::format("--- on the target\n{}--- on the source, before\n{}--- on the "
+                                        "source, after\n{}--- result\n{}",
+                                        side(excerpt.target), side(excerpt.base), side(excerpt.source),
+                                        side(excerpt.result)),
+                            "text", 7000);
+  }
+  return text;
+}
+
+std::string md_warnings(const Strings& warnings) {
+  return warnings.empty() ? "" : "\n" + md_list(warnings, [](const auto& warning) {
+                                   return "Note: " + md_text(truncate(warning, 1000));
+                                 });
+}
+
+std::string md_resolutions(const std::vector<pick::Resolution>& resolutions, size_t room) {
+  std::string text;
+  size_t left_out = 0;
+  for (const bool for_review : {true, false}) {
+    std::string part;
+    for (const auto& resolution : resolutions) {
+      if (resolution.needs_review != for_review) continue;
+      const std::string one = md_resolution(resolution);
+      const bool fits = text.size() + part.size() + one.size() + 300 < room;
+      if (fits) part += one;
+      left_out += fits ? 0 : 1;
+    }
+    if (!part.empty())
+      text +=
+          (for_review ? "\n### Conflicts that were settled: please review\n" : "\n### Path rules\n") + part;
+  }
+  return left_out == 0 ? text
+                       : text + fmt::format(
+                                    "\n{} more files do not fit here; `backhaul check` shows how this "
+                                    "differs from its source.\n",
+                                    left_out);
+}
+
+}  // namespace
+
+std::string describe_step(const steps::Result& step) {
+  Strings parts;
+  if (!step.entry.empty()) parts.push_back("on " + step.entry);
+  if (!step.toolkit.empty()) parts.push_back("CUDA " + step.toolkit);
+  if (!step.gpu.empty()) parts.push_back(step.gpu);
+  if (!step.driver.empty()) parts.push_back("driver " + step.driver);
+  if (!step.detail.empty()) parts.push_back(step.detail);
+  return join(parts, ", ");
+}
+
+std::string markdown_details(const Result& result, size_t limit) {
+  std::string text;
+  if (!result.sources.empty()) text += "\n### Picked\n\n" + md_list(result.sources, md_change);
+  if (!result.conflicts.empty())
+    text += "\n### Conflict markers are committed: do not merge\n\n" + md_conflicts(result);
+  text += "\n### Proof\n\n";
+  if (!result.steps.empty()) text += md_steps(result.steps) + md_failures(result.steps) + "\n";
+  if (!steps::any_with(result.steps, steps::Status::passed, steps::Kind::verify))
+    text += "No verify step has passed: this is untested.\n";
+  if (!result.api.removed.empty())
+    text += "\n**Public names removed:** " + md_names(result.api.removed) + "\n";
+  if (!result.api.added.empty()) text += "\nPublic names added: " + md_names(result.api.added) + "\n";
+  text += md_warnings(result.warnings);
+  text += md_resolutions(result.resolutions, limit - std::min(limit, text.size()));
+  return std::string(truncate(text, limit));
+}
+
+std::string markdown_outcome(const Result& result) {
+  const std::string target = md_code(result.target);
+  const std::string link =
+      result.pull_request ? fmt::format("[#{}]({})", result.pull_request->number, result.pull_request->url)
+                          : "";
+  const std::string also = link.empty() ? "" : " See " + link + ".";
+  switch (result.status) {
+    case Status::present:
+      return fmt::format("{} has this already.\n", target) + md_warnings(result.warnings);
+    case Status::skipped:
+      return fmt::format("Not backported to {}.\n", target) + md_warnings(result.warnings);
+    case Status::conflict:
+      return fmt::format("The backport to {} **conflicts**.{}\n\n", target, also) + md_conflicts(result) +
+             md_failures(result.steps) + md_warnings(result.warnings);
+    case Status::failed:
+      return fmt::format("The backport to {} **failed**.{}\n", target, also) + md_failures(result.steps) +
+             (result.error ? "\n" + md_block(result.error->what(), "text") + "\n" +
+                                 md_text(result.error->hint()) + "\n"
+                           : "");
+    case Status::resolved:
+      return fmt::format("Backport to {}: {}. Conflicts were settled; please review them.\n", target,
+                         link.empty() ? "ready" : link);
+    case Status::clean:
+    case Status::open:
+      break;
+  }
+  return fmt::format("Backport to {}: {}\n", target, link.empty() ? "ready" : link);
+}
+
+}  // namespace backhaul::report

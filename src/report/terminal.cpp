@@ -1,0 +1,90 @@
+#include "report/terminal.hpp"
+
+#include <fmt/core.h>
+
+#include "report/escape.hpp"
+#include "report/markdown.hpp"
+
+namespace backhaul::report {
+namespace {
+
+/// A labelled line, with any further lines of `text` under its first.
+std::string row(std::string_view label, std::string_view text) {
+  return fmt::format("  {:<10}{}\n", label, replace_all(log_safe(trim(text)), "\n", "\n            "));
+}
+
+std::string change_line(const pick::Change& change) {
+  Strings ids;
+  for (const auto& commit : change.commits) ids.push_back(commit.brief());
+  return one_line(change.pr ? fmt::format("#{} {} ({})", *change.pr, change.title, join(ids, ", "))
+                            : fmt::format("{} {}", join(ids, ", "), change.title));
+}
+
+std::string step_rows(const steps::Result& step, Style style) {
+  const std::string status = steps::status_name(step.status);
+  const std::string about = describe_step(step);
+  std::string text = fmt::format("  {:<10}{}: {}{}\n", steps::kind_name(step.kind), one_line(step.name),
+                                 step.status == steps::Status::passed   ? style.good(status)
+                                 : step.status == steps::Status::failed ? style.bad(status)
+                                                                        : style.warn(status),
+                                 about.empty() ? "" : " (" + one_line(about) + ")");
+  for (const auto& line : split(log_safe(step.tail), '\n')) text += row("", "| " + line);
+  return step.log.empty() ? text : text + row("", "the whole log is in " + step.log);
+}
+
+std::string next_step_rows(const Result& result) {
+  if (!result.worktree.empty()) {
+    return row("paused in", result.worktree) +
+           row("next",
+               fmt::format("Edit the files there, then run `backhaul continue {0}`, or `backhaul abort {0}`.",
+                           shell_quote(result.branch)));
+  }
+  if (result.error) return row("next", result.error->hint());
+  if (!result.reproduce.empty()) return row("next", "Settle it with: " + result.reproduce);
+  return "";
+}
+
+}  // namespace
+
+std::string Style::paint(std::string_view code, std::string_view text) const {
+  return colour ? fmt::format("\x1b[{}m{}\x1b[0m", code, text) : std::string(text);
+}
+
+std::string terminal_report(const Result& result, Style style) {
+  const std::string status = status_name(result.status);
+  const bool notable = result.status == Status::resolved || result.status == Status::skipped;
+  std::string text = fmt::format("{} {}\n", style.bold("To " + one_line(result.target) + ":"),
+                                 result.needs_person() ? style.bad(status)
+                                 : notable             ? style.warn(status)
+                                                       : style.good(status));
+  for (const auto& source : result.sources) text += row("change", change_line(source));
+  for (const auto& resolution : result.resolutions) {
+    text += row(resolution.needs_review ? "settled" : "rule",
+                one_line(fmt::format("{}: {}{}", resolution.path, resolution.rule,
+                                     resolution.detail.empty() ? "" : ", " + resolution.detail)));
+    for (const auto& dropped : resolution.dropped) text += row("left out", truncate(dropped, 400));
+  }
+  for (const auto& conflict : result.conflicts)
+    text += row("conflict", one_line(fmt::format("{} ({})", conflict.path, conflict.kind)));
+  for (const auto& prerequisite : result.prerequisites) text += row("needs", change_line(prerequisite));
+  if (result.status == Status::conflict && !result.prerequisites.empty())
+    text += row("", "--with-prerequisites takes them along");
+  for (const auto& step : result.steps) text += step_rows(step, style);
+  if (!result.api.added.empty()) text += row("new API", summarise(result.api.added, 20));
+  if (!result.api.removed.empty()) text += row("lost API", summarise(result.api.removed, 20));
+  if (result.head)
+    text += row("commit", result.head->brief() + (result.branch.empty() ? "" : " for " + result.branch));
+  if (const auto& pull = result.pull_request) {
+    text += row(pull->created ? "opened" : "see", pull->url + (pull->draft ? " (draft)" : ""));
+  }
+  for (const auto& warning : result.warnings) text += row("warning", warning);
+  if (result.error) text += row("error", result.error->what());
+  return text + next_step_rows(result);
+}
+
+std::string terminal_report(const Error& error, Style style) {
+  return fmt::format("{} {}\n{}", style.bad("error:"), log_safe(error.what()),
+                     error.hint().empty() ? "" : "hint: " + log_safe(error.hint()) + "\n");
+}
+
+}  // namespace backhaul::report

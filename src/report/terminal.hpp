@@ -1,0 +1,21 @@
+#pragma once
+
+#include "report/result.hpp"
+
+namespace backhaul::report {
+
+/// Colours text, or not.
+struct Style {
+  bool colour = false;
+
+  [[nodiscard]] std::string good(std::string_view text) const { return paint("32", text); }
+  [[nodiscard]] std::string warn(std::string_view text) const { return paint("33", text); }
+  [[nodiscard]] std::string bad(std::string_view text) const { return paint("31", text); }
+  [[nodiscard]] std::string bold(std::string_view text) const { return paint("1", text); }
+  [[nodiscard]] std::string paint(std::string_view code, std::string_view text) const;
+};
+
+std::string terminal_report(const Result& result, Style style);
+std::string terminal_report(const Error& error, Style style);
+
+}  // namespace backhaul::report

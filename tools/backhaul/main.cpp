@@ -1,1 +1,49 @@
-int main() {}
+#include <csignal>
+
+#include "arguments.hpp"
+#include "commands.hpp"
+#include "util/interrupt.hpp"
+
+namespace backhaul::cli {
+namespace {
+
+int run_command_line(const Strings& arguments, const Environment& environment, Console& console) {
+  // Known before parsing, so that an error in the arguments is JSON too.
+  console.configure(has(arguments, "--json"), false);
+  Globals globals;
+  const std::vector<Command> commands = all_commands();
+  const Command* command = parse_arguments(arguments, globals, commands, console);
+  if (command == nullptr) return 0;
+  console.configure(globals.json, globals.verbose);
+  Invocation invocation(
+      {globals.directory, globals.policy, globals.repository, globals.remote, false, environment}, console);
+  return command->run(invocation);
+}
+
+int run_program(const Strings& arguments) {
+  catch_interrupts();
+  const Environment environment = current_environment();
+  Console console(environment);
+  try {
+    return run_command_line(arguments, environment, console);
+  } catch (const Error& error) {
+    console.fail(error);
+    return exit_code(error.kind());
+  } catch (const Interrupted& interrupt) {
+    console.note("interrupted; the same command carries on from here");
+    // Dying of the signal tells a calling shell to stop too.
+    std::signal(interrupt.signal, SIG_DFL);
+    std::raise(interrupt.signal);
+  } catch (const std::exception& error) {
+    console.fail(Error(ErrorKind::system, error.what(),
+                       "Check the disk and the permissions; if they are fine, report this as a bug."));
+  }
+  return exit_code(ErrorKind::system);
+}
+
+}  // namespace
+}  // namespace backhaul::cli
+
+int main(int count, char** words) {
+  return backhaul::cli::run_program({words + 1, words + count});
+}

@@ -1,0 +1,151 @@
+#include "pipeline/changes.hpp"
+
+#include <fmt/core.h>
+
+#include <future>
+
+#include "pick/landed.hpp"
+
+namespace backhaul::pipeline {
+namespace {
+
+git::Oid commit_named(Session& session, const std::string& revision) {
+  git::Origin& origin = session.origin();
+  auto id = session.repo().resolve(revision);
+  if (!id) id = origin.tip(revision);
+  if (!id && origin.is_online()) {
+    // A shallow or stale clone may lack it. GitHub knows the whole id of an abbreviated one.
+    static const Pattern abbreviation("^[0-9a-f]{7,40}$");
+    if (abbreviation.matches(revision)) {
+      if (const auto whole = github::find_commit(session.github(), revision)) id = git::Oid(*whole);
+    }
+  }
+  if (!id) {
+    throw Error(ErrorKind::usage, fmt::format("'{}' is not a pull request or a commit", revision),
+                "Name a pull request (123, #123 or its URL), a commit, or a range A..B.");
+  }
+  origin.fetch({*id}, 2);
+  return *id;
+}
+
+}  // namespace
+
+std::optional<long> pull_number(Session& session, const std::string& word) {
+  static const Pattern number(R"(^(#?)(\d{1,9})$)");
+  static const Pattern url(R"(^https?://[^/]+/([^/]+/[^/]+)/pull/(\d{1,9})(?:[/?#].*)?$)");
+  if (const auto found = number.find(word)) {
+    // Seven digits can abbreviate a commit.
+    const bool is_commit = (*found)[1].empty() && word.size() >= 7 && session.repo().resolve(word);
+    return is_commit ? std::nullopt : parse_number((*found)[2]);
+  }
+  const auto found = url.find(word);
+  if (!found) return std::nullopt;
+  if (!session.settings().local && !equal_ignoring_case((*found)[1], session.github().site().repository)) {
+    throw Error(ErrorKind::usage,
+                fmt::format("{} is not a pull request of {}", word, session.github().site().repository),
+                "Run backhaul in a clone of that repository, or name it with --repo.");
+  }
+  return parse_number((*found)[2]);
+}
+
+std::vector<github::PullRequest> read_pulls(Session& session, const std::vector<long>& numbers) {
+  git::Origin& origin = session.origin();
+  github::Client& client = session.github();
+  auto reading = std::async(std::launch::async, [&] {
+    std::vector<github::PullRequest> pulls;
+    pulls.reserve(numbers.size());
+    for (const long number : numbers) pulls.push_back(github::get_pull(client, number));
+    return pulls;
+  });
+  origin.branches();
+  session.policy();
+  return reading.get();
+}
+
+pick::Changes landed_changes(Session& session, const std::vector<github::PullRequest>& pulls,
+                             const Strings& targets) {
+  git::Origin& origin = session.origin();
+  github::Client& client = session.github();
+  git::Oids wanted;
+  int depth = 1;
+  for (const auto& pull : pulls) {
+    if (!pull.merged || !git::Oid::is_valid(pull.merge_commit)) {
+      throw Error(
+          ErrorKind::refused, fmt::format("#{} is not merged", pull.number),
+          fmt::format(
+              "Only merged pull requests are backported. `backhaul check {}` says whether it will apply.",
+              pull.number));
+    }
+    wanted.emplace_back(pull.merge_commit);
+    if (pull.commits > static_cast<long>(github::max_listed_commits)) wanted.emplace_back(pull.head_commit);
+    depth = std::max(depth, pick::landing_depth(pull));
+  }
+  Strings present;
+  for (const auto& target : targets) {
+    if (const auto tip = origin.tip(target)) {
+      present.push_back(target);
+      if (!session.objects().has(*tip)) wanted.push_back(*tip);
+    }
+  }
+  auto reading = std::async(std::launch::async, [&] {
+    std::vector<std::vector<github::PullFile>> files;
+    files.reserve(pulls.size());
+    for (const auto& pull : pulls) files.push_back(github::list_files(client, pull.number));
+    for (const auto& target : present) session.open_pulls(target);
+    return files;
+  });
+  origin.fetch(wanted, depth);
+  const auto files = reading.get();
+  pick::Changes changes;
+  for (size_t i = 0; i < pulls.size(); ++i)
+    changes.push_back(pick::landed_change(session.repo(), client, pulls[i], files[i]));
+  return changes;
+}
+
+pick::Change local_change(Session& session, long number) {
+  const std::string source = session.source_branch();
+  auto change = pick::change_in_history(session.repo(), session.origin().fetch_branch(source), number);
+  if (!change) {
+    throw Error(ErrorKind::usage, fmt::format("no commit of {} says that it landed #{}", source, number),
+                "Bring that branch up to date, name the commits, or run without --local to ask GitHub.");
+  }
+  return *change;
+}
+
+pick::Changes named_commits(Session& session, const std::string& revision) {
+  const size_t dots = revision.find("..");
+  git::Oids commits{commit_named(session, dots == std::string::npos ? revision : revision.substr(dots + 2))};
+  if (dots != std::string::npos) {
+    const git::Oid start = commit_named(session, revision.substr(0, dots));
+    session.origin().connect({start, commits[0]});
+    commits = session.repo().run_for_ids(
+        {{"rev-list", "--first-parent", "--reverse", commits[0].hex(), "^" + start.hex()}});
+    if (commits.empty())
+      throw Error(ErrorKind::usage, fmt::format("the range {} is empty", revision),
+                  "Put the older commit first.");
+  }
+  pick::Changes changes;
+  for (const auto& id : commits) changes.push_back(pick::change_of_commit(session.objects().commit(id)));
+  return changes;
+}
+
+void attach_pull(Session& session, pick::Change& change) {
+  if (session.settings().local || change.pull) return;
+  try {
+    const auto listed = github::pull_that_landed(session.github(), change.commits.back().hex());
+    if (listed) {
+      pick::Change whole =
+          landed_changes(session, {github::get_pull(session.github(), listed->number)}, {}).at(0);
+      const bool is_merge = session.objects().commit(change.commits.back()).parents.size() > 1;
+      if (is_merge) whole.commits = change.commits;
+      if (whole.commits == change.commits) change = whole;
+    }
+  } catch (const Error& error) {
+    // A commit that GitHub does not know, or whose pull request is in doubt, is still a commit.
+    if (error.kind() != ErrorKind::refused && dynamic_cast<const github::Refusal*>(&error) == nullptr) throw;
+  }
+  // A number in a subject alone does not make this a backport of that whole pull request.
+  if (!change.pull) change.pr.reset();
+}
+
+}  // namespace backhaul::pipeline

@@ -1,0 +1,89 @@
+#include "pipeline/existing.hpp"
+
+#include <fmt/core.h>
+
+#include "pipeline/publish_stage.hpp"
+#include "publish/marker.hpp"
+
+namespace backhaul::pipeline {
+namespace {
+
+bool covers(const github::PullRequest& pull, const pick::Change& change) {
+  if (change.pr && has(publish::backported_pulls(pull), *change.pr)) return true;
+  const auto marker = publish::read_marker(pull.body);
+  return marker && std::all_of(change.commits.begin(), change.commits.end(),
+                               [&](const auto& id) { return has(marker->commits, id.hex()); });
+}
+
+std::optional<github::PullRequest> find_existing(Session& session, Job& job) {
+  const pick::Changes& sources = job.result.sources;
+  Strings overlaps;
+  for (const auto& pull : trusted_open_pulls(session, job.result.target)) {
+    const size_t covered = std::count_if(sources.begin(), sources.end(),
+                                         [&](const auto& change) { return covers(pull, change); });
+    const bool same_branch = pull.head == job.result.branch &&
+                             equal_ignoring_case(pull.head_repository, session.destination_repository());
+    if (covered == sources.size() && (covered > 0 || same_branch)) return pull;
+    if (same_branch && !publish::read_marker(pull.body)) return pull;
+    if (same_branch) {
+      throw Error(
+          ErrorKind::refused,
+          fmt::format("the branch {} belongs to #{}, which backports something else", pull.head, pull.number),
+          "Put {pr} and {target} in `pull_request.branch`, or close that pull request.");
+    }
+    if (covered > 0) overlaps.push_back(fmt::format("#{} is open with a part of this backport", pull.number));
+  }
+  append(job.result.warnings, overlaps);
+  return std::nullopt;
+}
+
+bool should_rebuild(Session& session, const Options& options, const Job& job,
+                    const github::PullRequest& pull) {
+  if (!publish::is_untouched(pull) ||
+      !equal_ignoring_case(pull.head_repository, session.destination_repository()))
+    return false;
+  const publish::Marker marker = *publish::read_marker(pull.body);
+  // Rebuilding from fewer changes than it holds would drop the others.
+  const git::Oids commits = pick::commits_of(job.result.sources);
+  if (!std::all_of(marker.commits.begin(), marker.commits.end(),
+                   [&](const auto& id) { return git::Oid::is_valid(id) && has(commits, git::Oid(id)); })) {
+    return false;
+  }
+  // What `regen`, `sync` and `bump` produce depends on more than their request.
+  return job.command != "pick" || marker.unfinished ||
+         (options.refresh && marker.base != job.result.base->hex());
+}
+
+}  // namespace
+
+std::vector<github::PullRequest> trusted_open_pulls(Session& session, const std::string& target) {
+  auto pulls = session.open_pulls(target);
+  std::erase_if(pulls, [&](const github::PullRequest& pull) {
+    return !pull.by_insider &&
+           !equal_ignoring_case(pull.head_repository, session.github().site().repository) &&
+           !equal_ignoring_case(pull.head_repository, session.destination_repository());
+  });
+  return pulls;
+}
+
+void meet_existing(Session& session, const Options& options, Job& job) {
+  if (session.settings().local) return;
+  const auto pull = find_existing(session, job);
+  if (!pull) return;
+  job.result.branch = pull->head;
+  job.result.pull_request = report::PullLink{pull->number, pull->url, pull->draft};
+  if (should_rebuild(session, options, job, *pull)) {
+    job.existing = pull;
+    return;
+  }
+  if (job.by_person) {
+    throw Error(ErrorKind::refused,
+                fmt::format("#{} was opened for this backport in the meantime", pull->number),
+                "Close it and run `backhaul continue` again, or drop your work with `backhaul abort`.");
+  }
+  job.result.status = report::Status::open;
+  if (git::Oid::is_valid(pull->head_commit)) job.result.head = git::Oid(pull->head_commit);
+  if (!options.dry_run && options.hand_off.empty()) finish_pull_request(session, job, *pull);
+}
+
+}  // namespace backhaul::pipeline

@@ -1,0 +1,116 @@
+#include "pipeline/paused_state.hpp"
+
+#include "pipeline/stored.hpp"
+
+namespace backhaul::pipeline {
+namespace {
+
+Json store_entry(const std::optional<git::Entry>& entry) {
+  return entry ? Json{{"mode", entry->mode}, {"id", entry->id.hex()}} : Json();
+}
+
+git::Oid load_id(const Json& json) {
+  return git::Oid(json.get<std::string>());
+}
+
+std::optional<git::Entry> load_entry(const Json& json) {
+  return json.is_null() ? std::nullopt : std::optional(git::Entry{json.at("mode"), load_id(json.at("id"))});
+}
+
+Json store_work(const pick::Composition& work) {
+  Json json{{"head", work.head.hex()},     {"remaining", store_ids(work.remaining)},
+            {"held", work.held},           {"marked_tree", work.marked_tree.hex()},
+            {"signoff", work.signoff},     {"conflicts", Json::array()},
+            {"resolutions", Json::array()}};
+  for (const auto& one : work.conflicts) {
+    json["conflicts"].push_back({{"path", one.path},
+                                 {"kind", one.kind},
+                                 {"base", store_entry(one.base)},
+                                 {"target", store_entry(one.target)},
+                                 {"source", store_entry(one.source)}});
+  }
+  for (const auto& one : work.resolutions) {
+    Json excerpts = Json::array();
+    for (const auto& excerpt : one.excerpts) {
+      Strings sides{excerpt.base, excerpt.target, excerpt.source, excerpt.result};
+      for (auto& side : sides) side = truncate(side, 2000);
+      excerpts.push_back(sides);
+    }
+    json["resolutions"].push_back({{"path", one.path},
+                                   {"rule", one.rule},
+                                   {"needs_review", one.needs_review},
+                                   {"detail", one.detail},
+                                   {"dropped", one.dropped},
+                                   {"excerpts", excerpts}});
+  }
+  return json;
+}
+
+pick::Composition load_work(const Json& json) {
+  pick::Composition work{.head = load_id(json.at("head")),
+                         .remaining = load_ids(json.at("remaining")),
+                         .held = json.at("held"),
+                         .marked_tree = load_id(json.at("marked_tree")),
+                         .signoff = json.at("signoff")};
+  for (const auto& one : json.at("conflicts")) {
+    work.conflicts.push_back({one.at("path"), one.at("kind"), load_entry(one.at("base")),
+                              load_entry(one.at("target")), load_entry(one.at("source"))});
+  }
+  for (const auto& one : json.at("resolutions")) {
+    work.resolutions.push_back(
+        {one.at("path"), one.at("rule"), one.at("needs_review"), one.at("detail"), one.at("dropped")});
+    for (const auto& sides : one.at("excerpts"))
+      work.resolutions.back().excerpts.push_back({sides.at(0), sides.at(1), sides.at(2), sides.at(3)});
+  }
+  return work;
+}
+
+}  // namespace
+
+// CBOR rather than JSON text, which cannot hold a path that is not UTF-8.
+void save_paused(const fs::path& file, const PausedState& state) {
+  const Job& job = state.job;
+  Strings regenerated;
+  for (const auto& glob : job.regenerated) regenerated.push_back(glob.text());
+  std::string bytes;
+  Json::to_cbor({{"format", stored_format},
+                 {"target", job.result.target},
+                 {"branch", job.result.branch},
+                 {"base", job.result.base->hex()},
+                 {"sources", store_changes(job.result.sources)},
+                 {"warnings", job.result.warnings},
+                 {"work", store_work(job.work)},
+                 {"regenerated", regenerated},
+                 {"options", store_options(state.options)},
+                 {"policy_name", state.policy.name},
+                 {"policy", state.policy.text},
+                 {"local", state.local},
+                 {"remote", state.remote},
+                 {"repository", state.repository}},
+                bytes);
+  write_file(file, bytes);
+}
+
+PausedState load_paused(const fs::path& file) {
+  PausedState state;
+  read_stored(
+      file, [](const std::string& bytes) { return Json::from_cbor(bytes); },
+      [&](const Json& json) {
+        state = {.options = load_options(json.at("options")),
+                 .policy = {json.at("policy_name"), json.at("policy")},
+                 .local = json.at("local"),
+                 .remote = json.at("remote"),
+                 .repository = json.at("repository")};
+        state.job.result = {.target = json.at("target"),
+                            .sources = load_changes(json.at("sources")),
+                            .branch = json.at("branch"),
+                            .base = load_id(json.at("base")),
+                            .warnings = json.at("warnings")};
+        state.job.work = load_work(json.at("work"));
+        for (const auto& text : json.at("regenerated").get<Strings>())
+          state.job.regenerated.emplace_back(text);
+      });
+  return state;
+}
+
+}  // namespace backhaul::pipeline

@@ -1,0 +1,116 @@
+#include "pipeline/prove.hpp"
+
+#include <fmt/core.h>
+
+#include "steps/generate.hpp"
+
+namespace backhaul::pipeline {
+namespace {
+
+void take_rewrite(Job& job, steps::Runner& runner, const steps::Rewrite& rewrite,
+                  const std::string& message) {
+  append(job.result.steps, rewrite.results);
+  append(job.result.warnings, rewrite.warnings);
+  if (rewrite.tree != runner.repo().objects().tree_of(job.work.head)) {
+    job.result.head = job.work.head =
+        pick::commit_own_work(runner.repo(), job.work.head, rewrite.tree, message, job.work.signoff);
+  }
+  runner.move_to(job.work.head);
+  if (steps::any_with(rewrite.results, steps::Status::failed)) job.result.status = report::Status::failed;
+}
+
+}  // namespace
+
+Strings paths_at_stake(const git::Objects& objects, const Job& job) {
+  Strings paths = objects.changed_paths(objects.tree_of(*job.result.base), objects.tree_of(job.work.head));
+  append(paths, job.work.held);
+  return paths;
+}
+
+void regenerate(Job& job, steps::Runner& runner) {
+  const git::Objects& objects = runner.repo().objects();
+  const policy::Steps& wanted = runner.branch().steps;
+  runner.move_to(job.work.head);
+  if (!wanted.generate.empty()) {
+    const auto changed = job.regenerate_all ? std::nullopt : std::optional(paths_at_stake(objects, job));
+    take_rewrite(job, runner, steps::generate(runner, changed),
+                 job.command == "regen" ? job.title : fmt::format("Regenerate for {}", job.result.target));
+  }
+  const Strings changed =
+      objects.changed_paths(objects.tree_of(*job.result.base), objects.tree_of(job.work.head));
+  if (job.is_live() && !wanted.format.empty() && !changed.empty()) {
+    take_rewrite(job, runner, steps::format(runner, changed),
+                 fmt::format("Format for {}", job.result.target));
+  }
+}
+
+void end_if_unchanged(const git::Objects& objects, Job& job) {
+  if (!job.is_live() || objects.tree_of(job.work.head) != objects.tree_of(*job.result.base)) return;
+  job.result.head.reset();
+  if (steps::any_with(job.result.steps, steps::Status::deferred, steps::Kind::generate)) {
+    throw Error(
+        ErrorKind::refused,
+        fmt::format("cannot tell whether the generated files of {} would change: a generator was deferred",
+                    job.result.target),
+        "Run it where the branch's toolkit and GPU are, or pass --install-toolkit.");
+  }
+  job.end(report::Status::present,
+          job.work.held.empty() ? ""
+                                : fmt::format("regenerated on {}, the change makes no difference to {}",
+                                              job.result.target, summarise(job.work.held)));
+}
+
+void guard_api(Session& session, const Options& options, Job& job) {
+  const auto rules = session.policy().branch(job.result.target).steps.api;
+  if (rules.empty() || !job.is_live()) return;
+  const git::Objects& objects = session.objects();
+  job.result.api =
+      steps::compare_api(objects, rules, objects.tree_of(*job.result.base), objects.tree_of(job.work.head));
+  const std::string& label = session.policy().pull_request.allow_api_removal_label;
+  bool allowed = options.allow_api_removal;
+  for (const auto& pull : source_pulls(job)) {
+    for (const auto& name : pull.labels) allowed = allowed || equal_ignoring_case(name, label);
+  }
+  steps::Result step{.name = "api", .kind = steps::Kind::api, .status = steps::Status::passed};
+  if (!job.result.api.removed.empty()) {
+    step.detail =
+        fmt::format("it removes {}; {}", summarise(job.result.api.removed, 20),
+                    allowed ? "that was allowed"
+                            : fmt::format("the label '{}' or --allow-api-removal allows that", label));
+    if (!allowed) {
+      step.status = steps::Status::failed;
+      job.result.status = report::Status::failed;
+    }
+  }
+  job.result.steps.push_back(step);
+}
+
+steps::Result deferred_step(const policy::Step& step, const std::string& why) {
+  return {.name = step.name, .kind = steps::Kind::verify, .status = steps::Status::deferred, .detail = why};
+}
+
+void run_verify_steps(Job& job, steps::Runner& runner) {
+  for (const auto& step : runner.branch().steps.verify) {
+    if (!job.is_live()) {
+      job.result.steps.push_back(
+          {.name = step.name, .status = steps::Status::skipped, .detail = "an earlier step failed"});
+    } else if (step.run.empty()) {
+      job.result.steps.push_back(deferred_step(step, "it runs on GitHub, once the branch is pushed"));
+    } else {
+      job.result.steps.push_back(runner.run(step, steps::Kind::verify).result);
+      if (job.result.steps.back().status == steps::Status::failed) job.result.status = report::Status::failed;
+    }
+  }
+}
+
+void prove(Session& session, const Options& options, Job& job, steps::Runner& runner) {
+  const bool handed_off = !options.hand_off.empty();
+  if (!options.no_steps && handed_off && options.stop_after == Stage::compose) return;
+  if (!options.no_steps) regenerate(job, runner);
+  end_if_unchanged(session.objects(), job);
+  if (options.no_steps || job.result.status == report::Status::present) return;
+  guard_api(session, options, job);
+  if (!handed_off) run_verify_steps(job, runner);
+}
+
+}  // namespace backhaul::pipeline

@@ -1,0 +1,82 @@
+#pragma once
+
+#include "git/origin.hpp"
+#include "github/pulls.hpp"
+#include "policy/policy.hpp"
+
+namespace backhaul::pipeline {
+
+/// The global options, and the environment.
+struct Settings {
+  fs::path directory = ".";
+  fs::path policy_file;
+  std::string repository;
+  std::string remote;
+  bool local = false;
+  Environment environment;
+};
+
+/// A policy as it was read, so that it can be stored and read again.
+struct PolicyText {
+  std::string name;  ///< Empty if the repository has none.
+  std::string text;
+};
+
+/// What one run works with. Each part is set up on first use, and then stays the same.
+class Session {
+public:
+  Session(Settings settings, Progress& progress);
+
+  [[nodiscard]] const Settings& settings() const { return settings_; }
+  [[nodiscard]] Progress& progress() const { return repo_.progress(); }
+  git::Repository& repo() { return repo_; }
+  git::Objects& objects() { return repo_.objects(); }
+  git::Origin& origin();
+  github::Client& github();
+
+  /// From `--policy`, or else the default branch's tip; the defaults if there is neither.
+  const PolicyText& policy_text();
+  policy::Policy& policy();
+  /// Uses a policy that an earlier run pinned.
+  void pin_policy(PolicyText text) { policy_text_ = std::move(text); }
+  std::string source_branch();
+  /// The policy's branches, other than the source, that are not retired.
+  Strings release_branches();
+
+  /// Where backport branches go: the fork if the policy names one, and otherwise `origin()`.
+  git::Origin& destination();
+  /// OWNER/NAME of that repository.
+  std::string destination_repository();
+
+  /// The open pull requests into a branch, read once. Those that this run opens are added by the caller.
+  std::vector<github::PullRequest>& open_pulls(const std::string& base);
+
+  /// The GitHub tokens that this run knows of.
+  [[nodiscard]] Strings tokens() const;
+  /// Where the logs of failed steps are kept.
+  [[nodiscard]] const fs::path& logs() const { return logs_; }
+  void keep_logs_in(const fs::path& folder) { logs_ = fs::absolute(folder); }
+  [[nodiscard]] std::chrono::steady_clock::duration age() const {
+    return std::chrono::steady_clock::now() - start_;
+  }
+
+private:
+  std::string remote_name();
+  github::RemoteUrl url_of(const std::string& remote);
+  const github::Site& site();
+  void lend_token_to_git();
+
+  Settings settings_;
+  git::Repository repo_;
+  fs::path logs_ = repo_.common_dir() / "backhaul/logs";
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::optional<git::Origin> origin_;
+  std::optional<git::Origin> fork_;
+  std::optional<github::Site> site_;
+  std::optional<github::Client> github_;
+  std::optional<PolicyText> policy_text_;
+  std::optional<policy::Policy> policy_;
+  std::map<std::string, std::vector<github::PullRequest>> open_pulls_;
+};
+
+}  // namespace backhaul::pipeline

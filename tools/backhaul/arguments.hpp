@@ -1,0 +1,26 @@
+#pragma once
+
+#include "command.hpp"
+
+namespace backhaul::cli {
+
+inline constexpr const char* product_summary = "Backports that arrive regenerated, built and tested";
+
+/// The options that every command takes, before or after its name.
+struct Globals {
+  std::string directory = ".";
+  std::string policy;
+  std::string repository;
+  std::string remote;
+  bool json = false;
+  bool verbose = false;
+
+  std::vector<Option> options();
+};
+
+/// Fills in the options' targets and returns the chosen command, or null after printing help or the
+/// version. Throws a usage error.
+const Command* parse_arguments(const Strings& arguments, Globals& globals,
+                               const std::vector<Command>& commands, Console& console);
+
+}  // namespace backhaul::cli

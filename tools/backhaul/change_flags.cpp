@@ -1,0 +1,52 @@
+#include "change_flags.hpp"
+
+namespace backhaul::cli {
+
+std::vector<Option> ChangeFlags::for_targets() {
+  return {{"--to", "BRANCH", "The branch to work on; may be repeated", &options.targets},
+          {"--local", "", "Use no network; a result stays on a local branch", &local}};
+}
+
+Option ChangeFlags::install_toolkit() {
+  return {"--install-toolkit", "", "Install a missing CUDA Toolkit from conda-forge",
+          &options.install_toolkit};
+}
+
+std::vector<Option> ChangeFlags::for_change() {
+  auto all = for_targets();
+  append(
+      all,
+      {{"--dry-run", "", "Do the work, but move no ref and write nothing to GitHub", &options.dry_run},
+       {"--no-steps", "", "Skip generators, formatters, the API guard and verify steps", &options.no_steps},
+       {"--draft", "", "Open the pull request as a draft", &options.draft},
+       {"--signoff", "", "Add your Signed-off-by line to each commit", &options.signoff},
+       {"--allow-api-removal", "", "Go on although public names disappear", &options.allow_api_removal},
+       install_toolkit()});
+  return all;
+}
+
+std::vector<Option> ChangeFlags::for_hand_off() {
+  return {
+      {"--hand-off", "DIR", "Write the work here for `verify` and `publish`, and publish nothing", &hand_off},
+      {"--stop-after", "STAGE", "When to write the hand-off: compose, or generate (the default)",
+       &stop_after}};
+}
+
+pipeline::Options ChangeFlags::apply(Invocation& invocation) {
+  invocation.settings().local = local;
+  pipeline::Options result = options;
+  result.targets.clear();
+  for (const auto& target : options.targets) add_once(result.targets, target);
+  result.hand_off = hand_off;
+  if (stop_after.empty()) return result;
+  const auto stage = pipeline::stage_name.parse(stop_after);
+  if (!stage || hand_off.empty()) {
+    throw Error(ErrorKind::usage,
+                stage ? "--stop-after needs --hand-off" : "'" + stop_after + "' is not a stage to stop after",
+                "Use --hand-off DIR with --stop-after compose or --stop-after generate.");
+  }
+  result.stop_after = *stage;
+  return result;
+}
+
+}  // namespace backhaul::cli

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "command.hpp"
+
+namespace backhaul::cli {
+
+/// The flags that commands which make a change share.
+struct ChangeFlags {
+  pipeline::Options options;
+  bool local = false;
+  std::string hand_off;
+  std::string stop_after;
+
+  /// `--to` and `--local`.
+  std::vector<Option> for_targets();
+  /// Those, and `--dry-run`, `--no-steps` and the rest.
+  std::vector<Option> for_change();
+  /// `--hand-off` and `--stop-after`.
+  std::vector<Option> for_hand_off();
+  Option install_toolkit();
+
+  /// Checks the flags, passes `--local` on to the session, and gives the options.
+  pipeline::Options apply(Invocation& invocation);
+};
+
+}  // namespace backhaul::cli

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "command.hpp"
+
+/// Each command has a file of its own name.
+namespace backhaul::cli {
+
+Command pick_command();
+Command continue_command();
+Command abort_command();
+
+Command regen_command();
+Command verify_command();
+Command matrix_command();
+Command publish_command();
+
+/// In the order that help lists them.
+inline std::vector<Command> all_commands() {
+  std::vector<Command> all;
+  for (const auto make : {pick_command, continue_command, abort_command}) all.push_back(make());
+
+  for (const auto make : {regen_command, verify_command, matrix_command, publish_command})
+    all.push_back(make());
+
+  return all;
+}
+
+}  // namespace backhaul::cli

@@ -1,0 +1,70 @@
+#include "console.hpp"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "github/site.hpp"
+#include "report/escape.hpp"
+#include "report/json.hpp"
+
+namespace backhaul::cli {
+
+Console::Console(const Environment& environment)
+    : tokens_(github::tokens_in(environment)),
+      redraws_(isatty(STDERR_FILENO) != 0 && lookup(environment, "TERM").value_or("dumb") != "dumb") {
+  style_.colour = redraws_ && isatty(STDOUT_FILENO) != 0 && !lookup(environment, "NO_COLOR");
+}
+
+bool Console::is_interactive() {
+  return isatty(STDIN_FILENO) != 0 && isatty(STDERR_FILENO) != 0;
+}
+
+void Console::write(std::FILE* stream, std::string_view text) {
+  const std::lock_guard lock(mutex_);
+  std::string safe(text);
+  for (const auto& token : tokens_) safe = replace_all(safe, token, "***");
+  if (std::exchange(line_is_open_, false)) std::fputs("\r\x1b[K", stderr);
+  std::fwrite(safe.data(), 1, safe.size(), stream);
+  std::fflush(stream);
+  last_write_ = std::chrono::steady_clock::now();
+}
+
+void Console::print(std::string_view text) {
+  write(stdout, text);
+}
+
+void Console::complain(std::string_view text) {
+  write(stderr, text);
+}
+
+void Console::fail(const Error& error) {
+  if (json_) print(report::json_report(error));
+  complain(report::terminal_report(error, style_));
+}
+
+void Console::note(std::string_view message) {
+  complain(report::log_safe(message) + "\n");
+}
+
+void Console::detail(std::string_view message) {
+  if (verbose_) complain("+ " + report::one_line(message) + "\n");
+}
+
+void Console::tick(std::string_view message) {
+  using namespace std::chrono_literals;
+  const std::lock_guard lock(mutex_);
+  const auto quiet_for = std::chrono::steady_clock::now() - last_write_;
+  if (!redraws_) {
+    // In a log, a line now and then shows that the run is alive.
+    if (!message.empty() && quiet_for > 30s) note(message);
+    return;
+  }
+  if (!message.empty() && line_is_open_ && quiet_for < 80ms) return;
+  winsize size{};
+  ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
+  complain(
+      truncate(replace_all(report::one_line(message), "\t", " "), size.ws_col > 1 ? size.ws_col - 1 : 79));
+  line_is_open_ = !message.empty();
+}
+
+}  // namespace backhaul::cli

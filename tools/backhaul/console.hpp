@@ -1,0 +1,49 @@
+#pragma once
+
+#include <mutex>
+
+#include "report/terminal.hpp"
+#include "util/environment.hpp"
+#include "util/progress.hpp"
+
+namespace backhaul::cli {
+
+/// The only writer of standard output and error. Tokens are blanked on their way through.
+class Console : public Progress {
+public:
+  explicit Console(const Environment& environment);
+
+  void configure(bool json, bool verbose) {
+    json_ = json;
+    verbose_ = verbose;
+  }
+  [[nodiscard]] bool wants_json() const { return json_; }
+  [[nodiscard]] report::Style style() const { return style_; }
+  /// Whether a person is there to answer.
+  [[nodiscard]] static bool is_interactive();
+
+  /// To standard output, as it is: the caller has escaped what came from users.
+  void print(std::string_view text);
+  /// The same to standard error.
+  void complain(std::string_view text);
+  /// Reports an error that ends the run.
+  void fail(const Error& error);
+
+  void note(std::string_view message) override;
+  void detail(std::string_view message) override;
+  void tick(std::string_view message) override;
+
+private:
+  void write(std::FILE* stream, std::string_view text);
+
+  std::recursive_mutex mutex_;
+  Strings tokens_;
+  report::Style style_;
+  bool redraws_;  ///< Whether standard error is a terminal that can replace a line.
+  bool json_ = false;
+  bool verbose_ = false;
+  bool line_is_open_ = false;
+  std::chrono::steady_clock::time_point last_write_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace backhaul::cli

@@ -1,0 +1,28 @@
+#include <nlohmann/json.hpp>
+
+#include "change_flags.hpp"
+#include "commands.hpp"
+#include "pipeline/verify.hpp"
+#include "report/json.hpp"
+
+namespace backhaul::cli {
+
+Command matrix_command() {
+  const auto flags = std::make_shared<ChangeFlags>();
+  Command command{"matrix", "Print the verify jobs as JSON for an Actions strategy.matrix",
+                  "backhaul matrix --to 12.9.x", flags->for_targets(), [flags](Invocation& invocation) {
+                    const pipeline::Options options = flags->apply(invocation);
+                    const std::string matrix = pipeline::matrix_json(
+                        options.hand_off.empty() ? pipeline::branch_matrix(invocation.session(), options)
+                                                 : pipeline::hand_off_matrix(options.hand_off));
+                    Console& console = invocation.console();
+                    console.print(console.wants_json()
+                                      ? report::json_document({{"matrix", report::Json::parse(matrix)}})
+                                      : matrix + "\n");
+                    return 0;
+                  }};
+  command.options.push_back({"--hand-off", "DIR", "For the results in this hand-off", &flags->hand_off});
+  return command;
+}
+
+}  // namespace backhaul::cli

@@ -1,0 +1,25 @@
+#include "pipeline/regen.hpp"
+
+#include "change_flags.hpp"
+#include "commands.hpp"
+
+namespace backhaul::cli {
+
+Command regen_command() {
+  struct Flags : ChangeFlags {
+    bool check = false;
+  };
+  const auto flags = std::make_shared<Flags>();
+  Command command{
+      "regen", "Rerun the generators on a branch", "backhaul regen --to 12.9.x", flags->for_change(),
+      [flags](Invocation& invocation) {
+        const pipeline::Options options = flags->apply(invocation);
+        return invocation.finish(pipeline::run_regen(invocation.session(), options, flags->check));
+      }};
+  command.options.push_back(
+      {"--check", "", "Publish nothing, and exit 1 if generated files are stale", &flags->check});
+  append(command.options, flags->for_hand_off());
+  return command;
+}
+
+}  // namespace backhaul::cli

@@ -50,7 +50,7 @@ def operation_of(request):
 
 def validate(value, body):
     schema = resolve(body)["content"]["application/json"]["schema"]
-    jsonschema.Draft4Validator(schema, resolver=jsonschema.RefResolver("", description())).validate(value)
+    jsonschema.Draft7Validator({"allOf": [schema], "components": description()["components"]}).validate(value)
     return resolve(schema)
 
 

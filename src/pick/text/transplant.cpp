@@ -83,7 +83,9 @@ std::optional<std::string> with_margin(PieceSpan lines, std::string_view from, s
 std::optional<Transplant> transplant(const Hunk& hunk, const Alignment& source, PieceSpan target) {
   const Range old = hunk.from;
   if (old.size() > longest_moved_hunk) return std::nullopt;
-  const auto [fit, second] = best_fit(old, source.base, target, no_line);
+  const auto fits = best_fit(old, source.base, target, no_line);
+  const auto& fit = fits.first;
+  const auto& second = fits.second;
   const long elsewhere_in_base = best_fit(old, source.base, source.base, old.begin).first.weight;
   if (fit.weight < fewest_matching_lines || fit.weight <= std::max(second, elsewhere_in_base))
     return std::nullopt;

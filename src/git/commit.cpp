@@ -48,7 +48,7 @@ Oid write_commit(const Repository& repo, const NewCommit& commit) {
   if (commit.signoff) {
     const std::string user = repo.run({{"var", "GIT_COMMITTER_IDENT"}});
     const std::string line = "Signed-off-by: " + user.substr(0, user.rfind('>') + 1);
-    if (!contains(call.input, "\n" + line)) call.input = add_trailer(call.input, line);
+    if (!call.input.ends_with("\n" + line + "\n")) call.input = add_trailer(call.input, line);
   }
   return Oid(trim(repo.run(call)));
 }

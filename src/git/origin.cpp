@@ -29,9 +29,10 @@ std::string Origin::run_with_retries(const Call& call) const {
       if (attempt == network_attempts) {
         throw Error(
             ErrorKind::git, error.what(),
-            fmt::format("Check that `git ls-remote {}` works here (`gh auth setup-git` gives git your GitHub "
-                        "login), or use --local.",
-                        shell_quote(remote_)));
+            fmt::format(
+                "Check that `git ls-remote {}` works here, or use --local. Without a credential helper, "
+                "git gets the token in GH_TOKEN or from `gh auth login`.",
+                shell_quote(remote_)));
       }
       wait_before_attempt(attempt);
     }

@@ -94,7 +94,11 @@ Response Client::exchange(const Request& request) {
     Response response = http_.send(request.method, url, headers, request.body);
     progress_.detail(fmt::format("{} {} -> {}", request.method, url, response.status));
     const std::string location = response.header("location");
-    if (response.status / 100 != 3 || location.empty() || redirects == max_redirects) return response;
+    if (response.status / 100 != 3 || location.empty()) return response;
+    if (redirects == max_redirects) {
+      throw Error(ErrorKind::github, fmt::format("{} keeps being redirected", request.path),
+                  "Check GITHUB_API_URL and any proxy.");
+    }
     url = location.starts_with('/') ? origin_of(url) + location : location;
   }
 }

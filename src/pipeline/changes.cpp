@@ -92,6 +92,9 @@ pick::Changes landed_changes(Session& session, const std::vector<github::PullReq
     files.reserve(pulls.size());
     for (const auto& pull : pulls) files.push_back(github::list_files(client, pull.number));
     for (const auto& target : present) session.open_pulls(target);
+    if (!present.empty()) {
+      for (const auto& pull : pulls) session.comments(pull);
+    }
     return files;
   });
   origin.fetch(wanted, depth);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "pick/presence.hpp"
 #include "pipeline/publish_stage.hpp"
 #include "publish/marker.hpp"
 
@@ -64,6 +65,44 @@ std::vector<github::PullRequest> trusted_open_pulls(Session& session, const std:
            !equal_ignoring_case(pull.head_repository, session.destination_repository());
   });
   return pulls;
+}
+
+std::vector<github::PullRequest> pulls_from_branch(Session& session, const Job& job) {
+  const std::string repository = session.destination_repository();
+  const std::string head = repository.substr(0, repository.find('/')) + ":" + job.result.branch;
+  auto pulls = github::list_pulls(session.github(), "state=all&head=" + github::url_encode(head));
+  std::erase_if(pulls, [&](const auto& pull) { return pull.head != job.result.branch; });
+  return pulls;
+}
+
+void end_if_merged(Session& session, const Options& options, Job& job) {
+  if (session.settings().local || job.by_person || job.result.sources.empty()) return;
+  // A backport leaves a comment that names its target, so a first, clean pick needs no request.
+  const auto was_announced = [&](const github::PullRequest& source) {
+    const auto& comments = session.comments(source);
+    return std::any_of(comments.begin(), comments.end(),
+                       [&](const auto& comment) { return contains(comment.body, job.result.target); });
+  };
+  const auto sources = source_pulls(job);
+  const bool struggled =
+      job.result.status == report::Status::conflict || job.result.status == report::Status::resolved;
+  if (!struggled && std::none_of(sources.begin(), sources.end(), was_announced)) return;
+  for (const auto& pull : pulls_from_branch(session, job)) {
+    if (pull.base != job.result.target || !git::Oid::is_valid(pull.merge_commit) ||
+        !std::all_of(job.result.sources.begin(), job.result.sources.end(),
+                     [&](const auto& change) { return covers(pull, change); })) {
+      continue;
+    }
+    const git::Oid merge(pull.merge_commit);
+    session.origin().fetch({merge});
+    if (!pick::history_has(context_of(session, options, job), session.objects().commit(merge))) continue;
+    job.result = {.target = job.result.target,
+                  .status = report::Status::present,
+                  .sources = job.result.sources,
+                  .base = job.result.base,
+                  .warnings = {fmt::format("its backport #{} is merged", pull.number)}};
+    return;
+  }
 }
 
 void meet_existing(Session& session, const Options& options, Job& job) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "github/checks.hpp"
+#include "pipeline/existing.hpp"
 #include "pipeline/remote_steps.hpp"
 #include "pipeline/standing.hpp"
 #include "publish/branch.hpp"
@@ -52,14 +53,19 @@ std::string body_of(const Job& job, const Standing& standing, const publish::Mar
 /// Whether replacing `tip` loses nobody's work.
 bool is_ours(Session& session, const Options& options, const Job& job, const git::Oid& tip) {
   if (job.existing) return job.existing->head_commit == tip.hex();
-  if (pick::is_reproducible(context_of(session, options, job), tip, pick::commits_of(job.result.sources)))
-    return true;
-  const std::string repository = session.destination_repository();
-  const std::string head = repository.substr(0, repository.find('/')) + ":" + job.result.branch;
-  const auto closed = github::list_pulls(session.github(), "state=closed&head=" + github::url_encode(head));
-  return std::any_of(closed.begin(), closed.end(), [&](const auto& pull) {
-    return publish::is_untouched(pull) && pull.head_commit == tip.hex();
-  });
+  const auto pulls = pulls_from_branch(session, job);
+  // With no {target} in the branch's template, it may be another target's backport.
+  if (std::any_of(pulls.begin(), pulls.end(),
+                  [&](const auto& pull) { return pull.open && pull.base != job.result.target; })) {
+    throw Error(ErrorKind::refused,
+                fmt::format("the branch {} belongs to a pull request into another branch", job.result.branch),
+                "Put {target} in `pull_request.branch`.");
+  }
+  return std::any_of(pulls.begin(), pulls.end(),
+                     [&](const auto& pull) {
+                       return publish::is_untouched(pull) && pull.head_commit == tip.hex();
+                     }) ||
+         pick::is_reproducible(context_of(session, options, job), tip, pick::commits_of(job.result.sources));
 }
 
 void push_job(Session& session, const Options& options, Job& job) {

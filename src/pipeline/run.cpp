@@ -26,7 +26,12 @@ bool should_pause(Session& session, const Options& options) {
 void comment_on(Session& session, const github::PullRequest& source, Jobs& jobs) {
   std::vector<publish::Section> sections;
   const bool just_read = session.age() < std::chrono::seconds(5);
-  auto others = source.comments == 0 && just_read ? publish::Others::none : publish::Others::unknown;
+  const auto has_none = [&] {
+    const auto& comments = session.comments(source);
+    return std::none_of(comments.begin(), comments.end(),
+                        [](const auto& comment) { return publish::is_status_comment(comment.body); });
+  };
+  auto others = publish::Others::none;
   Job* last = nullptr;
   for (auto& job : jobs) {
     const report::Result& result = job.result;
@@ -43,7 +48,9 @@ void comment_on(Session& session, const github::PullRequest& source, Jobs& jobs)
     last = &job;
   }
   try {
-    if (last != nullptr) publish::update_status_comment(session.github(), source.number, sections, others);
+    if (last == nullptr) return;
+    if (others == publish::Others::none && !(just_read && has_none())) others = publish::Others::unknown;
+    publish::update_status_comment(session.github(), source.number, sections, others);
   } catch (const Error& error) {
     last->result.warnings.push_back(fmt::format("could not comment on #{}: {}", source.number, error.what()));
   }
@@ -60,6 +67,7 @@ void advance(Session& session, const Options& options, Job& job) {
     if (job.command == "pick") {
       if (!job.by_person) choose_regenerated(session, options, job, &runner);
       compose_job(session, options, job, runner);
+      if (job.result.status != report::Status::present) end_if_merged(session, options, job);
     }
     if (job.is_live()) prove(session, options, job, runner);
   }

@@ -158,6 +158,14 @@ std::vector<github::PullRequest>& Session::open_pulls(const std::string& base) {
   return open_pulls_[base];
 }
 
+const std::vector<github::Comment>& Session::comments(const github::PullRequest& pull) {
+  if (!comments_.contains(pull.number)) {
+    comments_.emplace(pull.number, pull.comments == 0 ? std::vector<github::Comment>()
+                                                      : github::list_comments(github(), pull.number));
+  }
+  return comments_[pull.number];
+}
+
 Strings Session::tokens() const {
   Environment environment = settings_.environment;
   if (site_ && !lookup(environment, "GH_TOKEN")) environment["GH_TOKEN"] = site_->token;

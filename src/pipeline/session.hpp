@@ -1,6 +1,7 @@
 #pragma once
 
 #include "git/origin.hpp"
+#include "github/comments.hpp"
 #include "github/pulls.hpp"
 #include "policy/policy.hpp"
 
@@ -51,6 +52,9 @@ public:
   /// The open pull requests into a branch, read once. Those that this run opens are added by the caller.
   std::vector<github::PullRequest>& open_pulls(const std::string& base);
 
+  /// A pull request's comments, read once.
+  const std::vector<github::Comment>& comments(const github::PullRequest& pull);
+
   /// The GitHub tokens that this run knows of.
   [[nodiscard]] Strings tokens() const;
   /// Where the logs of failed steps are kept.
@@ -77,6 +81,7 @@ private:
   std::optional<PolicyText> policy_text_;
   std::optional<policy::Policy> policy_;
   std::map<std::string, std::vector<github::PullRequest>> open_pulls_;
+  std::map<long, std::vector<github::Comment>> comments_;
 };
 
 }  // namespace backhaul::pipeline

@@ -33,6 +33,8 @@ public:
       client_.send(
           {method, replace_all(path, "{}", std::to_string(number_)), github::dump(body), std::move(read)});
     } catch (const github::Refusal& refusal) {
+      // 422 is about the names. Anything else may go differently with another token.
+      settled = settled && refusal.status() == 422;
       return refusal.what();
     } catch (const Error& error) {
       warnings.push_back(
@@ -42,8 +44,9 @@ public:
     return std::nullopt;
   }
 
-  void set(std::string_view what, const char* method, const std::string& path, const Json& body) {
-    if (const auto refusal = send(method, path, body))
+  void set(std::string_view what, const char* method, const std::string& path, const Json& body,
+           std::function<void(const Json&)> read = {}) {
+    if (const auto refusal = send(method, path, body, std::move(read)))
       warnings.push_back(fmt::format("could not {}: {}", what, *refusal));
   }
 
@@ -115,15 +118,18 @@ Strings apply_metadata(github::Client& client, const github::PullRequest& pull, 
       lost.emplace_back("the milestone");
     if (!lost.empty())
       writer.warnings.push_back(
-          fmt::format("GitHub did not set {}; that takes push access", summarise(lost)));
+          fmt::format("GitHub did not set {}; that takes push access, and an assignee must have access too",
+                      summarise(lost)));
   };
   if (writer.send("PATCH", "issues/{}", all, read_back)) {
+    // One value that GitHub refuses fails the whole request. Added alone, an assignee is dropped silently.
     if (all.contains("labels"))
       writer.set("add labels", "POST", "issues/{}/labels", {{"labels", metadata.labels}});
-    if (all.contains("assignees"))
-      writer.set("add assignees", "POST", "issues/{}/assignees", {{"assignees", metadata.assignees}});
     if (metadata.milestone)
       writer.set("set the milestone", "PATCH", "issues/{}", {{"milestone", *metadata.milestone}});
+    if (all.contains("assignees"))
+      writer.set("add assignees", "POST", "issues/{}/assignees", {{"assignees", metadata.assignees}},
+                 read_back);
     if (writer.settled) writer.set("update the body", "PATCH", "pulls/{}", {{"body", body_when_done}});
   }
   return writer.warnings;

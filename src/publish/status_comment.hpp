@@ -12,7 +12,7 @@ struct Section {
 };
 
 enum class Others {
-  none,  ///< The pull request is known to have no comment.
+  none,  ///< The pull request is known to have no status comment.
   unknown,
   racing,  ///< Another run may be posting at this moment.
 };

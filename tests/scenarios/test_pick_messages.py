@@ -98,6 +98,11 @@ def test_a_signature_that_cannot_be_made_is_an_error(repo, backhaul, tmp_path):
 
 def test_warns_when_the_target_requires_signatures(project, backhaul):
     start(project)
+    unsigned = project.git("cat-file", "commit", "rel")
+    signed = unsigned.replace(
+        "\n\n", "\ngpgsig -----BEGIN PGP SIGNATURE-----\n -----END PGP SIGNATURE-----\n\n", 1
+    )
+    project.branch("rel", project.git("hash-object", "-w", "-t", "commit", "--stdin", stdin=signed.encode()))
     project.rules = {"rel": ["required_signatures"]}
     result = backhaul(project.clone(), "pick", project.merged_pull(FIX).number, "--to", "rel").result
 

@@ -8,6 +8,20 @@ branches:
   12.9.x:
     labels: [to-be-backported]
     ctk: {file: ci/versions.json, key: cuda.build.version}
+    paths:
+      # cuda.core is released from main alone.
+      - {match: 'cuda_core/**', rule: skip}
+      # cuda.pathfinder has one line of releases, and this branch's tests use the copy in the tree.
+      - {match: 'cuda_pathfinder/**', rule: sync}
+      # Notes of CUDA 13 releases, and main's linters, have no place here.
+      - {match: '{cuda_bindings,cuda_python}/docs/source/release/13.*', rule: skip}
+      - {match: '.pre-commit-config.yaml', rule: skip}
+      - {match: '{cuda_bindings,cuda_python}/docs/source/release/**', rule: add-lines}
+      # The bindings, their tests and their reference cover only what CUDA 12 has.
+      - {match: 'cuda_bindings/cuda/bindings/**/*.{in,pxd,pyx}', rule: existing}
+      - {match: 'cuda_bindings/{docs,examples,tests}/**', rule: existing}
+    keep_lines:
+      - {match: 'cuda_bindings/**', pattern: 'This code was automatically generated'}
 
 # The generators are not public, so they have no `run` and their outputs are merged as text.
 generate:

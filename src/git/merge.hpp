@@ -19,6 +19,7 @@ struct Conflict {
   std::optional<Entry> base;
   std::optional<Entry> target;
   std::optional<Entry> source;
+  std::string note;  ///< Why a merge that seemed possible was not made.
 };
 
 struct Merge {

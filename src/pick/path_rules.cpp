@@ -1,41 +1,218 @@
 #include "pick/path_rules.hpp"
 
+#include <fmt/core.h>
+
+#include "pick/file_texts.hpp"
+#include "pick/renames.hpp"
+#include "pick/text/compare.hpp"
+#include "pick/text/reshape.hpp"
+
 namespace backhaul::pick {
 namespace {
 
-/// Whether a path keeps the target's content whatever the change does to it. Notes why in `attempt`.
-bool withhold(const Context& context, const std::string& path, Attempt& attempt) {
-  const policy::PathRule* rule = context.branch.rule_for(path);
-  if (rule != nullptr && rule->rule == policy::Rule::skip) {
-    attempt.resolutions.push_back({.path = path, .rule = "skip"});
+using policy::Rule;
+
+std::string moved_path(const policy::PathRule& rule, const std::string& path) {
+  const std::string prefix = rule.match.fixed_prefix();
+  if (path == prefix) return rule.to.empty() ? fs::path(path).filename().string() : rule.to;
+  const std::string rest = prefix.empty() ? path : path.substr(prefix.size() + 1);
+  return rule.to.empty() ? rest : rule.to + "/" + rest;
+}
+
+/// Restates a change as the rules have it, so that git's merge of the new sides does what the policy says.
+class Restatement {
+public:
+  Restatement(const Context& context, const git::Sides& sides)
+      : context_(context), objects_(context.repo.objects()), sides_(sides) {}
+
+  Attempt merge(git::DirectoryRenames folders) {
+    place_files();
+    reshape_files();
+    git::Merge merge = git::merge_trees(context_.repo, sides_, folders);
+    // A rename on the target can carry an edit into a path that the change never named.
+    for (const auto& change : objects_.diff(sides_.target, merge.tree)) {
+      if (!decided_.contains(change.path)) decide(change.path);
+    }
+    std::erase_if(merge.conflicts,
+                  [&](const git::Conflict& conflict) { return decided_.contains(conflict.path); });
+    attempt_.tree = objects_.edit_tree(merge.tree, decided_);
+    attempt_.conflicts = std::move(merge.conflicts);
+    return std::move(attempt_);
+  }
+
+private:
+  /// One file by its name on each side. They differ where the change or the target renamed it.
+  struct Names {
+    std::string base;
+    std::string target;
+    std::string source;
+  };
+
+  [[nodiscard]] bool has_rule(const std::string& path, Rule rule) const {
+    const policy::PathRule* found = context_.branch.rule_for(path);
+    return found != nullptr && found->rule == rule;
+  }
+
+  [[nodiscard]] bool is_reshaped(const std::string& path) const {
+    const auto& kept = context_.branch.keep_lines;
+    return has_rule(path, Rule::add_lines) || has_rule(path, Rule::existing) ||
+           std::any_of(kept.begin(), kept.end(),
+                       [&](const auto& lines) { return lines.match.matches(path); });
+  }
+
+  void note(const std::string& path, Rule rule, const std::string& detail = "", const Strings& dropped = {}) {
+    attempt_.resolutions.push_back({path, policy::rule_name(rule), false, detail, dropped});
+  }
+
+  /// Makes the edits that were gathered for the base and the source.
+  void restate() {
+    sides_.base = objects_.edit_tree(sides_.base, std::exchange(base_edits_, {}));
+    sides_.source = objects_.edit_tree(sides_.source, std::exchange(source_edits_, {}));
+  }
+
+  /// Whether a path's content is settled without looking at what the change does to it.
+  bool decide(const std::string& path) {
+    git::Oid tree = sides_.target;
+    if (has_rule(path, Rule::skip)) {
+      note(path, Rule::skip);
+    } else if (has_rule(path, Rule::sync)) {
+      const git::Oid tip = context_.origin.fetch_branch(context_.source);
+      tree = objects_.tree_of(tip);
+      note(path, Rule::sync, fmt::format("as on {} at {}", context_.source, tip.brief()));
+    } else if (any_matches(context_.regenerated, path)) {
+      attempt_.held.push_back(path);
+    } else {
+      return false;
+    }
+    decided_[path] = objects_.leaf(tree, path);
     return true;
   }
-  if (!any_matches(context.regenerated, path)) return false;
-  attempt.held.push_back(path);
-  return true;
-}
+
+  /// The rules for whole files: `skip`, `sync`, `move`, and holding back generated ones.
+  void place_files() {
+    std::map<std::string, git::FileChange> placed;
+    for (const auto& change : objects_.diff(sides_.base, sides_.source)) {
+      std::string path = change.path;
+      if (has_rule(path, Rule::move)) {
+        path = moved_path(*context_.branch.rule_for(path), path);
+        note(change.path, Rule::move, "to " + path);
+        base_edits_[change.path] = source_edits_[change.path] = std::nullopt;
+      }
+      const auto [other, fresh] = placed.emplace(path, change);
+      if (!fresh) join_halves(other->second, change, path);
+    }
+    git::Oids wanted;
+    for (const auto& [path, change] : placed) {
+      const bool decided = decide(path);
+      if (decided || path != change.path) source_edits_[path] = decided ? change.before : change.after;
+      if (path != change.path) base_edits_[path] = change.before;
+      if (decided && decided_[path] && decided_[path]->is_blob()) wanted.push_back(decided_[path]->id);
+    }
+    objects_.prefetch(wanted);
+    restate();
+  }
+
+  /// Two files land on one path. That is sound only if the change is the very move that the rule undoes.
+  static void join_halves(git::FileChange& first, const git::FileChange& second, const std::string& path) {
+    if ((first.before && second.before) || (first.after && second.after)) {
+      throw Error(ErrorKind::refused,
+                  fmt::format("{} and {} would both land on {}", first.path, second.path, path),
+                  "Narrow the `move` rule, or `skip` one of them.");
+    }
+    first = {first.path == path ? second.path : first.path, first.before ? first.before : second.before,
+             first.after ? first.after : second.after};
+  }
+
+  /// The rules for parts of files: `add-lines`, `existing` and kept lines.
+  void reshape_files() {
+    auto changes = objects_.diff(sides_.base, sides_.source);
+    const auto reshaped = [&](const git::FileChange& change) { return is_reshaped(change.path); };
+    if (std::none_of(changes.begin(), changes.end(), reshaped)) return;
+    objects_.prefetch(changes);
+    Strings removed;
+    for (const auto& change : changes) {
+      if (!change.after) removed.push_back(change.path);
+    }
+    const Renames by_change = find_renames(context_.repo, sides_.base, sides_.source, removed);
+    Renames old_names;
+    for (const auto& [from, to] : by_change) old_names[to] = from;
+    std::vector<Names> files;
+    Strings in_base;
+    for (const auto& change : changes) {
+      if (!reshaped(change) || by_change.contains(change.path)) continue;
+      in_base.push_back(old_names.contains(change.path) ? old_names[change.path] : change.path);
+      files.push_back({in_base.back(), in_base.back(), change.path});
+    }
+    const Renames by_target = find_renames(context_.repo, sides_.base, sides_.target, in_base);
+    for (auto& names : files) {
+      if (const auto found = by_target.find(names.base); found != by_target.end())
+        names.target = found->second;
+      reshape(names);
+    }
+    restate();
+  }
+
+  void leave_out(const Names& names, const git::Conflict& file, Rule rule, const std::string& why) {
+    const auto before = file.base ? read_text(objects_, file.base) : "";
+    const auto after = file.source ? read_text(objects_, file.source) : "";
+    const std::string lines = before && after ? text::describe_change(*before, *after) : "";
+    note(names.source, rule, why, {lines.empty() ? "the whole change to this file" : lines});
+    source_edits_[names.source] = std::nullopt;
+    source_edits_[names.base] = file.base;
+  }
+
+  void reshape(const Names& names) {
+    const git::Conflict file{names.source, "", objects_.leaf(sides_.base, names.base),
+                             objects_.leaf(sides_.target, names.target),
+                             objects_.leaf(sides_.source, names.source)};
+    if (has_rule(file.path, Rule::existing) && !file.target && !objects_.leaf(sides_.target, names.source))
+      return leave_out(names, file, Rule::existing, "the target lacks this file");
+    if (has_rule(file.path, Rule::add_lines) && file.target && !file.source)
+      return leave_out(names, file, Rule::add_lines, "the target keeps this file");
+    auto texts = read_texts(objects_, file);
+    if (!texts) return;
+    bool changed = false;
+    const auto adopt = [&](text::Restated restated, const std::string& rule) {
+      if (restated.dropped.empty() && (restated.base == texts->base || !text::collide(texts->versions())))
+        return;
+      attempt_.resolutions.push_back(
+          {.path = file.path, .rule = rule, .dropped = std::move(restated.dropped)});
+      texts->base = std::move(restated.base);
+      texts->source = std::move(restated.source);
+      changed = true;
+    };
+    for (const auto& kept : context_.branch.keep_lines) {
+      if (file.base && kept.match.matches(file.path))
+        adopt(text::keep_lines(texts->versions(), kept.pattern), "keep-lines");
+    }
+    if (has_rule(file.path, Rule::existing))
+      adopt(text::keep_existing(texts->versions()), policy::rule_name(Rule::existing));
+    if (has_rule(file.path, Rule::add_lines)) {
+      text::AddedLines added = text::add_lines(texts->versions());
+      note(file.path, Rule::add_lines, "", added.dropped);
+      texts = {texts->target, texts->target, std::move(added.text)};
+      changed = true;
+    }
+    if (!changed) return;
+    const git::Entry source{file.source->mode, objects_.write_blob(texts->source)};
+    const git::Entry base{file.base.value_or(*file.target).mode, objects_.write_blob(texts->base)};
+    source_edits_[names.source] = source;
+    base_edits_[names.base] = base;
+  }
+
+  const Context& context_;
+  git::Objects& objects_;
+  git::Sides sides_;
+  git::Edits base_edits_;
+  git::Edits source_edits_;
+  git::Edits decided_;
+  Attempt attempt_;
+};
 
 }  // namespace
 
-Attempt merge_by_rules(const Context& context, const git::Sides& sides) {
-  git::Objects& objects = context.repo.objects();
-  Attempt attempt;
-  git::Edits undone;
-  for (const auto& change : objects.diff(sides.base, sides.source)) {
-    if (withhold(context, change.path, attempt)) undone[change.path] = change.before;
-  }
-  git::Merge merge =
-      git::merge_trees(context.repo, {sides.base, sides.target, objects.edit_tree(sides.source, undone)});
-  // A rename on the target can carry an edit into a path that the change never named.
-  git::Edits restored;
-  for (const auto& change : objects.diff(sides.target, merge.tree)) {
-    if (withhold(context, change.path, attempt)) restored[change.path] = change.before;
-  }
-  std::erase_if(merge.conflicts,
-                [&](const git::Conflict& conflict) { return restored.contains(conflict.path); });
-  attempt.tree = objects.edit_tree(merge.tree, restored);
-  attempt.conflicts = std::move(merge.conflicts);
-  return attempt;
+Attempt merge_by_rules(const Context& context, const git::Sides& sides, git::DirectoryRenames folders) {
+  return Restatement(context, sides).merge(folders);
 }
 
 }  // namespace backhaul::pick

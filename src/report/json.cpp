@@ -46,7 +46,7 @@ Json resolution_json(const pick::Resolution& resolution) {
 }
 
 Json conflict_json(const git::Conflict& conflict) {
-  return {{"path", conflict.path}, {"kind", conflict.kind}};
+  return {{"path", conflict.path}, {"kind", conflict.kind}, {"note", or_null(conflict.note)}};
 }
 
 Json link_json(const PullLink& link) {

@@ -55,7 +55,8 @@ std::string md_failures(const steps::Results& results) {
 
 std::string md_conflicts(const Result& result) {
   std::string text = md_list(result.conflicts, [](const git::Conflict& conflict) {
-    return fmt::format("{} ({})", md_code(conflict.path), conflict.kind);
+    return fmt::format("{} ({}){}", md_code(conflict.path), conflict.kind,
+                       conflict.note.empty() ? "" : ": " + md_text(conflict.note));
   });
   if (result.unpicked.size() > 1) {
     text += "\nThe first of these commits conflicts; the others are still to pick:\n\n" +

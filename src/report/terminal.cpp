@@ -64,8 +64,10 @@ std::string terminal_report(const Result& result, Style style) {
                                      resolution.detail.empty() ? "" : ", " + resolution.detail)));
     for (const auto& dropped : resolution.dropped) text += row("left out", truncate(dropped, 400));
   }
-  for (const auto& conflict : result.conflicts)
+  for (const auto& conflict : result.conflicts) {
     text += row("conflict", one_line(fmt::format("{} ({})", conflict.path, conflict.kind)));
+    if (!conflict.note.empty()) text += row("", one_line(conflict.note));
+  }
   for (const auto& prerequisite : result.prerequisites) text += row("needs", change_line(prerequisite));
   if (result.status == Status::conflict && !result.prerequisites.empty())
     text += row("", "--with-prerequisites takes them along");

@@ -36,6 +36,13 @@ std::vector<Settlement> compare(const Versions& versions, std::string_view merge
   return settlements;
 }
 
+bool collide(const Versions& versions) {
+  const Pieces base = split_lines(versions.base);
+  const auto regions = group(diff_lines(base, split_lines(versions.target)),
+                             diff_lines(base, split_lines(versions.source)), Contact::touch);
+  return std::any_of(regions.begin(), regions.end(), [](const Region& region) { return region.contested(); });
+}
+
 bool is_anchored(const Versions& versions) {
   const Sides sides(versions);
   const Alignment target(sides.base, sides.target);
@@ -52,6 +59,18 @@ bool is_anchored(const Versions& versions) {
     }
     return false;
   });
+}
+
+std::string lacked_blocks(const Versions& versions) {
+  const Sides sides(versions);
+  std::string blocks;
+  for (const auto& region :
+       group(diff_lines(sides.base, sides.target), diff_lines(sides.base, sides.source), Contact::touch)) {
+    if (region.by_source.empty()) continue;
+    if (!region.contested() || !all_blank(region.target.of(sides.target))) return "";
+    blocks += concat(region.base.of(sides.base));
+  }
+  return blocks;
 }
 
 std::unordered_set<std::string_view> telling_lines(std::string_view text) {

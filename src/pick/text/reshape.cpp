@@ -12,12 +12,20 @@
 namespace backhaul::pick::text {
 namespace {
 
-/// A hunk as one line of a report.
-std::string describe_hunk(const Hunk& hunk, const Alignment& source) {
-  const auto lines = hunk.to.empty() ? hunk.from.of(source.base) : hunk.to.of(source.lines);
-  const auto telling = std::find_if(lines.begin(), lines.end(), has_words);
-  return fmt::format("line {} (-{} +{}): {}", hunk.to.begin + 1, hunk.from.size(), hunk.to.size(),
-                     truncate(trim(telling == lines.end() ? lines.front() : *telling), 100));
+/// Lines as a diff shows them, cut short for a report.
+std::string signed_lines(char sign, PieceSpan lines) {
+  constexpr size_t most_shown = 12;
+  std::string text;
+  for (const auto line : lines.first(std::min(lines.size(), most_shown))) {
+    text += fmt::format("\n{}{}", sign, truncate(line.substr(0, line.find_first_of("\r\n")), 200));
+  }
+  if (lines.size() > most_shown) text += fmt::format("\n{}[{} more]", sign, lines.size() - most_shown);
+  return text;
+}
+
+std::string describe_hunk(const Hunk& hunk, PieceSpan base, PieceSpan source) {
+  return fmt::format("@@ line {}", hunk.to.begin + 1) + signed_lines('-', hunk.from.of(base)) +
+         signed_lines('+', hunk.to.of(source));
 }
 
 bool is_rewording(const Hunk& edit, const Alignment& source) {
@@ -95,6 +103,18 @@ std::vector<size_t> matching_lines(const Pieces& lines, const Pattern& pattern) 
 
 }  // namespace
 
+std::string describe_change(std::string_view base, std::string_view source) {
+  constexpr size_t most_hunks = 5;
+  const Pieces before = split_lines(base);
+  const Pieces after = split_lines(source);
+  const Hunks hunks = diff_lines(before, after);
+  Strings parts;
+  for (const auto& hunk : std::span(hunks).first(std::min(hunks.size(), most_hunks)))
+    parts.push_back(describe_hunk(hunk, before, after));
+  if (hunks.size() > most_hunks) parts.push_back(fmt::format("@@ and {} more", hunks.size() - most_hunks));
+  return join(parts, "\n");
+}
+
 AddedLines add_lines(const Versions& versions) {
   const Sides sides(versions);
   const Alignment target(sides.base, sides.target);
@@ -108,11 +128,12 @@ AddedLines add_lines(const Versions& versions) {
   size_t done = 0;
   for (const auto& edit : source.edits) {
     if (is_rewording(edit, source)) {
-      result.dropped.push_back(describe_hunk(edit, source));
+      result.dropped.push_back(describe_hunk(edit, sides.base, sides.source));
       continue;
     }
     if (!all_blank(edit.from.of(sides.base)))
-      result.dropped.push_back(describe_hunk({edit.from, {edit.to.begin, edit.to.begin}}, source));
+      result.dropped.push_back(
+          describe_hunk({edit.from, {edit.to.begin, edit.to.begin}}, sides.base, sides.source));
     const auto added = edit.to.of(sides.source);
     if (std::all_of(added.begin(), added.end(),
                     [&](auto line) { return is_blank(line) || own.contains(line); }))
@@ -129,7 +150,13 @@ Restated keep_existing(const Versions& versions) {
   const Sides sides(versions);
   const Alignment target(sides.base, sides.target);
   const Alignment source(sides.base, sides.source);
-  const std::vector<bool> lacked = lacked_lines(target);
+  std::vector<bool> lacked = lacked_lines(target);
+  // New lines that stand for both lacked and present ones cannot be divided, so those stay a conflict.
+  for (const auto& edit : source.edits) {
+    const auto first = lacked.begin() + static_cast<long>(edit.from.begin);
+    const auto last = lacked.begin() + static_cast<long>(edit.from.end);
+    if (!edit.to.empty() && std::find(first, last, false) != last) std::fill(first, last, false);
+  }
   const auto parents = enclosing_lines(sides.source);
 
   Restated result;
@@ -143,7 +170,7 @@ Restated keep_existing(const Versions& versions) {
     copy_until(edit.from.begin);
     const size_t kept = end_of_lacked_part(edit, source, lacked, parents);
     if (kept > edit.to.begin)
-      result.dropped.push_back(describe_hunk({edit.from, {edit.to.begin, kept}}, source));
+      result.dropped.push_back(describe_hunk({edit.from, {edit.to.begin, kept}}, sides.base, sides.source));
     result.source += concat(Range{kept, edit.to.end}.of(sides.source));
     done = edit.from.end;
   }
@@ -166,7 +193,7 @@ Restated keep_lines(const Versions& versions, const Pattern& pattern) {
   const auto keep = [&](size_t old_line, size_t target_line, size_t new_line) {
     if (source[new_line] != base[old_line] && source[new_line] != target[target_line]) {
       result.dropped.push_back(
-          fmt::format("line {}: {}", new_line + 1, truncate(trim(source[new_line]), 100)));
+          describe_hunk({{old_line, old_line + 1}, {new_line, new_line + 1}}, base, source));
     }
     base[old_line] = source[new_line] = target[target_line];
   };
@@ -187,7 +214,8 @@ Restated keep_lines(const Versions& versions, const Pattern& pattern) {
     if (changed != no_line) {
       keep(line, kept, changed);
     } else {
-      result.dropped.push_back(fmt::format("removal of: {}", truncate(trim(base[line]), 100)));
+      result.dropped.push_back(
+          describe_hunk({{line, line + 1}, {next_in_source, next_in_source}}, base, source));
       base[line] = target[kept];
       put_back[next_in_source] += target[kept];
     }

@@ -9,6 +9,9 @@
 /// What the policy's rules do to the text of one file.
 namespace backhaul::pick::text {
 
+/// All of a change to a file, as the lists of what was left out show it.
+std::string describe_change(std::string_view base, std::string_view source);
+
 struct AddedLines {
   std::string text;
   Strings dropped;  ///< The removals and rewordings that were not made.

@@ -27,7 +27,8 @@ TEST(AddLines, ListsTheRemovalsAndRewordingsThatItLeavesOut) {
   const std::string old = "- a fix of teh parser\n- keep\n- gone\n";
   const AddedLines added = add_lines({old, old, "- a fix of the parser\n- keep\n"});
   EXPECT_EQ(added.text, old);
-  EXPECT_EQ(added.dropped, (Strings{"line 1 (-1 +1): - a fix of the parser", "line 3 (-1 +0): - gone"}));
+  EXPECT_EQ(added.dropped,
+            (Strings{"@@ line 1\n-- a fix of teh parser\n+- a fix of the parser", "@@ line 3\n-- gone"}));
 }
 
 TEST(KeepExisting, DropsAndListsEditsToBlocksThatTheTargetLacks) {
@@ -35,7 +36,7 @@ TEST(KeepExisting, DropsAndListsEditsToBlocksThatTheTargetLacks) {
                                            "def a():\n  x(2)\ndef b():\n  y(2)\n  z()\ndef c():\n  pass\n"});
   EXPECT_EQ(restated.base, "def a():\n  x(1)\n");
   EXPECT_EQ(restated.source, "def a():\n  x(2)\ndef c():\n  pass\n");
-  EXPECT_EQ(restated.dropped, (Strings{"line 4 (-1 +1): y(2)", "line 5 (-0 +1): z()"}));
+  EXPECT_EQ(restated.dropped, (Strings{"@@ line 4\n-  y(1)\n+  y(2)", "@@ line 5\n+  z()"}));
 }
 
 TEST(KeepExisting, KeepsAnEditToALineThatTheTargetHasInAnotherForm) {
@@ -49,7 +50,7 @@ TEST(KeepLines, GivesBothSidesTheTargetsStamp) {
                                        Pattern("^# version [0-9.]+$"));
   EXPECT_EQ(restated.base, "# version 12.9\na\n");
   EXPECT_EQ(restated.source, "# version 12.9\nb\n");
-  EXPECT_EQ(restated.dropped, Strings{"line 1: # version 13.1"});
+  EXPECT_EQ(restated.dropped, Strings{"@@ line 1\n-# version 13.0\n+# version 13.1"});
 }
 
 TEST(KeepLines, SurvivesARemoval) {

@@ -1,0 +1,39 @@
+#include "pick/file_texts.hpp"
+
+#include "git/line_diff.hpp"
+
+namespace backhaul::pick {
+
+std::optional<std::string> read_text(const git::Objects& objects, const std::optional<git::Entry>& entry) {
+  constexpr size_t most_bytes = size_t{16} << 20U;
+  constexpr long most_lines = 1'000'000;
+  if (!entry || !entry->is_file()) return std::nullopt;
+  std::string text = objects.blob(entry->id);
+  if (text.size() > most_bytes || git::is_binary(text) ||
+      std::count(text.begin(), text.end(), '\n') > most_lines)
+    return std::nullopt;
+  return text;
+}
+
+std::optional<FileTexts> read_texts(const git::Objects& objects, const git::Conflict& file) {
+  if (!file.target || !file.source) return std::nullopt;
+  auto base = file.base ? read_text(objects, file.base) : "";
+  auto target = read_text(objects, file.target);
+  auto source = read_text(objects, file.source);
+  if (!base || !target || !source) return std::nullopt;
+  return FileTexts{std::move(*base), std::move(*target), std::move(*source)};
+}
+
+uint32_t merged_mode(const git::Conflict& file) {
+  const uint32_t source = file.source.value().mode;
+  return file.base && file.base->mode != source ? source : file.target.value().mode;
+}
+
+std::vector<Excerpt> excerpts_from(const std::vector<text::Settlement>& settlements) {
+  std::vector<Excerpt> excerpts;
+  excerpts.reserve(settlements.size());
+  for (const auto& one : settlements) excerpts.push_back({one.base, one.target, one.source, one.result});
+  return excerpts;
+}
+
+}  // namespace backhaul::pick

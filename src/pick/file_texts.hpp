@@ -1,0 +1,28 @@
+#pragma once
+
+#include "pick/attempt.hpp"
+#include "pick/text/infer.hpp"
+
+/// The way between git's entries and the functions of text/.
+namespace backhaul::pick {
+
+/// The content of an ordinary file that is neither binary nor too large to merge within seconds.
+std::optional<std::string> read_text(const git::Objects& objects, const std::optional<git::Entry>& entry);
+
+struct FileTexts {
+  std::string base;
+  std::string target;
+  std::string source;
+
+  [[nodiscard]] text::Versions versions() const { return {base, target, source}; }
+};
+
+/// The three sides of a file, if each is text. A base that is absent counts as empty.
+std::optional<FileTexts> read_texts(const git::Objects& objects, const git::Conflict& file);
+
+/// The mode that a merge gives a file that the target and the source both have.
+uint32_t merged_mode(const git::Conflict& file);
+
+std::vector<Excerpt> excerpts_from(const std::vector<text::Settlement>& settlements);
+
+}  // namespace backhaul::pick

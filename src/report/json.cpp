@@ -46,7 +46,15 @@ Json resolution_json(const pick::Resolution& resolution) {
 }
 
 Json conflict_json(const git::Conflict& conflict) {
-  return {{"path", conflict.path}, {"kind", conflict.kind}, {"note", or_null(conflict.note)}};
+  return {{"path", conflict.path}, {"kind", conflict.kind}};
+}
+
+Json doubts_json(const std::vector<git::Conflict>& conflicts) {
+  Json doubts = Json::array();
+  for (const auto& conflict : conflicts) {
+    if (!conflict.note.empty()) doubts.push_back({{"path", conflict.path}, {"reason", conflict.note}});
+  }
+  return doubts;
 }
 
 Json link_json(const PullLink& link) {
@@ -96,6 +104,7 @@ Json to_json(const Result& result) {
           {"head", maybe(result.head, id_json)},
           {"resolutions", array_of(result.resolutions, resolution_json)},
           {"conflicts", array_of(result.conflicts, conflict_json)},
+          {"doubts", doubts_json(result.conflicts)},
           {"prerequisites", array_of(result.prerequisites, prerequisite_json)},
           {"steps", array_of(result.steps, [](const steps::Result& step) { return to_json(step); })},
           {"api", {{"added", result.api.added}, {"removed", result.api.removed}}},

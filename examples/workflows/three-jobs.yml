@@ -1,0 +1,30 @@
+# Three jobs, so that the policy's steps run on their own runners, away from the write token.
+name: Backport
+
+on:
+  push:
+    # The source branch, then the release branches.
+    branches: [main, 'release/**']
+  # Labels added after the merge, and the check before it. No code of the pull request runs.
+  pull_request_target:
+    types: [opened, reopened, synchronize, edited, labeled, unlabeled]
+  issue_comment:
+    types: [created]
+  schedule:
+    - cron: '17 4 * * *'
+  workflow_dispatch:
+    inputs:
+      pr:
+        description: Pull request to backport; empty for all that is owed
+      to:
+        description: Branches, separated by spaces; empty for those of its labels
+
+permissions:
+  checks: write
+  contents: write
+  pull-requests: write
+
+jobs:
+  backport:
+    if: github.event_name != 'issue_comment' || contains(github.event.comment.body, '/backport')
+    uses: OWNER/backhaul/.github/workflows/backport.yml@v0.1.0

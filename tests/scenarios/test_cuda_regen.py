@@ -1,0 +1,115 @@
+"""`regen`, generators that need a toolkit, and the guard on public names."""
+
+import pytest
+
+from support import cuda
+
+# One function for each name in `spec`, stamped with the toolkit; names ending in 93 need WITH_93.
+GENERATOR = """\
+echo "# CUDA $(nvcc)" >api/generated.py
+while read -r name; do
+  case $name$WITH_93 in *930) ;; *) echo "def $name(): ..." >>api/generated.py ;; esac
+done <spec
+"""
+POLICY = {
+    "branches": {"rel": {"ctk": "92.9", "env": {"WITH_93": "0"}}},
+    "generate": [{"name": "bindings", "run": GENERATOR, "outputs": "api/generated.py"}],
+    "api": [{"match": "api", "symbol": r"^def ([a-z]\w*)"}],
+    "verify": [{"name": "build", "run": "true"}],
+}
+
+
+def bindings(version, *names):
+    return f"# CUDA {version}\n" + "".join(f"def {name}(): ...\n" for name in names)
+
+
+@pytest.fixture(autouse=True)
+def branches(backhaul, project, tmp_path):
+    backhaul.env["CUDA_HOME"] = str(cuda.toolkit(tmp_path / "new", "93.0"))
+    backhaul.env["CUDA_PATH"] = str(cuda.toolkit(tmp_path / "old", "92.9"))
+    files = {"spec": "read\nwrite\n", "api/manual.py": "def close(): ...\ndef _private(): ...\n"}
+    project.commit("main", {**files, "api/generated.py": bindings("92.9", "read", "write")})
+    project.branch("rel")
+    project.commit("main", {"api/generated.py": bindings("93.0", "read", "write")})
+    project.set_policy(POLICY)
+
+
+def pick(backhaul, project, files, *flags, labels=(), **options):
+    pull = project.merged_pull(files, labels=["backport rel", *labels])
+    return backhaul(project.clone(), "pick", pull.number, *flags, **options)
+
+
+def test_regen_opens_one_pull_request_with_the_branchs_toolkit_and_settings(backhaul, project):
+    project.commit("rel", {"spec": "read\nwrite\nseek\nbatch93\n"})
+    result = backhaul(project.clone("--depth=1"), "regen", "--to", "rel").result
+    [pull] = project.open_pulls("rel")
+    assert pull.title == "Rerun codegen (rel)"
+    assert project.read(pull.head, "api/generated.py") == bindings("92.9", "read", "write", "seek")
+    assert result["api"] == {"added": ["seek"], "removed": []}
+    assert backhaul(project.clone(), "regen", "--to", "rel").result["status"] == "open"
+    assert project.open_pulls() == [pull]
+
+
+def test_regen_has_nothing_to_do_on_a_fresh_branch(backhaul, project, github):
+    assert backhaul(project.clone(), "regen", "--to", "rel").result["status"] == "present"
+    backhaul(project.clone(), "regen", "--check", "--to", "rel")
+    assert github.writes() == []
+
+
+def test_regen_check_names_stale_files_and_writes_nothing(backhaul, project, github):
+    project.commit("rel", {"spec": "read\nwrite\nseek\n"})
+    clone = project.clone()
+    before = clone.snapshot()
+    assert "api/generated.py" in backhaul(clone, "regen", "--check", "--to", "rel", code=1).error["message"]
+    assert (github.writes(), clone.snapshot()) == ([], before)
+
+
+@pytest.mark.parametrize("flags", [[], ["--check"]])
+def test_regen_without_the_toolkit_never_calls_the_files_fresh(backhaul, project, flags):
+    run = backhaul(project.clone(), "regen", "--to", "rel", *flags, env={"CUDA_PATH": None}, code=1)
+    assert [step["status"] for step in run.result["steps"]] == ["deferred"]
+
+
+def test_a_pick_regenerates_instead_of_taking_the_sources_output(backhaul, project):
+    names = ("read", "write", "seek", "batch93")
+    change = {"spec": "".join(f"{name}\n" for name in names), "api/generated.py": bindings("93.0", *names)}
+    result = pick(backhaul, project, change).result
+    assert project.read(result["branch"], "api/generated.py") == bindings("92.9", "read", "write", "seek")
+    assert "seek" in project.open_pulls("rel")[0].body
+
+
+def test_a_pick_whose_generator_was_deferred_is_only_a_draft(backhaul, project):
+    run = pick(backhaul, project, {"spec": "read\nwrite\nseek\n"}, env={"CUDA_PATH": None})
+    assert run.result["steps"][0]["status"] == "deferred"
+    assert project.open_pulls("rel")[0].draft
+
+
+def test_regen_stops_when_it_would_drop_a_name(backhaul, project, github):
+    project.commit("rel", {"spec": "read\n"})
+    run = backhaul(project.clone(), "regen", "--to", "rel", code=1)
+    assert run.result["api"]["removed"] == ["write"]
+    assert github.writes() == []
+    backhaul(project.clone(), "regen", "--to", "rel", "--allow-api-removal")
+    assert "write" in project.open_pulls("rel")[0].body
+
+
+@pytest.mark.parametrize(
+    ("files", "removed"), [({"spec": "write\n"}, "read"), ({"api/manual.py": None}, "close")]
+)
+def test_a_pick_that_removes_a_name_stops_and_names_it(backhaul, project, files, removed):
+    run = pick(backhaul, project, files, code=1)
+    assert (run.result["status"], run.result["api"]["removed"]) == ("failed", [removed])
+    assert removed in project.pulls[0].comments[0].body
+    assert not project.open_pulls()
+
+
+@pytest.mark.parametrize(("flags", "labels"), [(["--allow-api-removal"], []), ([], ["Allow-API-Removal"])])
+def test_a_flag_or_a_label_allows_a_removal(backhaul, project, flags, labels):
+    run = pick(backhaul, project, {"spec": "write\n"}, *flags, labels=labels)
+    assert run.result["api"]["removed"] == ["read"]
+    assert len(project.open_pulls("rel")) == 1
+
+
+def test_a_name_that_moved_or_was_private_is_no_removal(backhaul, project):
+    moved = {"spec": "read\n", "api/manual.py": "def write(): ...\n", "api/io.py": "def close(): ...\n"}
+    assert pick(backhaul, project, moved).result["api"] == {"added": [], "removed": []}

@@ -1,0 +1,89 @@
+"""Verify steps that leave the work to the repository's own GPU CI."""
+
+import pytest
+
+from support import Workflow, faults
+
+BRANCH = "backport-1-to-rel"
+DISPATCH = {"name": "gpu", "workflow": "gpu.yml", "with": {"commit": "{head}", "id": "{nonce}"}}
+CHECK = {"name": "gpu", "check": "Check job status"}
+
+
+def pick(backhaul, project, step, code=0):
+    if not project.pulls:
+        project.commit("main", {"a.txt": "old\n"})
+        project.branch("rel")
+        project.set_policy({"verify": [step], "pull_request": {"require": "gpu"}})
+        project.merged_pull({"a.txt": "new\n"}, labels=["backport rel"])
+    return backhaul(project.clone(), "pick", 1, env={"BACKHAUL_CHECK_GRACE": 0}, code=code).result
+
+
+def status(result):
+    [step] = result["steps"]
+    return step["status"]
+
+
+def ci_reports(github, project, conclusion, after="/pulls$"):
+    report = faults.after(lambda: project.add_check(BRANCH, CHECK["check"], conclusion))
+    github.inject(report, "POST", after)
+
+
+@pytest.mark.parametrize("names_the_run", [True, False])
+def test_a_dispatched_workflow_is_followed_to_its_end(backhaul, project, github, names_the_run):
+    github.dispatch_returns_run = names_the_run
+    project.workflows["gpu.yml"] = Workflow(polls=1, run_name="GPU {id}")
+    result = pick(backhaul, project, DISPATCH)
+    [run] = project.runs
+    assert (run.ref, run.sha, run.inputs["commit"]) == (BRANCH, result["head"], result["head"])
+    assert status(result) == "passed"
+    assert not project.open_pulls("rel")[0].draft
+
+
+def test_a_failed_workflow_leaves_no_pull_request_and_no_branch(backhaul, project):
+    project.workflows["gpu.yml"] = Workflow(conclusion="failure")
+    assert status(pick(backhaul, project, DISPATCH, code=1)) == "failed"
+    assert not project.open_pulls()
+    assert BRANCH not in project.branches()
+
+
+def test_a_workflow_that_never_ends_times_out(backhaul, project):
+    project.workflows["gpu.yml"] = Workflow(polls=1000)
+    assert status(pick(backhaul, project, DISPATCH | {"timeout": "1s"}, code=1)) == "failed"
+
+
+def test_a_workflow_that_does_not_exist_proves_nothing(backhaul, project):
+    assert status(pick(backhaul, project, DISPATCH)) == "deferred"
+    assert project.open_pulls("rel")[0].draft
+
+
+@pytest.mark.parametrize(
+    ("conclusion", "code", "expected", "draft"),
+    [("success", 0, "passed", False), ("failure", 1, "failed", True), ("skipped", 0, "skipped", True)],
+)
+def test_a_check_decides_whether_it_leaves_draft(
+    backhaul, project, github, conclusion, code, expected, draft
+):
+    ci_reports(github, project, conclusion)
+    assert status(pick(backhaul, project, CHECK, code)) == expected
+    [backport] = project.open_pulls("rel")
+    assert (backport.draft, backport.comments) == (draft, [])
+    assert expected in backport.body
+
+
+def test_a_comment_starts_the_check(backhaul, project, github):
+    ci_reports(github, project, "success", after="/issues/2/comments$")
+    result = pick(backhaul, project, CHECK | {"comment": "/ok to test {head}"})
+    assert status(result) == "passed"
+    assert [comment.body for comment in project.open_pulls("rel")[0].comments] == [
+        f"/ok to test {result['head']}"
+    ]
+
+
+def test_a_later_run_collects_a_check_that_started_late(backhaul, project):
+    step = CHECK | {"comment": "/ok to test {head}"}
+    assert status(pick(backhaul, project, step)) == "deferred"
+    [backport] = project.open_pulls("rel")
+    assert backport.draft
+    project.add_check(BRANCH, CHECK["check"])
+    pick(backhaul, project, step)
+    assert (backport.draft, len(backport.comments)) == (False, 1)

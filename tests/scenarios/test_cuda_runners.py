@@ -1,0 +1,144 @@
+"""The matrix, and a hand-off's way from the job that picks, over GPU runners, to the job that publishes."""
+
+import json
+
+import pytest
+
+from support import cuda
+
+POLICY = {
+    "branches": {
+        "rel": {
+            "ctk": {"file": "versions.json", "key": "cuda"},
+            "matrix": [
+                {"name": "pinned", "runner": ["self-hosted", "gpu"], "python": "3.10"},
+                {"runner": "gpu", "ctk": "93.0", "env": {"EXPECTED": "93.0"}},
+            ],
+            "env": {"EXPECTED": "92.9"},
+        }
+    },
+    "generate": [{"name": "stamp", "run": "nvcc | cat - a.txt >out.txt", "outputs": "out.txt"}],
+    "verify": [
+        {
+            "name": "kernels",
+            "run": 'test "$(nvcc)" = "$EXPECTED" && grep -q "${WANT:-new}" out.txt',
+            "gpu": True,
+        }
+    ],
+    "pull_request": {"require": "kernels"},
+}
+ENTRIES = ["pinned", "gpu-cuda93.0-EXPECTED-93.0"]
+
+
+class Jobs:
+    """Each job of a workflow, in a folder of its own; only `runner` has a GPU, and it has no token."""
+
+    def __init__(self, backhaul, project, folder):
+        self.backhaul, self.project, self.folder = backhaul, project, folder
+        self.results = folder / "results"
+        self.gpu = cuda.driver(folder / "driver")
+
+    def prepare(self, text="new\n", *flags, name="work", **options):
+        pull = self.project.merged_pull({"a.txt": text}, labels=["backport rel"])
+        clone = self.project.clone("--depth=1")
+        self.backhaul(clone, "pick", pull.number, "--hand-off", self.folder / name, *flags, **options)
+        return self.folder / name
+
+    def runner(self, work, entry, code=0, **variables):
+        empty = self.folder / f"runner-{entry}"
+        empty.mkdir(exist_ok=True)
+        arguments = ("--hand-off", work, "--entry", entry, "--result", self.results / f"{entry}.json")
+        return self.backhaul(
+            empty, "verify", *arguments, env={"GH_TOKEN": None, **self.gpu, **variables}, code=code
+        )
+
+    def publish(self, work, code=0):
+        clone = self.project.clone("--depth=1")
+        arguments = ("--hand-off", work, "--results", self.results)
+        return self.backhaul(clone, "publish", *arguments, env={"BACKHAUL_TOOLKITS": None}, code=code)
+
+
+@pytest.fixture
+def jobs(backhaul, project, tmp_path):
+    for version in ("92.9", "93.0"):
+        cuda.toolkit(tmp_path / "toolkits" / version, version)
+    backhaul.env["BACKHAUL_TOOLKITS"] = str(tmp_path / "toolkits")
+    project.commit("main", {"a.txt": "old\n", "out.txt": "92.9\nold\n", "versions.json": '{"cuda": "92.9"}'})
+    project.branch("rel")
+    project.set_policy(POLICY)
+    return Jobs(backhaul, project, tmp_path)
+
+
+def test_the_matrix_is_ready_for_actions(backhaul, project, jobs, tmp_path):
+    printed = backhaul(project.clone(), "matrix", "--to", "rel", json=False).out
+    assert [
+        list(map(entry.get, ("name", "runner", "ctk", "python"))) for entry in json.loads(printed)["include"]
+    ] == [
+        [ENTRIES[0], ["self-hosted", "gpu"], "92.9", "3.10"],
+        [ENTRIES[1], ["gpu"], "93.0", None],
+    ]
+    assert printed.count("\n") == 1
+    assert backhaul(tmp_path, "matrix", "--hand-off", jobs.prepare(), json=False).out == printed
+
+
+def test_results_from_every_runner_reach_the_pull_request(project, github, jobs):
+    work = jobs.prepare()
+    assert github.writes() == []
+    github.requests.clear()
+    for entry in ENTRIES:
+        assert jobs.runner(work, entry).result["steps"][-1]["status"] == "passed"
+    assert github.requests == []
+    jobs.publish(work)
+    [pull] = project.open_pulls("rel")
+    assert project.read(pull.head, "out.txt") == "92.9\nnew\n"
+    assert all(words in pull.body for words in ("pinned", "CUDA 92.9", "CUDA 93.0", "Test GPU", "999.1"))
+    assert not pull.draft
+
+
+def test_a_runner_can_do_the_generation_too(project, jobs):
+    work = jobs.prepare("new\n", "--stop-after", "compose", env={"BACKHAUL_TOOLKITS": None})
+    for entry in reversed(ENTRIES):
+        jobs.runner(work, entry)
+    jobs.publish(work)
+    assert project.read(project.open_pulls("rel")[0].head, "out.txt") == "92.9\nnew\n"
+
+
+def test_it_stays_a_draft_until_every_entry_has_passed(project, jobs):
+    work = jobs.prepare()
+    jobs.runner(work, ENTRIES[0])
+    jobs.publish(work)
+    [pull] = project.open_pulls("rel")
+    assert pull.draft
+    jobs.runner(work, ENTRIES[1], **cuda.NO_GPU)
+    jobs.publish(work)
+    assert pull.draft
+    jobs.runner(work, ENTRIES[1])
+    jobs.publish(work)
+    assert (project.open_pulls("rel"), pull.draft) == ([pull], False)
+
+
+def test_one_failed_entry_publishes_nothing(project, jobs):
+    work = jobs.prepare()
+    jobs.runner(work, ENTRIES[0])
+    jobs.runner(work, ENTRIES[1], WANT="other", code=1)
+    assert jobs.publish(work, code=1).result["status"] == "failed"
+    assert not project.open_pulls()
+
+
+def test_a_result_for_another_tree_is_refused(project, github, jobs):
+    work = jobs.prepare()
+    project.commit("main", {"a.txt": "old\n"})
+    jobs.runner(jobs.prepare("newer\n", name="other"), ENTRIES[0])
+    assert "another tree" in jobs.publish(work, code=1).error["message"]
+    assert github.writes() == []
+
+
+def test_an_unknown_entry_lists_the_known_ones(jobs):
+    assert ENTRIES[1] in jobs.runner(jobs.prepare(), "typo", code=2).error["hint"]
+
+
+@pytest.mark.parametrize("name", ["hand-off.json", "hand-off.bundle"])
+def test_a_hand_off_that_was_cut_short_is_refused(jobs, name):
+    file = jobs.prepare() / name
+    file.write_bytes(file.read_bytes()[:-40])
+    assert "hand-off" in jobs.runner(file.parent, ENTRIES[0], code=2).error["message"]

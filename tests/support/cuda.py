@@ -1,0 +1,74 @@
+"""Stand-ins for a CUDA Toolkit, NVIDIA's driver and a conda installer.
+
+Tests give toolkits versions in the nineties, so that a real one on the machine never matches.
+"""
+
+import subprocess
+from pathlib import Path
+
+_DRIVER = """\
+#include <stdio.h>
+int cuInit(unsigned flags) { return STATUS; }
+int cuDriverGetVersion(int *version) { *version = SUPPORTS; return 0; }
+int cuDeviceGetCount(int *count) { *count = DEVICES; return 0; }
+int cuDeviceGet(int *device, int ordinal) { *device = ordinal; return 0; }
+int cuDeviceGetName(char *name, int size, int device) { snprintf(name, size, "Test GPU"); return 0; }
+int nvmlInit_v2(void) { return 0; }
+int nvmlSystemGetDriverVersion(char *version, unsigned size) { snprintf(version, size, "999.1"); return 0; }
+int nvmlShutdown(void) { return 0; }
+"""
+
+_INSTALLER = """\
+#!/bin/sh
+# Logs its arguments and any token beside itself. BEFORE_EXIT runs once the headers are in place.
+echo "$* $GH_TOKEN" >>"$0.log"
+case "$*" in *--dry-run*)
+  echo '{"actions": {"LINK": [{"name": "cuda-cudart-dev", "version": "92.9.79"}]}}'
+  exit ;;
+esac
+while [ "$1" != --prefix ]; do shift; done
+mkdir -p "$2/include" && echo '#define CUDA_VERSION 92090' >"$2/include/cuda.h"
+eval "$BEFORE_EXIT"
+touch "$2/complete"
+"""
+
+
+def _script(path: Path, text: str) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    path.chmod(0o755)
+    return path
+
+
+def _number(version: str) -> int:
+    major, minor = map(int, version.split(".")[:2])
+    return major * 1000 + minor * 10
+
+
+def toolkit(root: Path, version: str) -> Path:
+    """A toolkit whose nvcc prints its version. As in NVIDIA's images, only a header states it."""
+    _script(root / "bin/nvcc", f"#!/bin/sh\necho {version}\n")
+    for folder in ("include", "lib64"):
+        (root / folder).mkdir()
+    (root / "include/cuda.h").write_text(f"#define CUDA_VERSION {_number(version)}\n")
+    return root
+
+
+def driver(folder: Path, supports: str = "93.0", devices: int = 1, status: int = 0) -> dict[str, str]:
+    """Builds driver 999.1 with devices named `Test GPU`, and returns the variables that select it."""
+    folder.mkdir(parents=True)
+    defines = [f"-DSUPPORTS={_number(supports)}", f"-DDEVICES={devices}", f"-DSTATUS={status}"]
+    command = ["cc", "-shared", "-fPIC", *defines, "-xc", "-", "-o", str(folder / "libcuda.so.1")]
+    subprocess.run(command, input=_DRIVER, text=True, check=True)
+    (folder / "libnvidia-ml.so.1").symlink_to("libcuda.so.1")
+    return {"LD_LIBRARY_PATH": str(folder)}
+
+
+def installer(folder: Path) -> Path:
+    """A `micromamba` in that folder that installs CUDA 92.9. Returns its log, one call a line."""
+    log = _script(folder / "micromamba", _INSTALLER).with_suffix(".log")
+    log.touch()
+    return log
+
+
+NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}

@@ -63,11 +63,10 @@ void drop_foreign_options(std::string& flags, const Toolkit& toolkit) {
 Environment with_toolkit(Environment environment, const Toolkit& toolkit) {
   const fs::path& root = toolkit.root;
   const fs::path home = home_of(root);
-  const std::vector<fs::path> libraries{home / "lib64", home / "lib", root / "nvvm/lib64"};
   const std::map<std::string, std::vector<fs::path>> search_paths{
       {"PATH", {root / "bin"}},
-      {"LD_LIBRARY_PATH", libraries},
-      {"LIBRARY_PATH", libraries},
+      {"LD_LIBRARY_PATH", {home / "lib64", home / "lib", root / "nvvm/lib64"}},
+      {"LIBRARY_PATH", {home / "lib64", home / "lib", home / "lib64/stubs", home / "lib/stubs"}},
       {"CPATH", {home / "include", home / "include/cccl"}},
       {"C_INCLUDE_PATH", {}},
       {"CPLUS_INCLUDE_PATH", {}},

@@ -1,6 +1,7 @@
 """Needs no GPU: the module was generated, compiled and linked with the toolkit of versions.json."""
 
 import json
+import os
 import re
 import unittest
 from pathlib import Path
@@ -19,5 +20,6 @@ class Toolkit(unittest.TestCase):
         self.assertEqual(runtime.CUDART_VERSION, PINNED)
 
     def test_its_runtime_is_the_one_loaded(self):
-        loaded = re.findall(r"libcudart\.so\.(\d+\.\d+)", Path("/proc/self/maps").read_text())
-        self.assertEqual(set(loaded), {f"{MAJOR}.{MINOR}"})
+        [loaded] = set(re.findall(r"/.*/libcudart\.so.*", Path("/proc/self/maps").read_text()))
+        self.assertIn(f"libcudart.so.{MAJOR}", loaded)
+        self.assertIn(Path(os.environ["CUDA_HOME"]).resolve(), Path(loaded).parents)

@@ -25,14 +25,12 @@ branches:
 
 # The generators are not public, so they have no `run` and their outputs are merged as text.
 generate:
-  - name: driver, runtime and NVRTC
+  - name: bindings
     outputs:
-      - 'cuda_bindings/cuda/bindings/{,cy}{driver,runtime,nvrtc}*.in'
-      - 'cuda_bindings/cuda/bindings/_bindings/cy*.in'
-  - name: libraries
-    outputs:
-      - 'cuda_bindings/cuda/bindings/{,cy}{cufile,nvjitlink,nvvm,nvml}.{pxd,pyx}'
-      - 'cuda_bindings/cuda/bindings/_internal/{cufile,nvjitlink,nvvm,nvml}*'
+      - 'cuda_bindings/cuda/bindings/*.{pyx,pxd,in}'
+      - 'cuda_bindings/cuda/bindings/_bindings/cy*'
+      - 'cuda_bindings/cuda/bindings/_internal/{cu,driver,nv,runtime}*'
+      - 'cuda_bindings/cuda/bindings/_lib/cyruntime/cyruntime.*'
 
 # Functions and classes of the public modules. A `cpdef` may have a return type before its name.
 api:

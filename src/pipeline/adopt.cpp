@@ -11,7 +11,6 @@
 #include "pipeline/publish_stage.hpp"
 #include "pipeline/regen.hpp"
 #include "pipeline/run.hpp"
-#include "pipeline/verify.hpp"
 #include "steps/generate.hpp"
 #include "steps/resolver.hpp"
 
@@ -103,8 +102,8 @@ void adopt_tree(Session& session, Job& job, const Parcel& parcel) {
     };
     if (due && std::none_of(parcel.steps.begin(), parcel.steps.end(), has_run)) {
       throw Error(ErrorKind::refused, fmt::format("generator '{}' has not run on this hand-off", step.name),
-                  "Write the hand-off where the generator's toolkit is, or with --stop-after compose and let "
-                  "`verify` run it.");
+                  "Run `pick` or `verify` where the generator's toolkit and GPU are, or pass them "
+                  "--install-toolkit.");
     }
   }
   git::Edits edits;
@@ -125,20 +124,47 @@ void adopt_tree(Session& session, Job& job, const Parcel& parcel) {
       pick::commit_own_work(session.repo(), job.work.head, tree, message, job.work.signoff);
 }
 
+/// Takes the generators' work from the runners, which must agree on it.
+void adopt_generation(Session& session, Parcel& parcel, const std::vector<Verdict>& verdicts) {
+  std::vector<Verdict> ran;
+  for (Verdict verdict : verdicts) {
+    std::erase_if(verdict.steps, [](const auto& step) { return step.kind == steps::Kind::verify; });
+    if (steps::any_with(verdict.steps, steps::Status::deferred, steps::Kind::generate)) continue;
+    const bool failed = steps::any_with(verdict.steps, steps::Status::failed);
+    if (failed) ran.clear();
+    ran.push_back(std::move(verdict));
+    if (failed) break;
+  }
+  if (ran.empty()) return;
+  for (const auto& verdict : ran) {
+    unpack_verdict(session.repo(), verdict);
+    if (verdict.tree == ran[0].tree) continue;
+    throw Error(ErrorKind::refused,
+                fmt::format("the runners did not generate the same {}",
+                            summarise(session.objects().changed_paths(ran[0].tree, verdict.tree))),
+                "Make the generators' output the same on every machine, or let `pick` run them.");
+  }
+  parcel.tree = ran[0].tree;
+  std::erase_if(parcel.steps, [](const auto& step) { return step.kind != steps::Kind::resolve; });
+  append(parcel.steps, ran[0].steps);
+  append(parcel.warnings, ran[0].warnings);
+}
+
 /// One result for each verify command and matrix entry, deferred where no verdict has it.
 steps::Results collect_verdicts(const policy::Branch& branch, const git::Oid& tree,
                                 const std::vector<Verdict>& verdicts) {
   steps::Results results;
   for (const auto& step : branch.steps.verify) {
-    if (step.run.empty())
+    if (step.run.empty()) {
       results.push_back(deferred_step(step, "it runs on GitHub, once the branch is pushed"));
-    if (step.run.empty()) continue;
+      continue;
+    }
     Strings reported;
     for (const auto& verdict : verdicts) {
       for (steps::Result result : verdict.steps) {
-        if (verdict.target != branch.name || verdict.tree != tree || result.name != step.name) continue;
-        result.kind = steps::Kind::verify;
-        result.entry = verdict.entry == "default" ? "" : verdict.entry;
+        if (result.kind != steps::Kind::verify || result.name != step.name) continue;
+        if (verdict.tree != tree && result.status == steps::Status::passed) continue;
+        result.entry = verdict.entry;
         results.push_back(result);
         reported.push_back(verdict.entry);
       }
@@ -153,8 +179,15 @@ steps::Results collect_verdicts(const policy::Branch& branch, const git::Oid& tr
   return results;
 }
 
-void adopt_parcel(Session& session, const Options& options, Job& job, const Parcel& parcel,
-                  const std::vector<Verdict>& verdicts) {
+bool is_verdict_on(const Verdict& verdict, const Parcel& parcel) {
+  return verdict.target == parcel.target && verdict.handed == parcel.tree &&
+         (verdict.tree == verdict.handed || !parcel.generated);
+}
+
+void adopt_parcel(Session& session, const Options& options, Job& job, Parcel parcel,
+                  std::vector<Verdict> verdicts) {
+  std::erase_if(verdicts, [&](const Verdict& verdict) { return !is_verdict_on(verdict, parcel); });
+  if (!parcel.generated) adopt_generation(session, parcel, verdicts);
   meet_existing(session, options, job);
   if (!job.is_live()) return;
   for (const auto& step : parcel.steps) {
@@ -192,9 +225,7 @@ report::Results publish_hand_off(Session& session, const fs::path& folder,
   std::vector<Verdict> verdicts;
   for (const auto& path : verdict_paths) append(verdicts, load_verdicts(path));
   for (const auto& verdict : verdicts) {
-    const auto is_for = [&](const Parcel& parcel) {
-      return parcel.target == verdict.target && parcel.tree == verdict.tree;
-    };
+    const auto is_for = [&](const Parcel& parcel) { return is_verdict_on(verdict, parcel); };
     if (std::none_of(hand_off.parcels.begin(), hand_off.parcels.end(), is_for)) {
       throw Error(ErrorKind::refused,
                   fmt::format("a result for {} is for another tree ({}) than the hand-off's", verdict.target,

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "git/bundle.hpp"
+#include "pipeline/prove.hpp"
 #include "pipeline/stored.hpp"
 
 namespace backhaul::pipeline {
@@ -74,30 +75,6 @@ git::Oids bundled_trees(const HandOff& hand_off) {
   return trees;
 }
 
-}  // namespace
-
-void write_hand_off(Session& session, const Options& options, const Jobs& jobs) {
-  HandOff hand_off{options, session.policy_text()};
-  for (const auto& job : jobs) {
-    const report::Result& result = job.result;
-    // A run that broke has nothing to hand on; its own exit code reports it.
-    if (job.silent || (result.error && result.base)) continue;
-    Parcel parcel{job.command, result.target, result.sources, job.by_label, result.branch, result.base};
-    if (result.base && result.status != report::Status::open && result.status != report::Status::conflict) {
-      parcel.base_tree = session.objects().tree_of(*result.base);
-      parcel.tree = session.objects().tree_of(job.work.head);
-      parcel.ctk =
-          steps::pinned_toolkit(session.objects(), session.policy().branch(result.target), job.work.head);
-    }
-    parcel.held = job.work.held;
-    parcel.generated = options.stop_after == Stage::generate || !job.is_live();
-    parcel.steps = result.steps;
-    parcel.warnings = result.warnings;
-    hand_off.parcels.push_back(std::move(parcel));
-  }
-  save_hand_off(session.repo(), options.hand_off, hand_off);
-}
-
 void save_hand_off(const git::Repository& repo, const fs::path& folder, const HandOff& hand_off) {
   Json json{{"format", stored_format},
             {"options", store_options(hand_off.options)},
@@ -124,6 +101,48 @@ void save_hand_off(const git::Repository& repo, const fs::path& folder, const Ha
   write_document(folder / manifest_name, json);
 }
 
+void unpack_trees(const git::Repository& repo, const fs::path& bundle, const git::Oids& trees,
+                  const std::string& hint) {
+  if (trees.empty()) return;
+  try {
+    git::read_bundle(repo, bundle);
+  } catch (const Error& error) {
+    throw Error(ErrorKind::usage, fmt::format("{} cannot be read: {}", bundle.string(), error.what()), hint);
+  }
+  for (const auto& tree : trees) {
+    if (!repo.objects().has(tree))
+      throw Error(ErrorKind::usage, fmt::format("{} lacks the tree {}", bundle.string(), tree.brief()), hint);
+  }
+}
+
+fs::path bundle_beside(const fs::path& result_file) {
+  return result_file.string() + ".bundle";
+}
+
+}  // namespace
+
+void write_hand_off(Session& session, const Options& options, const Jobs& jobs) {
+  HandOff hand_off{options, session.policy_text()};
+  for (const auto& job : jobs) {
+    const report::Result& result = job.result;
+    // A run that broke has nothing to hand on; its own exit code reports it.
+    if (job.silent || (result.error && result.base)) continue;
+    Parcel parcel{job.command, result.target, result.sources, job.by_label, result.branch, result.base};
+    if (result.base && result.status != report::Status::open && result.status != report::Status::conflict) {
+      parcel.base_tree = session.objects().tree_of(*result.base);
+      parcel.tree = session.objects().tree_of(job.work.head);
+      parcel.ctk =
+          steps::pinned_toolkit(session.objects(), session.policy().branch(result.target), job.work.head);
+    }
+    parcel.held = job.work.held;
+    parcel.generated = !job.is_live() || (options.stop_after == Stage::generate && !awaits_generator(job));
+    parcel.steps = result.steps;
+    parcel.warnings = result.warnings;
+    hand_off.parcels.push_back(std::move(parcel));
+  }
+  save_hand_off(session.repo(), options.hand_off, hand_off);
+}
+
 HandOff load_hand_off(const fs::path& folder) {
   HandOff hand_off;
   read_stored(folder / manifest_name, decode_text, [&](const Json& json) {
@@ -134,31 +153,30 @@ HandOff load_hand_off(const fs::path& folder) {
 }
 
 void unpack_hand_off(const git::Repository& repo, const fs::path& folder, const HandOff& hand_off) {
-  const git::Oids trees = bundled_trees(hand_off);
-  if (trees.empty()) return;
-  const std::string hint = "Copy the whole folder that --hand-off wrote.";
-  try {
-    git::read_bundle(repo, folder / bundle_name);
-  } catch (const Error& error) {
-    throw Error(ErrorKind::usage, fmt::format("the hand-off's bundle cannot be read: {}", error.what()),
-                hint);
-  }
-  for (const auto& tree : trees) {
-    if (!repo.objects().has(tree))
-      throw Error(ErrorKind::usage, fmt::format("the hand-off's bundle lacks the tree {}", tree.brief()),
-                  hint);
-  }
+  unpack_trees(repo, folder / bundle_name, bundled_trees(hand_off),
+               "Copy the whole folder that --hand-off wrote.");
 }
 
-void save_verdicts(const fs::path& file, const std::vector<Verdict>& verdicts) {
+void save_verdicts(const git::Repository& repo, const fs::path& file, const std::vector<Verdict>& verdicts) {
   Json json{{"format", stored_format}, {"verdicts", Json::array()}};
+  git::Oids generated;
   for (const auto& one : verdicts) {
     json["verdicts"].push_back({{"target", one.target},
+                                {"handed", one.handed.hex()},
                                 {"tree", one.tree.hex()},
                                 {"entry", one.entry},
-                                {"steps", store_steps(one.steps)}});
+                                {"steps", store_steps(one.steps)},
+                                {"warnings", one.warnings}});
+    if (one.tree != one.handed) add_once(generated, one.tree);
   }
+  if (!generated.empty()) git::write_bundle(repo, generated, bundle_beside(file));
   write_document(file, json);
+}
+
+void unpack_verdict(const git::Repository& repo, const Verdict& verdict) {
+  if (verdict.tree == verdict.handed) return;
+  unpack_trees(repo, verdict.bundle, {verdict.tree},
+               "It holds what `verify` generated. Copy it along with the result that it lay beside.");
 }
 
 std::vector<Verdict> load_verdicts(const fs::path& path) {
@@ -175,8 +193,9 @@ std::vector<Verdict> load_verdicts(const fs::path& path) {
   }
   read_stored(path, decode_text, [&](const Json& json) {
     for (const auto& one : json.at("verdicts")) {
-      verdicts.push_back({one.at("target"), git::Oid(one.at("tree").get<std::string>()), one.at("entry"),
-                          load_steps(one.at("steps"))});
+      verdicts.push_back({one.at("target"), git::Oid(one.at("handed").get<std::string>()),
+                          git::Oid(one.at("tree").get<std::string>()), one.at("entry"),
+                          load_steps(one.at("steps")), one.at("warnings"), bundle_beside(path)});
     }
   });
   return verdicts;

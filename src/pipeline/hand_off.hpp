@@ -35,7 +35,6 @@ struct HandOff {
 
 /// Writes the jobs to the folder that the options name. With no jobs, it is an empty hand-off.
 void write_hand_off(Session& session, const Options& options, const Jobs& jobs);
-void save_hand_off(const git::Repository& repo, const fs::path& folder, const HandOff& hand_off);
 HandOff load_hand_off(const fs::path& folder);
 /// Adds the hand-off's trees to a repository.
 void unpack_hand_off(const git::Repository& repo, const fs::path& folder, const HandOff& hand_off);
@@ -43,12 +42,18 @@ void unpack_hand_off(const git::Repository& repo, const fs::path& folder, const 
 /// What `verify` found for one tree on one machine.
 struct Verdict {
   std::string target;
-  git::Oid tree;
+  git::Oid handed;    ///< The tree that it was given.
+  git::Oid tree;      ///< The tree that it verified: `handed`, with whatever it had to generate first.
   std::string entry;  ///< The matrix entry that it ran as.
   steps::Results steps;
+  Strings warnings;
+  fs::path bundle;  ///< Once loaded: where `tree` is, if that is not `handed`.
 };
 
-void save_verdicts(const fs::path& file, const std::vector<Verdict>& verdicts);
+/// Generated trees go to a bundle beside the file.
+void save_verdicts(const git::Repository& repo, const fs::path& file, const std::vector<Verdict>& verdicts);
+/// Adds the tree that a verdict generated to a repository.
+void unpack_verdict(const git::Repository& repo, const Verdict& verdict);
 /// From a file, or from every `.json` file under a folder.
 std::vector<Verdict> load_verdicts(const fs::path& path);
 

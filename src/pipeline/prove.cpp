@@ -44,10 +44,14 @@ void regenerate(Job& job, steps::Runner& runner) {
   }
 }
 
+bool awaits_generator(const Job& job) {
+  return steps::any_with(job.result.steps, steps::Status::deferred, steps::Kind::generate);
+}
+
 void end_if_unchanged(const git::Objects& objects, Job& job) {
   if (!job.is_live() || objects.tree_of(job.work.head) != objects.tree_of(*job.result.base)) return;
   job.result.head.reset();
-  if (steps::any_with(job.result.steps, steps::Status::deferred, steps::Kind::generate)) {
+  if (awaits_generator(job)) {
     throw Error(
         ErrorKind::refused,
         fmt::format("cannot tell whether the generated files of {} would change: a generator was deferred",
@@ -83,6 +87,10 @@ void guard_api(Session& session, const Options& options, Job& job) {
     }
   }
   job.result.steps.push_back(step);
+  if (!job.result.api.displaced.empty()) {
+    job.result.warnings.push_back("public names left a file, and only their namesakes elsewhere remain: " +
+                                  summarise(job.result.api.displaced, 20));
+  }
 }
 
 steps::Result deferred_step(const policy::Step& step, const std::string& why) {
@@ -107,6 +115,7 @@ void prove(Session& session, const Options& options, Job& job, steps::Runner& ru
   const bool handed_off = !options.hand_off.empty();
   if (!options.no_steps && handed_off && options.stop_after == Stage::compose) return;
   if (!options.no_steps) regenerate(job, runner);
+  if (handed_off && awaits_generator(job)) return;  // `verify` runs it.
   end_if_unchanged(session.objects(), job);
   if (options.no_steps || job.result.status == report::Status::present) return;
   guard_api(session, options, job);

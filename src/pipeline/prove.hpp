@@ -10,6 +10,9 @@ Strings paths_at_stake(const git::Objects& objects, const Job& job);
 /// Runs the generators and formatters and commits what they change.
 void regenerate(Job& job, steps::Runner& runner);
 
+/// Whether a generator was deferred, so that the job's generated files may be stale.
+bool awaits_generator(const Job& job);
+
 /// Ends the job as `present` if, with all generated, it changes nothing.
 void end_if_unchanged(const git::Objects& objects, Job& job);
 

@@ -1,5 +1,7 @@
 #include "pipeline/remote_steps.hpp"
 
+#include <fmt/core.h>
+
 #include "steps/remote.hpp"
 
 namespace backhaul::pipeline {
@@ -29,7 +31,7 @@ bool run_remote_steps(Session& session, Job& job, RemoteKind kind) {
                     ? steps::follow_workflow(session.github(), session.progress(), step, pushed)
                     : steps::await_check(session.github(), session.progress(), step, pushed, grace);
     } catch (const Error& error) {
-      record->detail = error.what();
+      record->detail = fmt::format("{}. {}", error.what(), error.hint());
     }
     if (record->status == steps::Status::failed) result.status = report::Status::failed;
   }

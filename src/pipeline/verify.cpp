@@ -15,10 +15,25 @@
 namespace backhaul::pipeline {
 namespace {
 
+constexpr const char* default_entry = "default";
+
+bool any_command(const std::vector<policy::Step>& steps) {
+  return std::any_of(steps.begin(), steps.end(), [](const auto& step) { return !step.run.empty(); });
+}
+
+/// The branch's `matrix`, or one ordinary runner. Empty if there is no command for them to run.
+std::vector<policy::MatrixEntry> matrix_entries(const policy::Branch& branch, bool generated) {
+  const policy::Steps& steps = branch.steps;
+  if (!any_command(steps.verify) &&
+      (generated || !(any_command(steps.generate) || any_command(steps.format))))
+    return {};
+  return branch.matrix.empty() ? std::vector<policy::MatrixEntry>{{.name = default_entry}} : branch.matrix;
+}
+
 std::optional<policy::MatrixEntry> entry_named(const policy::Branch& branch, const std::string& name) {
-  if (name.empty()) return std::nullopt;
+  if (name.empty() || (name == default_entry && branch.matrix.empty())) return std::nullopt;
   Strings names;
-  for (const auto& entry : matrix_entries(branch)) {
+  for (const auto& entry : branch.matrix) {
     if (entry.name == name) return entry;
     names.push_back(entry.name);
   }
@@ -26,25 +41,41 @@ std::optional<policy::MatrixEntry> entry_named(const policy::Branch& branch, con
               names.empty() ? "Leave out --entry." : fmt::format("It has {}.", join(names, ", ")));
 }
 
-/// Runs the verify commands on the job's head and returns what they found.
-Verdict verify_job(Session& session, const Options& options, Job& job, const std::string& entry) {
+/// Runs the verify commands on the job's head, after the generators if they have not had their turn.
+Verdict verify_job(Session& session, const Options& options, Job& job, const std::string& entry,
+                   bool generated) {
   const policy::Branch branch = session.policy().branch(job.result.target);
+  const auto chosen = entry_named(branch, entry);
+  const git::Oid handed = session.objects().tree_of(job.work.head);
   steps::Setting setting = step_setting(session, options);
-  setting.entry = entry_named(branch, entry);
-  steps::Runner runner(session.repo(), branch, job.work.head, setting);
-  const auto earlier = static_cast<long>(job.result.steps.size());
-  run_verify_steps(job, runner);
-  if (branch.steps.verify.empty())
+  if (!generated) {
+    // With the branch's own toolkit and settings, so that every entry arrives at the same tree.
+    steps::Runner runner(session.repo(), branch, job.work.head, setting);
+    regenerate(job, runner);
+    job.result.head.reset();
+  }
+  if (awaits_generator(job)) {
+    for (const auto& step : branch.steps.verify)
+      job.result.steps.push_back(deferred_step(step, "a generator has to run first"));
+  } else {
+    setting.entry = chosen;
+    steps::Runner runner(session.repo(), branch, job.work.head, setting);
+    run_verify_steps(job, runner);
+  }
+  Verdict verdict{.target = branch.name,
+                  .handed = handed,
+                  .tree = awaits_generator(job) ? handed : session.objects().tree_of(job.work.head),
+                  .entry = chosen ? chosen->name : "",
+                  .steps = job.result.steps,
+                  .warnings = job.result.warnings};
+  if (job.result.steps.empty())
     job.end(report::Status::skipped, fmt::format("the policy gives {} no verify step", branch.name));
-  return {branch.name,
-          session.objects().tree_of(job.work.head),
-          entry,
-          {job.result.steps.begin() + earlier, job.result.steps.end()}};
+  return verdict;
 }
 
 report::Results end_verification(Session& session, const Options& options, Jobs& jobs,
                                  const std::vector<Verdict>& verdicts, const fs::path& result_file) {
-  if (!result_file.empty()) save_verdicts(result_file, verdicts);
+  if (!result_file.empty()) save_verdicts(session.repo(), result_file, verdicts);
   for (auto& job : jobs) {
     if (job.is_live() && steps::any_with(job.result.steps, steps::Status::deferred)) {
       job.result.warnings.emplace_back("deferred steps did not run here, and prove nothing");
@@ -64,6 +95,16 @@ Job job_of_parcel(Session& session, const Parcel& parcel) {
           .regenerate_all = parcel.command == "regen"};
 }
 
+void require_handed(const HandOff& hand_off, const Strings& targets) {
+  Strings handed;
+  for (const auto& parcel : hand_off.parcels) add_once(handed, parcel.target);
+  for (const auto& target : targets) {
+    if (has(handed, target)) continue;
+    throw Error(ErrorKind::usage, fmt::format("the hand-off has nothing for {}", target),
+                handed.empty() ? "Leave out --to." : fmt::format("It is for {}.", join(handed, ", ")));
+  }
+}
+
 bool is_in_repository(const Settings& settings, Progress& progress) {
   try {
     const git::Repository repo(settings.directory, settings.environment, progress);
@@ -75,19 +116,11 @@ bool is_in_repository(const Settings& settings, Progress& progress) {
 
 }  // namespace
 
-std::vector<policy::MatrixEntry> matrix_entries(const policy::Branch& branch) {
-  const auto& verify = branch.steps.verify;
-  if (std::all_of(verify.begin(), verify.end(), [](const auto& step) { return step.run.empty(); })) return {};
-  return branch.matrix.empty()
-             ? std::vector<policy::MatrixEntry>{{.name = "default", .runner = {"ubuntu-latest"}}}
-             : branch.matrix;
-}
-
 std::vector<MatrixJob> branch_matrix(Session& session, const Options& options) {
   std::vector<MatrixJob> jobs;
   for (const auto& target : chosen_targets(session, options)) {
     const policy::Branch branch = session.policy().branch(target);
-    for (auto entry : matrix_entries(branch)) {
+    for (auto entry : matrix_entries(branch, true)) {
       if (entry.ctk.empty() && branch.ctk)
         entry.ctk = steps::pinned_toolkit(session.objects(), branch, session.origin().fetch_branch(target));
       jobs.push_back({target, entry});
@@ -101,10 +134,11 @@ std::vector<MatrixJob> hand_off_matrix(const fs::path& folder) {
   std::vector<MatrixJob> jobs;
   if (hand_off.policy.name.empty() || hand_off.options.no_steps) return jobs;
   const policy::Policy policy = policy::parse(hand_off.policy.text, hand_off.policy.name);
-  std::set<std::string> seen;
+  std::set<std::pair<std::string, std::string>> seen;
   for (const auto& parcel : hand_off.parcels) {
-    if (!parcel.is_verifiable() || !seen.insert(parcel.target).second) continue;
-    for (auto entry : matrix_entries(policy.branch(parcel.target))) {
+    if (!parcel.is_verifiable()) continue;
+    for (auto entry : matrix_entries(policy.branch(parcel.target), parcel.generated)) {
+      if (!seen.emplace(parcel.target, entry.name).second) continue;
       if (entry.ctk.empty()) entry.ctk = parcel.ctk;
       jobs.push_back({parcel.target, entry});
     }
@@ -133,7 +167,7 @@ report::Results verify_branches(Session& session, const Options& options, const 
     if (!job.is_live()) continue;
     job.result.head = job.work.head;
     guard(job, [&] {
-      verdicts.push_back(verify_job(session, options, job, verification.entry));
+      verdicts.push_back(verify_job(session, options, job, verification.entry, true));
       if (session.settings().local) return;
       for (const auto kind : {RemoteKind::workflow, RemoteKind::check}) run_remote_steps(session, job, kind);
     });
@@ -143,7 +177,8 @@ report::Results verify_branches(Session& session, const Options& options, const 
 
 report::Results verify_hand_off(Settings settings, Progress& progress, const Options& options,
                                 const Verification& verification) {
-  HandOff hand_off = load_hand_off(options.hand_off);
+  const HandOff hand_off = load_hand_off(options.hand_off);
+  require_handed(hand_off, options.targets);
   std::optional<Scratch> scratch;
   if (!is_in_repository(settings, progress)) {
     settings.directory = scratch.emplace().path();
@@ -163,23 +198,12 @@ report::Results verify_hand_off(Settings settings, Progress& progress, const Opt
 
   Jobs jobs;
   std::vector<Verdict> verdicts;
-  for (auto& parcel : hand_off.parcels) {
+  for (const auto& parcel : hand_off.parcels) {
     if (!parcel.is_verifiable() || !(options.targets.empty() || has(options.targets, parcel.target)))
       continue;
     Job& job = jobs.emplace_back(job_of_parcel(session, parcel));
     guard(job, [&] {
-      if (!parcel.generated) {
-        steps::Runner runner(session.repo(), session.policy().branch(parcel.target), job.work.head,
-                             step_setting(session, options));
-        regenerate(job, runner);
-        job.result.head.reset();
-        parcel.tree = session.objects().tree_of(job.work.head);
-        parcel.generated = true;
-        append(parcel.steps, job.result.steps);
-        append(parcel.warnings, job.result.warnings);
-        save_hand_off(session.repo(), options.hand_off, hand_off);
-      }
-      verdicts.push_back(verify_job(session, options, job, verification.entry));
+      verdicts.push_back(verify_job(session, options, job, verification.entry, parcel.generated));
     });
   }
   if (jobs.empty()) progress.note("the hand-off has nothing to verify");

@@ -10,10 +10,6 @@ struct MatrixJob {
   policy::MatrixEntry entry;
 };
 
-/// The machines that a branch's verify commands are for: its `matrix`, or one ordinary runner. Empty if
-/// it has no such command.
-std::vector<policy::MatrixEntry> matrix_entries(const policy::Branch& branch);
-
 /// The matrix for the chosen branches.
 std::vector<MatrixJob> branch_matrix(Session& session, const Options& options);
 /// The matrix for the results in a hand-off.
@@ -30,7 +26,7 @@ struct Verification {
 report::Results verify_branches(Session& session, const Options& options, const Verification& verification);
 
 /// `backhaul verify --hand-off`. It needs no token, network or clone; a clone that has the base lends the
-/// steps its history and tags. Generators that have not run yet run first, and the hand-off is updated.
+/// steps its history and tags. Generators that have not run yet run first; the result carries their output.
 report::Results verify_hand_off(Settings settings, Progress& progress, const Options& options,
                                 const Verification& verification);
 

@@ -1,6 +1,7 @@
 #include "steps/api_guard.hpp"
 
-#include <iterator>
+#include <fmt/core.h>
+
 #include <set>
 
 namespace backhaul::steps {
@@ -8,8 +9,9 @@ namespace {
 
 using Symbols = std::set<std::string>;
 
-void collect(const git::Objects& objects, const std::vector<policy::ApiRule>& rules, const std::string& path,
-             const std::optional<git::Entry>& entry, Symbols& symbols) {
+Symbols public_names(const git::Objects& objects, const std::vector<policy::ApiRule>& rules,
+                     const std::string& path, const std::optional<git::Entry>& entry) {
+  Symbols symbols;
   for (const auto& rule : rules) {
     if (!rule.match.matches(path)) continue;
     const std::string content = objects.content(entry);
@@ -21,40 +23,54 @@ void collect(const git::Objects& objects, const std::vector<policy::ApiRule>& ru
       }
     }
   }
+  return symbols;
 }
 
-Strings only_in(const Symbols& these, const Symbols& those) {
-  Strings names;
-  std::set_difference(these.begin(), these.end(), those.begin(), those.end(), std::back_inserter(names));
-  return names;
+Symbols public_names_outside(const git::Objects& objects, const std::vector<policy::ApiRule>& rules,
+                             const git::Oid& tree, std::set<std::string> paths) {
+  std::vector<git::FileChange> files;
+  for (const auto& rule : rules) {
+    for (const auto& [path, entry] : objects.files(tree, rule.match.fixed_prefix())) {
+      if (rule.match.matches(path) && paths.insert(path).second) files.push_back({path, entry});
+    }
+  }
+  objects.prefetch(files);
+  Symbols symbols;
+  for (const auto& file : files) symbols.merge(public_names(objects, rules, file.path, file.before));
+  return symbols;
 }
 
 }  // namespace
 
 ApiChange compare_api(const git::Objects& objects, const std::vector<policy::ApiRule>& rules,
                       const git::Oid& before, const git::Oid& after) {
-  Symbols old_names;
-  Symbols new_names;
-  std::set<std::string> read;
+  std::map<std::string, Strings> left;  // Each name that a file lost, and those files.
+  Symbols arrived;
+  Symbols stayed;
+  std::set<std::string> changed;
   for (const auto& change : objects.diff(before, after)) {
-    collect(objects, rules, change.path, change.before, old_names);
-    collect(objects, rules, change.path, change.after, new_names);
-    read.insert(change.path);
+    Symbols old_names = public_names(objects, rules, change.path, change.before);
+    for (const auto& name : public_names(objects, rules, change.path, change.after))
+      (old_names.erase(name) > 0 ? stayed : arrived).insert(name);
+    for (const auto& name : old_names) left[name].push_back(change.path);
+    changed.insert(change.path);
   }
-  if (old_names == new_names) return {};
-  // A name that an unchanged file has too is neither gone nor new.
-  std::vector<git::FileChange> unchanged;
-  for (const auto& rule : rules) {
-    for (const auto& [path, entry] : objects.files(after, rule.match.fixed_prefix())) {
-      if (rule.match.matches(path) && read.insert(path).second) unchanged.push_back({path, entry});
+  if (left.empty() && arrived.empty()) return {};
+  stayed.merge(public_names_outside(objects, rules, after, changed));
+
+  ApiChange change;
+  for (const auto& name : arrived) {
+    if (!left.contains(name) && !stayed.contains(name)) change.added.push_back(name);
+  }
+  for (const auto& [name, paths] : left) {
+    if (arrived.contains(name)) continue;
+    if (stayed.contains(name)) {
+      change.displaced.push_back(fmt::format("{} ({})", name, summarise(paths)));
+    } else {
+      change.removed.push_back(name);
     }
   }
-  objects.prefetch(unchanged);
-  Symbols elsewhere;
-  for (const auto& file : unchanged) collect(objects, rules, file.path, file.before, elsewhere);
-  old_names.insert(elsewhere.begin(), elsewhere.end());
-  new_names.merge(elsewhere);
-  return {only_in(new_names, old_names), only_in(old_names, new_names)};
+  return change;
 }
 
 }  // namespace backhaul::steps

@@ -8,6 +8,8 @@ namespace backhaul::steps {
 struct ApiChange {
   Strings added;
   Strings removed;
+  /// Names that left a file and went to no other, where another file had them already: `name (path)`.
+  Strings displaced;
 };
 
 /// The public names that one tree has and the other lacks, in whichever of the rules' files.

@@ -2,7 +2,6 @@
 
 import os
 import platform
-import re
 import shutil
 import subprocess
 import sys
@@ -12,31 +11,43 @@ import pytest
 from support import cuda
 from support.backhaul import ROOT, default_binary
 
-INSTALLER = shutil.which("micromamba") or shutil.which("mamba") or shutil.which("conda")
+
+def cannot_run(reason):
+    """Skips the test, except in .ci/run."""
+    (pytest.fail if os.environ.get("BACKHAUL_TESTS_MUST_RUN") else pytest.skip)(reason)
 
 
-@pytest.mark.skipif(platform.machine() != "x86_64", reason="the example names a package for x86-64")
-@pytest.mark.skipif(not INSTALLER, reason="needs micromamba, mamba or conda")
+def install_cuda_13(prefix):
+    installer = shutil.which("micromamba") or shutil.which("mamba") or shutil.which("conda")
+    if not installer:
+        cannot_run("the CUDA example needs micromamba, mamba or conda on PATH")
+    if platform.machine() != "x86_64":
+        cannot_run("the CUDA example names a package for x86-64")
+    create = [installer, "create", "--yes", "--override-channels", "--channel", "conda-forge"]
+    packages = ["cuda-version=13.0", "cuda-cudart-dev", "cuda-crt-dev_linux-64"]
+    try:
+        subprocess.run(
+            [*create, "--prefix", prefix, *packages],
+            env=os.environ | {"CONDA_REGISTER_ENVS": "false", "MAMBA_REGISTER_ENVS": "false"},
+            check=True,
+            timeout=600,
+        )
+    except subprocess.SubprocessError:
+        cannot_run("the CUDA example needs the network: CUDA 13.0 could not be installed from conda-forge")
+
+
 def test_the_example_builds_with_both_toolkits_and_defers_its_gpu_step(tmp_path):
     # 13.0 is the machine's default, and backhaul installs 12.9.
-    default = tmp_path / "cuda"
-    create = [INSTALLER, "create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge"]
-    packages = ["cuda-version=13.0", "cuda-cudart-dev", "cuda-crt-dev_linux-64"]
-    subprocess.run(
-        [*create, "--prefix", default, *packages], env=os.environ | {"HOME": str(tmp_path)}, check=True
-    )
+    install_cuda_13(tmp_path / "cuda")
     demo = subprocess.run(
         [sys.executable, ROOT / "examples/cuda-bindings/demo", default_binary()],
-        env=os.environ | cuda.NO_GPU | {"CUDA_HOME": str(default)},
+        env=os.environ | cuda.NO_GPU | {"CUDA_HOME": str(tmp_path / "cuda")},
         capture_output=True,
         text=True,
     )
     assert demo.returncode == 0, demo.stdout + demo.stderr
-    _, _, on_main, _, _, backport, *_ = demo.stdout.split("\n== ")
+    _, _, on_main, _, backport, *_ = demo.stdout.split("\n== ")
     for report, version in ((on_main, "13.0"), (backport, "12.9")):
-        lines = report.splitlines()
-        for step in ("build", "test"):
-            assert any(
-                re.search(rf"\b{step}\b", line) and "passed" in line and version in line for line in lines
-            )
-        assert any("test on a GPU" in line and "deferred" in line for line in lines)
+        assert f"build: passed (CUDA {version}" in report
+        assert f"test: passed (CUDA {version}" in report
+        assert "test on a GPU: deferred" in report

@@ -113,3 +113,10 @@ def test_a_flag_or_a_label_allows_a_removal(backhaul, project, flags, labels):
 def test_a_name_that_moved_or_was_private_is_no_removal(backhaul, project):
     moved = {"spec": "read\n", "api/manual.py": "def write(): ...\n", "api/io.py": "def close(): ...\n"}
     assert pick(backhaul, project, moved).result["api"] == {"added": [], "removed": []}
+
+
+def test_a_name_that_another_file_has_too_is_pointed_out(backhaul, project):
+    project.commit("rel", {"api/other.py": "def close(): ...\n"})
+    result = pick(backhaul, project, {"api/manual.py": None}).result
+    assert result["api"] == {"added": [], "removed": []}
+    assert "close (api/manual.py)" in result["warnings"][0]

@@ -1,6 +1,9 @@
 """The matrix, and a hand-off's way from the job that picks, over GPU runners, to the job that publishes."""
 
 import json
+import shutil
+import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -17,7 +20,7 @@ POLICY = {
             "env": {"EXPECTED": "92.9"},
         }
     },
-    "generate": [{"name": "stamp", "run": "nvcc | cat - a.txt >out.txt", "outputs": "out.txt"}],
+    "generate": [{"name": "stamp", "run": "nvcc | cat - a.txt $MORE >out.txt", "outputs": "out.txt"}],
     "verify": [
         {
             "name": "kernels",
@@ -45,9 +48,9 @@ class Jobs:
         return self.folder / name
 
     def runner(self, work, entry, code=0, **variables):
-        empty = self.folder / f"runner-{entry}"
-        empty.mkdir(exist_ok=True)
-        arguments = ("--hand-off", work, "--entry", entry, "--result", self.results / f"{entry}.json")
+        empty = Path(tempfile.mkdtemp(dir=self.folder))
+        shutil.copytree(work, empty / "copy")
+        arguments = ("--hand-off", "copy", "--entry", entry, "--result", self.results / f"{entry}.json")
         return self.backhaul(
             empty, "verify", *arguments, env={"GH_TOKEN": None, **self.gpu, **variables}, code=code
         )
@@ -95,12 +98,91 @@ def test_results_from_every_runner_reach_the_pull_request(project, github, jobs)
     assert not pull.draft
 
 
-def test_a_runner_can_do_the_generation_too(project, jobs):
-    work = jobs.prepare("new\n", "--stop-after", "compose", env={"BACKHAUL_TOOLKITS": None})
-    for entry in reversed(ENTRIES):
+@pytest.mark.parametrize("flags", [["--stop-after", "compose"], []])
+def test_the_runners_generate_what_the_first_job_could_not(project, jobs, flags):
+    work = jobs.prepare("new\n", *flags, env={"BACKHAUL_TOOLKITS": None})
+    for entry in ENTRIES:
+        jobs.runner(work, entry)
+    steps = jobs.publish(work).result["steps"]
+    assert [(step["name"], step["status"]) for step in steps] == [
+        (name, "passed") for name in ("stamp", "kernels", "kernels")
+    ]
+    [pull] = project.open_pulls("rel")
+    assert (project.read(pull.head, "out.txt"), pull.draft) == ("92.9\nnew\n", False)
+
+
+def test_files_that_no_job_generated_are_not_published(project, jobs):
+    work = jobs.prepare("new\n", "--stop-after", "compose")
+    steps = jobs.runner(work, ENTRIES[0], BACKHAUL_TOOLKITS=None).result["steps"]
+    assert [step["status"] for step in steps] == ["deferred", "deferred"]
+    assert "'stamp' has not run" in jobs.publish(work, code=1).error["message"]
+    assert not project.open_pulls()
+
+
+@pytest.mark.parametrize(
+    ("more", "code", "words"), [("a.txt", 0, "not generate the same out.txt"), ("missing", 1, "missing")]
+)
+def test_runners_that_generate_differently_publish_nothing(project, jobs, more, code, words):
+    work = jobs.prepare("new\n", "--stop-after", "compose")
+    jobs.runner(work, ENTRIES[0])
+    jobs.runner(work, ENTRIES[1], MORE=more, code=code)
+    assert words in jobs.publish(work, code=1).out
+    assert not project.open_pulls()
+
+
+def test_a_result_without_its_generated_files_is_refused(jobs):
+    work = jobs.prepare("new\n", "--stop-after", "compose")
+    jobs.runner(work, ENTRIES[0])
+    (jobs.results / "pinned.json.bundle").unlink()
+    assert "pinned.json.bundle" in jobs.publish(work, code=2).error["message"]
+
+
+def test_regen_takes_the_same_way(backhaul, project, jobs, tmp_path):
+    project.commit("rel", {"a.txt": "new\n"})
+    work = tmp_path / "work"
+    backhaul(project.clone(), "regen", "--hand-off", work, env={"BACKHAUL_TOOLKITS": None})
+    for entry in ENTRIES:
         jobs.runner(work, entry)
     jobs.publish(work)
-    assert project.read(project.open_pulls("rel")[0].head, "out.txt") == "92.9\nnew\n"
+    [pull] = project.open_pulls("rel")
+    assert (pull.title, pull.draft) == ("Rerun codegen (rel)", False)
+    assert project.read(pull.head, "out.txt") == "92.9\nnew\n"
+
+
+def test_a_branch_without_a_matrix_gets_one_ordinary_runner(backhaul, project, jobs, tmp_path):
+    project.set_policy({"verify": ["grep -q new a.txt"]})
+    work = jobs.prepare()
+    [entry] = backhaul(tmp_path, "matrix", "--hand-off", work).json["matrix"]["include"]
+    assert entry["runner"] == ["ubuntu-latest"]
+    jobs.runner(work, entry["name"])
+    assert [step["status"] for step in jobs.publish(work).result["steps"]] == ["passed"]
+
+
+def test_a_conflict_has_no_matrix_and_is_reported_when_publishing(backhaul, project, jobs, tmp_path):
+    project.commit("rel", {"a.txt": "diverged\n"})
+    work = jobs.prepare(code=1)
+    assert backhaul(tmp_path, "matrix", "--hand-off", work).json["matrix"] == {"include": []}
+    jobs.results.mkdir()
+    assert jobs.publish(work, code=1).result["status"] == "conflict"
+    assert "conflicts" in project.pulls[0].comments[0].body
+
+
+def test_what_was_verified_is_published_although_the_target_moved(project, jobs):
+    work, base = jobs.prepare(), project.branches()["rel"]
+    for entry in ENTRIES:
+        jobs.runner(work, entry)
+    project.commit("rel", {"later.txt": "later\n"})
+    assert jobs.publish(work).result["base"] == base
+    assert not project.open_pulls("rel")[0].draft
+
+
+def test_a_file_that_no_step_may_write_is_refused(project, jobs, tmp_path):
+    lax = tmp_path / "lax.yml"
+    lax.write_text("schema: 1\ngenerate: {name: stamp, run: echo x >versions.json, outputs: versions.json}\n")
+    work = jobs.prepare("new\n", "--policy", lax)
+    jobs.results.mkdir()
+    assert "versions.json differs from the pick" in jobs.publish(work, code=1).error["message"]
+    assert not project.open_pulls()
 
 
 def test_it_stays_a_draft_until_every_entry_has_passed(project, jobs):
@@ -133,8 +215,10 @@ def test_a_result_for_another_tree_is_refused(project, github, jobs):
     assert github.writes() == []
 
 
-def test_an_unknown_entry_lists_the_known_ones(jobs):
-    assert ENTRIES[1] in jobs.runner(jobs.prepare(), "typo", code=2).error["hint"]
+def test_an_unknown_entry_or_branch_lists_the_known_ones(backhaul, jobs, tmp_path):
+    work = jobs.prepare()
+    assert ENTRIES[1] in jobs.runner(work, "typo", code=2).error["hint"]
+    assert "rel" in backhaul(tmp_path, "verify", "--hand-off", work, "--to", "typo", code=2).error["hint"]
 
 
 @pytest.mark.parametrize("name", ["hand-off.json", "hand-off.bundle"])

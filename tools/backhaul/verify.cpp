@@ -24,7 +24,8 @@ Command verify_command() {
   append(command.options,
          {{"--hand-off", "DIR", "Verify this hand-off; needs no token and no clone", &flags->hand_off},
           {"--entry", "NAME", "Run as this entry of the branch's matrix", &flags->entry},
-          {"--result", "FILE", "Write the outcome here, for `publish`", &flags->result},
+          {"--result", "FILE", "Write the outcome here for `publish`, and generated files in FILE.bundle",
+           &flags->result},
           flags->install_toolkit()});
   return command;
 }

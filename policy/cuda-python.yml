@@ -5,9 +5,11 @@ source: main
 branches:
   main:
     ctk: {file: ci/versions.yml, key: cuda.build.version}
+    lines: {cuda-bindings: 13}
   12.9.x:
     labels: [to-be-backported]
     ctk: {file: ci/versions.json, key: cuda.build.version}
+    lines: {cuda-bindings: 12.9, cuda-pathfinder: 1}
     paths:
       # cuda.core is released from main alone.
       - {match: 'cuda_core/**', rule: skip}
@@ -44,3 +46,19 @@ verify:
     timeout: 3h
     # This comment starts that CI. It also vouches for the code, so switch it on deliberately.
     # comment: /ok to test {head}
+
+# Since setuptools-scm came in, no branch has a _version.py and the versions come from tags.
+components:
+  cuda-bindings:
+    tag: 'v{version}'
+    files:
+      - {path: cuda_bindings/cuda/bindings/_version.py, pattern: '__version__ = "{version}"', optional: true}
+    paths: ['cuda_bindings/**', 'cuda_python/**']
+  cuda-pathfinder:
+    tag: 'cuda-pathfinder-v{version}'
+    files:
+      - {path: cuda_pathfinder/cuda/pathfinder/_version.py, pattern: '__version__ = "{version}"', optional: true}
+    # main states a lower bound instead, which is raised only when the bindings need it.
+    pins:
+      - {path: cuda_bindings/pyproject.toml, pattern: '"cuda-pathfinder ~= {major}.{minor}"', optional: true}
+    paths: ['cuda_pathfinder/**']

@@ -12,13 +12,6 @@ namespace {
 
 using policy::Rule;
 
-std::string moved_path(const policy::PathRule& rule, const std::string& path) {
-  const std::string prefix = rule.match.fixed_prefix();
-  if (path == prefix) return rule.to.empty() ? fs::path(path).filename().string() : rule.to;
-  const std::string rest = prefix.empty() ? path : path.substr(prefix.size() + 1);
-  return rule.to.empty() ? rest : rule.to + "/" + rest;
-}
-
 /// Restates a change as the rules have it, so that git's merge of the new sides does what the policy says.
 class Restatement {
 public:
@@ -94,7 +87,7 @@ private:
     for (const auto& change : objects_.diff(sides_.base, sides_.source)) {
       std::string path = change.path;
       if (has_rule(path, Rule::move)) {
-        path = moved_path(*context_.branch.rule_for(path), path);
+        path = context_.branch.rule_for(path)->moved(path);
         note(change.path, Rule::move, "to " + path);
         base_edits_[change.path] = source_edits_[change.path] = std::nullopt;
       }

@@ -78,6 +78,7 @@ VersionFile read_version_file(const Value& value) {
     pattern.fail("the pattern has none of {version}, {major}, {minor} and {patch}", hint);
   }
   value.read("count", file.count, as_count);
+  value.read("optional", file.optional, as_flag);
   return file;
 }
 

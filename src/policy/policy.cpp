@@ -2,6 +2,13 @@
 
 namespace backhaul::policy {
 
+std::string PathRule::moved(const std::string& path) const {
+  const std::string prefix = match.fixed_prefix();
+  if (path == prefix) return to.empty() ? path.substr(path.rfind('/') + 1) : to;
+  const std::string rest = prefix.empty() ? path : path.substr(prefix.size() + 1);
+  return to.empty() ? rest : to + "/" + rest;
+}
+
 const PathRule* Branch::rule_for(std::string_view path) const {
   for (const auto& rule : paths) {
     if (rule.match.matches(path)) return &rule;

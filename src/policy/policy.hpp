@@ -26,6 +26,9 @@ struct PathRule {
   Glob match;
   Rule rule;
   std::string to;  ///< For `move`: what replaces the fixed prefix of `match`.
+
+  /// Where `move` puts a path that matches.
+  [[nodiscard]] std::string moved(const std::string& path) const;
 };
 
 /// Lines that keep the target's text whatever a change does to them.
@@ -162,6 +165,7 @@ struct VersionFile {
   std::string path;
   std::string pattern;
   int count = 1;
+  bool optional = false;  ///< A branch may lack the file or, for a pin, the pattern.
 };
 
 struct Component {

@@ -30,7 +30,7 @@ const std::vector<Section>& sections() {
       {"resolve", "under `resolve`", {"reuse", "infer", "command", "timeout", "dependents"}},
       {"toolkits", "under `toolkits`", {"roots", "install", "packages"}},
       {"component", "under a component in `components`", {"tag", "files", "pins", "paths"}},
-      {"version_file", "in an entry of a component's `files` or `pins`", {"path", "pattern", "count"}},
+      {"version_file", "in an entry of a component's `files` or `pins`", {"path", "pattern", "count", "optional"}},
   };
   // clang-format on
   return all;

@@ -95,7 +95,7 @@ TEST(PolicyAgreement, AllThreeHaveTheSameDefaults) {
       {"verify", {{"gpu", Step().gpu}, {"timeout", fmt::format("{}h", Step().timeout.count() / 3600)}}},
       {"toolkits", {{"install", policy.toolkits.install}, {"packages", policy.toolkits.packages}}},
       {"component", {{"tag", Component().tag}}},
-      {"version_file", {{"count", VersionFile().count}}},
+      {"version_file", {{"count", VersionFile().count}, {"optional", VersionFile().optional}}},
   };
   const auto definitions = schema_definitions();
   const auto manual = documented_keys();

@@ -61,6 +61,6 @@ toolkits: {roots: /opt/toolkits, install: true, packages: [cuda-nvcc, python=3.1
 components:
   bindings:
     tag: bindings-v{version}
-    files: {path: _version.py, pattern: '"{version}"', count: 2}
+    files: {path: _version.py, pattern: '"{version}"', count: 2, optional: true}
     pins: {path: pyproject.toml, pattern: '~={major}.{minor}'}
     paths: bindings/

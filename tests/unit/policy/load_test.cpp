@@ -42,6 +42,7 @@ TEST(PolicyLoad, ReadsTheTopLevel) {
   EXPECT_EQ(component.tag, "bindings-v{version}");
   EXPECT_EQ(component.files.at(0).path, "_version.py");
   EXPECT_EQ(component.files.at(0).count, 2);
+  EXPECT_TRUE(component.files.at(0).optional);
   EXPECT_EQ(component.pins.at(0).pattern, "~={major}.{minor}");
   EXPECT_TRUE(any_matches(component.paths, "bindings/a.py"));
 }

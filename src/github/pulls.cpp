@@ -2,20 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <ctime>
-
 #include "github/reading.hpp"
 #include "util/interrupt.hpp"
 
 namespace backhaul::github {
 namespace {
-
-std::optional<int64_t> parse_time(const std::string& text) {
-  std::tm time{};
-  if (strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S%z", &time) == nullptr) return std::nullopt;
-  const long offset = time.tm_gmtoff;
-  return timegm(&time) - offset;
-}
 
 void mutate_pull(Client& client, const PullRequest& pull, std::string_view mutation) {
   client.graphql(fmt::format("mutation($pullRequestId: ID!) {{ {}(input: {{pullRequestId: $pullRequestId}}) "

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ctime>
 #include <nlohmann/json.hpp>
 
 #include "github/client.hpp"
@@ -20,6 +21,14 @@ inline Strings each(const Json& object, const char* list, const char* key) {
   if (!object.contains(list)) return values;
   for (const auto& item : object[list]) values.push_back(item.at(key).get<std::string>());
   return values;
+}
+
+/// Seconds since 1970.
+inline std::optional<int64_t> parse_time(const std::string& text) {
+  std::tm time{};
+  if (strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S%z", &time) == nullptr) return std::nullopt;
+  const long offset = time.tm_gmtoff;
+  return timegm(&time) - offset;
 }
 
 template <typename Parse>

@@ -14,6 +14,8 @@ Command verify_command();
 Command matrix_command();
 Command publish_command();
 
+Command status_command();
+
 /// In the order that help lists them.
 inline std::vector<Command> all_commands() {
   std::vector<Command> all;
@@ -21,6 +23,8 @@ inline std::vector<Command> all_commands() {
 
   for (const auto make : {regen_command, verify_command, matrix_command, publish_command})
     all.push_back(make());
+
+  for (const auto make : {status_command}) all.push_back(make());
 
   return all;
 }

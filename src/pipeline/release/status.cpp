@@ -1,0 +1,162 @@
+#include "pipeline/release/status.hpp"
+
+#include <fmt/core.h>
+
+#include "github/issues.hpp"
+#include "pipeline/changes.hpp"
+#include "pipeline/existing.hpp"
+#include "publish/marker.hpp"
+
+namespace backhaul::pipeline {
+namespace {
+
+/// Ties what GitHub knows to the landings of the source.
+class RequestReader {
+public:
+  RequestReader(Session& session, release::Divergence& divergence, std::string branch)
+      : session_(session),
+        source_(divergence.source),
+        warnings_(divergence.warnings),
+        branch_(std::move(branch)) {
+    if (source_.landings.empty()) return;
+    // Clocks differ, and a queued commit is older than its merge.
+    constexpr int64_t day = 86400;
+    since_ = std::max<int64_t>(session.objects().commit(source_.landings[0].id()).commit_time - day, 0);
+  }
+
+  release::Requests read() {
+    release::Requests requests{.known = true};
+    if (source_.landings.empty()) return requests;
+    read_labels(requests);
+    for (const auto& pull : trusted_open_pulls(session_, branch_)) {
+      for (const size_t at : backported_by(pull)) requests.open_pulls[at] = pull.number;
+    }
+    // Squashing a backport drops its `cherry picked from` lines, and leaves the record in its body.
+    for (const auto& pull :
+         github::list_pulls(session_.github(), "state=closed&base=" + github::url_encode(branch_))) {
+      const auto marker = publish::read_marker(pull.body);
+      if (!marker || !git::Oid::is_valid(pull.merge_commit)) continue;
+      for (const auto& id : marker->commits) {
+        if (git::Oid::is_valid(id)) requests.cited.emplace(git::Oid(pull.merge_commit), id);
+      }
+    }
+    return requests;
+  }
+
+  std::set<size_t> in_milestone(const std::string& title) {
+    std::set<size_t> found;
+    for (const auto& pull : github::pulls_in_milestone(session_.github(), title)) {
+      if (pull.merged_at > since_) found.merge(landings_of(pull.number));
+    }
+    return found;
+  }
+
+private:
+  /// Subjects name most pull requests. GitHub is asked only about the others, such as rebased ones.
+  std::set<size_t> landings_of(long number) {
+    if (const auto known = asked_.find(number); known != asked_.end()) return known->second;
+    if (const auto named = source_.find_pull(number)) return {*named};
+    std::set<size_t>& found = asked_[number];
+    const github::PullRequest pull = github::get_pull(session_.github(), number);
+    const auto last = pull.merged ? source_.find_commit(pull.merge_commit) : std::nullopt;
+    if (!last || pull.merge_commit.empty()) return found;
+    found.insert(*last);
+    try {
+      const pick::Changes landed = pull.commits > 1 ? landed_changes(session_, {pull}, {}) : pick::Changes();
+      for (const auto& id : pick::commits_of(landed)) found.insert(source_.find_commit(id.hex()).value_or(*last));
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::refused) throw;
+      warnings_.push_back(fmt::format("{}; only its last commit is looked for", error.what()));
+    }
+    for (const size_t at : found) source_.assign_pull(at, number);
+    return found;
+  }
+
+  void read_labels(release::Requests& requests) {
+    for (const auto& label : github::list_labels(session_.github())) {
+      const Strings targets = session_.policy().targets_of(label);
+      const auto is_branch = [&](const std::string& target) { return equal_ignoring_case(target, branch_); };
+      if (std::none_of(targets.begin(), targets.end(), is_branch)) continue;
+      Strings unmerged;
+      for (const auto& pull : github::pulls_with_label(session_.github(), label, since_)) {
+        if (pull.open) unmerged.push_back(fmt::format("#{}", pull.number));
+        if (pull.merged_at <= since_) continue;
+        for (const size_t at : landings_of(pull.number)) requests.labels[at] = label;
+      }
+      if (!unmerged.empty())
+        warnings_.push_back(fmt::format("labelled '{}' but not merged yet: {}", label, summarise(unmerged)));
+    }
+  }
+
+  [[nodiscard]] std::set<size_t> backported_by(const github::PullRequest& pull) const {
+    std::set<size_t> found;
+    std::vector<long> numbers = publish::backported_pulls(pull);
+    if (const auto marker = publish::read_marker(pull.body)) {
+      found = source_.named_in(join(marker->commits, " "));
+    } else if (contains(lower(pull.title), "backport")) {
+      found = source_.named_in(pull.title);
+    }
+    for (size_t at = 0; at < source_.landings.size(); ++at) {
+      if (has(numbers, source_.landings[at].change.pr)) found.insert(at);
+    }
+    return found;
+  }
+
+  Session& session_;
+  release::History& source_;
+  Strings& warnings_;
+  std::string branch_;
+  int64_t since_ = 0;
+  std::map<long, std::set<size_t>> asked_;
+};
+
+}  // namespace
+
+release::BranchStatus branch_status(Session& session, const std::string& branch, const std::string& milestone) {
+  const std::string source = session.source_branch();
+  const bool local = session.settings().local;
+  if (branch == source) {
+    throw Error(ErrorKind::usage, fmt::format("{} is the source, so it is owed nothing", branch),
+                "Name a release branch.");
+  }
+  if (local && !milestone.empty())
+    throw Error(ErrorKind::usage, "--local cannot see milestones", "Leave out --local or --milestone.");
+  const git::Oid tip = session.origin().fetch_branch(branch);
+  release::Divergence divergence =
+      release::read_divergence(session.repo(), session.origin(), session.policy().branch(branch),
+                               session.origin().fetch_branch(source), tip);
+  RequestReader reader(session, divergence, branch);
+  const release::Requests requests = local ? release::Requests() : reader.read();
+  const std::set<size_t> chosen = milestone.empty() ? std::set<size_t>() : reader.in_milestone(milestone);
+  release::BranchStatus status =
+      release::assess(session.repo(), divergence, session.policy(), source, branch, requests);
+  if (!milestone.empty()) {
+    const auto all = std::exchange(status.changes, {});
+    for (const size_t at : chosen) status.changes.push_back(all[at]);
+  }
+  if (local) status.warnings.emplace_back("--local sees no labels and no open pull requests");
+  return status;
+}
+
+pick::Changes owed_changes(Session& session, const std::string& branch) {
+  pick::Changes owed;
+  for (const auto& blocker : branch_status(session, branch).blockers()) {
+    if (blocker.state != release::State::open) owed.push_back(blocker.change);
+  }
+  return owed;
+}
+
+std::vector<release::BranchStatus> run_status(Session& session, const Strings& branches,
+                                              const std::string& milestone) {
+  Strings names;
+  for (const auto& name : branches.empty() ? session.release_branches() : branches) add_once(names, name);
+  if (names.empty()) {
+    throw Error(ErrorKind::usage, "the policy lists no release branch",
+                "Name one, as in `backhaul status 1.2.x`, or list it under `branches`.");
+  }
+  std::vector<release::BranchStatus> statuses;
+  for (const auto& name : names) statuses.push_back(branch_status(session, name, milestone));
+  return statuses;
+}
+
+}  // namespace backhaul::pipeline

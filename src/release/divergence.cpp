@@ -1,0 +1,193 @@
+#include <fmt/core.h>
+
+#include "git/line_diff.hpp"
+#include "release/history.hpp"
+#include "util/interrupt.hpp"
+
+namespace backhaul::release {
+namespace {
+
+/// Reads the lines of both histories under one set of file names.
+class EditReader {
+public:
+  EditReader(const git::Repository& repo, const policy::Branch& branch) : repo_(repo), branch_(branch) {}
+
+  /// Notes the files that each landing changes. `move` rules apply to the source only.
+  void list(History& history, bool is_source) {
+    for (auto& landing : history.landings) {
+      throw_if_interrupted();
+      const git::Commit commit = repo_.objects().commit(landing.id());
+      // A merge that brings no commit of its own only carries the other branch's work across.
+      if (commit.parents.size() > 1 && landing.merged.empty()) continue;
+      Pending pending{&landing, is_source};
+      bool adds = false;
+      bool deletes = false;
+      for (auto& file : repo_.objects().diff(repo_.objects().parent_tree(commit), commit.tree)) {
+        const policy::PathRule* rule = branch_.rule_for(file.path);
+        if (rule != nullptr && rule->rule == policy::Rule::skip) {
+          landing.skipped = true;
+          continue;
+        }
+        adds = adds || !file.before;
+        deletes = deletes || !file.after;
+        pending.files.push_back(std::move(file));
+      }
+      if (adds && deletes)
+        may_rename_[is_source ? 1 : 0] += fmt::format("{} {}\n", commit.id.hex(), commit.parents[0].hex());
+      pending_.push_back(std::move(pending));
+    }
+  }
+
+  void prefetch() const {
+    std::vector<git::FileChange> all;
+    for (const auto& pending : pending_) append(all, pending.files);
+    repo_.objects().prefetch(all);
+  }
+
+  void follow_renames() {
+    for (const bool is_source : {true, false}) {
+      git::Call call{.args = {"diff-tree", "--stdin", "-r", "-z", "--no-commit-id", "--name-status",
+                              "--diff-filter=R", "-l1000", "-M"},
+                     .input = may_rename_[is_source ? 1 : 0]};
+      if (call.input.empty()) continue;
+      Exit exit = repo_.attempt(call);
+      if (!exit.ok()) {
+        call.args.back() = "-M100%";  // Exact renames need no blob.
+        exit = repo_.attempt(call);
+      }
+      const Strings fields = split(exit.out, '\0');
+      for (size_t i = 0; i + 2 < fields.size(); i += 3) {
+        const std::string from = name_of(placed(fields[i + 1], is_source));
+        const std::string to = name_of(placed(fields[i + 2], is_source));
+        if (from != to) earlier_name_[to] = from;
+      }
+    }
+  }
+
+  void read(Divergence& divergence) {
+    for (size_t i = 0; i < pending_.size(); ++i) {
+      throw_if_interrupted();
+      if (i % 100 == 99) repo_.progress().tick(fmt::format("reading change {} of {}", i + 1, pending_.size()));
+      read_landing(std::exchange(pending_[i], {}));
+    }
+    repo_.progress().tick("");
+    for (const auto& rename : earlier_name_)
+      divergence.paths_by_name[name_of(rename.first)].push_back(rename.first);
+    if (!unreadable_.empty()) {
+      divergence.warnings.push_back(
+          fmt::format("this clone lacks versions of {}, so changes to them match only if identical",
+                      summarise({unreadable_.begin(), unreadable_.end()})));
+    }
+  }
+
+private:
+  struct Pending {
+    Landing* landing = nullptr;
+    bool is_source = false;
+    std::vector<git::FileChange> files;
+  };
+
+  [[nodiscard]] std::string placed(const std::string& path, bool is_source) const {
+    const policy::PathRule* rule = is_source ? branch_.rule_for(path) : nullptr;
+    return rule != nullptr && rule->rule == policy::Rule::move ? rule->moved(path) : path;
+  }
+
+  [[nodiscard]] std::string name_of(std::string path) const {
+    for (auto found = earlier_name_.find(path); found != earlier_name_.end(); found = earlier_name_.find(path))
+      path = found->second;
+    return path;
+  }
+
+  /// Absent if the file has no lines to compare.
+  std::optional<std::string> text_of(const std::optional<git::Entry>& entry, const std::string& path) {
+    if (!entry) return "";
+    if (!entry->is_blob()) return std::nullopt;
+    if (!repo_.objects().has(entry->id)) {
+      unreadable_.insert(path);
+      return std::nullopt;
+    }
+    std::string text = repo_.objects().blob(entry->id);
+    return git::is_binary(text) ? std::nullopt : std::optional(std::move(text));
+  }
+
+  Lines lines_of(const git::FileChange& file, Hash name) {
+    const auto before = text_of(file.before, file.path);
+    const auto after = text_of(file.after, file.path);
+    std::vector<Pattern> ignored;
+    for (const auto& kept : branch_.keep_lines) {
+      if (kept.match.matches(file.path)) ignored.push_back(kept.pattern);
+    }
+    const bool is_text = before && after;
+    if (is_text && *before != *after) return lines_changed(name, *before, *after, ignored);
+    Lines tokens;
+    for (const bool added : {false, true}) {
+      const auto& entry = added ? file.after : file.before;
+      if (!entry) continue;
+      // A pure rename has the same mode on both sides, and its new path is what it changes.
+      const bool renamed = added && file.before == file.after;
+      tokens.push_back(token_line(
+          name, fmt::format("{} {}", entry->mode, renamed ? file.path : is_text ? "" : entry->id.hex()), added));
+    }
+    if (tokens.size() == 2 && tokens[1].key < tokens[0].key) std::swap(tokens[0], tokens[1]);
+    return tokens;
+  }
+
+  void read_landing(Pending pending) {
+    std::map<std::string, std::vector<git::FileChange>> by_name;
+    for (auto& file : pending.files) {
+      file.path = placed(file.path, pending.is_source);
+      by_name[name_of(file.path)].push_back(std::move(file));
+    }
+    Landing& landing = *pending.landing;
+    for (auto& [name, files] : by_name) {
+      if (files.size() == 2 && !files[0].after) std::swap(files[0], files[1]);
+      if (files.size() == 2 && !files[0].before && !files[1].after) {
+        files[0].before = files[1].before;
+        files.pop_back();
+      }
+      for (const auto& file : files) {
+        landing.edits.push_back({file.path, name, file.after, !file.before, lines_of(file, hash_of(name))});
+        landing.size += distinct(landing.edits.back().lines).size();
+        for (const auto& line : landing.edits.back().lines) {
+          landing.patch += hash_of("", line.key);
+          const Hash place = hash_of("", (line.above | 1U) + (line.below | 1U));
+          landing.balance += line.is_added() ? place : -place;
+        }
+      }
+    }
+  }
+
+  const git::Repository& repo_;
+  const policy::Branch& branch_;
+  std::vector<Pending> pending_;
+  std::array<std::string, 2> may_rename_;  ///< Commits and their parents: the branch's, then the source's.
+  std::map<std::string, std::string> earlier_name_;
+  std::set<std::string> unreadable_;
+};
+
+}  // namespace
+
+Divergence read_divergence(const git::Repository& repo, git::Origin& origin, const policy::Branch& branch,
+                           const git::Oid& source_tip, const git::Oid& branch_tip) {
+  if (!origin.connect({source_tip, branch_tip})) {
+    throw Error(ErrorKind::git, fmt::format("this clone has no commit that {} shares with the source", branch.name),
+                repo.is_shallow() ? "Run `git fetch --unshallow`, or run without --local."
+                                  : "Check `source` in the policy: a release branch starts from it.");
+  }
+  History source(repo, source_tip, {branch_tip});
+  // Counting from here, and not from the merge base, keeps the picks of a branch that was merged back.
+  const git::Oids fork =
+      source.landings.empty() ? git::Oids{source_tip} : repo.objects().commit(source.landings[0].id()).parents;
+  Divergence divergence{std::move(source), History(repo, branch_tip, fork)};
+  EditReader reader(repo, branch);
+  reader.list(divergence.source, true);
+  reader.list(divergence.branch, false);
+  if (origin.is_online() && repo.promisor()) reader.prefetch();
+  reader.follow_renames();
+  reader.read(divergence);
+  divergence.source.link_reverts();
+  divergence.branch.link_reverts();
+  return divergence;
+}
+
+}  // namespace backhaul::release

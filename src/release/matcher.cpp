@@ -1,0 +1,255 @@
+#include "release/matcher.hpp"
+
+#include "pick/presence.hpp"
+
+namespace backhaul::release {
+namespace {
+
+bool at_least(size_t percent, size_t part, size_t whole) {
+  return part > 0 && part * 100 >= whole * percent;
+}
+
+/// A title without what backporting adds to it: `[Backport 1.x] Fix it (#1)` is `fix it`.
+std::string plain_title(const std::string& title) {
+  static const Pattern additions(R"(^(?:\[[^\]]*\]:? *)+|(?: *\((?:#|[Gg][Hh]-)\d+\))+$)");
+  return lower(additions.replace(title, ""));
+}
+
+void index_keys(LineIndex& index, const Landing& landing, size_t number) {
+  for (const auto& edit : landing.edits) {
+    for (const auto& line : edit.lines) index.add(line.key, number);
+  }
+}
+
+}  // namespace
+
+Matcher::Matcher(const git::Objects& objects, const Divergence& divergence, const policy::Branch& branch,
+                 const std::multimap<git::Oid, std::string>& cited)
+    : source_(divergence.source.landings),
+      branch_(divergence.branch.landings),
+      rules_(branch),
+      source_tip_(objects, divergence, divergence.source.tip),
+      branch_tip_(objects, divergence, divergence.branch.tip),
+      claims_(source_.size()) {
+  std::unordered_map<std::string, std::vector<size_t>> by_title;
+  std::unordered_map<Hash, std::vector<size_t>> by_patch;
+  for (size_t at = 0; at < source_.size(); ++at) {
+    // A change that was reverted and landed again would otherwise have no line of its own.
+    if (!source_[at].reverted_by) index_keys(source_keys_, source_[at], at);
+    by_title[plain_title(source_[at].change.title)].push_back(at);
+    if (source_[at].size > 1) by_patch[source_[at].patch].push_back(at);
+  }
+  for (size_t at = 0; at < branch_.size(); ++at) {
+    const Landing& landing = branch_[at];
+    index_keys(branch_keys_, landing, at);
+    for (const auto& edit : landing.edits) {
+      for (const auto& line : edit.lines) {
+        branch_places_.add(line.above, at);
+        branch_places_.add(line.below, at);
+      }
+    }
+    for (const size_t change : divergence.source.named_in(landing.message))
+      claims_[change][at] = Link::reference;
+    // A title or a patch that the source has twice tells nothing about which of them this is.
+    const auto& namesakes = by_title[plain_title(landing.change.title)];
+    if (namesakes.size() == 1) claims_[namesakes[0]][at] = Link::reference;
+    const auto& twins = by_patch[landing.patch];
+    if (twins.size() == 1) claims_[twins[0]][at] = Link::patch;
+    Strings origins;
+    for (const auto& id : pick::origins_in(landing.message)) origins.push_back(id.hex());
+    for (auto [one, end] = cited.equal_range(landing.id()); one != end; ++one) origins.push_back(one->second);
+    for (const auto& id : origins) {
+      if (const auto change = divergence.source.find_commit(id)) claims_[*change][at] = Link::citation;
+    }
+  }
+  for (auto* index : {&source_keys_, &branch_keys_, &branch_places_}) index->seal();
+}
+
+std::set<size_t> Matcher::holders_in_place(std::span<const Line> run, bool is_own) const {
+  std::set<size_t> holders;
+  const auto anywhere = branch_keys_.find(run[0].key);
+  if (anywhere.empty()) return holders;
+  if (is_own && run[0].weight == Weight::telling) {
+    for (const auto& posting : anywhere) holders.insert(posting.change);
+    return holders;
+  }
+  // The commoner a line, the more of its surroundings must agree.
+  const int needed = is_own && run[0].weight == Weight::ordinary ? 1 : 2;
+  for (const auto& line : run) {
+    std::map<size_t, int> neighbours;
+    for (const Hash place : {line.above, line.below}) {
+      for (const auto& posting : branch_places_.find(place)) {
+        if (++neighbours[posting.change] == needed) holders.insert(posting.change);
+      }
+    }
+  }
+  return holders;
+}
+
+std::map<size_t, Matcher::Overlap> Matcher::overlaps(size_t change) const {
+  std::map<size_t, Overlap> found;
+  for (const auto& claim : claims_[change]) found[claim.first];
+  for (const auto& edit : source_[change].edits) {
+    for (const auto run : distinct(edit.lines)) {
+      const auto makers = source_keys_.find(run[0].key);
+      const bool is_own = makers.empty() || (makers.size() == 1 && makers[0].change == change);
+      for (const size_t holder : holders_in_place(run, is_own)) {
+        Overlap& overlap = found[holder];
+        ++overlap.placed;
+        if (is_own) ++overlap.own;
+        if (is_own && run[0].is_added()) ++overlap.own_added;
+      }
+    }
+  }
+  return found;
+}
+
+size_t Matcher::times_made(Hash key, const std::vector<size_t>& holders) const {
+  size_t times = 0;
+  for (const auto& posting : branch_keys_.find(key)) times += has(holders, posting.change) ? posting.count : 0;
+  return times;
+}
+
+size_t Matcher::count_shared(const Landing& change, const std::vector<size_t>& holders) const {
+  size_t shared = 0;
+  for (const auto& edit : change.edits) {
+    for (const auto run : distinct(edit.lines)) shared += times_made(run[0].key, holders) > 0 ? 1 : 0;
+  }
+  return shared;
+}
+
+std::optional<Link> Matcher::link_of(size_t change, size_t holder, const Overlap& overlap) {
+  const size_t size = source_[change].size;
+  const size_t holder_size = branch_[holder].size;
+  if (const auto claim = claims_[change].find(holder); claim != claims_[change].end()) {
+    if (claim->second == Link::citation) return Link::citation;
+    // The same edit may have been made to another place of the file.
+    const auto untouched = [&](const FileEdit& edit) { return branch_tip_.keeps_any_removed(edit); };
+    const auto& edits = source_[change].edits;
+    if (overlap.placed == 0 && std::any_of(edits.begin(), edits.end(), untouched)) return std::nullopt;
+    if (claim->second == Link::patch) return Link::patch;
+    const size_t shared = count_shared(source_[change], {holder});
+    if (overlap.own_added > 0 || at_least(33, shared, std::min(size, holder_size))) return Link::reference;
+  }
+  const bool all_of_it = overlap.placed == size && size > 0;
+  const bool made_of_it = overlap.own > 0 && at_least(75, overlap.placed, holder_size);
+  const bool much_of_it = (overlap.own_added >= 1 && at_least(50, overlap.placed, size)) ||
+                          (overlap.own_added >= 3 && at_least(25, overlap.placed, size)) ||
+                          overlap.own_added >= 25;
+  return all_of_it || made_of_it || much_of_it ? std::optional(Link::lines) : std::nullopt;
+}
+
+/// The landing that took the change's lines out again, as a revert of one part of a roll-up does.
+std::optional<size_t> Matcher::undoer_of(size_t change, const Match& match) const {
+  std::map<size_t, size_t> undone;
+  for (const auto& edit : source_[change].edits) {
+    for (const auto run : distinct(edit.lines)) {
+      const Hash key = run[0].key;
+      const auto here = branch_keys_.find(opposite(key));
+      const auto there = source_keys_.find(opposite(key));
+      const bool superseded = !there.empty() && there.back().change > change;
+      if (!here.empty() && !superseded && times_made(key, match.holders) > 0 &&
+          here.back().change > branch_keys_.find(key).back().change)
+        ++undone[here.back().change];
+    }
+  }
+  for (const auto& [landing, lines] : undone) {
+    // Editing the lines of a change that is known to have arrived does not take it back.
+    const bool only_undoes = at_least(90, lines, branch_[landing].size) ||
+                             contains(lower(branch_[landing].message), "revert");
+    if (at_least(90, lines, match.shared) && (only_undoes || match.link == Link::lines)) return landing;
+  }
+  return std::nullopt;
+}
+
+/// How many lines the holders wrote in this file that the source never did.
+size_t Matcher::adapted_lines(const FileEdit& edit, const std::vector<size_t>& holders) const {
+  size_t count = 0;
+  for (const size_t holder : holders) {
+    for (const auto& theirs : branch_[holder].edits) {
+      if (theirs.name != edit.name) continue;
+      for (const auto& line : theirs.lines) count += source_keys_.find(line.key).empty() ? 1 : 0;
+    }
+  }
+  return count;
+}
+
+bool Matcher::is_complete(const FileEdit& edit, const Match& match) {
+  const auto there = branch_tip_.file(edit);
+  if (there == edit.after || (there && there == source_tip_.file(edit))) return true;
+  const bool claimed = match.link != Link::lines;
+  if (claimed && !there && !edit.is_new) return true;
+  const policy::PathRule* rule = rules_.rule_for(edit.path);
+  const auto generates = [&](const policy::Step& step) { return any_matches(step.outputs, edit.path); };
+  // The policy expects these to differ from the source's, and a pick has dealt with that.
+  const bool may_differ = (rule != nullptr && rule->rule == policy::Rule::existing) ||
+                          std::any_of(rules_.steps.generate.begin(), rules_.steps.generate.end(), generates);
+  if (may_differ && match.link == Link::citation) return true;
+  size_t missing = 0;
+  for (const auto run : distinct(edit.lines)) {
+    const size_t made = times_made(run[0].key, match.holders);
+    if (made >= run.size()) continue;
+    const size_t absent =
+        std::count_if(run.begin(), run.end(), [&](const Line& line) { return !branch_tip_.agrees(edit, line); });
+    missing += std::min(absent, run.size() - made);
+  }
+  if (missing == 0) return true;
+  if (may_differ && !match.holders.empty() && missing * 4 <= edit.lines.size()) return true;
+  // Lines written in their place adapt a change; with none, a part was left out.
+  return claimed && missing <= adapted_lines(edit, match.holders) * 3 / 2;
+}
+
+Match Matcher::find(size_t change, bool look_at_tip) {
+  const Landing& wanted = source_[change];
+  Match match;
+  std::vector<std::tuple<Link, size_t, size_t>> ranked;
+  std::vector<size_t> minor;
+  for (const auto& [holder, overlap] : overlaps(change)) {
+    const auto link = link_of(change, holder, overlap);
+    if (branch_[holder].reverted_by) {
+      if (link) match.reverted_by = branch_[holder].reverted_by;
+    } else if (link) {
+      ranked.emplace_back(*link, overlap.placed, holder);
+    } else if (overlap.own_added > 0) {
+      minor.push_back(holder);
+    } else if (claims_[change].contains(holder)) {
+      match.mentioned_by = holder;
+    }
+  }
+  std::sort(ranked.rbegin(), ranked.rend());
+  for (const auto& one : ranked) match.holders.push_back(std::get<2>(one));
+  if (!ranked.empty()) {
+    match.link = std::get<0>(ranked[0]);
+    if (count_shared(wanted, match.holders) < wanted.size) append(match.holders, minor);
+    match.shared = count_shared(wanted, match.holders);
+    match.reverted_by = undoer_of(change, match);
+  }
+  if (match.reverted_by) return {.reverted_by = match.reverted_by};
+  if (match.holders.empty() && !look_at_tip) return match;
+  for (const auto& edit : wanted.edits) {
+    if (match.link != Link::patch && !is_complete(edit, match)) match.incomplete.push_back(edit.path);
+  }
+  // That a removed line is absent proves nothing: the branch may spell it differently.
+  const auto shows = [&](const FileEdit& edit) {
+    return branch_tip_.file(edit) == edit.after || branch_tip_.file(edit) == source_tip_.file(edit) ||
+           std::any_of(edit.lines.begin(), edit.lines.end(), [](const Line& line) { return line.is_added(); });
+  };
+  match.present = match.holders.empty() && match.incomplete.empty() && !wanted.edits.empty() &&
+                  std::all_of(wanted.edits.begin(), wanted.edits.end(), shows);
+  return match;
+}
+
+Strings Matcher::lacking_on_source(size_t landing) {
+  Strings paths;
+  for (const auto& edit : branch_[landing].edits) {
+    const auto there = source_tip_.file(edit);
+    if (there == edit.after || (!there && !edit.is_new)) continue;
+    const size_t lacking = std::count_if(edit.lines.begin(), edit.lines.end(), [&](const Line& line) {
+      return source_keys_.find(line.key).empty() && !source_tip_.agrees(edit, line);
+    });
+    if (at_least(33, lacking, edit.lines.size())) paths.push_back(edit.path);
+  }
+  return paths;
+}
+
+}  // namespace backhaul::release

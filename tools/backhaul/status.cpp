@@ -1,0 +1,45 @@
+#include "pipeline/release/status.hpp"
+
+#include "commands.hpp"
+#include "report/status.hpp"
+
+namespace backhaul::cli {
+
+Command status_command() {
+  struct Flags {
+    Strings branches;
+    bool all = false;
+    bool check = false;
+    bool local = false;
+    bool markdown = false;
+    std::string milestone;
+  };
+  const auto flags = std::make_shared<Flags>();
+  return {"status",
+          "Show what each release branch has, has open and is owed",
+          "backhaul status 12.9.x --check",
+          {{"branches", "BRANCH", "The branches to look at; by default the policy's", &flags->branches},
+           {"--all", "", "Also list the changes that nobody asked for", &flags->all},
+           {"--check", "", "Exit 1 while a requested change has not landed in full", &flags->check},
+           {"--milestone", "TITLE", "Look only at this milestone's pull requests", &flags->milestone},
+           {"--markdown", "", "Print Markdown", &flags->markdown},
+           {"--local", "", "Use history alone: no labels, no open pull requests", &flags->local}},
+          [flags](Invocation& invocation) {
+            Console& console = invocation.console();
+            if (flags->markdown && console.wants_json())
+              throw Error(ErrorKind::usage, "--json and --markdown are two formats", "Keep one of them.");
+            invocation.settings().local = flags->local;
+            const auto statuses = pipeline::run_status(invocation.session(), flags->branches, flags->milestone);
+            if (console.wants_json()) console.print(report::json_report(statuses, flags->all));
+            bool ready = true;
+            for (const auto& status : statuses) {
+              ready = ready && status.blockers().empty();
+              if (console.wants_json()) continue;
+              console.print(flags->markdown ? report::markdown_report(status, flags->all)
+                                            : report::terminal_report(status, flags->all, console.style()));
+            }
+            return flags->check && !ready ? 1 : 0;
+          }};
+}
+
+}  // namespace backhaul::cli

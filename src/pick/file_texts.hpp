@@ -23,6 +23,16 @@ std::optional<FileTexts> read_texts(const git::Objects& objects, const git::Conf
 /// The mode that a merge gives a file that the target and the source both have.
 uint32_t merged_mode(const git::Conflict& file);
 
+/// The change to a file, for the list of what was left out.
+std::string describe_loss(const git::Objects& objects, const git::Conflict& file);
+
 std::vector<Excerpt> excerpts_from(const std::vector<text::Settlement>& settlements);
+
+/// Each conflict of a file beside what `result` has there. Nothing unless all are text.
+std::vector<Excerpt> compare_result(const git::Objects& objects, const git::Conflict& file,
+                                    const std::optional<git::Entry>& result);
+
+/// Makes `edits` in the attempt's tree, ends the conflicts of those paths, and asks for a review.
+void settle(git::Objects& objects, Attempt& attempt, const git::Edits& edits, Resolution resolution);
 
 }  // namespace backhaul::pick

@@ -146,10 +146,7 @@ private:
   }
 
   void leave_out(const Names& names, const git::Conflict& file, Rule rule, const std::string& why) {
-    const auto before = file.base ? read_text(objects_, file.base) : "";
-    const auto after = file.source ? read_text(objects_, file.source) : "";
-    const std::string lines = before && after ? text::describe_change(*before, *after) : "";
-    note(names.source, rule, why, {lines.empty() ? "the whole change to this file" : lines});
+    note(names.source, rule, why, {describe_loss(objects_, file)});
     source_edits_[names.source] = std::nullopt;
     source_edits_[names.base] = file.base;
   }

@@ -15,12 +15,12 @@ git::Oids origins_in(std::string_view message) {
   return origins;
 }
 
-bool history_has(const Context& context, const git::Commit& commit) {
-  if (context.repo.is_shallow()) context.origin.connect({context.base, commit.id});
+std::optional<git::Oid> find_holder(const Context& context, const git::Oid& tip, const git::Commit& commit) {
+  if (context.repo.is_shallow()) context.origin.connect({tip, commit.id});
   // Nothing older than the commit can hold it; a day's grace covers wrong clocks.
   const int64_t since = std::max<int64_t>(std::min(commit.author_time, commit.commit_time) - 86400, 0);
   const std::string log = context.repo.run({{"log", "-z", "--topo-order", "--reverse", "--format=%H%B",
-                                             fmt::format("--max-age={}", since), context.base.hex(), "--"}});
+                                             fmt::format("--max-age={}", since), tip.hex(), "--"}});
   std::optional<std::string> holder;
   std::string subject;
   for (const auto& record : split(log, '\0')) {
@@ -35,7 +35,11 @@ bool history_has(const Context& context, const git::Commit& commit) {
       subject = first_line(message.substr(0, message.find(" (#")));
     }
   }
-  return holder.has_value();
+  return holder ? std::optional(git::Oid(*holder)) : std::nullopt;
+}
+
+bool history_has(const Context& context, const git::Commit& commit) {
+  return find_holder(context, context.base, commit).has_value();
 }
 
 }  // namespace backhaul::pick

@@ -38,8 +38,8 @@ private:
   std::optional<Hunks> written_;
 };
 
-Inference refused(std::string reason) {
-  return {.refusal = std::move(reason)};
+Inference doubted(std::string reason) {
+  return {.refusal = std::move(reason), .doubted = true};
 }
 
 /// Weaves every region. Those that no rule settles are left out and added to `unsettled`.
@@ -70,7 +70,7 @@ Draft draft_merge(const Alignment& target, const Alignment& source, OwnWork& own
 }
 
 Inference accept(const Draft& draft, const Evidence& evidence) {
-  if (auto doubt = find_doubt(draft, evidence.other_conflicts)) return refused(*doubt);
+  if (auto doubt = find_doubt(draft, evidence.other_conflicts)) return doubted(*doubt);
   Inference inference{text_of(draft.lines)};
   for (const auto& [region, rules, result] : draft.conflicts) {
     inference.settlements.push_back({rules, concat(region.base.of(draft.target.base)),
@@ -84,8 +84,9 @@ Inference accept(const Draft& draft, const Evidence& evidence) {
 Inference follow_moves(const std::vector<Region>& regions, const Alignment& target, const Alignment& source,
                        const Evidence& evidence) {
   const auto overlap = [](const Region& region) {
-    return refused(fmt::format("the two sides' edits at line {} of the target's file exclude each other",
-                               region.target.begin + 1));
+    return Inference{
+        .refusal = fmt::format("the two sides' edits at line {} of the target's file exclude each other",
+                               region.target.begin + 1)};
   };
   if (regions.size() > most_moved_hunks || evidence.other_conflicts) return overlap(regions.front());
   std::string new_target = concat(target.lines);
@@ -131,7 +132,7 @@ Inference infer(const Versions& versions, const Evidence& evidence) {
   Inference inference =
       unsettled.empty() ? accept(draft, evidence) : follow_moves(unsettled, target, source, evidence);
   if (!inference.merged) return inference;
-  if (auto doubt = doubt_vocabulary(target, source, *inference.merged, evidence)) return refused(*doubt);
+  if (auto doubt = doubt_vocabulary(target, source, *inference.merged, evidence)) return doubted(*doubt);
   inference.merged = sides.restore(std::move(*inference.merged));
   return inference;
 }

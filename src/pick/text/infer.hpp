@@ -21,7 +21,8 @@ struct Settlement {
 struct Inference {
   std::optional<std::string> merged;
   std::vector<Settlement> settlements;
-  std::string refusal;  ///< Why there is no merged text.
+  std::string refusal;   ///< Why there is no merged text.
+  bool doubted = false;  ///< Whether the edits could be combined, and the result was rejected.
 };
 
 /// What the three texts cannot tell. Each function is asked only when it matters, and may be left empty.

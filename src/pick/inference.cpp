@@ -1,0 +1,146 @@
+#include "pick/inference.hpp"
+
+#include <fmt/core.h>
+
+#include "pick/file_texts.hpp"
+#include "pick/path_rules.hpp"
+#include "pick/surroundings.hpp"
+#include "pick/text/compare.hpp"
+
+namespace backhaul::pick {
+namespace {
+
+std::string rules_of(const text::Inference& inference) {
+  Strings rules;
+  for (const auto& settlement : inference.settlements) {
+    for (const auto& rule : settlement.rules) add_once(rules, rule);
+  }
+  // With no rule at work, git's conflict came from line ends or from how it paired the lines.
+  return rules.empty() ? "realigned" : join(rules, "+");
+}
+
+class Inferrer {
+public:
+  Inferrer(const Context& context, const git::Commit& commit, const git::Oid& onto, Attempt& attempt)
+      : context_(context),
+        objects_(context.repo.objects()),
+        around_(context, commit, onto),
+        attempt_(attempt),
+        several_(attempt.conflicts.size() > 1) {}
+
+  void try_to_settle(const git::Conflict& conflict) {
+    if (conflict.kind == "content") {
+      const auto texts = read_texts(objects_, conflict);
+      if (texts && !merge_in_place(conflict, *texts))
+        merge_elsewhere(conflict, text::lacked_blocks(texts->versions()));
+    } else if (conflict.kind == "modify/delete" && conflict.source) {
+      merge_elsewhere(conflict, read_text(objects_, conflict.base).value_or(""));
+    } else if (conflict.kind == "modify/delete") {
+      remove_older_form(conflict);
+    }
+  }
+
+private:
+  void note_doubt(const git::Conflict& conflict, const std::string& reason) {
+    for (auto& open : attempt_.conflicts) {
+      if (open.path == conflict.path) open.note = "not merged, because " + reason;
+    }
+  }
+
+  /// `path` is the target's name for the file.
+  text::Inference infer(const git::Conflict& conflict, const std::string& path, const FileTexts& texts) {
+    text::Inference inference =
+        text::infer(texts.versions(),
+                    {.at_parting = [&] { return read_text(objects_, around_.at_parting(path)); },
+                     .lacked_names = [&](const Strings& names) { return around_.lacked_names(path, names); },
+                     .other_conflicts = several_});
+    if (inference.doubted) note_doubt(conflict, inference.refusal);
+    if (inference.merged && inference.settlements.empty())
+      inference.settlements = text::compare(texts.versions(), *inference.merged);
+    return inference;
+  }
+
+  bool merge_in_place(const git::Conflict& conflict, const FileTexts& texts) {
+    const text::Inference inference = infer(conflict, conflict.path, texts);
+    if (!inference.merged) return false;
+    if (const auto copy = around_.second_copy(conflict.path, texts.base, texts.source)) {
+      note_doubt(conflict, fmt::format("the target has the changed lines in {} too", *copy));
+      return true;
+    }
+    settle(objects_, attempt_,
+           {{conflict.path, git::Entry{merged_mode(conflict), objects_.write_blob(*inference.merged)}}},
+           {.path = conflict.path,
+            .rule = rules_of(inference),
+            .excerpts = excerpts_from(inference.settlements)});
+    return true;
+  }
+
+  /// Whether inference may write to a file that the change does not name.
+  [[nodiscard]] bool is_free(const std::string& path) const {
+    const policy::PathRule* rule = context_.branch.rule_for(path);
+    return (rule == nullptr || rule->rule == policy::Rule::existing) &&
+           !any_matches(context_.regenerated, path) &&
+           std::none_of(attempt_.conflicts.begin(), attempt_.conflicts.end(),
+                        [&](const git::Conflict& open) { return open.path == path; });
+  }
+
+  /// Makes the file's change where the target keeps `code`, the part that the change edits.
+  void merge_elsewhere(const git::Conflict& conflict, const std::string& code) {
+    const auto home = around_.home_of(conflict.path, code);
+    if (!home || !is_free(*home) || conflict.base->mode != conflict.source->mode) return;
+    const git::Conflict file{*home, "", conflict.base, objects_.leaf(attempt_.tree, *home), conflict.source};
+    const auto texts = read_texts(objects_, file);
+    if (!texts || !text::is_anchored(texts->versions())) return;
+    const text::Inference inference = infer(conflict, *home, *texts);
+    if (!inference.merged) return;
+    settle(objects_, attempt_,
+           {{conflict.path, conflict.target},
+            {*home, git::Entry{file.target->mode, objects_.write_blob(*inference.merged)}}},
+           {.path = *home,
+            .rule = "moved-file",
+            .detail = "the source has this code in " + conflict.path,
+            .excerpts = excerpts_from(inference.settlements)});
+  }
+
+  /// The change removes a file that only the source had edited since the branches parted.
+  void remove_older_form(const git::Conflict& conflict) {
+    if (!conflict.target || around_.at_parting(conflict.path) != conflict.target) return;
+    settle(objects_, attempt_, {{conflict.path, std::nullopt}},
+           {.path = conflict.path,
+            .rule = "older-form",
+            .detail = "removed; the target has not changed it since the branches parted"});
+  }
+
+  const Context& context_;
+  git::Objects& objects_;
+  Surroundings around_;
+  Attempt& attempt_;
+  bool several_;
+};
+
+}  // namespace
+
+void follow_folders(const Context& context, const git::Sides& sides, Attempt& attempt) {
+  std::vector<git::Conflict> asked = attempt.conflicts;
+  std::erase_if(asked, [](const git::Conflict& conflict) { return conflict.kind != "file location"; });
+  if (asked.empty()) return;
+  attempt = merge_by_rules(context, sides, git::DirectoryRenames::follow);
+  for (const auto& conflict : asked) {
+    attempt.resolutions.push_back({.path = conflict.path,
+                                   .rule = "moved-folder",
+                                   .needs_review = true,
+                                   .detail = conflict.source
+                                                 ? "the source has its folder under another name"
+                                                 : "it follows a folder that the change renames"});
+  }
+}
+
+void infer_conflicts(const Context& context, const git::Commit& commit, const git::Oid& onto,
+                     Attempt& attempt) {
+  Inferrer inferrer(context, commit, onto, attempt);
+  // Settling one takes it off the list.
+  const std::vector<git::Conflict> conflicts = attempt.conflicts;
+  for (const auto& conflict : conflicts) inferrer.try_to_settle(conflict);
+}
+
+}  // namespace backhaul::pick

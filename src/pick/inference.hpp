@@ -1,0 +1,15 @@
+#pragma once
+
+#include "pick/attempt.hpp"
+
+namespace backhaul::pick {
+
+/// Where git asks whether a new file should follow its renamed folder, merges again and lets it.
+void follow_folders(const Context& context, const git::Sides& sides, Attempt& attempt);
+
+/// Settles the conflicts in which both sides' edits can be kept, file by file. A conflict whose result
+/// was rejected as doubtful gets a note that says why.
+void infer_conflicts(const Context& context, const git::Commit& commit, const git::Oid& onto,
+                     Attempt& attempt);
+
+}  // namespace backhaul::pick

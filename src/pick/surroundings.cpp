@@ -1,0 +1,112 @@
+#include "pick/surroundings.hpp"
+
+#include "pick/file_texts.hpp"
+#include "pick/text/compare.hpp"
+
+namespace backhaul::pick {
+namespace {
+
+using LineSet = std::unordered_set<std::string_view>;
+
+/// How many of `lines` the target's side of a file has and the source's side does not.
+size_t count_on_target_alone(const git::Objects& objects, const git::FileChange& file, const LineSet& lines) {
+  const std::string text = read_text(objects, file.after).value_or("");
+  LineSet found;
+  for (const auto line : split_lines(text)) {
+    if (lines.contains(trim(line))) found.insert(trim(line));
+  }
+  if (found.empty()) return 0;
+  const std::string on_source = objects.content(file.before);
+  for (const auto line : split_lines(on_source)) found.erase(trim(line));
+  return found.size();
+}
+
+}  // namespace
+
+Surroundings::Surroundings(const Context& context, const git::Commit& commit, const git::Oid& onto)
+    : context_(context),
+      objects_(context.repo.objects()),
+      commit_(commit.id),
+      sides_{objects_.parent_tree(commit), onto, commit.tree} {}
+
+std::optional<git::Entry> Surroundings::at_parting(const std::string& path) {
+  if (!parting_tree_) {
+    const auto fork = context_.origin.connect({context_.base, commit_});
+    parting_tree_ = fork ? objects_.tree_of(*fork) : git::Objects::empty_tree();
+  }
+  return objects_.leaf(*parting_tree_, path);
+}
+
+const std::vector<git::FileChange>& Surroundings::differences() {
+  if (!differences_) differences_ = objects_.diff(sides_.base, sides_.target);
+  return *differences_;
+}
+
+Strings Surroundings::names_in(const git::Oid& tree, const std::string& folder, const Strings& names) const {
+  const auto top = objects_.entry(tree, folder);
+  if (names.empty() || !top || !top->is_tree()) return {};
+  if (context_.repo.promisor()) objects_.prefetch(objects_.diff(git::Objects::empty_tree(), top->id));
+  // Run elsewhere than in the user's folder, which would narrow the search.
+  const Scratch scratch;
+  const git::Call grep{.args = {"grep", "-h", "-o", "-w", "-F", "-I", "--no-color", "--no-line-number",
+                                "--no-column", "--no-recurse-submodules", "-f", "-", top->id.hex()},
+                       .input = join(names, "\n"),
+                       .work_tree = scratch.path()};
+  const Exit exit = context_.repo.attempt(grep);
+  // Exit 1 means that nothing matches. `run` reports any other failure.
+  const Strings words = split(exit.code <= 1 ? exit.out : context_.repo.run(grep), '\n');
+  Strings found = names;
+  std::erase_if(found, [&](const std::string& name) { return !has(words, name); });
+  return found;
+}
+
+Strings Surroundings::lacked_names(const std::string& path, const Strings& names) {
+  Strings lacked = names;
+  const auto strike_those_in = [&](const std::string& folder) {
+    const Strings found = names_in(sides_.target, folder, lacked);
+    std::erase_if(lacked, [&](const std::string& name) { return has(found, name); });
+  };
+  // Most names are found next door, which saves reading the whole tree.
+  if (contains(path, "/")) strike_those_in(fs::path(path).parent_path());
+  strike_those_in("");
+  return names_in(sides_.base, "", lacked);
+}
+
+std::optional<std::string> Surroundings::home_of(const std::string& path, std::string_view code) {
+  constexpr size_t fewest_lines = 3;
+  const LineSet lines = text::telling_lines(code);
+  if (lines.size() < fewest_lines) return std::nullopt;
+  std::vector<git::FileChange> files = differences();
+  std::erase_if(files, [&](const git::FileChange& file) {
+    return !file.after || file.path == path || fs::path(file.path).extension() != fs::path(path).extension();
+  });
+  objects_.prefetch(files);
+  std::optional<std::string> home;
+  size_t best = 0;
+  size_t second = 0;
+  for (const auto& file : files) {
+    const size_t count = count_on_target_alone(objects_, file, lines);
+    second = std::max(second, std::min(best, count));
+    if (count > best) home = file.path;
+    best = std::max(best, count);
+  }
+  return best >= fewest_lines && 3 * best >= lines.size() && best > 2 * second ? home : std::nullopt;
+}
+
+std::optional<std::string> Surroundings::second_copy(const std::string& path, std::string_view before,
+                                                     std::string_view after) {
+  LineSet replaced = text::telling_lines(before);
+  for (const auto line : text::telling_lines(after)) replaced.erase(line);
+  if (replaced.empty()) return std::nullopt;
+  const std::string name = "/" + fs::path(path).filename().string();
+  for (const auto& file : differences()) {
+    if (file.path != path && ("/" + file.path).ends_with(name) &&
+        objects_.leaf(sides_.source, file.path) == file.before &&
+        count_on_target_alone(objects_, file, replaced) > 0) {
+      return file.path;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace backhaul::pick

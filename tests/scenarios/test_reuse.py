@@ -1,0 +1,99 @@
+"""Resolutions that people made before: git's rerere, and a backport on a newer release branch."""
+
+import pytest
+
+from support.git import GitError
+
+FILE = "top\n\nlimit = {}\n\nmiddle\n\n{}\n"
+
+
+def conflicting_fix(repo, *branches):
+    repo.commit("main", {"a": FILE.format(1, "end")})
+    for branch in branches:
+        repo.branch(branch)
+    repo.commit("main", {"a": FILE.format(2, "end")})
+    return repo.commit("main", {"a": FILE.format(3, "end"), "test": "new\n"}, "Raise the limit")
+
+
+def backport_by_hand(repo, branch, fix):
+    return repo.commit(
+        branch, {"a": FILE.format(9, "end")}, f"Raise the limit\n\n(cherry picked from commit {fix})"
+    )
+
+
+def clone_that_settled(repo, fix, style):
+    clone = repo.clone()
+    for name, value in {"rerere.enabled": "true", "merge.conflictStyle": style}.items():
+        clone.git("config", name, value)
+    clone.git("checkout", "--quiet", "--detach", "origin/1.x")
+    with pytest.raises(GitError):
+        clone.git("cherry-pick", fix)
+    (clone.path / "a").write_text(FILE.format(9, "end"))
+    clone.git("rerere")
+    clone.git("cherry-pick", "--abort")
+    return clone
+
+
+def records(clone):
+    return {
+        path: (path.stat().st_mtime_ns, path.read_bytes()) for path in clone.path.glob(".git/rr-cache/*/*")
+    }
+
+
+@pytest.mark.parametrize("style", ["merge", "diff3"])
+def test_a_rerere_record_is_replayed_and_left_as_it_was(backhaul, repo, style):
+    fix = conflicting_fix(repo, "1.x")
+    clone = clone_that_settled(repo, fix, style)
+    repo.commit("1.x", {"a": FILE.format(1, "later")})
+    clone.git("fetch", "--quiet")
+    before = records(clone)
+
+    result = backhaul(clone, "pick", fix, "--to", "1.x", "--local").result
+
+    assert result["status"] == "resolved"
+    assert [each["rule"] for each in result["resolutions"]] == ["rerere"]
+    assert clone.read(result["head"], "a") == FILE.format(9, "later")
+    assert before and records(clone) == before
+
+
+def test_a_record_of_another_conflict_is_not_used(backhaul, repo):
+    fix = conflicting_fix(repo, "1.x")
+    clone = clone_that_settled(repo, fix, "merge")
+    repo.commit("1.x", {"a": FILE.format(5, "end")})
+    clone.git("fetch", "--quiet")
+
+    assert backhaul(clone, "pick", fix, "--to", "1.x", "--local", code=1).result["status"] == "conflict"
+
+
+def test_the_policy_switches_both_kinds_of_reuse_off(backhaul, repo):
+    fix = conflicting_fix(repo, "1.x", "2.x")
+    backport_by_hand(repo, "2.x", fix)
+    repo.set_policy({"resolve": {"reuse": False}})
+    clone = clone_that_settled(repo, fix, "merge")
+
+    assert backhaul(clone, "pick", fix, "--to", "1.x", "--local", code=1).result["status"] == "conflict"
+
+
+@pytest.mark.parametrize("shape", ["--no-tags", "--depth=1", "--filter=blob:none"])
+def test_a_newer_branchs_backport_settles_the_conflict(backhaul, project, shape):
+    fix = conflicting_fix(project, "9.x", "10.x")
+    theirs = backport_by_hand(project, "10.x", fix)
+    project.commit("10.x", {"later": "x\n"})
+
+    result = backhaul(project.clone(shape), "pick", fix, "--to", "9.x").result
+
+    assert result["status"] == "resolved"
+    [resolution] = result["resolutions"]
+    assert (resolution["rule"], resolution["detail"]) == ("newer-backport", f"as in {theirs[:9]} on 10.x")
+    assert project.read(result["branch"], "a") == FILE.format(9, "end")
+    assert project.changed("9.x", result["branch"]) == ["a", "test"]
+
+
+@pytest.mark.parametrize(("branch", "reverted"), [("1.x", False), ("topic-3", False), ("3.x", True)])
+def test_an_older_unrelated_or_reverted_backport_is_not_used(backhaul, repo, branch, reverted):
+    fix = conflicting_fix(repo, "2.x", branch)
+    theirs = backport_by_hand(repo, branch, fix)
+    if reverted:
+        repo.commit(branch, {"a": FILE.format(1, "end")}, f"Revert\n\nThis reverts commit {theirs}.")
+
+    assert backhaul(repo, "pick", fix, "--to", "2.x", "--local", code=1).result["status"] == "conflict"

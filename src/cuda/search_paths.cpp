@@ -1,6 +1,7 @@
 #include "cuda/layout.hpp"
 #include "cuda/toolkit.hpp"
 #include "util/pattern.hpp"
+#include "util/process.hpp"
 
 namespace backhaul::cuda {
 namespace {
@@ -58,7 +59,39 @@ void drop_foreign_options(std::string& flags, const Toolkit& toolkit) {
   }
 }
 
+/// The toolkit libraries, of any version, that the dynamic loader finds with no search path.
+std::vector<fs::path> cached_libraries(const Environment& environment) {
+  static const Pattern library(
+      R"(=> (/.*/lib(?:cudart|cublas|cufft|cufile|cupti|curand|cusolver|cusparse|npp|nvblas|nvfatbin|)"
+      R"(nvJitLink|nvjpeg|nvrtc|nvvm)[^/\n]*)\n)");
+  const fs::path ldconfig = find_program("ldconfig", environment).value_or("/sbin/ldconfig");
+  if (!is_there(ldconfig)) return {};
+  const Exit listing = run_process({.argv = {ldconfig, "-p"}, .environment = environment});
+  std::vector<fs::path> libraries;
+  for (const auto& found : library.find_all(listing.out)) libraries.emplace_back(found[1]);
+  return libraries;
+}
+
 }  // namespace
+
+Environment without_other_libraries(Environment environment, const Toolkit& toolkit,
+                                    const fs::path& scratch) {
+  if (is_system_prefix(toolkit.root)) return environment;  // Its own libraries come from the cache.
+  // The loader's error for an empty file names this folder.
+  const fs::path folder = scratch / ("hidden-as-not-of-cuda-" + toolkit.version);
+  std::map<fs::path, std::optional<Toolkit>> owners;
+  for (const auto& library : cached_libraries(environment)) {
+    const auto [owner, is_new] = owners.try_emplace(library.parent_path());
+    if (is_new) owner->second = owner_of(owner->first);
+    if (owner->second && !may_be(owner->second->version, toolkit.version))
+      write_file(folder / library.filename(), "");
+  }
+  if (!is_there(folder)) return environment;
+  Strings folders = split(environment["LD_LIBRARY_PATH"], ':');
+  folders.push_back(folder);
+  environment["LD_LIBRARY_PATH"] = join(folders, ":");
+  return environment;
+}
 
 Environment with_toolkit(Environment environment, const Toolkit& toolkit) {
   const fs::path& root = toolkit.root;

@@ -136,7 +136,8 @@ Environment Runner::environment_for(const policy::Step& step) {
   const cuda::Search* search = toolkit_for(step);
   if (search == nullptr) return environment;
   environment["BACKHAUL_CTK"] = toolkit_version();
-  return cuda::with_toolkit(std::move(environment), *search->toolkit);
+  return cuda::without_other_libraries(cuda::with_toolkit(std::move(environment), *search->toolkit),
+                                       *search->toolkit, checkout().side());
 }
 
 void Runner::keep_log(const fs::path& log, Result& result) const {

@@ -50,6 +50,15 @@ def test_steps_get_the_branchs_toolkit_and_none_of_the_default(backhaul, repo, t
     assert "toolkits/default" not in seen
 
 
+@pytest.mark.parametrize(("ctk", "loads"), [("92.9", False), ("93.0", True)])
+def test_another_versions_library_does_not_load_from_the_systems_cache(backhaul, repo, toolkits, ctk, loads):
+    program = cuda.cached_library(toolkits / "default/lib64/libnvrtc.so.93", toolkits / "bin")
+    release(repo, ctk, str(program))
+    path = {"PATH": f"{toolkits}/bin:{os.environ['PATH']}"}
+    run = backhaul(repo, *VERIFY, env=path, code=0 if loads else 1)
+    assert ("hidden-as-not-of-cuda-92.9/libnvrtc.so.93" in run.out) != loads
+
+
 def test_a_missing_toolkit_defers_the_step_and_says_what_there_is(backhaul, repo, toolkits):
     release(repo, "92.8", "exit 1")
     step = only_step(backhaul(repo, *VERIFY))

@@ -64,6 +64,27 @@ def driver(folder: Path, supports: str = "93.0", devices: int = 1, status: int =
     return {"LD_LIBRARY_PATH": str(folder)}
 
 
+def cached_library(library: Path, folder: Path) -> Path:
+    """Builds a library, and in `folder` an `ldconfig` that lists it and a program, returned, that needs it.
+
+    The program's run path stands for the system's cache: the loader tries both after LD_LIBRARY_PATH.
+    """
+    _script(folder / "ldconfig", f"#!/bin/sh\necho '\t{library.name} (libc6,x86-64) => {library}'\n")
+    program = folder / "program"
+    for source, options in (
+        (
+            "int answer(void) { return 0; }",
+            ["-shared", "-fPIC", f"-Wl,-soname,{library.name}", f"-o{library}"],
+        ),
+        (
+            "int answer(void); int main(void) { return answer(); }",
+            ["-xnone", str(library), f"-Wl,--enable-new-dtags,-rpath,{library.parent}", f"-o{program}"],
+        ),
+    ):
+        subprocess.run(["cc", "-xc", "-", *options], input=source, text=True, check=True)
+    return program
+
+
 def installer(folder: Path) -> Path:
     """A `micromamba` in that folder that installs CUDA 92.9. Returns its log, one call a line."""
     log = _script(folder / "micromamba", _INSTALLER).with_suffix(".log")

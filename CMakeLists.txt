@@ -28,7 +28,7 @@ target_include_directories(backhaul_core PUBLIC ${CMAKE_BINARY_DIR}/generated)
 add_executable(backhaul)
 backhaul_sources(backhaul tools/backhaul)
 target_link_libraries(backhaul PRIVATE backhaul_core CLI11::CLI11)
-install(TARGETS backhaul)
+include(cmake/Packaging.cmake)
 
 if(BACKHAUL_TESTS)
   find_package(GTest REQUIRED)

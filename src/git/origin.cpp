@@ -123,6 +123,7 @@ void Origin::run_fetch(const Oids& commits, int depth) {
             .may_prompt = true};
   for (const auto& commit : commits) call.input += commit.hex() + "\n";
   const Descriptor lock = lock_folder(repo_.common_dir());
+  const ShallowFetch in_progress(repo_);
   const auto boundary = repo_.shallow_boundary();
   if (repo_.is_shallow()) call.args.push_back(fmt::format("--depth={}", depth));
   append(call.args, {"--", remote_});

@@ -1,5 +1,7 @@
 #include "git/shallow.hpp"
 
+#include "util/interrupt.hpp"
+
 namespace backhaul::git {
 namespace {
 
@@ -32,6 +34,21 @@ void restore_history(const Repository& repo, const std::set<Oid>& boundary_befor
     if (!needless) kept += id.hex() + "\n";
   }
   if (restored) write_file(repo.common_dir() / "shallow", kept);
+}
+
+ShallowFetch::ShallowFetch(const Repository& repo) : mark_(repo.common_dir() / "backhaul-fetch") {
+  if (fs::exists(mark_)) {
+    // git outlives a run that was killed on its own, and then needs a moment to finish.
+    const fs::path lock = repo.common_dir() / "shallow.lock";
+    for (int i = 0; i < 20 && fs::exists(lock); ++i) pause_for(std::chrono::milliseconds(100));
+    fs::remove(lock);
+  }
+  if (repo.is_shallow()) append_file(mark_, "");
+}
+
+ShallowFetch::~ShallowFetch() {
+  std::error_code ignored;
+  fs::remove(mark_, ignored);
 }
 
 }  // namespace backhaul::git

@@ -15,6 +15,8 @@ Command matrix_command();
 Command publish_command();
 
 Command status_command();
+Command completion_command();
+Command manual_command();
 
 /// In the order that help lists them.
 inline std::vector<Command> all_commands() {
@@ -26,6 +28,7 @@ inline std::vector<Command> all_commands() {
 
   for (const auto make : {status_command}) all.push_back(make());
 
+  for (const auto make : {completion_command, manual_command}) all.push_back(make());
   return all;
 }
 

@@ -1,0 +1,272 @@
+"""One backport, broken at every point in turn. A rerun must always end in the same place.
+
+Each request and each git call meets faults chosen by a seed. FAULT_SEED chooses others, and
+FAULT_SEED=all tries every fault everywhere.
+"""
+
+import contextlib
+import itertools
+import os
+import random
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from support import Backhaul, GitHub, faults
+from support.backhaul import default_binary
+from support.samples import start, text
+
+SEED = os.environ.get("FAULT_SEED", "1")
+SHARDS = range(4)
+POLICY = {
+    "generate": [{"name": "count", "run": "grep -c fixed a.txt > count.txt", "outputs": "count.txt"}],
+    "verify": [{"name": "test", "run": 'env; cat .git/config; test "$(cat count.txt)" = 1'}],
+}
+REQUEST_FAULTS = {
+    "502": faults.status(502),
+    "403 limit": faults.secondary_limit(403, retry_after=0),
+    "429 limit": faults.secondary_limit(429, retry_after=0),
+    "quota used up": faults.primary_limit(reset_in=3600),
+    "dropped": faults.dropped(),
+    "lost answer": faults.lost_answer(),
+    "lost behind a gateway": faults.lost_answer(504),
+    "cut off": faults.cut_off(),
+    "truncated": faults.truncated(),
+    "wrong shape": faults.wrong_shape(),
+}
+# What the stand-in for git does at the chosen call. $PPID is backhaul.
+GIT_FAULTS = {
+    "fails": "exit 128",
+    "fails after its effect": 'real "$@" >/dev/null; exit 128',
+    "is killed": "kill -9 $$",
+    "run is killed before it": "kill -9 $PPID; exit 1",
+    "run is killed after it": 'real "$@"; kill -9 $PPID; exit 1',
+    "run is interrupted": 'kill -INT $PPID; real "$@"; exit',
+}
+
+
+class World:
+    """A labelled pull request, and a depth-1 clone with unfinished work in it."""
+
+    def __init__(self, folder, github, backhaul):
+        self.folder, self.github, self.backhaul = folder, github, backhaul
+        self.project = github.create_project()
+        start(self.project, {"count.txt": "0\n"}, POLICY)
+        metadata = {"labels": ["backport rel", "bug"], "reviewers": ["reviewer"], "milestone": "1.1"}
+        self.fix = self.project.merged_pull({"a.txt": text({3: "fixed"})}, **metadata)
+        self.project.commit("main", {"b.txt": "later\n"})
+        self.clone = self.project.clone("--depth=1", credentials=None)
+        (self.clone.path / "b.txt").write_text("unfinished\n")
+        self.before = self.clone.snapshot()
+        self.said = ""
+
+    def start(self, **env):
+        return self.backhaul.start(self.clone, "--verbose", "pick", 1, env=env)
+
+    def finish(self, process):
+        run = self.backhaul.finish(process, None)
+        self.said += run.text
+        assert run.code in (0, 1, 2, 3, -signal.SIGKILL, -signal.SIGINT), str(run)
+        return run
+
+    def wrap_git(self, call, fault):
+        """Makes git's nth call do `fault`, and returns the file that lists every call."""
+        log, wrapper = self.folder / "git-calls", self.folder / "bin/git"
+        wrapper.parent.mkdir()
+        wrapper.write_text(f"""#!/bin/sh
+            real() {{ {shutil.which("git")} "$@"; }}
+            echo "call $*" >>{log}
+            if [ "$(grep -c '^call ' {log})" = {call} ]; then {fault}; fi
+            real "$@"
+        """)
+        wrapper.chmod(0o755)
+        self.backhaul.env["PATH"] = f"{wrapper.parent}:{os.environ['PATH']}"
+        return log
+
+    def assert_a_rerun_converges(self):
+        self.github.injections.clear()
+        run = self.finish(self.start())
+        assert run.code == 0 and run.result["status"] in ("clean", "open"), str(run)
+
+        project = self.project
+        [backport] = [pull for pull in project.pulls if pull is not self.fix]
+        assert (backport.state, backport.draft, backport.base) == ("open", False, "rel")
+        assert (backport.labels, backport.reviewers, backport.milestone) == (["bug"], ["reviewer"], "1.1")
+        assert project.changed("rel", backport.head) == ["a.txt", "count.txt"]
+        assert project.read(backport.head, "count.txt") == "1\n"
+        [comment] = self.fix.comments
+        assert f"/pull/{backport.number}" in comment.body
+
+        self.clone.git("fsck", "--no-dangling")
+        after = self.clone.snapshot()
+        after["branches"].pop(backport.head, None)  # Work that could not be pushed is kept.
+        assert after == self.before
+        assert not list(self.clone.path.rglob("*.lock"))
+        assert not list(self.backhaul.tmp.iterdir())
+
+        secret = self.github.token.secret
+        assert secret not in self.said + backport.body + comment.body
+        files = (path for path in self.folder.rglob("*") if path.is_file())
+        assert not [path for path in files if secret.encode() in path.read_bytes()]
+
+
+@pytest.fixture
+def worlds(tmp_path):
+    numbers = itertools.count()
+
+    @contextlib.contextmanager
+    def make(label):
+        print("Now:", label)
+        folder = tmp_path / str(next(numbers))
+        with (
+            GitHub(folder / "github") as github,
+            contextlib.closing(Backhaul(default_binary(), folder / "user", github)) as backhaul,
+        ):
+            world = World(folder, github, backhaul)
+            yield world
+            world.assert_a_rerun_converges()
+        shutil.rmtree(folder)
+
+    return make
+
+
+def trials(points, names, shard):
+    """This shard's points, each with a fault. Going round the faults uses every one of them."""
+    names = random.Random(SEED).sample(list(names), len(names))
+    for point in range(1 + shard, 1 + points, len(SHARDS)):
+        for name in names if SEED == "all" else [names[point % len(names)]]:
+            yield point, name
+
+
+def count_requests(worlds):
+    with worlds("no fault") as world:
+        world.finish(world.start())
+        return len(world.github.requests)
+
+
+def kill_with_children(process):
+    """As a power cut or a cancelled job does."""
+    doomed = [process.pid]
+    for pid in doomed:
+        with contextlib.suppress(OSError):
+            os.kill(pid, signal.SIGSTOP)
+            for children in Path(f"/proc/{pid}/task").glob("*/children"):
+                doomed += map(int, children.read_text().split())
+    for pid in doomed:
+        with contextlib.suppress(OSError):
+            os.kill(pid, signal.SIGKILL)
+
+
+@pytest.mark.parametrize("shard", SHARDS)
+def test_every_request_fails_in_turn(worlds, shard):
+    for point, name in trials(count_requests(worlds), REQUEST_FAULTS, shard):
+        with worlds(f"request {point}: {name}") as world:
+            injection = world.github.inject(REQUEST_FAULTS[name], nth=point)
+            world.finish(world.start())
+            assert injection.fired
+
+
+@pytest.mark.parametrize("shard", SHARDS)
+def test_the_run_is_killed_at_every_request_in_turn(worlds, shard):
+    moments = {"before": faults.before, "after": faults.after}
+    for point, name in trials(count_requests(worlds), moments, shard):
+        with worlds(f"killed {name} request {point}") as world:
+            running = []
+            world.github.inject(moments[name](lambda r=running: kill_with_children(r[0])), nth=point)
+            running.append(world.start())
+            assert world.finish(running[0]).code == -signal.SIGKILL
+
+
+@pytest.mark.parametrize("shard", SHARDS)
+def test_every_git_call_fails_in_turn(worlds, shard):
+    with worlds("no fault") as world:
+        log = world.wrap_git(0, ":")
+        world.finish(world.start())
+        calls = log.read_text().splitlines()
+    for point, name in trials(len(calls), GIT_FAULTS, shard):
+        with worlds(f"{calls[point - 1]}: {name}") as world:
+            log = world.wrap_git(point, GIT_FAULTS[name])
+            world.finish(world.start())
+            assert len(log.read_text().splitlines()) >= point
+
+
+def test_a_rejected_push(worlds):
+    with worlds("rejected") as world:
+        world.github.inject(faults.rejected_push(), "POST", "/git-receive-pack$", times=None)
+        assert world.finish(world.start()).code == 3
+
+
+def test_the_run_is_killed_in_the_middle_of_a_download(worlds):
+    with worlds("killed while git holds its lock") as world:
+        lock = world.clone.path / ".git/shallow.lock"
+        world.wrap_git(0, ":")
+        wrapper = world.folder / "bin/git"
+        whole = wrapper.read_text()
+        wrapper.write_text(
+            f'#!/bin/sh\ncase $* in *" fetch "*) touch {lock}; kill -9 $PPID $$ ;; esac\n{whole}'
+        )
+        assert world.finish(world.start()).code == -signal.SIGKILL
+        assert lock.exists()
+        wrapper.write_text(whole)
+
+
+def test_the_run_is_killed_at_chance_moments(worlds):
+    chance = random.Random(SEED)
+    with worlds("no fault") as world:
+        began = time.monotonic()
+        world.finish(world.start())
+        length = time.monotonic() - began
+    for _ in range(60 if SEED == "all" else 4):
+        with worlds("killed twice") as world:
+            for _ in range(2):
+                process = world.start()
+                time.sleep(chance.uniform(0, length))
+                kill_with_children(process)
+                world.finish(process)
+
+
+@pytest.mark.parametrize("same_clone", [False, True])
+def test_two_runs_race(worlds, same_clone):
+    chance = random.Random(SEED)
+    for _ in range(20 if SEED == "all" else 2):
+        with worlds("race") as world:
+            world.github.latency = 0.01
+            other = world.clone if same_clone else world.project.clone("--depth=1", credentials=None)
+            first = world.start()
+            time.sleep(chance.uniform(0, 0.1))
+            second = world.backhaul.start(other, "pick", 1)
+            runs = [world.finish(first), world.finish(second)]
+            assert [run.code for run in runs] == [0, 0], "\n".join(map(str, runs))
+            assert [run.result["pull_request"]["number"] for run in runs] == [2, 2]
+
+
+# Runs a command with the clone and TMPDIR on a small disk that has $ROOM KiB free, then copies both back.
+ON_A_SMALL_DISK = """
+    mount -t tmpfs -o size=8m tmpfs "$DISK" && cp -a "$PWD" "$DISK/clone" && mkdir "$DISK/tmp" || exit 77
+    head -c "${ROOM}K" /dev/zero >"$DISK/room"; cat /dev/zero >"$DISK/full" 2>/dev/null; rm "$DISK/room"
+    TMPDIR=$DISK/tmp "$@" -C "$DISK/clone"; code=$?
+    rm -rf .git && cp -a "$DISK/clone/." . && cp -a "$DISK/tmp/." "$TMPDIR" && exit $code
+"""
+
+
+def test_the_disk_fills_up(worlds, tmp_path):
+    if subprocess.run(["unshare", "-rm", "mount", "-t", "tmpfs", "tmpfs", tmp_path]).returncode:
+        pytest.skip("this user may not mount a small disk in a namespace")
+    codes = set()
+    for room in range(0, 160, 4 if SEED == "all" else 20):
+        with worlds(f"{room} KiB free") as world:
+            (world.folder / "disk").mkdir()
+            done = subprocess.run(
+                ["unshare", "-rm", "sh", "-c", ON_A_SMALL_DISK, "sh", world.backhaul.binary, "pick", "1"],
+                cwd=world.clone.path,
+                env=world.backhaul.environment({"DISK": world.folder / "disk", "ROOM": room}),
+                capture_output=True,
+                text=True,
+            )
+            assert done.returncode in (0, 1, 3), done.stdout + done.stderr
+            codes.add(done.returncode)
+    assert 3 in codes

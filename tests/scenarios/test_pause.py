@@ -1,0 +1,188 @@
+"""A conflict goes to a person: pause, continue and abort, and the command in a bot's comment."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from support import Repository
+from support.samples import start, text
+
+BRANCH = "backport-1-to-rel"
+SETTLED = text({3: "settled"})
+
+
+def clash(project, *more, policy=None, **details):
+    """A pull request whose first commit conflicts with rel in a.txt."""
+    start(project, policy=policy)
+    project.commit("rel", {"a.txt": text({3: "the old way"})})
+    details = {"labels": ["backport rel", "bug"], "method": "merge"} | details
+    return project.merged_pull({"a.txt": text({3: "a rewrite"})}, *more, **details)
+
+
+def pause(backhaul, clone, *args):
+    result = backhaul(clone, "pick", *(args or [1]), "--pause", code=1).result
+    assert result["status"] == "conflict"
+    return Repository(Path(result["worktree"]))
+
+
+def test_pauses_with_ordinary_markers_and_says_where(project, backhaul):
+    clash(project)
+    clone = project.clone("--depth=1")
+    before = clone.snapshot()
+    said = backhaul(clone, "pick", 1, json=False, code=1).out
+
+    worktree = Repository(Path(re.search(r"paused in +(.*)", said)[1]))
+    assert (
+        "<<<<<<< target\nthe old way\n=======\na rewrite\n>>>>>>> source\n"
+        in (worktree.path / "a.txt").read_text()
+    )
+    assert worktree.git("status", "--short") == "UU a.txt"
+    assert f"backhaul continue {BRANCH}" in said
+    assert clone.snapshot() == before | {"worktrees": clone.snapshot()["worktrees"]}
+    assert project.open_pulls() == []
+
+
+def test_continue_takes_the_remaining_commits_through_prove_and_publish(project, backhaul):
+    policy = {"verify": ["grep settled a.txt && grep three c.txt"]}
+    fix = clash(project, {"b.txt": "two\n"}, {"c.txt": "three\n"}, policy=policy)
+    clone = project.clone("--depth=1")
+    before = clone.snapshot()
+    worktree = pause(backhaul, clone)
+    (worktree.path / "a.txt").write_text(SETTLED)
+    project.set_policy({"verify": ["false"]})  # The policy was pinned when the run started.
+    result = backhaul(worktree, "continue").result
+
+    [backport] = project.open_pulls()
+    assert (result["status"], [step["status"] for step in result["steps"]]) == ("resolved", ["passed"])
+    assert [commit.author for commit in project.log(f"rel..{BRANCH}")] == ["author"] * 3
+    assert project.changed("rel", BRANCH) == ["a.txt", "b.txt", "c.txt"]
+    assert all(words in backport.body for words in ("the old way", "a rewrite", "settled"))
+    assert "bug" in backport.labels and "/pull/2" in fix.comments[0].body
+    assert clone.snapshot() == before
+
+
+@pytest.mark.parametrize("left", ["<<<<<<< target\nx\n", "x\n>>>>>>> source\n", "line one\n=======\n", None])
+def test_continue_refuses_leftover_markers_even_when_staged(project, backhaul, left):
+    clash(project)
+    clone = project.clone()
+    worktree = pause(backhaul, clone)
+    if left:
+        (worktree.path / "a.txt").write_text(left)
+    worktree.git("add", "a.txt")
+
+    assert "a.txt" in backhaul(clone, "continue", code=1).error["message"]
+    assert project.open_pulls() == [] and worktree.path.exists()
+
+
+def test_a_second_conflict_pauses_again(project, backhaul):
+    clash(project, {"b.txt": "new\n"})
+    project.commit("rel", {"b.txt": "other words\n"})
+    clone = project.clone()
+    worktree = pause(backhaul, clone)
+    (worktree.path / "a.txt").write_text(SETTLED)
+
+    assert [each["path"] for each in backhaul(clone, "continue", code=1).result["conflicts"]] == ["b.txt"]
+    (worktree.path / "b.txt").write_text("both\n")
+    backhaul(clone, "continue")
+    assert (project.read(BRANCH, "a.txt"), project.read(BRANCH, "b.txt")) == (SETTLED, "both\n")
+
+
+def test_a_failed_step_keeps_the_persons_work(project, backhaul):
+    clash(project, policy={"verify": ["grep -q settled a.txt"]})
+    clone = project.clone()
+    worktree = pause(backhaul, clone)
+    (worktree.path / "a.txt").write_text("a first try\n")
+
+    assert backhaul(clone, "continue", code=1).result["status"] == "failed"
+    assert (worktree.path / "a.txt").read_text() == "a first try\n"
+    (worktree.path / "a.txt").write_text(SETTLED)
+    backhaul(clone, "continue")
+    assert project.read(BRANCH, "a.txt") == SETTLED
+
+
+def test_a_resolution_that_was_committed_in_the_worktree_counts(project, backhaul):
+    clash(project)
+    worktree = pause(backhaul, clone := project.clone())
+    (worktree.path / "a.txt").write_text(SETTLED)
+    worktree.git("commit", "--all", "--message=Settle")
+    backhaul(clone, "continue")
+
+    assert project.read(BRANCH, "a.txt") == SETTLED
+
+
+def test_a_file_that_the_target_lacks_needs_a_decision(repo, backhaul):
+    start(repo)
+    repo.commit("rel", {"a.txt": None})
+    fix = repo.commit("main", {"a.txt": text({3: "fixed"}), "b.txt": "fixed\n"})
+    worktree = pause(backhaul, repo, fix, "--to", "rel", "--local")
+
+    assert "git rm" in backhaul(repo, "continue", code=1).error["hint"]
+    worktree.git("rm", "a.txt")
+    assert repo.changed("rel", backhaul(repo, "continue").result["branch"]) == ["b.txt"]
+
+
+def test_several_pauses_outlive_the_temporary_folder_and_a_repeated_pick(project, backhaul):
+    clash(project)
+    project.branch("old", "rel")
+    clone = project.clone()
+    results = backhaul(clone, "pick", 1, "--to", "rel", "--to", "old", "--pause", code=1).results
+    Path(results[1]["worktree"], "a.txt").write_text(SETTLED)
+    shutil.rmtree(backhaul.tmp)
+    backhaul.tmp.mkdir()
+    pause(backhaul, clone, 1, "--to", "old")
+
+    assert "backport-1-to-old" in backhaul(clone, "continue", code=2).error["hint"]
+    backhaul(clone, "continue", "old")
+    assert [pull.base for pull in project.open_pulls()] == ["old"]
+    assert backhaul(clone, "abort").json["aborted"] == [BRANCH]
+
+
+@pytest.mark.parametrize("damage", ["none", "worktree deleted", "state garbled", "worktree locked"])
+def test_abort_always_works(project, backhaul, damage):
+    clash(project)
+    clone = project.clone()
+    before = clone.snapshot()
+    worktree = pause(backhaul, clone)
+    if damage == "worktree deleted":
+        shutil.rmtree(worktree.path)
+        assert "abort" in backhaul(clone, "continue", code=1).error["hint"]
+    elif damage == "state garbled":
+        (worktree.path.parent / "state").write_bytes(b"\xff garbage")
+        backhaul(clone, "continue", code=2)
+    elif damage == "worktree locked":
+        clone.git("worktree", "lock", worktree.path)
+
+    backhaul(clone, "abort")
+    assert clone.snapshot() == before
+    assert backhaul(clone, "abort").json["aborted"] == []
+
+
+def test_the_command_in_the_comment_reproduces_the_conflict_in_a_fresh_clone(project, backhaul):
+    fix = clash(project, {"b.txt": "two\n"})
+    assert backhaul(project.clone("--depth=1"), "pick", 1, code=1).result["worktree"] is None
+    [comment] = fix.comments
+    assert "`a.txt`" in comment.body
+
+    command = shlex.split(re.search(r"(?m)^backhaul (.*)", comment.body)[1])
+    fresh = project.clone("--depth=1")
+    Path(backhaul(fresh, *command, code=1).result["worktree"], "a.txt").write_text(SETTLED)
+    backhaul(fresh, "continue")
+    assert project.changed("rel", BRANCH) == ["a.txt", "b.txt"]
+    assert len(fix.comments) == 1 and "conflicts**" not in comment.body
+
+
+def test_a_draft_with_markers_is_opt_in_and_a_person_can_finish_it(project, backhaul):
+    clash(project, policy={"pull_request": {"on_conflict": "draft", "auto_merge": "squash"}})
+    clone = project.clone()
+    backhaul(clone, "pick", 1, code=1)
+    [backport] = project.open_pulls()
+    assert backport.draft and not backport.auto_merge
+    assert "<<<<<<<" in project.read(BRANCH, "a.txt")
+
+    (pause(backhaul, clone).path / "a.txt").write_text(SETTLED)
+    backhaul(clone, "continue")
+    assert project.open_pulls() == [backport] and not backport.draft and not backport.auto_merge
+    assert project.read(BRANCH, "a.txt") == SETTLED

@@ -1,0 +1,83 @@
+#include <fmt/core.h>
+
+#include "arguments.hpp"
+#include "backhaul_version.hpp"
+#include "commands.hpp"
+
+namespace backhaul::cli {
+namespace {
+
+std::string spelt(const Option& option) {
+  const bool is_list = std::holds_alternative<Strings*>(option.target);
+  if (option.name.starts_with('-')) return option.name + (option.value.empty() ? "" : " " + option.value);
+  const std::string word = option.name + (is_list ? "..." : "");
+  return option.required ? word : "[" + word + "]";
+}
+
+std::string markdown_options(const std::vector<Option>& options) {
+  std::string text = options.empty() ? "" : "\n| Argument | Meaning |\n|---|---|\n";
+  for (const auto& option : options) {
+    text += fmt::format("| `{}` | {} |\n", replace_all(spelt(option), "|", "\\|"),
+                        replace_all(option.help, "|", "\\|"));
+  }
+  return text;
+}
+
+std::string markdown_reference() {
+  Globals globals;
+  std::string text = "## Global options\n" + markdown_options(globals.options());
+  for (const auto& command : all_commands()) {
+    text += fmt::format("\n## {}\n\n{}.\n\n```sh\n{}\n```\n{}", command.name, command.summary,
+                        command.example, markdown_options(command.options));
+  }
+  return text;
+}
+
+std::string roff(std::string_view text) {
+  return "\\&" + replace_all(replace_all(replace_all(text, "\\", "\\e"), "-", "\\-"), "`", "");
+}
+
+std::string roff_options(const std::vector<Option>& options) {
+  std::string text;
+  for (const auto& option : options)
+    text += fmt::format(".TP\n\\fB{}\\fR\n{}\n", roff(spelt(option)), roff(option.help));
+  return text;
+}
+
+std::string man_page() {
+  Globals globals;
+  std::string text = fmt::format(
+      ".TH BACKHAUL 1 \"\" \"backhaul {}\"\n.SH NAME\nbackhaul \\- {}\n"
+      ".SH SYNOPSIS\n\\fBbackhaul\\fR [OPTION...] COMMAND [ARGUMENT...]\n.br\n"
+      "\\fBgit backhaul\\fR [OPTION...] COMMAND [ARGUMENT...]\n.SH OPTIONS\n{}.SH COMMANDS\n",
+      product_version, product_summary, roff_options(globals.options()));
+  for (const auto& command : all_commands()) {
+    text += fmt::format(".SS {}\n{}.\n.IP\n.EX\n{}\n.EE\n{}", command.name, roff(command.summary),
+                        roff(command.example), roff_options(command.options));
+  }
+  return text +
+         ".SH EXIT STATUS\n.TP\n0\nDone, or nothing to do.\n"
+         ".TP\n1\nNeeds a person: a conflict, a failed step or check, a refusal.\n"
+         ".TP\n2\nBad arguments or policy.\n.TP\n3\ngit, the network or GitHub failed.\n"
+         ".SH ENVIRONMENT\n.TP\nGH_TOKEN, GITHUB_TOKEN\nThe GitHub token; otherwise that of gh.\n"
+         ".TP\nGITHUB_REPOSITORY, GITHUB_API_URL\nThe repository and API, if not the remote's.\n"
+         ".TP\nNO_COLOR\nTurns colour off.\n"
+         ".SH FILES\n.TP\n\\&.github/backhaul.yml\nThe policy, read from the default branch.\n"
+         ".SH SEE ALSO\nThe guides in share/doc/backhaul of the installation.\n";
+}
+
+}  // namespace
+
+Command manual_command() {
+  const auto markdown = std::make_shared<bool>();
+  return {"manual",
+          "Print the man page",
+          "backhaul manual | man -l -",
+          {{"--markdown", "", "Print the command reference as Markdown instead", markdown.get()}},
+          [markdown](Invocation& invocation) {
+            invocation.console().print(*markdown ? markdown_reference() : man_page());
+            return 0;
+          }};
+}
+
+}  // namespace backhaul::cli

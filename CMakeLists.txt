@@ -11,6 +11,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 option(BACKHAUL_TESTS "Build the unit tests" ON)
+set(BACKHAUL_HOME "$ENV{BACKHAUL_HOME}" CACHE STRING "OWNER/NAME of this project on GitHub, for the workflow that `init` writes")
 
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
@@ -23,6 +24,10 @@ backhaul_sources(backhaul_core src)
 target_include_directories(backhaul_core PUBLIC src)
 target_link_libraries(backhaul_core PUBLIC backhaul_dependencies)
 configure_file(cmake/version.hpp.in generated/backhaul_version.hpp)
+file(READ examples/workflows/one-job.yml one_job)
+file(READ examples/workflows/three-jobs.yml three_jobs)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS examples/workflows/one-job.yml examples/workflows/three-jobs.yml)
+configure_file(cmake/workflows.hpp.in generated/backhaul_workflows.hpp @ONLY)
 target_include_directories(backhaul_core PUBLIC ${CMAKE_BINARY_DIR}/generated)
 
 add_executable(backhaul)

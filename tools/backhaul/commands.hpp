@@ -15,6 +15,9 @@ Command matrix_command();
 Command publish_command();
 
 Command status_command();
+
+Command init_command();
+Command doctor_command();
 Command completion_command();
 Command manual_command();
 
@@ -28,7 +31,8 @@ inline std::vector<Command> all_commands() {
 
   for (const auto make : {status_command}) all.push_back(make());
 
-  for (const auto make : {completion_command, manual_command}) all.push_back(make());
+  for (const auto make : {init_command, doctor_command, completion_command, manual_command})
+    all.push_back(make());
   return all;
 }
 

@@ -1,0 +1,128 @@
+#include "setup/doctor.hpp"
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <functional>
+
+#include "steps/runner.hpp"
+
+namespace backhaul::setup {
+namespace {
+
+void examine_git(const git::Repository& repo, Findings& findings) {
+  const std::string version = replace_all(trim(repo.run({{"version"}})), "git version ", "");
+  findings.push_back(
+      strverscmp(version.c_str(), "2.39") >= 0
+          ? Finding{"git", Health::ok, "version " + version}
+          : Finding{"git", Health::problem, version + " is too old", "Install git 2.39 or later."});
+  if (!repo.attempt({{"var", "GIT_COMMITTER_IDENT"}}).ok()) {
+    findings.push_back({"git", Health::problem, "it does not know who you are, so it cannot commit",
+                        "Set user.name and user.email with `git config --global`."});
+  }
+}
+
+/// A glob that matches nothing is usually a typing mistake, and silently switches its rule off.
+void examine_globs(pipeline::Session& session, const policy::Branch& branch, const git::Oid& tip,
+                   Findings& findings) {
+  Globs globs;
+  for (const auto& rule : branch.paths) globs.push_back(rule.match);
+  for (const auto& rule : branch.keep_lines) globs.push_back(rule.match);
+  for (const auto& rule : branch.steps.api) globs.push_back(rule.match);
+  for (const auto& step : branch.steps.generate) {
+    append(globs, step.inputs);
+    append(globs, step.outputs);
+  }
+  if (globs.empty()) return;
+  const git::Objects& objects = session.objects();
+  auto files = objects.files(objects.tree_of(tip));
+  files.merge(objects.files(objects.tree_of(session.origin().fetch_branch(session.source_branch()))));
+  Strings idle;
+  for (const auto& glob : globs) {
+    if (std::none_of(files.begin(), files.end(), [&](const auto& file) { return glob.matches(file.first); }))
+      add_once(idle, glob.text());
+  }
+  if (idle.empty()) return;
+  findings.push_back({"policy", Health::warning,
+                      fmt::format("no file of {} or of the source matches {}", branch.name, summarise(idle)),
+                      "Check the spelling. Globs start at the repository's root."});
+}
+
+void examine_cuda(pipeline::Session& session, const policy::Branch& branch, const git::Oid& tip,
+                  Findings& findings) {
+  const Environment& environment = session.settings().environment;
+  std::vector<policy::Step> commands = branch.steps.generate;
+  append(commands, branch.steps.verify);
+  std::erase_if(commands, [](const policy::Step& step) { return step.run.empty(); });
+  const std::string pin = steps::pinned_toolkit(session.objects(), branch, tip);
+  if (!pin.empty()) {
+    policy::ToolkitOptions options = session.policy().toolkits;
+    const bool would_install = std::exchange(options.install, false);
+    const cuda::Search search = cuda::find_toolkit(pin, options, environment, session.progress());
+    Finding finding{"toolkit", Health::ok, fmt::format("{} pins CUDA {}", branch.name, pin)};
+    if (search.toolkit) {
+      finding.message += ", which is in " + search.toolkit->root.string();
+    } else if (commands.empty() || would_install) {
+      finding.message +=
+          commands.empty() ? ", which no step needs here" : ", which is installed on first use";
+    } else {
+      finding = {"toolkit", Health::warning, finding.message + ", so its steps are deferred here",
+                 search.why_not};
+    }
+    findings.push_back(finding);
+  }
+  if (std::none_of(commands.begin(), commands.end(), [](const auto& step) { return step.gpu; })) return;
+  const cuda::Gpus gpus = cuda::detect_gpus(environment);
+  const auto lacking = cuda::why_not_runnable(gpus, pin);
+  findings.push_back(
+      lacking ? Finding{"gpu", Health::warning,
+                        fmt::format("the GPU steps of {} are deferred here: {}", branch.name, *lacking),
+                        "List a GPU runner under the branch's `matrix`, and use the three-job workflow."}
+              : Finding{"gpu", Health::ok,
+                        fmt::format("{} with driver {} can test {}", join(gpus.names, ", "), gpus.driver,
+                                    branch.name)});
+}
+
+}  // namespace
+
+Findings examine(pipeline::Session& session) {
+  Findings findings;
+  // One failure is a finding like any other, and the rest are still of use.
+  const auto look = [&](const char* topic, const std::function<void()>& examination) {
+    try {
+      examination();
+      return true;
+    } catch (const Error& error) {
+      findings.push_back({topic, Health::problem, error.what(), error.hint()});
+      return false;
+    }
+  };
+  look("git", [&] { examine_git(session.repo(), findings); });
+  const bool online = !session.settings().local;
+  if (!look("remote", [&] { session.origin().branches(); })) {
+    if (online) look("token", [&] { examine_token(session, findings); });
+    return findings;
+  }
+
+  const policy::Policy& policy = session.policy();
+  const std::string& file = session.policy_text().name;
+  findings.push_back(
+      file.empty() ? Finding{"policy", Health::warning, "the default branch has none, so the defaults apply",
+                             "`backhaul init` writes one; --policy checks one that is not merged yet."}
+                   : Finding{"policy", Health::ok, file + " is valid"});
+  Strings names{session.source_branch()};
+  append(names, session.release_branches());
+  for (const auto& name : names) {
+    look("branch", [&] {
+      const git::Oid tip = session.origin().fetch_branch(name);
+      findings.push_back({"branch", Health::ok, name + " exists"});
+      if (name != names[0]) examine_globs(session, policy.branch(name), tip, findings);
+      examine_cuda(session, policy.branch(name), tip, findings);
+    });
+  }
+  if (online && look("token", [&] { examine_token(session, findings); }))
+    look("labels", [&] { examine_labels(session, findings); });
+  return findings;
+}
+
+}  // namespace backhaul::setup

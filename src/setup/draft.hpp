@@ -1,0 +1,36 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "util/text.hpp"
+
+namespace backhaul::setup {
+
+using Json = nlohmann::ordered_json;
+
+/// A policy in the making, which is valid after every change.
+class Draft {
+public:
+  /// `branches` are all of the repository's, and `releases` those that look like release lines.
+  Draft(Strings branches, Strings releases) : branches(std::move(branches)), releases(std::move(releases)) {}
+
+  /// Sets the key at `path`. If the policy would not accept that, a note says so and names `origin`.
+  void set(const Strings& path, const Json& value, const std::string& origin);
+  /// Lists a branch, and adds a label that asks for it. A branch that does not exist gets a note instead.
+  void add_branch(const std::string& name, const std::string& label, const std::string& origin);
+  void skip(const std::string& origin, const std::string& why);
+
+  /// Empty if it has not been set.
+  [[nodiscard]] std::string source() const { return policy_.value("source", ""); }
+  [[nodiscard]] Strings listed_branches() const;
+  [[nodiscard]] std::string yaml() const;
+
+  const Strings branches;
+  const Strings releases;  ///< The newest first.
+  Strings notes;
+
+private:
+  Json policy_{{"schema", 1}};
+};
+
+}  // namespace backhaul::setup

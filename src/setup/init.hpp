@@ -1,0 +1,24 @@
+#pragma once
+
+#include "pipeline/session.hpp"
+
+namespace backhaul::setup {
+
+struct InitOptions {
+  std::string action;  ///< OWNER/NAME of the repository that holds backhaul's action; empty for this build's.
+  bool three_jobs = false;
+  bool force = false;
+  bool dry_run = false;
+};
+
+struct Initialised {
+  std::map<std::string, std::string> files;  ///< Their text, by their path in the working tree.
+  Strings branches;
+  Strings imported;
+  Strings notes;
+};
+
+/// `backhaul init`. It writes both files or, if either exists and `force` is not set, refuses.
+Initialised initialise(pipeline::Session& session, const InitOptions& options);
+
+}  // namespace backhaul::setup

@@ -1,0 +1,141 @@
+"""`init` writes a policy that works, from the branches and from other tools' settings."""
+
+import json
+
+import pytest
+import yaml
+
+from support.samples import start, text
+
+POLICY, WORKFLOW = ".github/backhaul.yml", ".github/workflows/backhaul.yml"
+KORTHOUT = """\
+on: {pull_request_target: {types: [closed]}}
+jobs:
+  backport:
+    if: contains( github.event.pull_request.labels.*.name, 'to-be-backported')
+    steps:
+      - uses: actions/checkout@v5
+      - uses: korthout/backport-action@v4
+        with:
+          target_branches: %s
+          pull_title: "${pull_title} (#${pull_number} to ${target_branch})"
+          add_labels: backport, automated
+          copy_milestone: false
+          auto_merge_enabled: true
+          auto_merge_method: squash
+          github_token: ${{ secrets.BOT }}
+"""
+
+
+@pytest.fixture
+def init(project, backhaul):
+    """Runs `init` on a depth-1 clone, merges what it wrote, and returns the policy and the warnings."""
+
+    def run(files=None, branches=("1.9.x", "1.10.x"), flags=()):
+        project.commit("main", {"a.txt": text(), **(files or {})})
+        for name in branches:
+            project.branch(name)
+        clone = project.clone("--depth=1")
+        warnings = backhaul(clone, "init", "--action", "example/backhaul", *flags).json["warnings"]
+        written = {path: (clone.path / path).read_text() for path in (POLICY, WORKFLOW)}
+        project.commit("main", written)
+        return yaml.safe_load(written[POLICY]), "\n".join(warnings)
+
+    return run
+
+
+def backport_of(project, backhaul, label):
+    fix = project.merged_pull({"a.txt": text({3: "fixed"})}, labels=[label])
+    backhaul(project.clone(), "pick", fix.number)
+    [backport] = project.open_pulls()
+    return backport
+
+
+def test_lists_the_newest_lines_and_watches_them(project, backhaul, init):
+    lines = ["release/1.10", "release/1.9", "v1.8", "1.7.x"]
+    policy, warnings = init(branches=[*lines, "stable-0.9", "fix-123", "456", "backport-1-to-1.7.x"])
+
+    assert list(policy["branches"]) == lines and "stable-0.9" in warnings
+    workflow = yaml.safe_load(project.read("main", WORKFLOW))
+    assert workflow[True]["push"]["branches"] == ["main", *lines]  # YAML 1.1 reads `on` as true.
+    assert workflow["jobs"]["backport"]["steps"][0]["uses"].startswith("example/backhaul@v")
+    assert backport_of(project, backhaul, "backport release/1.10").base == "release/1.10"
+
+
+def test_three_jobs(project, init):
+    init(flags=["--three-jobs"])
+
+    assert "uses: example/backhaul/.github/workflows/backport.yml@v" in project.read("main", WORKFLOW)
+
+
+@pytest.mark.parametrize(("targets", "base"), [("1.9.x", "1.9.x"), ("${{ env.OLD }}", "1.10.x")])
+def test_imports_korthout(project, backhaul, init, targets, base):
+    policy, warnings = init({".github/workflows/old.yml": KORTHOUT % targets})
+    backport = backport_of(project, backhaul, "to-be-backported")
+
+    assert (backport.base, backport.title) == (base, f"Fix the widget (#1 to {base})")
+    assert backport.labels == ["backport", "automated"]
+    assert (policy["pull_request"]["auto_merge"], policy["pull_request"]["copy_milestone"]) == (
+        "squash",
+        False,
+    )
+    assert "github_token" in warnings and "both bots" in warnings
+
+
+@pytest.mark.parametrize(
+    ("mapping", "label"),
+    [
+        ({"^backport-to-(.+)$": "$1"}, "backport-to-1.9.x"),
+        ({r"^v(\d+\.\d+)$": "$1.x"}, "v1.9"),
+        ({"^old$": "1.9.x", "^new$": "main"}, "old"),
+    ],
+)
+def test_imports_backportrc(project, backhaul, init, mapping, label):
+    settings = {
+        "targetBranchChoices": ["main", {"name": "1.9.x", "checked": True}, "gone"],
+        "branchLabelMapping": mapping,
+        "prTitle": "{{ targetBranch }}: {{sourcePullRequest.title}}",
+        "prDescription": "{{#each commits}}{{/each}}",
+        "targetPRLabels": ["backport"],
+        "reviewers": {"not": "a list"},
+    }
+    _, warnings = init({".backportrc.json": "// Comments are allowed.\n" + json.dumps(settings)})
+    backport = backport_of(project, backhaul, label)
+
+    assert (backport.base, backport.title, backport.labels) == (
+        "1.9.x",
+        "1.9.x: Fix the widget",
+        ["backport"],
+    )
+    assert all(word in warnings for word in ("gone", "prDescription", "reviewers"))
+
+
+def test_imports_cherry_picker(project, backhaul, init):
+    policy, _ = init(
+        {".cherry_picker.toml": 'default_branch = "main"\ndraft_pr = true # Always.\n'}, ["3.9", "3.10"]
+    )
+    backport = backport_of(project, backhaul, "needs backport to 3.10")
+
+    assert list(policy["branches"]) == ["3.10", "3.9"]
+    assert (backport.title, backport.draft) == ("[3.10] Fix the widget (GH-1)", True)
+
+
+def test_replaces_nothing_unless_forced(repo, backhaul):
+    start(repo)
+    clone = repo.clone()
+    clone.git("remote", "remove", "origin")
+    mine = (clone.path / POLICY).read_text()
+
+    assert "--force" in backhaul(clone, "init", code=1).error["hint"]
+    assert "schema: 1" in backhaul(clone, "init", "--dry-run", json=False).out
+    assert clone.git("status", "--short") == ""
+    backhaul(clone, "init", "--force")
+    assert (clone.path / POLICY).read_text() != mine
+
+
+def test_an_unreadable_file_is_named_and_nothing_is_written(repo, backhaul):
+    repo.commit("main", {".backportrc.json": "{"})
+    clone = repo.clone()
+
+    assert ".backportrc.json" in backhaul(clone, "init", "--local", code=2).error["message"]
+    assert clone.git("status", "--short") == ""

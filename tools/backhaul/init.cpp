@@ -1,0 +1,75 @@
+#include "setup/init.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "commands.hpp"
+#include "report/escape.hpp"
+#include "report/json.hpp"
+
+namespace backhaul::cli {
+namespace {
+
+struct InitFlags : setup::InitOptions {
+  bool local = false;
+};
+
+/// A clone with no remote, or no way to it, still has branches of its own to go by.
+setup::Initialised initialise_from_any_branches(Invocation& invocation, const InitFlags& flags) {
+  pipeline::Settings settings = invocation.settings();
+  if (!flags.local) {
+    try {
+      invocation.session().origin().branches();
+    } catch (const Error& error) {
+      invocation.console().note(fmt::format("going by this clone's branches: {}", first_line(error.what())));
+      settings.local = true;
+    }
+    if (!settings.local) return setup::initialise(invocation.session(), flags);
+  }
+  settings.local = true;
+  pipeline::Session offline(settings, invocation.console());
+  return setup::initialise(offline, flags);
+}
+
+std::string describe_init(const setup::Initialised& result, bool dry_run) {
+  std::string text;
+  for (const auto& file : result.imported) text += fmt::format("Imported {}\n", file);
+  for (const auto& [path, content] : result.files)
+    text += dry_run ? fmt::format("--- {}\n{}\n", path, content) : fmt::format("Wrote {}\n", path);
+  if (!result.branches.empty()) text += fmt::format("Release branches: {}\n", join(result.branches, ", "));
+  for (const auto& note : result.notes) text += fmt::format("note: {}\n", note);
+  if (!dry_run) {
+    text += fmt::format(
+        "Next: run `backhaul doctor --policy {}`, then merge both files into the default branch.\n",
+        result.files.begin()->first);
+  }
+  return report::log_safe(text);
+}
+
+}  // namespace
+
+Command init_command() {
+  const auto flags = std::make_shared<InitFlags>();
+  return {"init",
+          "Write a policy and a workflow for this repository",
+          "backhaul init --dry-run",
+          {{"--three-jobs", "", "Use the workflow that runs the policy's steps away from the token",
+            &flags->three_jobs},
+           {"--action", "OWNER/NAME", "The repository that holds backhaul's action", &flags->action},
+           {"--force", "", "Replace the files if they exist", &flags->force},
+           {"--dry-run", "", "Print the files and write nothing", &flags->dry_run},
+           {"--local", "", "Go by this clone's branches, not the remote's", &flags->local}},
+          [flags](Invocation& invocation) {
+            const setup::Initialised result = initialise_from_any_branches(invocation, *flags);
+            Console& console = invocation.console();
+            console.print(console.wants_json() ? report::json_document({{"files", result.files},
+                                                                        {"branches", result.branches},
+                                                                        {"imported", result.imported},
+                                                                        {"warnings", result.notes}})
+                                               : describe_init(result, flags->dry_run));
+            return 0;
+          }};
+}
+
+}  // namespace backhaul::cli

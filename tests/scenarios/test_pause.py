@@ -48,7 +48,7 @@ def test_pauses_with_ordinary_markers_and_says_where(project, backhaul):
 def test_continue_takes_the_remaining_commits_through_prove_and_publish(project, backhaul):
     policy = {"verify": ["grep settled a.txt && grep three c.txt"]}
     fix = clash(project, {"b.txt": "two\n"}, {"c.txt": "three\n"}, policy=policy)
-    clone = project.clone("--depth=1")
+    clone = project.clone()
     before = clone.snapshot()
     worktree = pause(backhaul, clone)
     (worktree.path / "a.txt").write_text(SETTLED)

@@ -27,6 +27,7 @@ from .project import Project
 from .wire import Request, Response, Server
 
 _GIT_PATH = re.compile(r"/([^/]+/[^/]+?)(?:\.git)?/(info/refs|git-upload-pack|git-receive-pack)")
+_DUMB_GIT_PATH = re.compile(r"/[^/]+/[^/]+\.git/(HEAD|objects/.*)")
 
 
 @dataclass
@@ -146,6 +147,8 @@ class GitHub:
                 return git_http.challenge()
             project = self.find_project(git_path[1])
             return git_http.serve(project, git_path[2], request, token) if project else Response(404)
+        if _DUMB_GIT_PATH.fullmatch(request.path):  # git tries the old protocol after a garbled answer.
+            return Response(404)
         if authorization and not token:
             return Response.of({"message": "Bad credentials"}, 401)
         with self.lock:

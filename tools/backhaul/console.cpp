@@ -6,6 +6,7 @@
 #include "github/site.hpp"
 #include "report/escape.hpp"
 #include "report/json.hpp"
+#include "util/interrupt.hpp"
 
 namespace backhaul::cli {
 
@@ -35,6 +36,14 @@ void Console::print(std::string_view text) {
 
 void Console::complain(std::string_view text) {
   write(stderr, text);
+}
+
+std::string Console::ask(std::string_view question) {
+  complain(style_.bold(question));
+  std::array<char, 4096> line{};
+  const bool answered = std::fgets(line.data(), line.size(), stdin) != nullptr;
+  throw_if_interrupted();
+  return answered ? std::string(trim(line.data())) : "";
 }
 
 void Console::fail(const Error& error) {

@@ -26,6 +26,8 @@ public:
   void print(std::string_view text);
   /// The same to standard error.
   void complain(std::string_view text);
+  /// Asks on the terminal. The answer is empty if the input ends.
+  std::string ask(std::string_view question);
   /// Reports an error that ends the run.
   void fail(const Error& error);
 

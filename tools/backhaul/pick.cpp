@@ -1,4 +1,5 @@
 #include "change_flags.hpp"
+#include "chooser.hpp"
 #include "commands.hpp"
 #include "pipeline/run.hpp"
 
@@ -34,6 +35,10 @@ int run_pick_command(Invocation& invocation, PickFlags& flags) {
   options.pause = pause_mode(invocation, flags);
   if (flags.with_prerequisites) options.prerequisites = pipeline::Prerequisites::include;
   if (flags.no_prerequisites) options.prerequisites = pipeline::Prerequisites::ignore;
+  if (flags.changes.empty() && Console::is_interactive()) {
+    flags.changes = choose_changes(invocation, options.targets);
+    if (flags.changes.empty()) return invocation.finish({});
+  }
   if (flags.changes.empty())
     throw Error(ErrorKind::usage, "nothing to pick", "Name a pull request or a commit: backhaul pick 123");
   return invocation.finish(pipeline::run_pick(invocation.session(), options, flags.changes));

@@ -1,0 +1,107 @@
+"""What a person meets: the chooser, colour, help, the manual and completion."""
+
+import contextlib
+import os
+import pty
+import re
+import subprocess
+
+import pytest
+
+from support.backhaul import ROOT
+from support.samples import start, text
+
+
+def at_a_terminal(backhaul, clone, *args, typed="", env=None):
+    """Everything that the screen got."""
+    screen, terminal = pty.openpty()
+    process = subprocess.Popen(
+        [backhaul.binary, *args],
+        cwd=clone,
+        env=backhaul.environment({"TERM": "xterm", **(env or {})}),
+        stdin=terminal,
+        stdout=terminal,
+        stderr=terminal,
+        start_new_session=True,
+    )
+    os.close(terminal)
+    os.write(screen, typed.encode() + b"\x04")
+    shown = b""
+    with contextlib.suppress(OSError):  # Reading fails once the program has ended.
+        while piece := os.read(screen, 4096):
+            shown += piece
+    os.close(screen)
+    assert process.wait() == 0, shown.decode()
+    return shown.decode()
+
+
+@pytest.fixture
+def clone(project):
+    start(project, policy={"branches": {"rel": {}}})
+    project.merged_pull({"a.txt": text({3: "fixed"})}, title="An owed fix", labels=["backport rel"])
+    project.merged_pull({"b.txt": "new\n"}, title="An \x1b[2Junlabelled feature")
+    return project.clone("--depth=1")
+
+
+def test_pick_offers_what_is_owed_first(project, backhaul, clone):
+    shown = at_a_terminal(backhaul, clone, "pick", typed="9\n1\n")
+
+    assert re.search(r"1 +#1 +An owed fix .*owed to rel.*\n +2 +#2 +An .*unlabelled feature", shown)
+    assert "1 to 2" in shown and "\x1b[2J" not in shown
+    assert [pull.head for pull in project.open_pulls()] == ["backport-1-to-rel"]
+
+
+def test_pick_asks_where_an_unlabelled_change_goes(project, backhaul, clone):
+    assert "To which branches?" in at_a_terminal(backhaul, clone, "pick", typed="1-2\n1\n")
+    assert [pull.head for pull in project.open_pulls()] == ["backport-1-2-to-rel"]
+
+
+def test_choosing_nothing_does_nothing(github, backhaul, clone):
+    assert "nothing to do" in at_a_terminal(backhaul, clone, "pick")
+    assert github.writes() == []
+
+
+def test_without_a_terminal_nothing_prompts(backhaul, clone):
+    assert "backhaul pick 123" in backhaul(clone, "pick", stdin="1\n", code=2).error["hint"]
+
+
+@pytest.mark.parametrize(
+    ("env", "coloured"), [({}, True), ({"NO_COLOR": "1"}, False), ({"TERM": "dumb"}, False)]
+)
+def test_colour(backhaul, clone, env, coloured):
+    shown = at_a_terminal(backhaul, clone, "pick", "1", "--dry-run", env=env)
+
+    assert bool(re.search("\x1b\\[\\d+m", shown)) == coloured
+
+
+def test_every_command_has_an_example_that_parses(backhaul, tmp_path):
+    listing = backhaul(tmp_path, "--help", json=False).out
+    commands = re.findall(r"(?m)^  ([a-z]+) ", listing.partition("Commands:")[2].partition("Example:")[0])
+    assert {"pick", "status", "doctor"} <= set(commands)
+    for command in commands:
+        said = backhaul(tmp_path, command, "--help", json=False).out
+        example = re.search(rf"backhaul ({command}[^|)>\n]*)", said.partition("Example:")[2])
+        run = backhaul(tmp_path, *example[1].split(), code=None)
+        assert "unexpected argument" not in run.text and "is required" not in run.text
+        assert run.code == 0 or run.error["hint"]
+
+
+def test_the_reference_is_the_binarys_own(backhaul, tmp_path):
+    reference = backhaul(tmp_path, "manual", "--markdown", json=False).out
+
+    assert (ROOT / "docs/commands.md").read_text().endswith(reference), "run tools/dev docs"
+
+
+def test_bash_completes_commands_flags_and_branches(repo, backhaul):
+    start(repo)
+    repo.branch("re$(touch${IFS}x)")
+    script = backhaul(repo, "completion", "bash", json=False).out
+
+    def complete(line):
+        call = f'COMP_WORDS=({line}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); _backhaul; echo "${{COMPREPLY[@]}}"'
+        return subprocess.check_output(["bash", "-c", script + call], cwd=repo, text=True).split()
+
+    assert complete("backhaul co") == ["continue", "completion"]
+    assert complete("backhaul pick --dry") == ["--dry-run"]
+    assert complete("backhaul pick --to re") == [r"re\$\(touch\$\{IFS\}x\)", "rel"]
+    assert not (repo.path / "x").exists()

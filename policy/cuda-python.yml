@@ -19,9 +19,12 @@ branches:
       - {match: '{cuda_bindings,cuda_python}/docs/source/release/13.*', rule: skip}
       - {match: '.pre-commit-config.yaml', rule: skip}
       - {match: '{cuda_bindings,cuda_python}/docs/source/release/**', rule: add-lines}
-      # The bindings, their tests and their reference cover only what CUDA 12 has.
-      - {match: 'cuda_bindings/cuda/bindings/**/*.{in,pxd,pyx}', rule: existing}
-      - {match: 'cuda_bindings/{docs,examples,tests}/**', rule: existing}
+      # The bindings, tests and reference of these libraries cover only what CUDA 12 has. The rules
+      # name the libraries, since `existing` would leave out the files of a new one.
+      - {match: 'cuda_bindings/cuda/bindings/**/*.in', rule: existing}
+      - {match: 'cuda_bindings/cuda/bindings/**/{,cy}cufile*', rule: existing}
+      - {match: 'cuda_bindings/tests/test_{cuda,cudart,cufile}.py', rule: existing}
+      - {match: 'cuda_bindings/docs/source/module/{driver,runtime,nvrtc}.rst', rule: existing}
     keep_lines:
       - {match: 'cuda_bindings/**', pattern: 'This code was automatically generated'}
 

@@ -1,14 +1,15 @@
 #include "github/issues.hpp"
 
-#include <fmt/chrono.h>
+#include <fmt/core.h>
 
 #include "github/reading.hpp"
 
 namespace backhaul::github {
 namespace {
 
-std::vector<ListedPull> pulls_among_issues(Client& client, const std::string& query, const std::string& label) {
-  auto pulls = get_all(client, "issues?state=all&" + query, [&](const Json& json) {
+std::vector<ListedPull> pulls_among_issues(Client& client, const std::string& query,
+                                           const std::string& label) {
+  auto pulls = get_all(client, "issues?state=all" + query, [&](const Json& json) {
     if (!json.contains("pull_request") || (!label.empty() && !has(each(json, "labels", "name"), label)))
       return ListedPull{};
     return ListedPull{json.at("number").get<long>(), json.at("state") == "open",
@@ -27,17 +28,16 @@ Strings list_labels(Client& client) {
 void ensure_label(Client& client, const std::string& name, const std::string& description) {
   const auto exists = [&] { return client.find("labels/" + url_encode(name), [](const Json&) {}); };
   if (exists()) return;
-  client.send({.method = "POST",
-               .path = "labels",
-               .body = dump({{"name", name}, {"color", "1d76db"}, {"description", truncate(description, 100)}}),
-               .took_effect = exists});
+  client.send(
+      {.method = "POST",
+       .path = "labels",
+       .body = dump({{"name", name}, {"color", "1d76db"}, {"description", truncate(description, 100)}}),
+       .took_effect = exists});
 }
 
-std::vector<ListedPull> pulls_with_label(Client& client, const std::string& label, int64_t since) {
-  const std::string time = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(static_cast<std::time_t>(since)));
+std::vector<ListedPull> pulls_with_label(Client& client, const std::string& label) {
   // GitHub reads a comma as "and another label".
-  const std::string filter = contains(label, ",") ? "" : "&labels=" + url_encode(label);
-  return pulls_among_issues(client, "since=" + url_encode(time) + filter, label);
+  return pulls_among_issues(client, contains(label, ",") ? "" : "&labels=" + url_encode(label), label);
 }
 
 std::vector<ListedPull> pulls_in_milestone(Client& client, const std::string& title) {
@@ -47,7 +47,7 @@ std::vector<ListedPull> pulls_in_milestone(Client& client, const std::string& ti
   Strings titles;
   for (const auto& [name, number] : milestones) {
     if (equal_ignoring_case(name, title))
-      return pulls_among_issues(client, fmt::format("milestone={}", number), "");
+      return pulls_among_issues(client, fmt::format("&milestone={}", number), "");
     titles.push_back(name);
   }
   const auto near = nearest(title, titles);

@@ -15,8 +15,7 @@ struct ListedPull {
 Strings list_labels(Client& client);
 /// Makes a label unless it exists.
 void ensure_label(Client& client, const std::string& name, const std::string& description);
-/// The pull requests that have a label and changed after `since`, in seconds.
-std::vector<ListedPull> pulls_with_label(Client& client, const std::string& label, int64_t since);
+std::vector<ListedPull> pulls_with_label(Client& client, const std::string& label);
 /// Throws a usage error if no milestone has this title.
 std::vector<ListedPull> pulls_in_milestone(Client& client, const std::string& title);
 

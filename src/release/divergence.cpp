@@ -65,10 +65,23 @@ public:
   }
 
   void read(Divergence& divergence) {
-    for (size_t i = 0; i < pending_.size(); ++i) {
+    // File by file, so that what one change leaves is still at hand as the next one's start.
+    std::map<std::string, std::vector<Pending>> by_name;
+    for (auto& pending : std::exchange(pending_, {})) {
+      for (auto& file : pending.files) {
+        file.path = placed(file.path, pending.is_source);
+        auto& changes = by_name[name_of(file.path)];
+        if (changes.empty() || changes.back().landing != pending.landing)
+          changes.push_back({pending.landing});
+        changes.back().files.push_back(std::move(file));
+      }
+    }
+    size_t done = 0;
+    for (auto& [name, changes] : by_name) {
       throw_if_interrupted();
-      if (i % 100 == 99) repo_.progress().tick(fmt::format("reading change {} of {}", i + 1, pending_.size()));
-      read_landing(std::exchange(pending_[i], {}));
+      if (++done % 200 == 0)
+        repo_.progress().tick(fmt::format("reading file {} of {}", done, by_name.size()));
+      for (auto& change : changes) add_edits(*change.landing, name, std::move(change.files));
     }
     repo_.progress().tick("");
     for (const auto& rename : earlier_name_)
@@ -93,7 +106,8 @@ private:
   }
 
   [[nodiscard]] std::string name_of(std::string path) const {
-    for (auto found = earlier_name_.find(path); found != earlier_name_.end(); found = earlier_name_.find(path))
+    for (auto found = earlier_name_.find(path); found != earlier_name_.end();
+         found = earlier_name_.find(path))
       path = found->second;
     return path;
   }
@@ -111,8 +125,10 @@ private:
   }
 
   Lines lines_of(const git::FileChange& file, Hash name) {
-    const auto before = text_of(file.before, file.path);
-    const auto after = text_of(file.after, file.path);
+    const auto before =
+        file.before && file.before == last_entry_ ? std::move(last_text_) : text_of(file.before, file.path);
+    last_entry_ = file.after;
+    const auto& after = last_text_ = text_of(file.after, file.path);
     std::vector<Pattern> ignored;
     for (const auto& kept : branch_.keep_lines) {
       if (kept.match.matches(file.path)) ignored.push_back(kept.pattern);
@@ -125,34 +141,30 @@ private:
       if (!entry) continue;
       // A pure rename has the same mode on both sides, and its new path is what it changes.
       const bool renamed = added && file.before == file.after;
-      tokens.push_back(token_line(
-          name, fmt::format("{} {}", entry->mode, renamed ? file.path : is_text ? "" : entry->id.hex()), added));
+      tokens.push_back(token_line(name,
+                                  fmt::format("{} {}", entry->mode,
+                                              renamed   ? file.path
+                                              : is_text ? ""
+                                                        : entry->id.hex()),
+                                  added));
     }
     if (tokens.size() == 2 && tokens[1].key < tokens[0].key) std::swap(tokens[0], tokens[1]);
     return tokens;
   }
 
-  void read_landing(Pending pending) {
-    std::map<std::string, std::vector<git::FileChange>> by_name;
-    for (auto& file : pending.files) {
-      file.path = placed(file.path, pending.is_source);
-      by_name[name_of(file.path)].push_back(std::move(file));
+  void add_edits(Landing& landing, const std::string& name, std::vector<git::FileChange> files) {
+    if (files.size() == 2 && !files[0].after) std::swap(files[0], files[1]);
+    if (files.size() == 2 && !files[0].before && !files[1].after) {
+      files[0].before = files[1].before;
+      files.pop_back();
     }
-    Landing& landing = *pending.landing;
-    for (auto& [name, files] : by_name) {
-      if (files.size() == 2 && !files[0].after) std::swap(files[0], files[1]);
-      if (files.size() == 2 && !files[0].before && !files[1].after) {
-        files[0].before = files[1].before;
-        files.pop_back();
-      }
-      for (const auto& file : files) {
-        landing.edits.push_back({file.path, name, file.after, !file.before, lines_of(file, hash_of(name))});
-        landing.size += distinct(landing.edits.back().lines).size();
-        for (const auto& line : landing.edits.back().lines) {
-          landing.patch += hash_of("", line.key);
-          const Hash place = hash_of("", (line.above | 1U) + (line.below | 1U));
-          landing.balance += line.is_added() ? place : -place;
-        }
+    for (const auto& file : files) {
+      landing.edits.push_back({file.path, name, file.after, !file.before, lines_of(file, hash_of(name))});
+      landing.size += distinct(landing.edits.back().lines).size();
+      for (const auto& line : landing.edits.back().lines) {
+        landing.patch += hash_of("", line.key);
+        const Hash place = hash_of("", (line.above | 1U) + (line.below | 1U));
+        landing.balance += line.is_added() ? place : -place;
       }
     }
   }
@@ -163,6 +175,8 @@ private:
   std::array<std::string, 2> may_rename_;  ///< Commits and their parents: the branch's, then the source's.
   std::map<std::string, std::string> earlier_name_;
   std::set<std::string> unreadable_;
+  std::optional<git::Entry> last_entry_;
+  std::optional<std::string> last_text_;
 };
 
 }  // namespace
@@ -170,14 +184,15 @@ private:
 Divergence read_divergence(const git::Repository& repo, git::Origin& origin, const policy::Branch& branch,
                            const git::Oid& source_tip, const git::Oid& branch_tip) {
   if (!origin.connect({source_tip, branch_tip})) {
-    throw Error(ErrorKind::git, fmt::format("this clone has no commit that {} shares with the source", branch.name),
+    throw Error(ErrorKind::git,
+                fmt::format("this clone has no commit that {} shares with the source", branch.name),
                 repo.is_shallow() ? "Run `git fetch --unshallow`, or run without --local."
                                   : "Check `source` in the policy: a release branch starts from it.");
   }
   History source(repo, source_tip, {branch_tip});
   // Counting from here, and not from the merge base, keeps the picks of a branch that was merged back.
-  const git::Oids fork =
-      source.landings.empty() ? git::Oids{source_tip} : repo.objects().commit(source.landings[0].id()).parents;
+  const git::Oids fork = source.landings.empty() ? git::Oids{source_tip}
+                                                 : repo.objects().commit(source.landings[0].id()).parents;
   Divergence divergence{std::move(source), History(repo, branch_tip, fork)};
   EditReader reader(repo, branch);
   reader.list(divergence.source, true);

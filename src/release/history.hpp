@@ -19,7 +19,7 @@ struct FileEdit {
 /// One commit of a branch's first-parent line. A merge stands for all that it brought in.
 struct Landing {
   pick::Change change;
-  git::Oids merged;  ///< The other commits that a merge brought in.
+  git::Oids merged;     ///< The other commits that a merge brought in.
   std::string message;  ///< Theirs too.
   std::string author;   ///< A name.
   std::vector<FileEdit> edits;

@@ -1,6 +1,7 @@
 #include "release/lines.hpp"
 
 #include <cctype>
+#include <unordered_map>
 
 #include "git/line_diff.hpp"
 #include "util/text.hpp"
@@ -11,11 +12,10 @@ namespace {
 constexpr long ordinary_letters = 8;
 constexpr long telling_letters = 40;
 
-using Text = std::vector<std::string_view>;
-
 Weight weight_of(std::string_view text) {
   long letters = 0;
-  for (const char c : text) letters += std::isalnum(static_cast<unsigned char>(c)) != 0 ? 1 : 0;
+  for (size_t at = 0; at < text.size() && letters < telling_letters; ++at)
+    letters += std::isalnum(static_cast<unsigned char>(text[at])) != 0 ? 1 : 0;
   return letters >= telling_letters    ? Weight::telling
          : letters >= ordinary_letters ? Weight::ordinary
                                        : Weight::trivial;
@@ -25,12 +25,78 @@ Hash with_sign(Hash hash, bool added) {
   return (hash & ~Hash{1}) | (added ? 1U : 0U);
 }
 
-/// The nearest line with text in one direction; empty at the file's edge.
-std::string_view neighbour(const Text& text, long at, long step) {
-  for (at += step; at >= 0 && at < std::ssize(text); at += step) {
-    if (const auto line = trim(text[at]); !line.empty()) return line;
+constexpr std::string_view blanks = " \t\r\n\f\v";
+
+std::string_view line_at(std::string_view text) {
+  return text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
+}
+
+/// The last line of `text` that is not blank; empty at a file's edge.
+std::string_view last_written(std::string_view text) {
+  text = text.substr(0, text.find_last_not_of(blanks) + 1);
+  return trim(text.substr(text.rfind('\n') + 1));
+}
+
+std::string_view first_written(std::string_view text) {
+  return trim(line_at(text.substr(std::min(text.find_first_not_of(blanks), text.size()))));
+}
+
+/// How many bytes of whole lines two texts start with in common.
+size_t common_start(std::string_view left, std::string_view right) {
+  if (left == right) return left.size();
+  size_t same = 0;
+  for (const size_t step : {1024, 32, 1}) {
+    while (same + step <= std::min(left.size(), right.size()) &&
+           left.substr(same, step) == right.substr(same, step))
+      same += step;
   }
-  return "";
+  return left.substr(0, same).rfind('\n') + 1;
+}
+
+/// How far each text goes before both read the same again for a good while.
+std::array<size_t, 2> until_in_step(const std::array<std::string_view, 2>& texts) {
+  constexpr size_t good_while = 256;
+  std::array<std::unordered_map<std::string_view, size_t>, 2> seen;
+  std::array<size_t, 2> at{};
+  while (!texts[0].empty() && !texts[1].empty() && (at[0] < texts[0].size() || at[1] < texts[1].size())) {
+    for (const size_t side : {0, 1}) {
+      const std::string_view ahead = texts[side].substr(at[side], good_while);
+      if (ahead.empty()) continue;
+      const auto other = seen[1 - side].find(ahead);
+      if (other != seen[1 - side].end() && at[side] + other->second > 0) {
+        at[1 - side] = other->second;
+        return at;
+      }
+      seen[side].emplace(ahead, at[side]);
+      at[side] += line_at(texts[side].substr(at[side])).size();
+    }
+  }
+  return {texts[0].size(), texts[1].size()};
+}
+
+/// The removed lines and the added ones, which point into the texts. Generated files are long and change in
+/// a few places, so equal stretches are skipped as bytes and git compares only what lies between them.
+std::array<std::vector<std::string_view>, 2> differing_lines(std::array<std::string_view, 2> texts) {
+  std::array<std::vector<std::string_view>, 2> differing;
+  while (true) {
+    const size_t same = common_start(texts[0], texts[1]);
+    for (auto& text : texts) text.remove_prefix(same);
+    if (texts[0].empty() && texts[1].empty()) return differing;
+    const auto sizes = until_in_step(texts);
+    const std::string_view before = texts[0].substr(0, sizes[0]);
+    const std::string_view after = texts[1].substr(0, sizes[1]);
+    const auto old_lines = split_lines(before);
+    const auto new_lines = split_lines(after);
+    const auto hunks = before.empty() || after.empty() || old_lines.size() + new_lines.size() == 2
+                           ? std::vector<git::Hunk>{{{0, std::ssize(old_lines)}, {0, std::ssize(new_lines)}}}
+                           : git::diff_lines(before, after);
+    for (const auto& [removed, added] : hunks) {
+      differing[0].insert(differing[0].end(), old_lines.begin() + removed.start,
+                          old_lines.begin() + removed.end);
+      differing[1].insert(differing[1].end(), new_lines.begin() + added.start, new_lines.begin() + added.end);
+    }
+    for (const size_t side : {0, 1}) texts[side].remove_prefix(sizes[side]);
+  }
 }
 
 void sort_by_key(Lines& lines) {
@@ -55,25 +121,21 @@ Hash hash_of(std::string_view text, Hash seed) {
 
 Lines lines_changed(Hash file, std::string_view before, std::string_view after,
                     const std::vector<Pattern>& ignored) {
-  const Text old_text = split_lines(before);
-  const Text new_text = split_lines(after);
-  const auto hunks = before.empty() || after.empty()
-                         ? std::vector<git::Hunk>{{{0, std::ssize(old_text)}, {0, std::ssize(new_text)}}}
-                         : git::diff_lines(before, after);
+  const auto differing = differing_lines({before, after});
   Lines lines;
-  const auto take = [&](const Text& text, git::LineRange range, bool added) {
-    for (long at = range.start; at < range.end; ++at) {
-      const std::string_view line = trim(text[at]);
-      const auto matches = [&](const Pattern& pattern) { return pattern.matches(text[at]); };
+  for (const bool added : {false, true}) {
+    const std::string_view text = added ? after : before;
+    for (const auto whole : differing[added ? 1 : 0]) {
+      const std::string_view line = trim(whole);
+      const auto matches = [&](const Pattern& pattern) { return pattern.matches(whole); };
       if (line.empty() || std::any_of(ignored.begin(), ignored.end(), matches)) continue;
+      const auto start = static_cast<size_t>(whole.data() - text.data());
       const Hash id = hash_of(line, file);
-      lines.push_back({with_sign(id, added), with_sign(hash_of(neighbour(text, at, -1), id), added),
-                       with_sign(hash_of(neighbour(text, at, 1), ~id), added), weight_of(line)});
+      lines.push_back({with_sign(id, added),
+                       with_sign(hash_of(last_written(text.substr(0, start)), id), added),
+                       with_sign(hash_of(first_written(text.substr(start + whole.size())), ~id), added),
+                       weight_of(line)});
     }
-  };
-  for (const auto& hunk : hunks) {
-    take(old_text, hunk.before, false);
-    take(new_text, hunk.after, true);
   }
   sort_by_key(lines);
   Lines net = without_moved(lines);
@@ -111,7 +173,8 @@ void LineIndex::seal() {
   });
   size_t kept = 0;
   for (const Posting& posting : postings_) {
-    if (kept > 0 && postings_[kept - 1].hash == posting.hash && postings_[kept - 1].change == posting.change) {
+    if (kept > 0 && postings_[kept - 1].hash == posting.hash &&
+        postings_[kept - 1].change == posting.change) {
       ++postings_[kept - 1].count;
     } else {
       postings_[kept++] = posting;

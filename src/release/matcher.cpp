@@ -15,6 +15,11 @@ std::string plain_title(const std::string& title) {
   return lower(additions.replace(title, ""));
 }
 
+/// A bot that updates dependencies does so on each branch, and often arrives at the same lines.
+bool by_one_bot(const Landing& change, const Landing& other) {
+  return change.author.ends_with("[bot]") && change.author == other.author;
+}
+
 void index_keys(LineIndex& index, const Landing& landing, size_t number) {
   for (const auto& edit : landing.edits) {
     for (const auto& line : edit.lines) index.add(line.key, number);
@@ -52,7 +57,8 @@ Matcher::Matcher(const git::Objects& objects, const Divergence& divergence, cons
       claims_[change][at] = Link::reference;
     // A title or a patch that the source has twice tells nothing about which of them this is.
     const auto& namesakes = by_title[plain_title(landing.change.title)];
-    if (namesakes.size() == 1) claims_[namesakes[0]][at] = Link::reference;
+    if (namesakes.size() == 1 && !by_one_bot(source_[namesakes[0]], landing))
+      claims_[namesakes[0]][at] = Link::reference;
     const auto& twins = by_patch[landing.patch];
     if (twins.size() == 1) claims_[twins[0]][at] = Link::patch;
     Strings origins;
@@ -67,10 +73,8 @@ Matcher::Matcher(const git::Objects& objects, const Divergence& divergence, cons
 
 std::set<size_t> Matcher::holders_in_place(std::span<const Line> run, bool is_own) const {
   std::set<size_t> holders;
-  const auto anywhere = branch_keys_.find(run[0].key);
-  if (anywhere.empty()) return holders;
   if (is_own && run[0].weight == Weight::telling) {
-    for (const auto& posting : anywhere) holders.insert(posting.change);
+    for (const auto& posting : branch_keys_.find(run[0].key)) holders.insert(posting.change);
     return holders;
   }
   // The commoner a line, the more of its surroundings must agree.
@@ -91,6 +95,7 @@ std::map<size_t, Matcher::Overlap> Matcher::overlaps(size_t change) const {
   for (const auto& claim : claims_[change]) found[claim.first];
   for (const auto& edit : source_[change].edits) {
     for (const auto run : distinct(edit.lines)) {
+      if (branch_keys_.find(run[0].key).empty()) continue;
       const auto makers = source_keys_.find(run[0].key);
       const bool is_own = makers.empty() || (makers.size() == 1 && makers[0].change == change);
       for (const size_t holder : holders_in_place(run, is_own)) {
@@ -106,7 +111,8 @@ std::map<size_t, Matcher::Overlap> Matcher::overlaps(size_t change) const {
 
 size_t Matcher::times_made(Hash key, const std::vector<size_t>& holders) const {
   size_t times = 0;
-  for (const auto& posting : branch_keys_.find(key)) times += has(holders, posting.change) ? posting.count : 0;
+  for (const auto& posting : branch_keys_.find(key))
+    times += has(holders, posting.change) ? posting.count : 0;
   return times;
 }
 
@@ -131,11 +137,12 @@ std::optional<Link> Matcher::link_of(size_t change, size_t holder, const Overlap
     const size_t shared = count_shared(source_[change], {holder});
     if (overlap.own_added > 0 || at_least(33, shared, std::min(size, holder_size))) return Link::reference;
   }
+  if (by_one_bot(source_[change], branch_[holder])) return std::nullopt;
   const bool all_of_it = overlap.placed == size && size > 0;
   const bool made_of_it = overlap.own > 0 && at_least(75, overlap.placed, holder_size);
   const bool much_of_it = (overlap.own_added >= 1 && at_least(50, overlap.placed, size)) ||
                           (overlap.own_added >= 3 && at_least(25, overlap.placed, size)) ||
-                          overlap.own_added >= 25;
+                          (overlap.own_added >= 25 && at_least(10, overlap.placed, size));
   return all_of_it || made_of_it || much_of_it ? std::optional(Link::lines) : std::nullopt;
 }
 
@@ -155,8 +162,8 @@ std::optional<size_t> Matcher::undoer_of(size_t change, const Match& match) cons
   }
   for (const auto& [landing, lines] : undone) {
     // Editing the lines of a change that is known to have arrived does not take it back.
-    const bool only_undoes = at_least(90, lines, branch_[landing].size) ||
-                             contains(lower(branch_[landing].message), "revert");
+    const bool only_undoes =
+        at_least(90, lines, branch_[landing].size) || contains(lower(branch_[landing].message), "revert");
     if (at_least(90, lines, match.shared) && (only_undoes || match.link == Link::lines)) return landing;
   }
   return std::nullopt;
@@ -189,8 +196,8 @@ bool Matcher::is_complete(const FileEdit& edit, const Match& match) {
   for (const auto run : distinct(edit.lines)) {
     const size_t made = times_made(run[0].key, match.holders);
     if (made >= run.size()) continue;
-    const size_t absent =
-        std::count_if(run.begin(), run.end(), [&](const Line& line) { return !branch_tip_.agrees(edit, line); });
+    const size_t absent = std::count_if(run.begin(), run.end(),
+                                        [&](const Line& line) { return !branch_tip_.agrees(edit, line); });
     missing += std::min(absent, run.size() - made);
   }
   if (missing == 0) return true;
@@ -232,7 +239,8 @@ Match Matcher::find(size_t change, bool look_at_tip) {
   // That a removed line is absent proves nothing: the branch may spell it differently.
   const auto shows = [&](const FileEdit& edit) {
     return branch_tip_.file(edit) == edit.after || branch_tip_.file(edit) == source_tip_.file(edit) ||
-           std::any_of(edit.lines.begin(), edit.lines.end(), [](const Line& line) { return line.is_added(); });
+           std::any_of(edit.lines.begin(), edit.lines.end(),
+                       [](const Line& line) { return line.is_added(); });
   };
   match.present = match.holders.empty() && match.incomplete.empty() && !wanted.edits.empty() &&
                   std::all_of(wanted.edits.begin(), wanted.edits.end(), shows);

@@ -18,8 +18,8 @@ enum class Link {
 struct Match {
   std::vector<size_t> holders;  ///< The best first. Empty if nothing on the branch brought it.
   Link link = Link::lines;
-  size_t shared = 0;   ///< How many of its distinct lines the holders changed too.
-  Strings incomplete;  ///< The files in which some of it is missing.
+  size_t shared = 0;     ///< How many of its distinct lines the holders changed too.
+  Strings incomplete;    ///< The files in which some of it is missing.
   bool present = false;  ///< Nothing brought it, but its files read as it would leave them.
   std::optional<size_t> reverted_by;
   std::optional<size_t> mentioned_by;  ///< A landing that names it and has none of it.

@@ -66,6 +66,7 @@ public:
       const Landing& landing = branch()[at];
       if (explained_.contains(at) || landing.reverts || landing.reverted_by || !own.contains(landing.id()))
         continue;
+      if (landing.author.ends_with("[bot]")) continue;
       Strings paths = matcher_.lacking_on_source(at);
       std::erase_if(paths, [&](const std::string& path) { return differs_by_design(path); });
       if (paths.empty()) continue;
@@ -96,11 +97,11 @@ private:
     const std::string lines = match.shared == landing.size
                                   ? "all its lines"
                                   : fmt::format("{} of its {} lines", match.shared, landing.size);
-    std::string text =
-        match.link == Link::citation    ? fmt::format("cherry-picked in {}", holders[0])
-        : match.link == Link::patch     ? fmt::format("same patch as {}", holders[0])
-        : match.link == Link::reference ? fmt::format("named by {}, with {}", holders[0], lines)
-                                        : fmt::format("{} in {}", lines, summarise(holders, 3));
+    std::string text = match.link == Link::citation ? fmt::format("cherry-picked in {}", holders[0])
+                       : match.link == Link::patch  ? fmt::format("same patch as {}", holders[0])
+                       : match.link == Link::reference
+                           ? fmt::format("named by {}, with {}", holders[0], lines)
+                           : fmt::format("{} in {}", lines, summarise(holders, 3));
     if (!match.incomplete.empty()) text += "; incomplete in " + summarise(match.incomplete, 2);
     return text;
   }
@@ -131,7 +132,8 @@ private:
     const Landing& landing = source()[at];
     const std::string why = why_wanted(at);
     ChangeStatus change{.change = landing.change, .author = landing.author, .requested = !why.empty()};
-    const Match match = matcher_.find(at, change.requested);
+    const bool moot = landing.edits.empty() || landing.reverted_by || is_idle_revert(at);
+    const Match match = matcher_.find(at, change.requested && !moot);
     const auto open = requests_.open_pulls.find(at);
     Strings evidence;
     if (!match.holders.empty()) {
@@ -158,7 +160,6 @@ private:
         evidence.push_back(fmt::format("{} mentions it but lacks its lines",
                                        branch()[*match.mentioned_by].change.reference()));
       }
-      const bool moot = landing.edits.empty() || landing.reverted_by || is_idle_revert(at);
       if (change.requested) change.state = moot ? State::excluded : State::owed;
       if (landing.edits.empty())
         evidence.emplace_back(landing.skipped ? "the policy skips all its paths" : "it changes no file");
@@ -174,8 +175,8 @@ private:
     }
     if (landing.reverted_by) {
       change.reverted_on_source = source()[*landing.reverted_by].id();
-      evidence.push_back(
-          fmt::format("{} reverted it in {}", status_.source, source()[*landing.reverted_by].change.reference()));
+      evidence.push_back(fmt::format("{} reverted it in {}", status_.source,
+                                     source()[*landing.reverted_by].change.reference()));
     }
     change.evidence = evidence.empty() ? "no commit of the branch has its lines" : join(evidence, "; ");
     return change;
@@ -191,7 +192,8 @@ private:
   }
 
   [[nodiscard]] std::string next_command(const ChangeStatus& change) const {
-    if (change.open_pull && change.state == State::open) return fmt::format("gh pr view {}", *change.open_pull);
+    if (change.open_pull && change.state == State::open)
+      return fmt::format("gh pr view {}", *change.open_pull);
     if (!change.blocks()) return "";
     return fmt::format("backhaul pick {} --to {}{}",
                        change.change.pr ? std::to_string(*change.change.pr) : change.change.reference(),

@@ -22,10 +22,11 @@ bool is_listed(const ChangeStatus& change, bool all) {
 std::vector<ChangeStatus> table_rows(const BranchStatus& status, bool all) {
   std::vector<ChangeStatus> rows;
   for (const bool blocks : {false, true}) {
-    for (const State state :
-         {State::not_requested, State::backported, State::excluded, State::partial, State::open, State::owed}) {
+    for (const State state : {State::not_requested, State::backported, State::excluded, State::partial,
+                              State::open, State::owed}) {
       for (const auto& change : status.changes) {
-        if (change.state == state && change.blocks() == blocks && is_listed(change, all)) rows.push_back(change);
+        if (change.state == state && change.blocks() == blocks && is_listed(change, all))
+          rows.push_back(change);
       }
     }
   }
@@ -44,7 +45,8 @@ std::string tally(const BranchStatus& status) {
 std::string verdict_of(const BranchStatus& status) {
   const size_t count = status.blockers().size();
   return count == 0 ? "nothing is owed"
-                    : fmt::format("not ready, {} still to land", count == 1 ? "1 change is" : fmt::format("{} changes are", count));
+                    : fmt::format("not ready, {} still to land",
+                                  count == 1 ? "1 change is" : fmt::format("{} changes are", count));
 }
 
 std::string clipped(const std::string& title) {
@@ -83,8 +85,8 @@ Json change_json(const ChangeStatus& change) {
 }  // namespace
 
 std::string terminal_report(const BranchStatus& status, bool all, Style style) {
-  std::string text = fmt::format("{} at {}, against {}\n", style.bold(one_line(status.name)), status.tip.brief(),
-                                 one_line(status.source));
+  std::string text = fmt::format("{} at {}, against {}\n", style.bold(one_line(status.name)),
+                                 status.tip.brief(), one_line(status.source));
   const auto add_row = [&](const std::string& state, const pick::Change& change, const std::string& evidence,
                            const std::string& next) {
     text += fmt::format("  {} {:<9}  {:<50}  {}\n", state, change.reference(), clipped(change.title),
@@ -106,7 +108,8 @@ std::string terminal_report(const BranchStatus& status, bool all, Style style) {
   for (const auto& warning : status.warnings) text += fmt::format("  warning: {}\n", one_line(warning));
   const std::string verdict = verdict_of(status);
   return text + fmt::format("{}: {} ({})\n", style.bold(one_line(status.name)),
-                            status.blockers().empty() ? style.good(verdict) : style.bad(verdict), tally(status));
+                            status.blockers().empty() ? style.good(verdict) : style.bad(verdict),
+                            tally(status));
 }
 
 std::string markdown_report(const BranchStatus& status, bool all) {
@@ -122,11 +125,13 @@ std::string markdown_report(const BranchStatus& status, bool all) {
     add_row(row->blocks() ? "**" + state + "**" : state, row->change, row->evidence, row->next);
   }
   for (const auto& own : status.branch_only)
-    add_row("branch-only", own.change, fmt::format("{} lacks it in {}", status.source, summarise(own.paths)), own.next);
+    add_row("branch-only", own.change, fmt::format("{} lacks it in {}", status.source, summarise(own.paths)),
+            own.next);
   std::string text = fmt::format("## {}: {}\n\nAt {}: {}.\n\n", md_code(status.name), verdict_of(status),
                                  status.tip.brief(), tally(status));
   for (const auto& warning : status.warnings) text += fmt::format("Warning: {}.\n\n", md_text(warning));
-  return rows.empty() ? text : text + "| State | Change | Evidence | Next |\n|---|---|---|---|\n" + rows + "\n";
+  return rows.empty() ? text
+                      : text + "| State | Change | Evidence | Next |\n|---|---|---|---|\n" + rows + "\n";
 }
 
 std::string json_report(const std::vector<BranchStatus>& statuses, bool all) {

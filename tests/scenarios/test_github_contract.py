@@ -108,6 +108,21 @@ def test_the_traffic_of_backports_matches_the_descriptions(github, project, back
     assert graphql_errors(*queries) == []
 
 
+def test_the_traffic_of_releases_matches_the_descriptions(github, project, backhaul):
+    start(project, policy={"components": {"lib": {}}})
+    project.merged_pull({"b.txt": "fixed\n"}, labels=["backport rel"], milestone="1.1")
+    clone = project.clone()
+
+    backhaul(clone, "status", "rel", "--milestone", "1.1")
+    backhaul(clone, "cut", "2.x")
+    backhaul(clone, "release", "lib", "2.0.0", "--to", "2.x")
+    backhaul(clone, "release", "lib", "2.0.0", "--to", "2.x", "--publish")
+
+    assert github.sent("PATCH", "/releases/")
+    for request in github.api_requests():
+        check(request)
+
+
 def test_the_check_notices_wrong_traffic():
     def create(body, answer):
         target = "/repos/example/widget/pulls"

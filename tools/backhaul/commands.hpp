@@ -15,6 +15,10 @@ Command matrix_command();
 Command publish_command();
 
 Command status_command();
+Command sync_command();
+Command bump_command();
+Command cut_command();
+Command release_command();
 
 Command init_command();
 Command doctor_command();
@@ -29,7 +33,8 @@ inline std::vector<Command> all_commands() {
   for (const auto make : {regen_command, verify_command, matrix_command, publish_command})
     all.push_back(make());
 
-  for (const auto make : {status_command}) all.push_back(make());
+  for (const auto make : {status_command, sync_command, bump_command, cut_command, release_command})
+    all.push_back(make());
 
   for (const auto make : {init_command, doctor_command, completion_command, manual_command})
     all.push_back(make());

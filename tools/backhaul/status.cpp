@@ -29,7 +29,8 @@ Command status_command() {
             if (flags->markdown && console.wants_json())
               throw Error(ErrorKind::usage, "--json and --markdown are two formats", "Keep one of them.");
             invocation.settings().local = flags->local;
-            const auto statuses = pipeline::run_status(invocation.session(), flags->branches, flags->milestone);
+            const auto statuses =
+                pipeline::run_status(invocation.session(), flags->branches, flags->milestone);
             if (console.wants_json()) console.print(report::json_report(statuses, flags->all));
             bool ready = true;
             for (const auto& status : statuses) {

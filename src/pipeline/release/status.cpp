@@ -46,16 +46,19 @@ public:
   std::set<size_t> in_milestone(const std::string& title) {
     std::set<size_t> found;
     for (const auto& pull : github::pulls_in_milestone(session_.github(), title)) {
-      if (pull.merged_at > since_) found.merge(landings_of(pull.number));
+      found.merge(landings_of(pull));
     }
     return found;
   }
 
 private:
   /// Subjects name most pull requests. GitHub is asked only about the others, such as rebased ones.
-  std::set<size_t> landings_of(long number) {
+  std::set<size_t> landings_of(const github::ListedPull& listed) {
+    const long number = listed.number;
+    if (listed.open) return {};
     if (const auto known = asked_.find(number); known != asked_.end()) return known->second;
     if (const auto named = source_.find_pull(number)) return {*named};
+    if (listed.merged_at <= since_) return {};
     std::set<size_t>& found = asked_[number];
     const github::PullRequest pull = github::get_pull(session_.github(), number);
     const auto last = pull.merged ? source_.find_commit(pull.merge_commit) : std::nullopt;
@@ -63,7 +66,8 @@ private:
     found.insert(*last);
     try {
       const pick::Changes landed = pull.commits > 1 ? landed_changes(session_, {pull}, {}) : pick::Changes();
-      for (const auto& id : pick::commits_of(landed)) found.insert(source_.find_commit(id.hex()).value_or(*last));
+      for (const auto& id : pick::commits_of(landed))
+        found.insert(source_.find_commit(id.hex()).value_or(*last));
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::refused) throw;
       warnings_.push_back(fmt::format("{}; only its last commit is looked for", error.what()));
@@ -78,10 +82,9 @@ private:
       const auto is_branch = [&](const std::string& target) { return equal_ignoring_case(target, branch_); };
       if (std::none_of(targets.begin(), targets.end(), is_branch)) continue;
       Strings unmerged;
-      for (const auto& pull : github::pulls_with_label(session_.github(), label, since_)) {
+      for (const auto& pull : github::pulls_with_label(session_.github(), label)) {
         if (pull.open) unmerged.push_back(fmt::format("#{}", pull.number));
-        if (pull.merged_at <= since_) continue;
-        for (const size_t at : landings_of(pull.number)) requests.labels[at] = label;
+        for (const size_t at : landings_of(pull)) requests.labels[at] = label;
       }
       if (!unmerged.empty())
         warnings_.push_back(fmt::format("labelled '{}' but not merged yet: {}", label, summarise(unmerged)));
@@ -112,7 +115,8 @@ private:
 
 }  // namespace
 
-release::BranchStatus branch_status(Session& session, const std::string& branch, const std::string& milestone) {
+release::BranchStatus branch_status(Session& session, const std::string& branch,
+                                    const std::string& milestone) {
   const std::string source = session.source_branch();
   const bool local = session.settings().local;
   if (branch == source) {

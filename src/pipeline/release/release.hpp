@@ -1,0 +1,18 @@
+#pragma once
+
+#include "pipeline/job.hpp"
+#include "report/release.hpp"
+
+namespace backhaul::pipeline {
+
+struct ReleaseRequest {
+  std::string component;
+  std::string version;    ///< `patch`, `minor`, `major` or a version; empty for the one that the branch has.
+  std::string milestone;  ///< Narrows the gate.
+  bool publish = false;   ///< Otherwise the release stays a draft.
+};
+
+/// `backhaul release`: the gate, the verify steps, the tag, then the release. A rerun does what is left.
+report::ReleaseResult run_release(Session& session, const Options& options, const ReleaseRequest& request);
+
+}  // namespace backhaul::pipeline

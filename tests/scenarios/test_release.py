@@ -1,0 +1,198 @@
+"""`cut` and `release`."""
+
+import subprocess
+
+import pytest
+
+from support import faults
+
+COMPONENT = {"files": [{"path": "lib/version", "pattern": "{version}"}], "paths": ["lib"]}
+POLICY = """\
+schema: 1
+support_window: 2
+branches:
+  # Where changes come from.
+  main:
+    env: {FAST: 1}
+  1.10.x:
+  1.9.x:
+    labels: [old]
+components:
+  lib:
+    files: {path: lib/version, pattern: '{version}'}
+"""
+
+
+def line(repo, component=COMPONENT, **policy):
+    """1.0.x with the tag v1.0.0, and main with v2.0.0."""
+    repo.commit("main", {"lib/version": "1.0.0\n", "lib/a": "a\n"}, "Start")
+    repo.git("tag", "v1.0.0", "main")
+    repo.branch("1.0.x")
+    repo.git("tag", "v2.0.0", repo.commit("main", {"lib/version": "2.0.0\n"}, "Version 2"))
+    repo.set_policy({"branches": {"1.0.x": {}}, "components": {"lib": component}, **policy})
+
+
+def ready(repo, **policy):
+    line(repo, **policy)
+    return repo.commit("1.0.x", {"lib/version": "1.0.1\n"}, "Bump")
+
+
+def test_cut_makes_the_branch_its_label_and_the_change_to_the_policy(backhaul, project, github):
+    start = project.commit("main", {"lib/version": "2.0.0\n"})
+    project.set_policy(POLICY)
+    clone = project.clone("--depth=1")
+    backhaul(clone, "cut", "2.0.x", "--dry-run")
+    assert github.writes() == []
+    github.inject(faults.status(403, "Resource not accessible by integration"), "POST", "/labels$")
+    backhaul(clone, "cut", "2.0.x", "--from", start, code=3)
+
+    backhaul(clone, "cut", "2.0.x", "--from", start)
+
+    assert project.rev("2.0.x") == start
+    assert "backport 2.0.x" in project.labels
+    [pull] = project.open_pulls("main")
+    entry = '  2.0.x:\n    state: active\n    lines: {lib: "2.0"}\n    env: {FAST: "1"}\n'
+    expected = POLICY.replace("branches:\n", "branches:\n" + entry).replace(
+        "1.9.x:\n", "1.9.x:\n    state: retired\n"
+    )
+    assert project.read(pull.head, ".github/backhaul.yml") == expected
+    project.land(pull)
+    assert [result["status"] for result in backhaul(clone, "cut", "2.0.x").results] == ["present", "present"]
+    assert (
+        "exists already"
+        in backhaul(clone, "cut", "2.0.x", "--from", project.rev("main"), code=1).error["message"]
+    )
+
+
+@pytest.mark.parametrize(("pattern", "label"), [(r"^to/(.+)$", "to/2.0.x"), ("", "backport 2.0.x")])
+def test_the_label_of_a_new_branch_asks_for_backports(backhaul, project, pattern, label):
+    project.set_policy({"label_pattern": pattern})
+    clone = project.clone()
+    backhaul(clone, "cut", "2.0.x")
+    project.land(project.open_pulls("main")[0])
+
+    assert list(project.labels) == [label]
+    fix = project.merged_pull({"a": "a\n"}, labels=[label])
+    assert backhaul(clone, "pick", fix.number).result["target"] == "2.0.x"
+
+
+def test_a_patch_release_from_status_to_release(backhaul, project):
+    line(project, verify=["test -e lib/a"])
+    fix = project.merged_pull(
+        {"lib/a": "fixed\n"}, title="Fix <a>", author="reviewer", labels=["backport 1.0.x"]
+    )
+    other = project.merged_pull({"app/b": "b\n"}, title="Of another component", labels=["backport 1.0.x"])
+    clone = project.clone("--depth=1")
+    backhaul(clone, "bump", "lib", "patch")
+    project.land(project.open_pulls("1.0.x")[0])
+    assert "#1 (owed)" in backhaul(clone, "release", "lib", code=1).error["message"]
+    assert not project.find("v1.0.1")
+    backhaul(clone, "pick", fix.number, other.number, token=project.github.actions_token())
+    project.land(project.open_pulls("1.0.x")[0])
+    own = project.merged_pull({"lib/c": "c\n"}, title="Only here", base="1.0.x")
+    backhaul(clone, "status", "--check")
+
+    result = backhaul(clone, "release", "lib").result
+
+    assert [step["status"] for step in result["steps"]] == ["passed"]
+    assert (project.git("cat-file", "-t", "v1.0.1"), project.find("v1.0.1")) == ("tag", project.rev("1.0.x"))
+    [release] = project.releases
+    assert (release.tag_name, release.draft, release.make_latest) == ("v1.0.1", True, "false")
+    assert release.body.splitlines()[:5] == [
+        "## Changes since v1.0.0",
+        "",
+        "- Fix \\<a\\> (#1) by @reviewer",
+        f"- Only here (#{own.number}) by @author",
+        "",
+    ]
+
+    release.body = "Edited"
+    assert backhaul(clone, "release", "lib").result["status"] == "present"
+    backhaul(clone, "release", "lib", "--publish")
+    assert [(each.body, each.draft, each.make_latest) for each in project.releases] == [
+        ("Edited", False, "false")
+    ]
+
+
+def test_only_the_newest_final_version_of_the_source_is_latest(backhaul, project):
+    line(project, {"paths": ["lib"]})
+    clone = project.clone()
+    for version in ("2.1.0rc1", "minor", "minor"):
+        backhaul(clone, "release", "lib", version, "--to", "main")
+
+    assert [(each.tag_name, each.prerelease, each.make_latest) for each in project.releases] == [
+        ("v2.1.0rc1", True, "false"),
+        ("v2.1.0", False, "true"),
+    ]
+    assert "since v2.0.0" in project.releases[1].body
+
+
+def test_a_rerun_finishes_a_half_done_release_and_no_tag_moves(backhaul, project, github):
+    tested = ready(project)
+    clone = project.clone()
+    github.inject(faults.rejected_push(), "POST", "git-receive-pack$")
+    backhaul(clone, "release", "lib", code=3)
+    github.inject(faults.status(403, "Resource not accessible by integration"), "POST", "/releases$")
+    backhaul(clone, "release", "lib", code=3)
+    tag = project.rev("refs/tags/v1.0.1")
+    project.commit("1.0.x", {"lib/later": "later\n"}, "Too late")
+    github.inject(faults.lost_answer(), "POST", "/releases$")
+
+    backhaul(project.clone(), "release", "lib", "--publish")
+
+    [release] = project.releases
+    assert "Too late" not in release.body
+    assert "bump lib patch" in backhaul(clone, "release", "lib", code=1).error["hint"]
+    assert (project.rev("refs/tags/v1.0.1"), project.find("v1.0.1")) == (tag, tested)
+
+
+def test_a_tag_that_appears_elsewhere_meanwhile_stays(backhaul, project, github):
+    ready(project)
+    github.inject(
+        faults.before(lambda: project.git("tag", "v1.0.1", "main")), "GET", "service=git-receive-pack"
+    )
+
+    backhaul(project.clone(), "release", "lib", code=1)
+    backhaul(project.clone(), "release", "lib", code=1)
+
+    assert (project.find("v1.0.1"), project.releases) == (project.rev("main"), [])
+
+
+@pytest.mark.parametrize("step", [{"run": "false"}, {"check": "CI"}])
+def test_an_untested_commit_is_not_tagged(backhaul, repo, step):
+    ready(repo, verify=[step])
+    backhaul(repo, "release", "lib", "--local", code=1)
+    backhaul(repo, "release", "lib", "--local", "--no-steps", "--dry-run")
+    assert not repo.find("v1.0.1")
+
+
+def test_a_check_on_the_pull_request_counts_only_for_the_same_files(backhaul, project):
+    line(project, verify=[{"check": "CI"}])
+    backhaul.env["BACKHAUL_CHECK_GRACE"] = "0"
+    stale = project.open_pull({"lib/version": "1.0.1\n"}, base="1.0.x")
+    project.add_check(stale.head_sha, "CI")
+    project.commit("1.0.x", {"lib/a": "moved\n"})
+    project.land(stale)
+    backhaul(project.clone(), "release", "lib", code=1)
+
+    project.add_check(project.merged_pull({"lib/b": "b\n"}, base="1.0.x").head_sha, "CI")
+    assert backhaul(project.clone(), "release", "lib").result["steps"][0]["status"] == "passed"
+
+
+def test_a_local_release_from_tags_is_signed_if_git_is_set_to(backhaul, repo, tmp_path):
+    key, signers = tmp_path / "key", tmp_path / "signers"
+    subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key], check=True)
+    signers.write_text("maintainer@example.com " + key.with_suffix(".pub").read_text())
+    line(repo, {})
+    repo.commit("1.0.x", {"lib/a": "fixed\n"}, "Fix it (#7)", author="reviewer")
+    settings = {"tag.gpgSign": "true", "gpg.format": "ssh", "user.signingKey": key}
+    for name, value in (settings | {"gpg.ssh.allowedSignersFile": signers}).items():
+        repo.git("config", name, value)
+    assert "release lib patch" in backhaul(repo, "release", "lib", "--local", code=2).error["hint"]
+
+    out = backhaul(repo, "release", "lib", "patch", "--local", json=False).out
+
+    assert "- Fix it (#7) by reviewer" in out
+    repo.git("verify-tag", "v1.0.1")
+    assert backhaul(repo, "release", "lib", "patch", "--local").result["status"] == "present"
+    assert sorted(repo.refs("refs/tags/")) == ["v1.0.0", "v1.0.1", "v2.0.0"]

@@ -1,0 +1,61 @@
+#include "release/policy_edit.hpp"
+
+#include <gtest/gtest.h>
+
+#include "policy/load.hpp"
+#include "util/error.hpp"
+
+namespace backhaul::release {
+namespace {
+
+const NewLine new_line{.branch = "2.0.x", .source = "main"};
+
+TEST(PolicyEdit, KeepsCommentsAndFollowsTheLayout) {
+  EXPECT_EQ(edit_policy("schema: 1\n"
+                        "branches:  # ours\n"
+                        "    main: {ctk: 13.0}\n"
+                        "    # still active\n"
+                        "    1.1.x:\n"
+                        "        state: frozen  # for now\n"
+                        "    '1.0': {labels: old}\n"
+                        "    0.9.x:\n"
+                        "signoff: yes",
+                        "p.yml", new_line, {"1.1.x", "1.0", "0.9.x"}),
+            "schema: 1\n"
+            "branches:  # ours\n"
+            "    2.0.x:\n"
+            "      state: active\n"
+            "      ctk: \"13.0\"\n"
+            "    main: {ctk: 13.0}\n"
+            "    # still active\n"
+            "    1.1.x:\n"
+            "        state: retired  # for now\n"
+            "    '1.0': {state: retired, labels: old}\n"
+            "    0.9.x:\n"
+            "      state: retired\n"
+            "signoff: yes\n");
+}
+
+TEST(PolicyEdit, StartsTheListOfBranches) {
+  EXPECT_EQ(edit_policy("schema: 1\r\n", "p.yml", new_line, {}),
+            "schema: 1\r\nbranches:\r\n  2.0.x:\r\n    state: active\r\n");
+  EXPECT_EQ(edit_policy("{\"schema\": 1}\n", "p.yml", new_line, {}),
+            "{\"branches\": {\"2.0.x\": {\"state\": \"active\"}}, \"schema\": 1}\n");
+}
+
+TEST(PolicyEdit, RefusesToRetireThroughAnAnchor) {
+  const char* text = "schema: 1\nbranches:\n  1.0.x: &both\n    labels: old\n  1.1.x: *both\n";
+  EXPECT_THROW(edit_policy(text, "p.yml", new_line, {"1.0.x"}), Error);
+  EXPECT_THROW(edit_policy(text, "p.yml", new_line, {"1.1.x"}), Error);
+}
+
+TEST(PolicyEdit, RetiresByNumberAndNotByPlace) {
+  const auto policy = policy::parse(
+      "{schema: 1, support_window: 2, branches: {1.9.x: {}, 1.10.x: {}, lts: {}, 1.2.x: {}, 1.1.x: {state: "
+      "retired}}}",
+      "p.yml");
+  EXPECT_EQ(lines_to_retire(policy, "main", "2.0.x"), (Strings{"1.9.x", "1.2.x"}));
+}
+
+}  // namespace
+}  // namespace backhaul::release

@@ -1,0 +1,30 @@
+#include "pipeline/release/cut.hpp"
+
+#include "change_flags.hpp"
+#include "commands.hpp"
+
+namespace backhaul::cli {
+
+Command cut_command() {
+  struct Flags : ChangeFlags {
+    std::string branch;
+    std::string from;
+  };
+  const auto flags = std::make_shared<Flags>();
+  Command command{"cut",
+                  "Start a release branch, with its label and its place in the policy",
+                  "backhaul cut 13.0.x --from v13.0.0",
+                  {{"branch", "BRANCH", "The new branch", &flags->branch, true},
+                   {"--from", "COMMIT", "Where it starts; by default the source's tip", &flags->from}},
+                  [flags](Invocation& invocation) {
+                    const pipeline::Options options = flags->apply(invocation);
+                    return invocation.finish(
+                        pipeline::run_cut(invocation.session(), options, flags->branch, flags->from));
+                  }};
+  for (const auto& option : flags->for_change()) {
+    if (option.name != "--to" && option.name != "--allow-api-removal") command.options.push_back(option);
+  }
+  return command;
+}
+
+}  // namespace backhaul::cli

@@ -1,0 +1,39 @@
+#include "pipeline/release/release.hpp"
+
+#include "change_flags.hpp"
+#include "commands.hpp"
+
+namespace backhaul::cli {
+
+Command release_command() {
+  struct Flags : ChangeFlags {
+    pipeline::ReleaseRequest request;
+  };
+  const auto flags = std::make_shared<Flags>();
+  pipeline::ReleaseRequest& request = flags->request;
+  return {
+      "release",
+      "Check the gate, test, tag, and draft a GitHub release",
+      "backhaul release cuda-bindings patch --to 12.9.x",
+      {{"component", "COMPONENT", "One of the policy's components", &request.component, true},
+       {"version", "VERSION", "For a version that comes from tags: patch, minor, major or a version",
+        &request.version},
+       {"--to", "BRANCH", "The branch to release", &flags->options.targets},
+       {"--publish", "", "Publish the release, or the draft of an earlier run", &request.publish},
+       {"--milestone", "TITLE", "Let only this milestone's pull requests hold it back", &request.milestone},
+       {"--local", "", "Use no network: tag in the clone and print the notes", &flags->local},
+       {"--dry-run", "", "Check, test and print the notes, but tag nothing", &flags->options.dry_run},
+       {"--no-steps", "", "Skip the verify steps", &flags->options.no_steps},
+       flags->install_toolkit()},
+      [flags](Invocation& invocation) {
+        const pipeline::Options options = flags->apply(invocation);
+        const auto release = pipeline::run_release(invocation.session(), options, flags->request);
+        Console& console = invocation.console();
+        const std::string text = report::terminal_report(release, console.style());
+        console.print(console.wants_json() ? report::json_report(release) : text);
+        if (console.wants_json() && release.result.needs_person()) console.complain(text);
+        return exit_code(report::Results{release.result});
+      }};
+}
+
+}  // namespace backhaul::cli

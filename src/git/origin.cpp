@@ -126,6 +126,9 @@ void Origin::run_fetch(const Oids& commits, int depth) {
   const ShallowFetch in_progress(repo_);
   const auto boundary = repo_.shallow_boundary();
   if (repo_.is_shallow()) call.args.push_back(fmt::format("--depth={}", depth));
+  // What was fetched by id has no ref, so the server would send all of its files again.
+  if (const auto known = tip(default_branch()); known && repo_.is_shallow() && repo_.objects().has(*known))
+    append(call.args, {"--negotiation-tip=refs/*", "--negotiation-tip=" + known->hex()});
   append(call.args, {"--", remote_});
   repo_.progress().tick(fmt::format("fetching from {}", remote_));
   static_cast<void>(run_with_retries(call));

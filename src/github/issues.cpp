@@ -13,7 +13,8 @@ std::vector<ListedPull> pulls_among_issues(Client& client, const std::string& qu
     if (!json.contains("pull_request") || (!label.empty() && !has(each(json, "labels", "name"), label)))
       return ListedPull{};
     return ListedPull{json.at("number").get<long>(), json.at("state") == "open",
-                      parse_time(field(json, "/pull_request/merged_at")).value_or(0)};
+                      parse_time(field(json, "/pull_request/merged_at")).value_or(0),
+                      field(json, "/comments", 0L)};
   });
   std::erase_if(pulls, [](const ListedPull& pull) { return pull.number == 0; });
   return pulls;

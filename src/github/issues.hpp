@@ -10,6 +10,7 @@ struct ListedPull {
   long number = 0;
   bool open = false;
   int64_t merged_at = 0;  ///< In seconds; 0 unless it is merged.
+  long comments = 0;
 };
 
 Strings list_labels(Client& client);

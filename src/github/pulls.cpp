@@ -144,6 +144,14 @@ void set_body(Client& client, long number, const std::string& body) {
   client.send({"PATCH", fmt::format("pulls/{}", number), dump({{"body", body}})});
 }
 
+void set_title(Client& client, long number, const std::string& title) {
+  client.send({"PATCH", fmt::format("pulls/{}", number), dump({{"title", title}})});
+}
+
+void add_labels(Client& client, long number, const Strings& labels) {
+  client.send({"POST", fmt::format("issues/{}/labels", number), dump({{"labels", labels}})});
+}
+
 void mark_ready(Client& client, const PullRequest& pull) {
   mutate_pull(client, pull, "markPullRequestReadyForReview");
 }

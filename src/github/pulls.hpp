@@ -83,6 +83,8 @@ struct Opened {
 /// Opens a pull request exactly once, whatever fails on the way.
 Opened open_pull(Client& client, const NewPull& wanted);
 void set_body(Client& client, long number, const std::string& body);
+void set_title(Client& client, long number, const std::string& title);
+void add_labels(Client& client, long number, const Strings& labels);
 void mark_ready(Client& client, const PullRequest& pull);
 void mark_draft(Client& client, const PullRequest& pull);
 /// `method` is merge, squash or rebase.

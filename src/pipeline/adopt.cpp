@@ -4,6 +4,7 @@
 
 #include "pipeline/changes.hpp"
 #include "pipeline/compose_stage.hpp"
+#include "pipeline/dependents.hpp"
 #include "pipeline/existing.hpp"
 #include "pipeline/hand_off.hpp"
 #include "pipeline/plan.hpp"
@@ -200,6 +201,8 @@ void adopt_parcel(Session& session, const Options& options, Job& job, Parcel par
     adopt_resolutions(session, context, job, parcel);
     if (!job.work.conflicts.empty()) note_prerequisites(session, context, job);
     record_composition(session, options, job);
+    if (job.result.status != report::Status::present) end_if_merged(session, options, job);
+    wait_for_prerequisites(session, options, job);
   }
   if (job.is_live() && !options.no_steps) {
     if (!parcel.tree)

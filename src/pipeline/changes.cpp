@@ -80,6 +80,11 @@ pick::Changes landed_changes(Session& session, const std::vector<github::PullReq
     if (pull.commits > static_cast<long>(github::max_listed_commits)) wanted.emplace_back(pull.head_commit);
     depth = std::max(depth, pick::landing_depth(pull));
   }
+  // If the policy is still to be read, its commit comes along.
+  if (const auto tip = origin.tip(origin.default_branch());
+      tip && session.settings().policy_file.empty() && !session.objects().has(*tip)) {
+    wanted.push_back(*tip);
+  }
   Strings present;
   for (const auto& target : targets) {
     if (const auto tip = origin.tip(target)) {

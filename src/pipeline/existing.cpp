@@ -16,6 +16,18 @@ bool covers(const github::PullRequest& pull, const pick::Change& change) {
                                [&](const auto& id) { return has(marker->commits, id.hex()); });
 }
 
+/// Whether the job is an open backport with more changes added, which it may then replace.
+bool grows(Session& session, const Job& job, const github::PullRequest& pull) {
+  if (session.policy().resolve.dependents != policy::Dependents::join || !publish::is_untouched(pull) ||
+      !equal_ignoring_case(pull.head_repository, session.destination_repository()))
+    return false;
+  const Strings held = publish::read_marker(pull.body)->commits;
+  const git::Oids commits = pick::commits_of(job.result.sources);
+  const size_t kept =
+      std::count_if(commits.begin(), commits.end(), [&](const git::Oid& id) { return has(held, id.hex()); });
+  return kept > 0 && kept == held.size() && kept < commits.size();
+}
+
 std::optional<github::PullRequest> find_existing(Session& session, Job& job) {
   const pick::Changes& sources = job.result.sources;
   Strings overlaps;
@@ -25,7 +37,8 @@ std::optional<github::PullRequest> find_existing(Session& session, Job& job) {
     const bool same_branch = pull.head == job.result.branch &&
                              equal_ignoring_case(pull.head_repository, session.destination_repository());
     if (covered == sources.size() && (covered > 0 || same_branch)) return pull;
-    if (same_branch && !publish::read_marker(pull.body)) return pull;
+    if ((same_branch && !publish::read_marker(pull.body)) || (covered > 0 && grows(session, job, pull)))
+      return pull;
     if (same_branch) {
       throw Error(
           ErrorKind::refused,
@@ -51,7 +64,7 @@ bool should_rebuild(Session& session, const Options& options, const Job& job,
     return false;
   }
   // What `regen`, `sync` and `bump` produce depends on more than their request.
-  return job.command != "pick" || marker.unfinished ||
+  return job.command != "pick" || marker.unfinished || grows(session, job, pull) ||
          (options.refresh && marker.base != job.result.base->hex());
 }
 

@@ -25,6 +25,7 @@ struct Options {
   bool allow_api_removal = false;
   bool install_toolkit = false;
   bool refresh = false;  ///< Rebuild an open pull request that no person has touched, if its target moved.
+  bool queued = false;   ///< Wait for a prerequisite whose own backport is on its way.
   Prerequisites prerequisites = Prerequisites::find;
   Pause pause = Pause::never;
   fs::path hand_off;  ///< Write the work here, after `stop_after`, in place of publishing it.

@@ -138,6 +138,12 @@ void update_pull(Session& session, Job& job, github::PullRequest& pull, const St
   job.result.pull_request->draft = pull.draft;
 }
 
+bool has_metadata(Session& session, const Job& job) {
+  // Finding past reviewers takes a request, which is made once the pull request is open.
+  return session.policy().pull_request.copy_past_reviewers ||
+         !publish::gather_metadata(session.github(), session.policy(), source_pulls(job)).empty();
+}
+
 void publish_job(Session& session, const Options& options, Job& job) {
   report::Result& result = job.result;
   const policy::Policy& policy = session.policy();
@@ -158,11 +164,14 @@ void publish_job(Session& session, const Options& options, Job& job) {
   const bool unchanged = job.existing && job.existing->head_commit == marker.head;
   marker.auto_merge = standing.auto_merge && !unchanged;
   const auto earlier = job.existing ? publish::read_marker(job.existing->body) : std::nullopt;
+  const bool joined = earlier && earlier->commits.size() < marker.commits.size();
   marker.needs_metadata =
-      !earlier || earlier->needs_metadata || (marker.needs_review && !earlier->needs_review);
+      ((!earlier || joined || earlier->needs_metadata) && has_metadata(session, job)) ||
+      (marker.needs_review && (!earlier || earlier->needs_metadata || !earlier->needs_review));
   const std::string body = body_of(job, standing, marker);
   github::PullRequest pull = job.existing ? *job.existing : open_for(session, job, body, standing.draft);
   if (result.status == Status::open) return finish_pull_request(session, job, pull);
+  if (joined) github::set_title(session.github(), pull.number, job.title);
   if (job.existing) update_pull(session, job, pull, standing, body);
   finish_pull_request(session, job, pull);
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "pipeline/compose_stage.hpp"
+#include "pipeline/dependents.hpp"
 #include "pipeline/existing.hpp"
 #include "pipeline/hand_off.hpp"
 #include "pipeline/naming.hpp"
@@ -68,6 +69,7 @@ void advance(Session& session, const Options& options, Job& job) {
       if (!job.by_person) choose_regenerated(session, options, job, &runner);
       compose_job(session, options, job, runner);
       if (job.result.status != report::Status::present) end_if_merged(session, options, job);
+      wait_for_prerequisites(session, options, job);
     }
     if (job.is_live()) prove(session, options, job, runner);
   }

@@ -43,7 +43,8 @@ Json store_options(const Options& options) {
           {"infer", options.infer},
           {"allow_api_removal", options.allow_api_removal},
           {"install_toolkit", options.install_toolkit},
-          {"refresh", options.refresh}};
+          {"refresh", options.refresh},
+          {"queued", options.queued}};
 }
 
 Options load_options(const Json& json) {
@@ -53,7 +54,8 @@ Options load_options(const Json& json) {
           .infer = json.at("infer"),
           .allow_api_removal = json.at("allow_api_removal"),
           .install_toolkit = json.at("install_toolkit"),
-          .refresh = json.at("refresh")};
+          .refresh = json.at("refresh"),
+          .queued = json.at("queued")};
 }
 
 void read_stored(const fs::path& file, const std::function<Json(const std::string&)>& decode,

@@ -1,5 +1,7 @@
 #include "policy/policy.hpp"
 
+#include "policy/labels.hpp"
+
 namespace backhaul::policy {
 
 std::string PathRule::moved(const std::string& path) const {
@@ -24,6 +26,7 @@ Branch Policy::branch(std::string_view name) const {
 }
 
 Strings Policy::targets_of(std::string_view label) const {
+  if (label.starts_with(queue_label_prefix)) return split(label.substr(queue_label_prefix.size()), ' ');
   Strings targets;
   for (const auto& listed : branches) {
     for (const auto& trigger : listed.labels) {

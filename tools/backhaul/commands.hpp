@@ -14,6 +14,9 @@ Command verify_command();
 Command matrix_command();
 Command publish_command();
 
+Command check_command();
+Command bot_command();
+
 Command status_command();
 Command sync_command();
 Command bump_command();
@@ -32,6 +35,8 @@ inline std::vector<Command> all_commands() {
 
   for (const auto make : {regen_command, verify_command, matrix_command, publish_command})
     all.push_back(make());
+
+  for (const auto make : {check_command, bot_command}) all.push_back(make());
 
   for (const auto make : {status_command, sync_command, bump_command, cut_command, release_command})
     all.push_back(make());

@@ -1,6 +1,7 @@
 #include "change_flags.hpp"
 #include "chooser.hpp"
 #include "commands.hpp"
+#include "pipeline/pending.hpp"
 #include "pipeline/run.hpp"
 
 namespace backhaul::cli {
@@ -8,6 +9,7 @@ namespace {
 
 struct PickFlags : ChangeFlags {
   Strings changes;
+  bool pending = false;
   bool with_prerequisites = false;
   bool no_prerequisites = false;
   bool no_infer = false;
@@ -35,6 +37,14 @@ int run_pick_command(Invocation& invocation, PickFlags& flags) {
   options.pause = pause_mode(invocation, flags);
   if (flags.with_prerequisites) options.prerequisites = pipeline::Prerequisites::include;
   if (flags.no_prerequisites) options.prerequisites = pipeline::Prerequisites::ignore;
+  if (flags.pending) {
+    if (!flags.changes.empty() || flags.pause) {
+      throw Error(ErrorKind::usage, "--pending finds the changes itself, and never pauses",
+                  "Name changes without --pending, or narrow it with --to.");
+    }
+    pipeline::Session& session = invocation.session();
+    return invocation.finish(pipeline::run_queue(session, options, pipeline::plan_pending(session, options)));
+  }
   if (flags.changes.empty() && Console::is_interactive()) {
     flags.changes = choose_changes(invocation, options.targets);
     if (flags.changes.empty()) return invocation.finish({});
@@ -56,15 +66,17 @@ Command pick_command() {
         &flags->changes}},
       [flags](Invocation& invocation) { return run_pick_command(invocation, *flags); }};
   append(command.options, flags->for_change());
-  append(command.options,
-         {{"--with-prerequisites", "", "On a conflict, also backport the earlier changes that it needs",
-           &flags->with_prerequisites},
-          {"--no-prerequisites", "", "On a conflict, do not look for them", &flags->no_prerequisites},
-          {"--no-infer", "", "Settle no conflict by inference", &flags->no_infer},
-          {"--pause", "", "On a conflict, pause in a worktree even with --json or in CI", &flags->pause},
-          {"--no-pause", "", "On a conflict, only report it", &flags->no_pause},
-          {"--refresh", "", "Rebuild its open backport if the target moved and no person has touched it",
-           &flags->options.refresh}});
+  append(
+      command.options,
+      {{"--pending", "", "Backport all that is labelled and still owed, in landing order", &flags->pending},
+       {"--with-prerequisites", "", "On a conflict, also backport the earlier changes that it needs",
+        &flags->with_prerequisites},
+       {"--no-prerequisites", "", "On a conflict, do not look for them", &flags->no_prerequisites},
+       {"--no-infer", "", "Settle no conflict by inference", &flags->no_infer},
+       {"--pause", "", "On a conflict, pause in a worktree even with --json or in CI", &flags->pause},
+       {"--no-pause", "", "On a conflict, only report it", &flags->no_pause},
+       {"--refresh", "", "Rebuild its open backport if the target moved and no person has touched it",
+        &flags->options.refresh}});
   append(command.options, flags->for_hand_off());
   return command;
 }

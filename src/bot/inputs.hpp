@@ -1,0 +1,33 @@
+#pragma once
+
+#include "pipeline/session.hpp"
+
+namespace backhaul::bot {
+
+/// The inputs of action.yml, which are korthout/backport-action's. They arrive as INPUT_* variables.
+class Inputs {
+public:
+  /// Throws a usage error for a value that is not allowed.
+  explicit Inputs(const Environment& environment);
+
+  /// Whether the bot runs as the action, where the defaults without a policy are korthout's.
+  [[nodiscard]] bool from_action() const { return !values_.empty(); }
+  /// Empty if it was not given.
+  [[nodiscard]] std::string text(const std::string& name) const;
+  [[nodiscard]] std::optional<long> source_pr() const;
+  [[nodiscard]] Strings targets() const;
+
+  /// Lays the given inputs over the session's policy.
+  void apply(pipeline::Session& session) const;
+
+private:
+  void require_one_of(const std::string& name, const Strings& allowed) const;
+  void read_experimental();
+  void apply_names(policy::Policy& policy) const;
+  void apply_metadata(policy::PullRequestOptions& options) const;
+
+  std::map<std::string, std::string> values_;
+  std::optional<policy::Fallback> on_conflict_;
+};
+
+}  // namespace backhaul::bot

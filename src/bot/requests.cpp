@@ -1,0 +1,124 @@
+#include "bot/requests.hpp"
+
+#include <fmt/core.h>
+
+#include <future>
+
+#include "bot/event.hpp"
+#include "pipeline/changes.hpp"
+#include "publish/claims.hpp"
+#include "publish/marker.hpp"
+
+namespace backhaul::bot {
+namespace {
+
+using pipeline::Asked;
+
+/// For `cherry_picking: pull_request_head`: the commits as they were before the merge.
+pick::Change head_change(pipeline::Session& session, const github::PullRequest& pull, bool skip_merges) {
+  const auto listed = github::list_commits(session.github(), pull.number);
+  const std::string hint = "Leave out the input cherry_picking, so that what landed is picked.";
+  if (static_cast<long>(listed.size()) < pull.commits)
+    throw Error(ErrorKind::refused, fmt::format("GitHub does not list all commits of #{}", pull.number),
+                hint);
+  session.origin().fetch({git::Oid(pull.head_commit)}, static_cast<int>(listed.size()) + 1);
+  pick::Change change{pull.number, {}, pull.title, pull};
+  for (const auto& commit : listed) {
+    const git::Oid id(commit.id);
+    if (session.objects().commit(id).parents.size() < 2) {
+      change.commits.push_back(id);
+    } else if (!skip_merges) {
+      throw Error(ErrorKind::refused,
+                  fmt::format("#{} contains the merge commit {}", pull.number, id.brief()),
+                  hint + " Or set merge_commits to skip.");
+    }
+  }
+  if (change.commits.empty())
+    throw Error(ErrorKind::refused, fmt::format("#{} has only merge commits", pull.number), hint);
+  return change;
+}
+
+}  // namespace
+
+void RequestReader::load_policy(const std::vector<github::PullRequest>& pulls) {
+  git::Origin& origin = session_.origin();
+  const auto tip = origin.tip(origin.default_branch());
+  if (pulls.size() == 1 && pulls[0].merged && tip && !session_.objects().has(*tip)) {
+    Strings likely = inputs_.targets();
+    for (const auto& label : pulls[0].labels) {
+      const Strings words = words_of(label);
+      if (words.size() > 1 && contains(lower(label), "port")) add_once(likely, words.back());
+    }
+    try {
+      if (!likely.empty()) read_early_ = pipeline::landed_changes(session_, pulls, likely).at(0);
+    } catch (const Error& error) {
+      // If it is wanted after all, the refusal comes again where its author gets to hear of it.
+      if (error.kind() != ErrorKind::refused) throw;
+    }
+  }
+  inputs_.apply(session_);
+}
+
+std::vector<github::PullRequest> RequestReader::read(const std::vector<long>& numbers) {
+  git::Origin& origin = session_.origin();
+  github::Client& client = session_.github();
+  auto listing = std::async(std::launch::async, [&] { origin.branches(); });
+  std::vector<github::PullRequest> pulls;
+  pulls.reserve(numbers.size());
+  for (const long number : numbers) pulls.push_back(github::get_pull(client, number));
+  listing.get();
+  load_policy(pulls);
+  return pulls;
+}
+
+pipeline::Request RequestReader::automatic(const github::PullRequest& pull) {
+  // korthout/backport-action takes changes from any branch, and with no policy nothing says otherwise.
+  if (inputs_.from_action() && session_.policy_text().name.empty() && !publish::read_marker(pull.body) &&
+      publish::claimed_pulls(pull).empty()) {
+    session_.policy().source = pull.base;
+  }
+  std::vector<pipeline::Wish> wishes = pipeline::labelled_wishes(session_, pull);
+  for (const auto& target : inputs_.targets()) wishes.push_back({target, Asked::by_label});
+  if (const auto why = pipeline::why_labels_are_ignored(session_, pull); why && !wishes.empty()) {
+    session_.progress().note(replace_all(*why, "--to", "/backport BRANCH"));
+    return {pull};
+  }
+  return request_for(pull, wishes);
+}
+
+pipeline::Request RequestReader::explicit_request(const github::PullRequest& pull, Strings targets) {
+  append(targets, inputs_.targets());
+  if (targets.empty() || inputs_.source_pr()) append(targets, pipeline::labelled_targets(session_, pull));
+  if (targets.empty()) {
+    for (const auto& name : session_.release_branches()) {
+      if (session_.policy().branch(name).state == policy::State::active) targets.push_back(name);
+    }
+    if (targets.size() > 1) targets.clear();
+  }
+  std::vector<pipeline::Wish> wishes;
+  for (const auto& target : targets) wishes.push_back({target, Asked::explicitly});
+  return request_for(pull, wishes);
+}
+
+pipeline::Request RequestReader::request_for(const github::PullRequest& pull,
+                                             const std::vector<pipeline::Wish>& wishes) {
+  pipeline::Request request{pull};
+  // The branches that it came from and went into have it.
+  Strings seen{pull.base};
+  if (equal_ignoring_case(pull.head_repository, session_.github().site().repository))
+    seen.push_back(pull.head);
+  for (const auto& wish : wishes) {
+    if (!has(seen, wish.target)) request.wishes.push_back(wish);
+    seen.push_back(wish.target);
+  }
+  if (inputs_.text("cherry_picking") == "pull_request_head") {
+    request.read = [&session = session_, pull, skip = inputs_.text("merge_commits") == "skip"] {
+      return head_change(session, pull, skip);
+    };
+  } else if (read_early_ && read_early_->pr == pull.number) {
+    request.read = [change = *read_early_] { return change; };
+  }
+  return request;
+}
+
+}  // namespace backhaul::bot

@@ -1,0 +1,209 @@
+#include "pipeline/pending.hpp"
+
+#include <fmt/core.h>
+
+#include "github/issues.hpp"
+#include "pipeline/existing.hpp"
+#include "publish/claims.hpp"
+#include "publish/marker.hpp"
+#include "publish/status_comment.hpp"
+#include "release/status.hpp"
+#include "report/markdown.hpp"
+
+namespace backhaul::pipeline {
+namespace {
+
+/// A merged pull request as the list of issues shows it, which is the one list that can be asked for a label.
+struct Outline {
+  github::PullRequest pull;  ///< Only its number, backport labels and count of comments.
+  int64_t merged_at = 0;
+};
+
+std::map<long, Outline> labelled_outlines(Session& session, const Strings& targets) {
+  std::map<long, Outline> outlines;
+  const auto is_served = [&](const std::string& target) {
+    return (targets.empty() || has(targets, target)) && session.origin().tip(target) &&
+           session.policy().branch(target).state != policy::State::retired;
+  };
+  for (const auto& label : github::list_labels(session.github())) {
+    const Strings asked = labelled_targets(session, {.labels = {label}});
+    if (std::none_of(asked.begin(), asked.end(), is_served)) continue;
+    for (const auto& listed : github::pulls_with_label(session.github(), label, 0)) {
+      if (listed.merged_at == 0) continue;
+      const Outline outline{{.number = listed.number, .comments = listed.comments}, listed.merged_at};
+      outlines.emplace(listed.number, outline).first->second.pull.labels.push_back(label);
+    }
+  }
+  return outlines;
+}
+
+bool is_outdated(Session& session, const github::PullRequest& backport, bool refresh) {
+  if (!publish::is_untouched(backport) ||
+      !equal_ignoring_case(backport.head_repository, session.destination_repository()))
+    return false;
+  const publish::Marker marker = *publish::read_marker(backport.body);
+  return marker.command == "pick" && (refresh || marker.unfinished) &&
+         marker.base != session.origin().tip(backport.base).value_or(git::Oid()).hex();
+}
+
+Job plan_rebuild(Session& session, Options options, const github::PullRequest& backport) {
+  const publish::Marker marker = *publish::read_marker(backport.body);
+  Strings words = marker.prs.empty() ? marker.commits : Strings();
+  for (const long number : marker.prs) words.push_back(fmt::format("#{}", number));
+  options.targets = {backport.base};
+  Job job{.result = {.target = backport.base}};
+  guard(job, [&] { job = plan_pick(session, options, words).at(0); });
+  return job;
+}
+
+/// What one target has and has been offered. It is read once, so that a change which is done costs no
+/// request.
+class Ledger {
+public:
+  Ledger(Session& session, std::string target)
+      : session_(session), target_(std::move(target)), settled_(settled_pulls(session, target_)) {
+    for (const auto& backport : trusted_open_pulls(session, target_)) {
+      for (const long number : publish::claimed_pulls(backport)) open_.emplace(number, backport);
+    }
+  }
+
+  [[nodiscard]] const github::PullRequest* open_backport(long number) const {
+    const auto found = open_.find(number);
+    return found == open_.end() ? nullptr : &found->second;
+  }
+
+  [[nodiscard]] bool is_settled(long number) const { return settled_.contains(number); }
+
+  /// Whether it landed before the branches parted, or `backhaul status` calls it backported. People adapt
+  /// what they backport by hand, so picking it again would conflict rather than come out empty.
+  bool is_in_history(const Outline& outline) {
+    if (!std::exchange(is_read_, true)) read_history();
+    const auto found = backported_.find(outline.pull.number);
+    return found == backported_.end() ? outline.merged_at < parted_at_ : found->second;
+  }
+
+private:
+  void read_history() {
+    git::Origin& origin = session_.origin();
+    const std::string source = session_.source_branch();
+    const git::Oids tips{origin.fetch_branch(source), origin.fetch_branch(target_)};
+    const auto fork = origin.connect(tips);
+    if (!fork) return;
+    constexpr int64_t day = 86400;  // For wrong clocks.
+    parted_at_ = session_.objects().commit(*fork).commit_time - day;
+    const release::Divergence divergence = release::read_divergence(
+        session_.repo(), origin, session_.policy().branch(target_), tips[0], tips[1]);
+    const auto status = release::assess(session_.repo(), divergence, session_.policy(), source, target_, {});
+    for (const auto& one : status.changes) {
+      if (one.change.pr)
+        backported_.emplace(*one.change.pr, true).first->second &= one.state == release::State::backported;
+    }
+  }
+
+  Session& session_;
+  std::string target_;
+  std::set<long> settled_;
+  std::map<long, github::PullRequest> open_;  ///< By source.
+  bool is_read_ = false;
+  int64_t parted_at_ = 0;
+  std::map<long, bool> backported_;
+};
+
+/// Whether an interrupted run may have left the backport without its metadata, or its source untold.
+bool may_be_unfinished(const Outline& outline, const github::PullRequest& backport) {
+  const auto marker = publish::read_marker(backport.body);
+  return marker && (outline.pull.comments == 0 || marker->auto_merge || marker->needs_metadata);
+}
+
+Queue plan_owed(Session& session, const Options& options, const std::function<bool(const Outline&)>& is_due) {
+  Queue queue;
+  Strings served = options.targets;
+  std::map<std::string, Ledger> ledgers;
+  size_t open_count = 0;
+  const auto is_owed = [&](const Outline& outline, const std::string& target) {
+    if ((!options.targets.empty() && !has(options.targets, target)) ||
+        !is_wanted(session, outline.pull, target))
+      return false;
+    add_once(served, target);
+    Ledger& ledger = ledgers.try_emplace(target, session, target).first->second;
+    const github::PullRequest* open = ledger.open_backport(outline.pull.number);
+    if (open == nullptr)
+      return !ledger.is_settled(outline.pull.number) && is_due(outline) && !ledger.is_in_history(outline);
+    ++open_count;
+    return may_be_unfinished(outline, *open) && !is_outdated(session, *open, options.refresh) &&
+           is_due(outline);
+  };
+  for (const auto& entry : labelled_outlines(session, options.targets)) {
+    Request request{.wishes = labelled_wishes(session, entry.second.pull), .swept = true};
+    std::erase_if(request.wishes, [&](const Wish& wish) { return !is_owed(entry.second, wish.target); });
+    if (request.wishes.empty()) continue;
+    request.pull = github::get_pull(session.github(), entry.first);
+    std::erase_if(request.wishes,
+                  [&](const Wish& wish) { return !is_wanted(session, request.pull, wish.target); });
+    if (request.pull.merged && !request.wishes.empty()) queue.requests.push_back(std::move(request));
+  }
+  if (open_count > 0) session.progress().note(fmt::format("backports that are open already: {}", open_count));
+  for (const auto& target : served) {
+    for (const auto& backport : trusted_open_pulls(session, target)) {
+      if (is_outdated(session, backport, options.refresh))
+        queue.planned.push_back(plan_rebuild(session, options, backport));
+    }
+  }
+  return queue;
+}
+
+}  // namespace
+
+bool is_wanted(Session& session, const github::PullRequest& pull, const std::string& target) {
+  const policy::Branch branch = session.policy().branch(target);
+  const auto wishes = labelled_wishes(session, pull);
+  const auto is_taken = [&](const Wish& wish) {
+    return wish.target == target &&
+           (branch.state == policy::State::active ||
+            (branch.state == policy::State::frozen && wish.asked == Asked::explicitly));
+  };
+  const auto excludes = [&](const policy::Exclusion& exclusion) {
+    return exclusion.change == std::to_string(pull.number) ||
+           (exclusion.change.size() >= 7 && pull.merge_commit.starts_with(exclusion.change));
+  };
+  // An outline has no base yet.
+  return std::any_of(wishes.begin(), wishes.end(), is_taken) &&
+         std::none_of(branch.exclude.begin(), branch.exclude.end(), excludes) &&
+         session.origin().tip(target) && target != session.source_branch() &&
+         (pull.base.empty() || !why_labels_are_ignored(session, pull));
+}
+
+std::set<long> settled_pulls(Session& session, const std::string& target) {
+  std::set<long> settled;
+  github::Client& client = session.github();
+  for (const auto& pull : github::list_pulls(client, "state=closed&base=" + github::url_encode(target))) {
+    const bool believed = pull.merged || pull.by_insider ||
+                          equal_ignoring_case(pull.head_repository, session.destination_repository());
+    if (!believed) continue;
+    for (const long number : publish::claimed_pulls(pull)) settled.insert(number);
+  }
+  return settled;
+}
+
+Queue plan_pending(Session& session, const Options& options) {
+  if (session.settings().local)
+    throw Error(ErrorKind::usage, "--local cannot see labels", "Run --pending without it.");
+  require_some_target(session, options.targets);
+  return plan_owed(session, options, [](const auto&) { return true; });
+}
+
+Queue plan_retries(Session& session, const Options& options, const std::string& target) {
+  Options narrowed = options;
+  narrowed.targets = {target};
+  narrowed.refresh = true;
+  const auto was_held_up = [&](const Outline& outline) {
+    const auto& comments = session.comments(outline.pull);
+    return std::any_of(comments.begin(), comments.end(), [&](const github::Comment& comment) {
+      return publish::is_status_comment(comment.body) &&
+             report::says_held_up(publish::read_sections(comment.body)[target]);
+    });
+  };
+  return plan_owed(session, narrowed, was_held_up);
+}
+
+}  // namespace backhaul::pipeline

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "pipeline/plan.hpp"
+
+/// Unattended backports: one for each pull request and target, in the order that they landed.
+namespace backhaul::pipeline {
+
+struct Wish {
+  std::string target;
+  Asked asked;
+};
+
+struct Request {
+  github::PullRequest pull;
+  std::vector<Wish> wishes;
+  /// Gives the commits to pick. If empty, they are those that the pull request landed.
+  std::function<pick::Change()> read;
+  /// Found by a sweep, with nobody waiting for an answer: a target that has it is no news.
+  bool swept = false;
+};
+
+struct Queue {
+  Jobs planned;  ///< Rebuilds, and jobs that have their outcome already. They go first.
+  std::vector<Request> requests;
+};
+
+/// What a pull request's labels ask for.
+std::vector<Wish> labelled_wishes(Session& session, const github::PullRequest& pull);
+
+/// A job for a pull request whose commits have not been read, ended as `status`.
+Job ended_job(const github::PullRequest& pull, const std::string& target, report::Status status,
+              const std::string& warning);
+
+/// Serves a queue, or hands it off. Each source hears of its outcome before the next one starts, and the
+/// run stops when GitHub gives out, so that the same request later carries on from there.
+report::Results run_queue(Session& session, Options options, Queue queue);
+
+}  // namespace backhaul::pipeline

@@ -1,0 +1,97 @@
+#include "bot/actions.hpp"
+#include "bot/check_report.hpp"
+#include "bot/workspace.hpp"
+#include "commands.hpp"
+#include "pipeline/verify.hpp"
+
+namespace backhaul::cli {
+namespace {
+
+struct BotFlags {
+  std::string hand_off;
+  std::string publish;
+  Strings results;
+  bool dry_run = false;
+  bool no_steps = false;
+};
+
+/// The runner reads commands from both streams; with --json, standard output is taken.
+void annotate(Console& console, const std::string& commands) {
+  console.wants_json() ? console.complain(commands) : console.print(commands);
+}
+
+bot::Outputs outputs_for_later_jobs(const bot::Outcome& outcome, const fs::path& hand_off) {
+  const auto matrix = pipeline::hand_off_matrix(hand_off);
+  return {{"matrix", pipeline::matrix_json(matrix)},
+          {"verify", matrix.empty() ? "false" : "true"},
+          {"publish", outcome.to_publish ? "true" : "false"}};
+}
+
+int act_on_event(Invocation& invocation, const bot::Part& part) {
+  const Environment& environment = invocation.settings().environment;
+  Console& console = invocation.console();
+  const bot::Event event = bot::read_event(environment);
+  const bot::Inputs inputs(environment);
+  bot::Workspace workspace(invocation.settings(), inputs, console);
+  bot::Outcome outcome = bot::run_bot(workspace.session(), event, inputs, part);
+
+  if (outcome.check) {
+    console.print(console.wants_json() ? bot::json_check(*outcome.check)
+                                       : bot::terminal_check(*outcome.check, console.style()));
+  } else {
+    invocation.finish(outcome.results);
+  }
+  if (part.hand_off.empty()) {
+    bot::write_outputs(environment, bot::outputs_of(outcome.results));
+    bot::write_summary(environment, bot::summary_of(outcome));
+  } else {
+    bot::write_outputs(environment, outputs_for_later_jobs(outcome, part.hand_off));
+    // The job that publishes reports the rest.
+    std::erase_if(outcome.results, [](const report::Result& result) { return !result.error; });
+  }
+  annotate(console, bot::annotations_of(outcome));
+  if (outcome.check) return outcome.check->problems.empty() ? 0 : 1;
+  std::erase_if(outcome.results, [&](const auto& result) { return !bot::is_alarming(outcome, result); });
+  return exit_code(outcome.results);
+}
+
+int run_bot_command(Invocation& invocation, const BotFlags& flags) {
+  if ((!flags.hand_off.empty() && !flags.publish.empty()) ||
+      (!flags.results.empty() && flags.publish.empty())) {
+    throw Error(ErrorKind::usage, "these flags are for different jobs",
+                "Use --hand-off DIR in the first job, and --publish DIR --results DIR in the last.");
+  }
+  const Environment& environment = invocation.settings().environment;
+  try {
+    return act_on_event(invocation, {flags.hand_off,
+                                     flags.publish,
+                                     {flags.results.begin(), flags.results.end()},
+                                     flags.dry_run,
+                                     flags.no_steps});
+  } catch (const Error& error) {
+    if (lookup(environment, "GITHUB_EVENT_NAME")) annotate(invocation.console(), bot::annotations_of(error));
+    bot::write_outputs(environment, {{"was_successful", "false"}});
+    bot::write_summary(environment, bot::summary_of(error));
+    throw;
+  }
+}
+
+}  // namespace
+
+Command bot_command() {
+  const auto flags = std::make_shared<BotFlags>();
+  return {
+      "bot",
+      "Act on the GitHub Actions event in the environment",
+      "backhaul bot",
+      {{"--hand-off", "DIR", "Prepare the work here for `verify`, and write nothing to GitHub",
+        &flags->hand_off},
+       {"--publish", "DIR", "Publish the work that was prepared there for the same event", &flags->publish},
+       {"--results", "PATH", "With --publish: a file from `verify --result`, or a folder of them",
+        &flags->results},
+       {"--dry-run", "", "Do the work, but move no ref and write nothing to GitHub", &flags->dry_run},
+       {"--no-steps", "", "Skip generators, formatters, the API guard and verify steps", &flags->no_steps}},
+      [flags](Invocation& invocation) { return run_bot_command(invocation, *flags); }};
+}
+
+}  // namespace backhaul::cli

@@ -1,0 +1,47 @@
+#include "bot/check_report.hpp"
+#include "bot/workspace.hpp"
+#include "commands.hpp"
+#include "pipeline/changes.hpp"
+
+namespace backhaul::cli {
+namespace {
+
+struct CheckFlags {
+  std::string pull;
+  Strings targets;
+  bool post = false;
+};
+
+int run_check_command(Invocation& invocation, const CheckFlags& flags) {
+  pipeline::Session& session = invocation.session();
+  // The trial's commits are thrown away, so they need neither a known user nor a signature.
+  session.repo().add_config("commit.gpgsign", "false");
+  bot::choose_identity(session, bot::Inputs({}));
+  const auto number = pipeline::pull_number(session, flags.pull);
+  if (!number) {
+    throw Error(ErrorKind::usage, "'" + flags.pull + "' is not a pull request",
+                "Give its number or its URL: backhaul check 123");
+  }
+  const bot::Check check =
+      bot::check_pull(session, pipeline::read_pulls(session, {*number}).at(0), flags.targets);
+  if (flags.post) bot::post_check(session.github(), check);
+  Console& console = invocation.console();
+  console.print(console.wants_json() ? bot::json_check(check) : bot::terminal_check(check, console.style()));
+  return std::max(exit_code(check.results), check.problems.empty() ? 0 : 1);
+}
+
+}  // namespace
+
+Command check_command() {
+  const auto flags = std::make_shared<CheckFlags>();
+  return {"check",
+          "Before a merge: will it backport, is its base right, how does a backport differ",
+          "backhaul check 1111",
+          {{"PR", "", "A pull request (123, #123, URL)", &flags->pull, true},
+           {"--to", "BRANCH", "Try this branch in place of those of its labels; may be repeated",
+            &flags->targets},
+           {"--post", "", "Also show the outcome as a check on the pull request", &flags->post}},
+          [flags](Invocation& invocation) { return run_check_command(invocation, *flags); }};
+}
+
+}  // namespace backhaul::cli

@@ -4,6 +4,7 @@ backhaul  runs the binary named by $BACKHAUL (default build/backhaul)
 repo      an empty bare repository and no server, for `--local`
 github    the stand-in; `backhaul` talks to it in any test that uses this fixture or `project`
 project   the empty repository example/widget on the stand-in
+bot       runs `backhaul bot` on an event about that project
 """
 
 import contextlib
@@ -12,6 +13,7 @@ import pytest
 
 from support import Backhaul, GitHub, Repository
 from support.backhaul import default_binary
+from support.events import Bot
 
 
 @pytest.fixture
@@ -37,3 +39,8 @@ def backhaul(request, tmp_path):
     github = request.getfixturevalue("github") if "github" in request.fixturenames else None
     with contextlib.closing(Backhaul(binary, tmp_path / "user", github)) as runner:
         yield runner
+
+
+@pytest.fixture
+def bot(backhaul, project, tmp_path):
+    return Bot(backhaul, project, tmp_path)

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <nlohmann/json.hpp>
+
 #include "bot/check_report.hpp"
 #include "report/escape.hpp"
 #include "report/json.hpp"

@@ -25,8 +25,9 @@ Strings long_lived_branches(pipeline::Session& session, const github::PullReques
   return names;
 }
 
+/// How many commits `head` was written on top of that none of `others` has. What it merged in does not count.
 long count_beyond(const git::Repository& repo, const git::Oid& head, const git::Oids& others) {
-  Strings args{"rev-list", "--count", head.hex()};
+  Strings args{"rev-list", "--count", "--first-parent", head.hex()};
   for (const auto& other : others) args.push_back("^" + other.hex());
   return parse_number(trim(repo.run({args}))).value();
 }
@@ -47,17 +48,18 @@ void check_base(pipeline::Session& session, Check& check) {
   const long listed = count_beyond(session.repo(), head, {base});
   long own = listed;
   for (const auto& name : others) {
-    const long beyond = count_beyond(session.repo(), head, {*origin.tip(name)});
+    const long beyond = count_beyond(session.repo(), head, {base, *origin.tip(name)});
     // With no commit of its own, it is a deliberate merge of that branch.
     if (beyond == 0) return check.right_base.clear();
     if (beyond < own) std::tie(own, check.right_base) = std::pair(beyond, name);
   }
   if (check.right_base.empty()) return;
+  const long others_count = std::max(pull.commits, listed) - own;
   check.problems.push_back(
       {Fault::wrong_base,
        fmt::format("its base should be {0}: it was branched from {0}, and against {1} it brings {2} other "
                    "commit{3} along with its own {4}",
-                   check.right_base, pull.base, listed - own, listed - own == 1 ? "" : "s", own),
+                   check.right_base, pull.base, others_count, others_count == 1 ? "" : "s", own),
        fmt::format("Change its base with `gh pr edit {} --base {}`, or rebase its own commits onto {}.",
                    pull.number, shell_quote(check.right_base), pull.base)});
 }

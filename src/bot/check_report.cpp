@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <nlohmann/json.hpp>
+
 #include "report/escape.hpp"
 #include "report/json.hpp"
 #include "report/markdown.hpp"

@@ -1,0 +1,168 @@
+# A reusable workflow; examples/workflows/three-jobs.yml calls it and docs/bot.md explains it.
+name: Backport
+
+on:
+  workflow_call:
+    inputs:
+      prepare_runner:
+        description: The runner for the generators and formatters.
+        type: string
+        default: ubuntu-latest
+      verify_image:
+        description: A container image for the verify jobs, if their runners need one.
+        type: string
+        default: ''
+      verify_options:
+        description: Options for that container, such as --gpus all.
+        type: string
+        default: ''
+      app_id:
+        description: A GitHub App to publish as, with the secret app_private_key.
+        type: string
+        default: ''
+      backhaul_repository:
+        description: The repository of this workflow, where GitHub does not tell it (Enterprise Server).
+        type: string
+        default: ''
+      backhaul_ref:
+        description: Its tag or commit, likewise.
+        type: string
+        default: ''
+    secrets:
+      token:
+        description: A token to publish with, in place of GITHUB_TOKEN.
+      app_private_key:
+        description: The private key of the App in app_id.
+    outputs:
+      created_pull_numbers:
+        description: The pull requests that this run opened, separated by spaces.
+        value: ${{ jobs.publish.outputs.created_pull_numbers }}
+      was_successful:
+        description: Whether every target has its backport.
+        value: ${{ jobs.publish.outputs.was_successful }}
+      was_successful_by_target:
+        description: A line of TARGET=true or TARGET=false for each target.
+        value: ${{ jobs.publish.outputs.was_successful_by_target }}
+
+jobs:
+  # Picks, and runs the repository's generators. Its token can only read.
+  prepare:
+    runs-on: ${{ inputs.prepare_runner }}
+    permissions:
+      contents: read
+      pull-requests: read
+    outputs:
+      matrix: ${{ steps.bot.outputs.matrix }}
+      verify: ${{ steps.bot.outputs.verify }}
+      publish: ${{ steps.bot.outputs.publish }}
+    steps:
+      - name: Get this workflow's backhaul
+        uses: actions/checkout@v5
+        with:
+          repository: ${{ inputs.backhaul_repository || job.workflow_repository || 'set backhaul_repository' }}
+          ref: ${{ inputs.backhaul_ref || job.workflow_sha }}
+          path: .backhaul
+          persist-credentials: false
+      - uses: ./.backhaul
+        with:
+          install_only: true
+      - id: bot
+        run: backhaul bot --hand-off "$RUNNER_TEMP/hand-off"
+        env:
+          GH_TOKEN: ${{ github.token }}
+      - if: ${{ !cancelled() && steps.bot.outputs.publish == 'true' }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: backhaul-hand-off
+          path: ${{ runner.temp }}/hand-off
+          retention-days: 7
+          overwrite: true
+
+  # Builds and tests on the policy's runners. It has no secret and no permission.
+  verify:
+    name: verify ${{ matrix.target }} (${{ matrix.name }})
+    needs: prepare
+    if: ${{ !cancelled() && needs.prepare.outputs.verify == 'true' }}
+    runs-on: ${{ matrix.runner }}
+    container:
+      image: ${{ inputs.verify_image }}
+      options: ${{ inputs.verify_options }}
+    permissions: {}
+    strategy:
+      fail-fast: false
+      matrix: ${{ fromJSON(needs.prepare.outputs.matrix) }}
+    steps:
+      - name: Get this workflow's backhaul
+        uses: actions/checkout@v5
+        with:
+          repository: ${{ inputs.backhaul_repository || job.workflow_repository || 'set backhaul_repository' }}
+          ref: ${{ inputs.backhaul_ref || job.workflow_sha }}
+          path: .backhaul
+          persist-credentials: false
+      - uses: ./.backhaul
+        with:
+          install_only: true
+      - if: matrix.python
+        uses: actions/setup-python@v5
+        with:
+          python-version: ${{ matrix.python }}
+      - uses: actions/download-artifact@v4
+        with:
+          name: backhaul-hand-off
+          path: ${{ runner.temp }}/hand-off
+      - run: >-
+          backhaul verify --hand-off "$RUNNER_TEMP/hand-off" --to "$TARGET" --entry "$ENTRY"
+          --result "$RUNNER_TEMP/result/result.json"
+        env:
+          TARGET: ${{ matrix.target }}
+          ENTRY: ${{ matrix.name }}
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: backhaul-result-${{ strategy.job-index }}
+          path: ${{ runner.temp }}/result
+          retention-days: 7
+          overwrite: true
+
+  # Picks again, takes only declared paths from the hand-off, and writes to GitHub. It runs no command of
+  # the repository's, and no binary that the other jobs could have put into the cache.
+  publish:
+    needs: [prepare, verify]
+    if: ${{ !cancelled() && needs.prepare.outputs.publish == 'true' }}
+    runs-on: ubuntu-latest
+    outputs:
+      created_pull_numbers: ${{ steps.bot.outputs.created_pull_numbers }}
+      was_successful: ${{ steps.bot.outputs.was_successful }}
+      was_successful_by_target: ${{ steps.bot.outputs.was_successful_by_target }}
+    steps:
+      - name: Get this workflow's backhaul
+        uses: actions/checkout@v5
+        with:
+          repository: ${{ inputs.backhaul_repository || job.workflow_repository || 'set backhaul_repository' }}
+          ref: ${{ inputs.backhaul_ref || job.workflow_sha }}
+          path: .backhaul
+          persist-credentials: false
+      - uses: ./.backhaul
+        with:
+          install_only: true
+          cache: false
+      - uses: actions/download-artifact@v4
+        with:
+          name: backhaul-hand-off
+          path: ${{ runner.temp }}/hand-off
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: backhaul-result-*
+          path: ${{ runner.temp }}/results
+      - id: app
+        if: inputs.app_id != ''
+        uses: actions/create-github-app-token@v2
+        with:
+          app-id: ${{ inputs.app_id }}
+          private-key: ${{ secrets.app_private_key }}
+      - id: bot
+        run: |
+          mkdir -p "$RUNNER_TEMP/results"
+          backhaul bot --publish "$RUNNER_TEMP/hand-off" --results "$RUNNER_TEMP/results"
+        env:
+          GH_TOKEN: ${{ steps.app.outputs.token || secrets.token || github.token }}

@@ -28,7 +28,7 @@ std::map<long, Outline> labelled_outlines(Session& session, const Strings& targe
   for (const auto& label : github::list_labels(session.github())) {
     const Strings asked = labelled_targets(session, {.labels = {label}});
     if (std::none_of(asked.begin(), asked.end(), is_served)) continue;
-    for (const auto& listed : github::pulls_with_label(session.github(), label, 0)) {
+    for (const auto& listed : github::pulls_with_label(session.github(), label)) {
       if (listed.merged_at == 0) continue;
       const Outline outline{{.number = listed.number, .comments = listed.comments}, listed.merged_at};
       outlines.emplace(listed.number, outline).first->second.pull.labels.push_back(label);

@@ -103,8 +103,8 @@ Check check_pull(pipeline::Session& session, const github::PullRequest& pull, co
     check.results.push_back(try_backport(session, wish, *change));
   }
   if (pull.base != session.source_branch()) {
-    check_branch_rules(session, check, before, after);
     compare_with_sources(session, check, before, after);
+    check_branch_rules(session, check, before, after);
   }
   return check;
 }

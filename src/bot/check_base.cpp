@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "pipeline/plan.hpp"
+#include "release/component.hpp"
 
 namespace backhaul::bot {
 namespace {
@@ -30,6 +31,26 @@ long count_beyond(const git::Repository& repo, const git::Oid& head, const git::
   Strings args{"rev-list", "--count", "--first-parent", head.hex()};
   for (const auto& other : others) args.push_back("^" + other.hex());
   return parse_number(trim(repo.run({args}))).value();
+}
+
+void check_version(pipeline::Session& session, Check& check, const policy::Component& component,
+                   const git::Oid& before, const git::Oid& after) {
+  const git::Objects& objects = session.objects();
+  const auto was = release::read_version(objects, objects.tree_of(before), component);
+  const auto now = release::read_version(objects, objects.tree_of(after), component);
+  if (!now || now == was) return;
+  const std::string& branch = check.pull.base;
+  const release::ComponentState state(session.repo(), session.origin(), component,
+                                      session.policy().branch(branch), before);
+  if (!now->is_on(state.line())) {
+    check.problems.push_back({Fault::version_line,
+                              fmt::format("it takes {} to {}, which is not on the line {} that {} releases",
+                                          component.name, now->text, state.line(), branch),
+                              "Keep the branch's own version, or change its `lines` in the policy."});
+  } else if (was && !check.sources.empty()) {
+    check.warnings.push_back(
+        fmt::format("this backport takes {} from {} to {}", component.name, was->text, now->text));
+  }
 }
 
 }  // namespace
@@ -74,6 +95,15 @@ void check_branch_rules(pipeline::Session& session, Check& check, const git::Oid
   } else if (branch.state == policy::State::frozen) {
     check.warnings.push_back(
         fmt::format("{} is frozen: merge this only if it was asked for explicitly", branch.name));
+  }
+  for (const auto& component : session.policy().components) {
+    try {
+      check_version(session, check, component, before, after);
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::refused) throw;
+      check.warnings.push_back(
+          fmt::format("the version of {} cannot be checked: {}", component.name, error.what()));
+    }
   }
 }
 

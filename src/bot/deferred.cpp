@@ -33,10 +33,14 @@ pipeline::Job queue_for_later(pipeline::Session& session, const pipeline::Option
                   fmt::format("only a pull request into {} can be queued", session.source_branch()),
                   "Ask again once it is merged.");
     }
-    job.end(report::Status::skipped,
-            fmt::format("it is queued {}, by the label '{}'",
-                        pull.merged ? "for the next scheduled run" : "until the merge",
-                        keep_request(session, options, pull, wish.target)));
+    const std::string label = keep_request(session, options, pull, wish.target);
+    if (pull.merged) {
+      throw Error(
+          ErrorKind::refused, "this run did not get to it; its log says why",
+          fmt::format("Ask again, or leave it to the next scheduled run, which finds it by the label '{}'.",
+                      label));
+    }
+    job.end(report::Status::skipped, fmt::format("it is queued until the merge, by the label '{}'", label));
   });
   return job;
 }

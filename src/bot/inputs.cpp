@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "bot/event.hpp"
+#include "bot/placeholders.hpp"
 #include "github/reading.hpp"
 
 namespace backhaul::bot {
@@ -10,15 +11,6 @@ namespace {
 
 Error bad_input(const std::string& name, const std::string& problem, const std::string& hint) {
   return {ErrorKind::usage, fmt::format("the input '{}' {}", name, problem), hint};
-}
-
-/// The same template in the policy's spelling.
-std::string translate_template(std::string text) {
-  static const std::map<std::string, std::string> spelling{
-      {"pull_number", "pr"},     {"target_branch", "target"},         {"pull_title", "title"},
-      {"pull_author", "author"}, {"pull_description", "description"}, {"issue_refs", "issues"}};
-  for (const auto& [theirs, ours] : spelling) text = replace_all(text, "${" + theirs + "}", "{" + ours + "}");
-  return text;
 }
 
 /// A JavaScript pattern, which minds case and spells a named group otherwise.
@@ -108,7 +100,7 @@ void Inputs::apply_names(policy::Policy& policy) const {
     }
   }
   const auto take = [&](const char* name, std::string& setting) {
-    if (!text(name).empty()) setting = translate_template(text(name));
+    if (!text(name).empty()) setting = respell_template(text(name));
   };
   take("branch_name", policy.pull_request.branch);
   take("pull_title", policy.pull_request.title);

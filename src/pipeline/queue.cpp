@@ -12,6 +12,9 @@
 namespace backhaul::pipeline {
 namespace {
 
+/// Publishing reads all of a hand-off's sources again before it writes, which must fit in an hour's quota.
+constexpr long max_handed_off = 50;
+
 Strings targets_wished(const Request& request) {
   Strings targets;
   for (const auto& wish : request.wishes) targets.push_back(wish.target);
@@ -46,8 +49,10 @@ class QueueRun {
 public:
   QueueRun(Session& session, const Options& options) : session_(session), options_(options) {}
 
-  /// Whether GitHub has stopped answering, or its quota is used up.
-  [[nodiscard]] bool is_cut_off() const { return cut_off_; }
+  [[nodiscard]] bool takes_more() const {
+    const auto is_live = [](const Job& job) { return job.is_live(); };
+    return !cut_off_ && std::count_if(unpublished_.begin(), unpublished_.end(), is_live) < max_handed_off;
+  }
 
   Jobs plan(const Request& request) {
     Job unread = ended_job(request.pull, "", report::Status::clean, "");
@@ -121,7 +126,7 @@ private:
   const Options& options_;
   report::Results results_;
   Jobs unpublished_;
-  bool cut_off_ = false;
+  bool cut_off_ = false;  ///< GitHub has stopped answering, or its quota is used up.
 };
 
 }  // namespace
@@ -151,7 +156,7 @@ report::Results run_queue(Session& session, Options options, Queue queue) {
   put_in_landing_order(session, queue.requests);
   size_t left = queue.requests.size();
   for (const auto& request : queue.requests) {
-    if (run.is_cut_off()) break;
+    if (!run.takes_more()) break;
     if (queue.requests.size() > 1)
       session.progress().note(fmt::format("backporting #{}, with {} to go", request.pull.number, left - 1));
     run.serve(run.plan(request), request.swept);

@@ -118,6 +118,18 @@ def test_a_faithful_backport_has_nothing_to_read_but_its_branch_may_forbid_it(pr
     assert backhaul(clone, "check", 2, code=1).json["check"]["problems"][0]["kind"] == "branch-state"
 
 
+@pytest.mark.parametrize(("version", "problems"), [("1.0.1", []), ("2.0.0", ["version-line"])])
+def test_a_backport_may_not_take_a_branch_off_its_version_line(project, backhaul, version, problems):
+    component = {"files": [{"path": "setup.cfg", "pattern": "version = {version}"}]}
+    policy = {"components": {"widget": component}, "branches": {"rel": {"lines": {"widget": "1.0"}}}}
+    start(project, {"setup.cfg": "version = 1.0.0\n"}, policy)
+    pull = project.open_pull({"setup.cfg": f"version = {version}\n"}, base="rel")
+
+    check = backhaul(project.clone("--depth=1"), "check", pull.number, code=len(problems)).json["check"]
+
+    assert [each["kind"] for each in check["problems"]] == problems
+
+
 def test_a_source_that_does_not_exist_is_a_warning(project, backhaul):
     start(project)
     message = f"Fix\n\n(cherry picked from commit {'1' * 40})"

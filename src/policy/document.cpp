@@ -173,6 +173,21 @@ private:
   std::shared_ptr<const Node> root_ = std::make_shared<Node>();
 };
 
+/// What a copy from a web page brings along is invisible, or looks right, and YAML may take it for text.
+void reject_pasted_marks(std::string_view text, const DocumentBuilder& builder) {
+  static const Pattern hard_space(R"(^[ -]*(?:[\w./-]+: *)?\xC2\xA0)");
+  int number = 0;
+  for (const auto line : split_lines(text)) {
+    ++number;
+    if (line.starts_with("```"))
+      builder.fail(number, "this is a Markdown code fence", "Remove the ``` lines.");
+    if (hard_space.matches(line)) {
+      builder.fail(number, "this line has a no-break space (U+00A0) where YAML needs a plain one",
+                   "Type its spaces again.");
+    }
+  }
+}
+
 }  // namespace
 
 const Node::Child* Node::find(std::string_view key) const {
@@ -184,10 +199,14 @@ const Node::Child* Node::find(std::string_view key) const {
 
 std::shared_ptr<const Node> read_document(std::string_view text, std::string_view file) {
   if (text.starts_with("\ufeff")) text.remove_prefix(3);  // The parser's positions do not count it.
-  DocumentBuilder builder(text, file);
-  // yaml-cpp lets an unclosed quote swallow the rest of a file that ends in a line break.
   const bool is_utf16 = text.find('\0') != std::string_view::npos;
-  std::istringstream stream(std::string(text) + (is_utf16 ? "" : "\n#"));
+  // yaml-cpp takes no lone CR for a line break, and lets an unclosed quote swallow a file that ends in one.
+  static const Pattern line_break(R"(\r\n?)");
+  const std::string source =
+      is_utf16 ? std::string(text) : line_break.replace(std::string(text), "\n") + "\n#";
+  DocumentBuilder builder(source, file);
+  reject_pasted_marks(source, builder);
+  std::istringstream stream(source);
   try {
     YAML::Parser parser(stream);
     // yaml-cpp reports empty documents without end after a stray comma.

@@ -148,8 +148,8 @@ TEST(PolicyLoad, ReadsTheSameHoweverItWasSaved) {
   std::string utf16 = "\xFF\xFE";
   for (const char letter : clean) utf16.append({letter, '\0'});
   for (const std::string& text :
-       {"\xEF\xBB\xBF" + clean, replace_all(clean, "\n", "\r\n"), utf16, "---\n" + clean + "...\n",
-        clean + "---\n",
+       {"\xEF\xBB\xBF" + clean, replace_all(clean, "\n", "\r\n"), replace_all(clean, "\n", "\r"), utf16,
+        "---\n" + clean + "...\n", clean + "---\n",
         std::string(R"({"schema":1,"branches":{"rel":{"labels":["lts"]}},"verify":["make\n"]})")}) {
     const Policy policy = parse(text, "policy.yml");
     EXPECT_EQ(policy.targets_of("lts"), Strings{"rel"}) << text;

@@ -45,6 +45,9 @@ TEST(PolicyMistakes, InTheDocument) {
               {"schema: 1\nsource: caf\xE9", "p.yml:2: this line is not UTF-8"},
               {"schema: 1\nx-a: &a [*a]", "inside its own anchor"},
               {"schema: 1\nresolve: {<<: text}", "'<<' merges only mappings"},
+              {"```yaml\nschema: 1\n```", "p.yml:1: this is a Markdown code fence"},
+              {"schema:\u00a01", "p.yml:1: this line has a no-break space"},
+              {"schema: 1\nverify:\n  -\u00a0make", "p.yml:3: this line has a no-break space"},
               {",", "not valid YAML"},
           });
 }

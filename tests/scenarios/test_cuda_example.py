@@ -36,7 +36,9 @@ def install_cuda_13(prefix):
         cannot_run("the CUDA example needs the network: CUDA 13.0 could not be installed from conda-forge")
 
 
-def test_the_example_builds_with_both_toolkits_and_defers_its_gpu_step(tmp_path):
+def test_the_example_builds_with_both_toolkits_and_defers_its_gpu_step(tmp_path, monkeypatch):
+    # With an empty package cache, the first installation shows whether the demo will reach conda-forge.
+    monkeypatch.setenv("CONDA_PKGS_DIRS", str(tmp_path / "packages"))
     # 13.0 is the machine's default, and backhaul installs 12.9.
     install_cuda_13(tmp_path / "cuda")
     demo = subprocess.run(

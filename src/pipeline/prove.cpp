@@ -77,10 +77,9 @@ void guard_api(Session& session, const Options& options, Job& job) {
   }
   steps::Result step{.name = "api", .kind = steps::Kind::api, .status = steps::Status::passed};
   if (!job.result.api.removed.empty()) {
-    step.detail =
-        fmt::format("it removes {}; {}", summarise(job.result.api.removed, 20),
-                    allowed ? "that was allowed"
-                            : fmt::format("the label '{}' or --allow-api-removal allows that", label));
+    const std::string by_label = source_pulls(job).empty() ? "" : fmt::format("the label '{}' or ", label);
+    step.detail = fmt::format("it removes {}; {}", summarise(job.result.api.removed, 20),
+                              allowed ? "that was allowed" : by_label + "--allow-api-removal allows that");
     if (!allowed) {
       step.status = steps::Status::failed;
       job.result.status = report::Status::failed;

@@ -25,10 +25,11 @@ def install_cuda_13(prefix):
         cannot_run("the CUDA example names a package for x86-64")
     create = [installer, "create", "--yes", "--override-channels", "--channel", "conda-forge"]
     packages = ["cuda-version=13.0", "cuda-cudart-dev", "cuda-crt-dev_linux-64"]
+    cuda.copy_conda_settings(prefix.parent)
     try:
         subprocess.run(
             [*create, "--prefix", prefix, *packages],
-            env=os.environ | {"CONDA_REGISTER_ENVS": "false", "MAMBA_REGISTER_ENVS": "false"},
+            env=os.environ | {"HOME": str(prefix.parent)},
             check=True,
             timeout=600,
         )

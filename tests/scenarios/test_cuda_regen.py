@@ -87,7 +87,7 @@ def test_a_pick_whose_generator_was_deferred_is_only_a_draft(backhaul, project):
 def test_regen_stops_when_it_would_drop_a_name(backhaul, project, github):
     project.commit("rel", {"spec": "read\n"})
     run = backhaul(project.clone(), "regen", "--to", "rel", code=1)
-    assert run.result["api"]["removed"] == ["write"]
+    assert run.result["steps"][1]["detail"] == "it removes write; --allow-api-removal allows that"
     assert github.writes() == []
     backhaul(project.clone(), "regen", "--to", "rel", "--allow-api-removal")
     assert "write" in project.open_pulls("rel")[0].body

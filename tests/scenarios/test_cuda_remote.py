@@ -9,11 +9,11 @@ DISPATCH = {"name": "gpu", "workflow": "gpu.yml", "with": {"commit": "{head}", "
 CHECK = {"name": "gpu", "check": "Check job status"}
 
 
-def pick(backhaul, project, step, code=0):
+def pick(backhaul, project, step, code=0, require="gpu"):
     if not project.pulls:
         project.commit("main", {"a.txt": "old\n"})
         project.branch("rel")
-        project.set_policy({"verify": [step], "pull_request": {"require": "gpu"}})
+        project.set_policy({"verify": [step], "pull_request": {"require": require}})
         project.merged_pull({"a.txt": "new\n"}, labels=["backport rel"])
     return backhaul(project.clone(), "pick", 1, env={"BACKHAUL_CHECK_GRACE": 0}, code=code).result
 
@@ -87,3 +87,19 @@ def test_a_later_run_collects_a_check_that_started_late(backhaul, project):
     project.add_check(BRANCH, CHECK["check"])
     pick(backhaul, project, step)
     assert (backport.draft, len(backport.comments)) == (False, 1)
+
+
+def test_a_check_that_fails_turns_an_open_backport_into_a_draft(backhaul, project, github):
+    ci_reports(github, project, "failure")
+    pick(backhaul, project, CHECK, code=1, require=[])
+    assert project.open_pulls("rel")[0].draft
+
+
+def test_verify_follows_them_on_a_branch(backhaul, project):
+    project.set_policy({"verify": [DISPATCH, CHECK | {"name": "ci"}]})
+    project.branch("rel")
+    project.workflows["gpu.yml"] = Workflow()
+    project.add_check("rel", CHECK["check"], "failure")
+    steps = backhaul(project.clone(), "verify", "--to", "rel", code=1).result["steps"]
+    assert [step["status"] for step in steps] == ["passed", "failed"]
+    assert [run.ref for run in project.runs] == ["rel"]

@@ -199,6 +199,15 @@ def test_it_stays_a_draft_until_every_entry_has_passed(project, jobs):
     assert (project.open_pulls("rel"), pull.draft) == ([pull], False)
 
 
+def test_a_runner_with_a_clone_lends_the_steps_its_tags(backhaul, project, jobs):
+    project.set_policy({"verify": ["git describe --tags | grep ^v1-1-"]})
+    work, clone = jobs.prepare(), project.clone()
+    clone.git("tag", "v1", "origin/rel")
+    before = clone.snapshot()
+    assert backhaul(clone, "verify", "--hand-off", work).result["steps"][0]["status"] == "passed"
+    assert clone.snapshot() == before
+
+
 def test_one_failed_entry_publishes_nothing(project, jobs):
     work = jobs.prepare()
     jobs.runner(work, ENTRIES[0])

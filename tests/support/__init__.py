@@ -13,6 +13,7 @@ project     a repository on the stand-in: pull requests, labels, protection, che
 github      the stand-in: tokens, the request log, latency, injected faults
 faults      what can go wrong with a request
 samples     a small starting history, and `git cherry-pick` as a reference
+cuda        stand-ins for a toolkit, the driver and a conda installer
 backhaul    runs the binary in a clean environment
 api/        the REST and GraphQL endpoints
 """

@@ -3,6 +3,7 @@
 Tests give toolkits versions in the nineties, so that a real one on the machine never matches.
 """
 
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -90,6 +91,13 @@ def installer(folder: Path) -> Path:
     log = _script(folder / "micromamba", _INSTALLER).with_suffix(".log")
     log.touch()
     return log
+
+
+def copy_conda_settings(home: Path) -> None:
+    """Lets a real installer use the user's mirrors and proxies from a private home folder."""
+    for name in (".condarc", ".mambarc"):
+        if (Path.home() / name).exists():
+            shutil.copy(Path.home() / name, home)
 
 
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}

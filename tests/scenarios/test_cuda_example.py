@@ -43,7 +43,7 @@ def test_the_example_builds_with_both_toolkits_and_defers_its_gpu_step(tmp_path,
     # 13.0 is the machine's default, and backhaul installs 12.9.
     install_cuda_13(tmp_path / "cuda")
     demo = subprocess.run(
-        [sys.executable, ROOT / "examples/cuda-bindings/demo", default_binary()],
+        [sys.executable, ROOT / "examples/cuda-bindings/run_demo", default_binary()],
         env=os.environ | cuda.NO_GPU | {"CUDA_HOME": str(tmp_path / "cuda")},
         capture_output=True,
         text=True,

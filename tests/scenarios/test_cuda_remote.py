@@ -3,6 +3,7 @@
 import pytest
 
 from support import Workflow, faults
+from support.backhaul import ROOT
 
 BRANCH = "backport-1-to-rel"
 DISPATCH = {"name": "gpu", "workflow": "gpu.yml", "with": {"commit": "{head}", "id": "{nonce}"}}
@@ -103,3 +104,23 @@ def test_verify_follows_them_on_a_branch(backhaul, project):
     steps = backhaul(project.clone(), "verify", "--to", "rel", code=1).result["steps"]
     assert [step["status"] for step in steps] == ["passed", "failed"]
     assert [run.ref for run in project.runs] == ["rel"]
+
+
+def test_the_policy_for_cuda_python_guards_its_api_and_only_waits_for_its_ci(backhaul, project, github):
+    module = "cuda_bindings/cuda/bindings/cufile.pyx"
+    bound = "cdef class IOEvents:\ncpdef intptr_t handle_register(intptr_t descr) except? 0:\n"
+    project.commit("main", {module: bound, "ci/versions.json": '{"cuda": {"build": {"version": "92.9.1"}}}'})
+    project.branch("12.9.x")
+    policy = ("--policy", ROOT / "policy/cuda-python.yml")
+    adds = project.merged_pull({module: bound + "cpdef use_count():\n"}, labels=["to-be-backported"])
+    report = faults.after(lambda: project.add_check("backport-1-to-12.9.x", CHECK["check"]))
+    github.inject(report, "POST", "/pulls$")
+
+    result = backhaul(project.clone(), *policy, "pick", adds.number).result
+
+    assert [step["status"] for step in result["steps"] if step["kind"] == "verify"] == ["passed"]
+    assert result["api"]["added"] == ["use_count"]
+    assert project.open_pulls("12.9.x")[0].comments == []
+    drops = project.merged_pull({module: "cpdef use_count():\n"}, labels=["to-be-backported"])
+    run = backhaul(project.clone(), *policy, "pick", adds.number, drops.number, "--dry-run", code=1)
+    assert run.result["api"]["removed"] == ["IOEvents", "handle_register"]

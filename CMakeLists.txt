@@ -43,4 +43,11 @@ if(BACKHAUL_TESTS)
   target_link_libraries(unit_tests PRIVATE backhaul_core GTest::gtest_main)
   target_compile_definitions(unit_tests PRIVATE BACKHAUL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   add_test(NAME unit COMMAND unit_tests)
+
+  # It links only in the fuzz preset, which brings libFuzzer's main.
+  add_executable(fuzzer EXCLUDE_FROM_ALL tests/fuzz/main.cpp tests/unit/fuzz/targets.cpp)
+  target_link_libraries(fuzzer PRIVATE backhaul_core)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+  target_compile_definitions(fuzzer PRIVATE BACKHAUL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  set_target_properties(fuzzer PROPERTIES UNITY_BUILD OFF)
 endif()

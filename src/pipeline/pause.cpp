@@ -20,6 +20,8 @@ struct PauseFolder {
   [[nodiscard]] fs::path state() const { return path / "state"; }
   /// A branch's name cannot hold `~`, so that stands for `/`.
   [[nodiscard]] std::string branch() const { return replace_all(path.filename().string(), "~", "/"); }
+  /// Keeps the tree with the markers from `git gc`.
+  [[nodiscard]] std::string ref() const { return "refs/backhaul/paused/" + branch(); }
 };
 
 fs::path pauses_of(const git::Repository& repo) {
@@ -70,6 +72,7 @@ PauseFolder choose_pause(const git::Repository& repo, const std::string& name) {
 void drop_pause(const git::Repository& repo, const PauseFolder& pause) {
   fs::remove(pause.state());
   git::ConflictWorktree(repo, pause.worktree()).remove();
+  static_cast<void>(repo.attempt({{"update-ref", "-d", pause.ref()}}));
   fs::remove_all(pause.path);
 }
 
@@ -114,6 +117,8 @@ void pause_job(Session& session, const Options& options, Job& job) {
     return;
   }
   fs::create_directories(pause.path);
+  const git::Oid keeper = session.objects().write_carrier(job.work.marked_tree, {job.work.head}, "conflicts");
+  session.repo().run({{"update-ref", pause.ref(), keeper.hex()}});
   git::ConflictWorktree(session.repo(), pause.worktree())
       .show(job.work.head, {job.work.marked_tree, job.work.conflicts});
   const Settings& settings = session.settings();

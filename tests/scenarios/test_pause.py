@@ -124,7 +124,7 @@ def test_a_file_that_the_target_lacks_needs_a_decision(repo, backhaul):
     assert repo.changed("rel", backhaul(repo, "continue").result["branch"]) == ["b.txt"]
 
 
-def test_several_pauses_outlive_the_temporary_folder_and_a_repeated_pick(project, backhaul):
+def test_several_pauses_outlive_the_temporary_folder_a_gc_and_a_repeated_pick(project, backhaul):
     clash(project)
     project.branch("old", "rel")
     clone = project.clone()
@@ -132,7 +132,8 @@ def test_several_pauses_outlive_the_temporary_folder_and_a_repeated_pick(project
     Path(results[1]["worktree"], "a.txt").write_text(SETTLED)
     shutil.rmtree(backhaul.tmp)
     backhaul.tmp.mkdir()
-    pause(backhaul, clone, 1, "--to", "old")
+    clone.git("gc", "--quiet", "--prune=now")
+    pause(backhaul, clone, 1, "--to", "rel")
 
     assert "backport-1-to-old" in backhaul(clone, "continue", code=2).error["hint"]
     backhaul(clone, "continue", "old")
@@ -156,7 +157,7 @@ def test_abort_always_works(project, backhaul, damage):
         clone.git("worktree", "lock", worktree.path)
 
     backhaul(clone, "abort")
-    assert clone.snapshot() == before
+    assert clone.snapshot() == before and clone.refs("refs/backhaul/") == {}
     assert backhaul(clone, "abort").json["aborted"] == []
 
 

@@ -98,7 +98,7 @@ def test_bash_completes_commands_flags_and_branches(repo, backhaul):
     script = backhaul(repo, "completion", "bash", json=False).out
 
     def complete(line):
-        call = f'COMP_WORDS=({line}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); _backhaul; echo "${{COMPREPLY[@]}}"'
+        call = f"COMP_WORDS=({line}); COMP_CWORD={len(line.split()) - 1}; _backhaul; echo ${{COMPREPLY[@]}}"
         return subprocess.check_output(["bash", "-c", script + call], cwd=repo, text=True).split()
 
     assert complete("backhaul co") == ["continue", "completion"]

@@ -55,6 +55,8 @@ Workspace::Workspace(pipeline::Settings settings, const Inputs& inputs, Progress
   session_.emplace(settings, progress);
   if (const auto folder = lookup(settings.environment, "RUNNER_TEMP"); folder && scratch_)
     session_->keep_logs_in(fs::path(*folder) / "backhaul-logs");
+  // From git 2.46, this saves each fetch and push a round trip that is only refused.
+  if (scratch_ && !session_->tokens().empty()) session_->repo().add_config("http.proactiveAuth", "basic");
   choose_identity(*session_, inputs);
 }
 

@@ -13,7 +13,7 @@ std::string bare_subject(std::string_view subject) {
 
 }  // namespace
 
-History::History(const git::Repository& repo, const git::Oid& tip, const git::Oids& known) : tip(tip) {
+History::History(const git::Repository& repo, const git::Oid& last, const git::Oids& known) : tip(last) {
   git::Call walk{{"rev-list", tip.hex()}};
   for (const auto& id : known) walk.args.push_back("^" + id.hex());
   const git::Oids listed = repo.run_for_ids(walk);
@@ -94,7 +94,7 @@ void History::link_reverts() {
       const auto earlier = subjects.find(bare_subject((*quoted)[1]));
       if (earlier != subjects.end()) landing.reverts = earlier->second;
     }
-    if (landing.size > 0) {
+    if (landing.balance != 0) {
       const auto earlier = patches.find(-landing.balance);
       if (!landing.reverts && earlier != patches.end()) landing.reverts = earlier->second;
       patches[landing.balance] = at;

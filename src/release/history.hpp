@@ -36,8 +36,8 @@ struct Landing {
 /// What landed on a branch in some stretch of time, oldest first.
 class History {
 public:
-  /// The first-parent line of `tip`, as far as none of `known` has it. It reads no file.
-  History(const git::Repository& repo, const git::Oid& tip, const git::Oids& known);
+  /// The first-parent line of `last`, as far as none of `known` has it. It reads no file.
+  History(const git::Repository& repo, const git::Oid& last, const git::Oids& known);
 
   std::vector<Landing> landings;
   git::Oid tip;

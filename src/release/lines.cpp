@@ -122,28 +122,29 @@ Hash hash_of(std::string_view text, Hash seed) {
 Lines lines_changed(Hash file, std::string_view before, std::string_view after,
                     const std::vector<Pattern>& ignored) {
   const auto differing = differing_lines({before, after});
-  Lines lines;
-  for (const bool added : {false, true}) {
-    const std::string_view text = added ? after : before;
-    for (const auto whole : differing[added ? 1 : 0]) {
-      const std::string_view line = trim(whole);
-      const auto matches = [&](const Pattern& pattern) { return pattern.matches(whole); };
-      if (line.empty() || std::any_of(ignored.begin(), ignored.end(), matches)) continue;
-      const auto start = static_cast<size_t>(whole.data() - text.data());
-      const Hash id = hash_of(line, file);
-      lines.push_back({with_sign(id, added),
-                       with_sign(hash_of(last_written(text.substr(0, start)), id), added),
-                       with_sign(hash_of(first_written(text.substr(start + whole.size())), ~id), added),
-                       weight_of(line)});
+  const auto collect = [&](bool exactly) {
+    Lines lines;
+    for (const bool added : {false, true}) {
+      const std::string_view text = added ? after : before;
+      for (const auto whole : differing[added ? 1 : 0]) {
+        const std::string_view line = trim(whole);
+        const auto matches = [&](const Pattern& pattern) { return pattern.matches(whole); };
+        if (line.empty() || std::any_of(ignored.begin(), ignored.end(), matches)) continue;
+        const auto start = static_cast<size_t>(whole.data() - text.data());
+        const std::string_view above = last_written(text.substr(0, start));
+        const std::string_view below = first_written(text.substr(start + whole.size()));
+        const Hash id = exactly ? hash_of(whole, hash_of(above, file)) : hash_of(line, file);
+        lines.push_back({with_sign(id, added), with_sign(hash_of(above, id), added),
+                         with_sign(hash_of(below, ~id), added), weight_of(line)});
+      }
     }
-  }
-  sort_by_key(lines);
-  Lines net = without_moved(lines);
-  if (!net.empty()) return net;
-  // Where a line stands is then all that the change says.
-  for (auto& line : lines) line.key = with_sign(line.above ^ line.below, line.is_added());
-  sort_by_key(lines);
-  return lines;
+    sort_by_key(lines);
+    return lines;
+  };
+  Lines net = without_moved(collect(false));
+  // The place of a line and its white space are then all that the change says.
+  if (net.empty()) net = collect(true);
+  return net;
 }
 
 Line token_line(Hash file, std::string_view fact, bool added) {

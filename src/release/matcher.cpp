@@ -189,7 +189,7 @@ bool Matcher::is_complete(const FileEdit& edit, const Match& match) {
   const policy::PathRule* rule = rules_.rule_for(edit.path);
   const auto generates = [&](const policy::Step& step) { return any_matches(step.outputs, edit.path); };
   // The policy expects these to differ from the source's, and a pick has dealt with that.
-  const bool may_differ = (rule != nullptr && rule->rule == policy::Rule::existing) ||
+  const bool may_differ = (rule != nullptr && rule->rule != policy::Rule::move) ||
                           std::any_of(rules_.steps.generate.begin(), rules_.steps.generate.end(), generates);
   if (may_differ && match.link == Link::citation) return true;
   size_t missing = 0;

@@ -28,6 +28,7 @@ std::vector<Note> collect_notes(const git::Objects& objects, History history,
   history.link_reverts();
   std::multimap<git::Oid, const ChangeStatus*> originals;
   for (const auto& change : status) {
+    if (change.incidental) continue;
     for (const auto& backport : change.backports) originals.emplace(backport, &change);
   }
   std::vector<Note> notes;

@@ -138,6 +138,7 @@ private:
     Strings evidence;
     if (!match.holders.empty()) {
       change.state = match.incomplete.empty() ? State::backported : State::partial;
+      change.incidental = match.link == Link::lines && match.shared * 2 < landing.size;
       evidence.push_back(describe(match, landing));
       for (const size_t holder : match.holders) {
         change.backports.push_back(branch()[holder].id());
@@ -195,6 +196,10 @@ private:
     if (change.open_pull && change.state == State::open)
       return fmt::format("gh pr view {}", *change.open_pull);
     if (!change.blocks()) return "";
+    if (change.state == State::partial) {
+      return fmt::format("git range-diff --creation-factor=100 {0}~..{0} {1}~..{1}",
+                         change.change.commits.back().brief(), change.backports[0].brief());
+    }
     return fmt::format("backhaul pick {} --to {}{}",
                        change.change.pr ? std::to_string(*change.change.pr) : change.change.reference(),
                        shell_quote(status_.name), requests_.known ? "" : " --local");

@@ -15,7 +15,8 @@ struct ChangeStatus {
   State state = State::not_requested;
   bool requested = false;  ///< By a label, by an open backport, or as the revert or fix of a backport.
   std::string evidence;
-  git::Oids backports;  ///< The branch's commits that hold it.
+  git::Oids backports;      ///< The branch's commits that hold it.
+  bool incidental = false;  ///< Less than half of it came along with other work, which does not name it.
   std::optional<long> open_pull;
   std::optional<git::Oid> reverted_on_branch;
   std::optional<git::Oid> reverted_on_source;

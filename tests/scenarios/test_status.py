@@ -142,6 +142,15 @@ def test_the_sources_reverts_and_fixes_of_picked_changes_are_owed(backhaul, part
     backhaul(parted, "status", "rel", "--local", "--check")
 
 
+def test_changes_of_indentation_are_told_apart(backhaul, parted):
+    for branch in ("main", "rel"):
+        parted.commit(branch, {"a.txt": text({3: "  line 3"})}, f"Indent on {branch} (#1)")
+    parted.commit("main", {"a.txt": text({3: "  line 3", 9: "  line 9"})}, "Indent another (#2)")
+    parted.commit("main", {"a.txt": text({3: "    line 3", 9: "  line 9"})}, "Indent further (#3)")
+
+    assert local(backhaul, parted) == {1: "backported", 2: "not-requested", 3: "not-requested"}
+
+
 def test_lists_fixes_of_the_branch_until_the_source_has_them(backhaul, parted):
     parted.commit("main", {"x.c": "x\n"}, "Unrelated")
     own = parted.commit("rel", {"a.txt": text({9: "only on the branch"})}, "Hot fix")
@@ -202,6 +211,24 @@ def test_the_gate_follows_labels_open_backports_and_exclusions(backhaul, project
     backhaul(clone, "status", "--check", "--milestone", "1.1")
     backhaul(clone, "status", "--check", code=1)
     assert "'1.1'" in backhaul(clone, "status", "--milestone", "1.2", code=2).error["hint"]
+
+
+def test_a_partial_backport_holds_a_release_back_unless_the_policy_shaped_it(backhaul, project):
+    start(project, policy={"branches": {"rel": {"paths": [{"match": "b.txt", "rule": "sync"}]}}})
+    shaped = project.merged_pull({"b.txt": "first\n", "c.txt": "fixed\n"}, labels=LABEL)
+    project.commit("main", {"b.txt": "second\n"})
+    clone = project.clone()
+    backhaul(clone, "pick", shaped.number)
+    project.land(project.open_pulls("rel")[0])
+    project.commit("main", {"b.txt": "third\n"})
+    backhaul(clone, "status", "--check")
+
+    fix = project.merged_pull({"a.txt": text({3: "taken", 20: "forgotten"})}, labels=LABEL)
+    project.commit("rel", {"a.txt": text({3: "taken"})}, f"Backport #{fix.number}")
+
+    change = changes(backhaul, clone, "--check", code=1)[fix.number]
+    assert change["state"] == "partial"
+    assert "forgotten" in clone.git(*change["next"].split()[1:])
 
 
 def test_a_labelled_change_with_nothing_to_land_holds_no_release_back(backhaul, project):

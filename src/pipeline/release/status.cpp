@@ -145,7 +145,7 @@ release::BranchStatus branch_status(Session& session, const std::string& branch,
 pick::Changes owed_changes(Session& session, const std::string& branch) {
   pick::Changes owed;
   for (const auto& blocker : branch_status(session, branch).blockers()) {
-    if (blocker.state != release::State::open) owed.push_back(blocker.change);
+    if (blocker.state == release::State::owed) owed.push_back(blocker.change);
   }
   return owed;
 }

@@ -10,8 +10,8 @@ namespace backhaul::pipeline {
 release::BranchStatus branch_status(Session& session, const std::string& branch,
                                     const std::string& milestone = "");
 
-/// The changes that a branch is owed and that have no open backport, in landing order. A merge commit
-/// stands for its pull request, and a rebased pull request comes once for each missing commit.
+/// The changes that a branch is owed and has no part of, nor an open backport for, in landing order. A merge
+/// commit stands for its pull request, and a rebased pull request comes once for each missing commit.
 pick::Changes owed_changes(Session& session, const std::string& branch);
 
 /// `backhaul status`: the named branches, or else the policy's release branches.

@@ -142,6 +142,22 @@ def test_the_sources_reverts_and_fixes_of_picked_changes_are_owed(backhaul, part
     backhaul(parted, "status", "rel", "--local", "--check")
 
 
+def test_a_merge_is_one_change_even_after_the_branch_is_merged_back(backhaul, parted):
+    parted.branch("topic")
+    commits = [parted.commit("topic", {name: "new\n"}, f"Add {name}") for name in ("m.c", "n.c")]
+    parted.merge("main", "topic", "Merge pull request #1 from example/topic")
+    for commit, state in zip(commits, ("partial", "backported"), strict=True):
+        parted.merge("rel", backhaul(parted, "pick", commit, "--to", "rel", "--local").result["head"])
+        assert local(backhaul, parted) == {1: state}
+
+    parted.commit("rel", {"hot.c": "fix\n"}, "Hot fix")
+    parted.merge("main", "rel", "Merge rel")
+
+    [branch] = backhaul(parted, "status", "rel", "--local").json["branches"]
+    assert [(change["pr"], change["state"]) for change in branch["changes"]] == [(1, "backported")]
+    assert branch["branch_only"] == []
+
+
 def test_changes_of_indentation_are_told_apart(backhaul, parted):
     for branch in ("main", "rel"):
         parted.commit(branch, {"a.txt": text({3: "  line 3"})}, f"Indent on {branch} (#1)")

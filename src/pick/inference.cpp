@@ -49,11 +49,16 @@ private:
 
   /// `path` is the target's name for the file.
   text::Inference infer(const git::Conflict& conflict, const std::string& path, const FileTexts& texts) {
-    text::Inference inference =
-        text::infer(texts.versions(),
-                    {.at_parting = [&] { return read_text(objects_, around_.at_parting(path)); },
-                     .lacked_names = [&](const Strings& names) { return around_.lacked_names(path, names); },
-                     .other_conflicts = several_});
+    bool unchecked = false;
+    const auto lacked_names = [&](const Strings& names) {
+      const auto lacked = around_.lacked_names(path, names);
+      unchecked = !lacked;
+      return lacked.value_or(Strings{});
+    };
+    const auto at_parting = [&] { return read_text(objects_, around_.at_parting(path)); };
+    text::Inference inference = text::infer(texts.versions(), {at_parting, lacked_names, several_});
+    if (unchecked)
+      inference = {.refusal = "too many files conflict to check the names that it uses", .doubted = true};
     if (inference.doubted) note_doubt(conflict, inference.refusal);
     if (inference.merged && inference.settlements.empty())
       inference.settlements = text::compare(texts.versions(), *inference.merged);
@@ -136,11 +141,14 @@ void follow_folders(const Context& context, const git::Sides& sides, Attempt& at
 }
 
 void infer_conflicts(const Context& context, const git::Commit& commit, const git::Oid& onto,
-                     Attempt& attempt) {
+                     Attempt& attempt, const std::function<void()>& tick) {
   Inferrer inferrer(context, commit, onto, attempt);
   // Settling one takes it off the list.
   const std::vector<git::Conflict> conflicts = attempt.conflicts;
-  for (const auto& conflict : conflicts) inferrer.try_to_settle(conflict);
+  for (const auto& conflict : conflicts) {
+    tick();
+    inferrer.try_to_settle(conflict);
+  }
 }
 
 }  // namespace backhaul::pick

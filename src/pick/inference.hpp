@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "pick/attempt.hpp"
 
 namespace backhaul::pick {
@@ -8,8 +10,9 @@ namespace backhaul::pick {
 void follow_folders(const Context& context, const git::Sides& sides, Attempt& attempt);
 
 /// Settles the conflicts in which both sides' edits can be kept, file by file. A conflict whose result
-/// was rejected as doubtful gets a note that says why.
-void infer_conflicts(const Context& context, const git::Commit& commit, const git::Oid& onto,
-                     Attempt& attempt);
+/// was rejected as doubtful gets a note that says why. `tick` is called before each file, and may throw.
+void infer_conflicts(
+    const Context& context, const git::Commit& commit, const git::Oid& onto, Attempt& attempt,
+    const std::function<void()>& tick = [] {});
 
 }  // namespace backhaul::pick

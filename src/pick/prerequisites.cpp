@@ -2,90 +2,46 @@
 
 #include <fmt/core.h>
 
-#include "git/line_diff.hpp"
+#include "pick/inference.hpp"
+#include "pick/line_history.hpp"
 #include "pick/path_rules.hpp"
+#include "pick/presence.hpp"
 
 namespace backhaul::pick {
 namespace {
 
 constexpr size_t max_prerequisites = 20;
-constexpr std::chrono::seconds search_time{8};
-
-using Ranges = std::vector<git::LineRange>;
+/// Nobody backports a larger change for the sake of another, and trying one takes seconds.
+constexpr size_t max_files = 300;
+/// A set that git alone applies needs no review, so it is preferred while it is this small.
+constexpr size_t max_without_inference = 4;
+constexpr std::chrono::seconds search_time{6};
 
 struct GaveUp {
   std::string why;
 };
 
-bool touches_any(const git::LineRange& range, const Ranges& others) {
-  return std::any_of(others.begin(), others.end(), [&](const auto& other) { return range.touches(other); });
-}
-
-/// The stretches of the base that the target has differently and that the change runs into.
-Ranges contested_lines(const git::Objects& objects, const git::Conflict& conflict) {
-  const std::string base = objects.content(conflict.base);
-  Ranges edited;
-  for (const auto& hunk : git::diff_lines(base, objects.content(conflict.source)))
-    edited.push_back(hunk.before);
-  Ranges contested;
-  for (const auto& hunk : git::diff_lines(base, objects.content(conflict.target))) {
-    if (touches_any(hunk.before, edited)) contested.push_back(hunk.before);
-  }
-  return contested;
-}
-
-/// Moves `ranges` to where they were before `hunks`, and says whether those changed any of them.
-bool trace_back(Ranges& ranges, const std::vector<git::Hunk>& hunks) {
-  bool changed = false;
-  for (auto& range : ranges) {
-    git::LineRange earlier = range;
-    for (const auto& hunk : hunks) {
-      const long shift = hunk.before.end - hunk.after.end;
-      if (hunk.after.touches(range)) {
-        changed = true;
-        if (hunk.after.start <= range.start) earlier.start = hunk.before.start;
-        earlier.end = std::max(range.end, hunk.after.end) + shift;
-      } else if (hunk.after.end < range.start) {
-        earlier = {range.start + shift, range.end + shift};
-      }
-    }
-    range = earlier;
-  }
-  return changed;
-}
-
 /// Adds, for each conflict, the latest missing commit that wrote the contested lines, until all applies.
 class Search {
 public:
   Search(const Context& context, const git::Oids& wanted, const git::Oid& fork)
-      : context_(context), objects_(context.repo.objects()), wanted_(wanted), fork_(fork) {
-    const git::Call walk{{"rev-list", "--first-parent", "--reverse", wanted.back().hex(), "^" + fork.hex()}};
-    for (const auto& id : context.repo.run_for_ids(walk)) position_.emplace(id, position_.size());
-    for (const auto& id : wanted) position_.emplace(id, position_.size());
+      : context_(context),
+        objects_(context.repo.objects()),
+        wanted_(wanted),
+        history_(context.repo, fork, wanted) {
+    const git::Oids cited =
+        origins_in(context.repo.run({{"log", "--format=%B", context.base.hex(), "^" + fork.hex(), "--"}}));
+    cited_.insert(cited.begin(), cited.end());
   }
 
-  git::Oids run() {
-    git::Oids chosen;
-    while (const auto stop = trial(chosen)) {
-      const size_t before = chosen.size();
-      for (const auto& conflict : stop->conflicts) {
-        if (const auto found = culprit(stop->commit, conflict, chosen)) chosen.push_back(*found);
-      }
-      if (chosen.size() == before) {
-        throw GaveUp{fmt::format("no earlier change on the source explains the conflict in {}",
-                                 stop->conflicts[0].path)};
-      }
-      if (chosen.size() > max_prerequisites)
-        throw GaveUp{fmt::format("it would take more than {} changes", max_prerequisites)};
+  Prerequisites run() {
+    try {
+      return pruned(gather(context_.infer ? max_without_inference : max_prerequisites));
+    } catch (const GaveUp&) {
+      if (!context_.infer) throw;
     }
-    // Dropping one can free another that only it needed, so go newest first.
-    chosen = in_order(chosen);
-    for (size_t i = chosen.size(); i-- > 0;) {
-      git::Oids fewer = chosen;
-      fewer.erase(fewer.begin() + static_cast<long>(i));
-      if (!trial(fewer)) chosen = fewer;
-    }
-    return chosen;
+    infers_ = true;
+    return pruned(gather(max_prerequisites));
   }
 
 private:
@@ -98,64 +54,89 @@ private:
     if (std::chrono::steady_clock::now() > deadline_) throw GaveUp{"its time ran out"};
   }
 
-  [[nodiscard]] git::Oids in_order(git::Oids commits) const {
-    std::sort(commits.begin(), commits.end(),
-              [&](const auto& a, const auto& b) { return position_.at(a) < position_.at(b); });
-    return commits;
+  git::Oids gather(size_t most) {
+    git::Oids chosen;
+    while (const auto stop = trial(chosen)) {
+      const git::Oids tried = chosen;
+      const auto eligible = [&](const git::Oid& id) {
+        return !has(tried, id) && !has(wanted_, id) && !is_backported(id);
+      };
+      for (const auto& conflict : stop->conflicts) {
+        const auto found = history_.culprit(stop->commit, conflict, eligible, [&] { check_time(); });
+        // Another file's commit can settle a rename, but never lines that it does not touch.
+        if (!found && conflict.kind == "content") throw GaveUp{explain(stop->commit, conflict.path)};
+        if (found) choose(*found, chosen);
+        if (chosen.size() > most) throw GaveUp{fmt::format("it would take more than {} changes", most)};
+      }
+      if (chosen == tried) throw GaveUp{explain(stop->commit, stop->conflicts[0].path)};
+    }
+    return history_.in_order(chosen);
+  }
+
+  void choose(const git::Oid& id, git::Oids& chosen) const {
+    const git::Commit commit = objects_.commit(id);
+    const size_t files = objects_.diff(objects_.parent_tree(commit), commit.tree).size();
+    if (files > max_files)
+      throw GaveUp{fmt::format("it seems to need {}, which changes {} files", id.brief(), files)};
+    add_once(chosen, id);
+  }
+
+  [[nodiscard]] std::string explain(const git::Commit& commit, const std::string& path) const {
+    const std::string reason = "no earlier change on the source explains the conflict in " + path;
+    return has(wanted_, commit.id) ? reason
+                                   : fmt::format("it seems to need {}, but {}", commit.id.brief(), reason);
+  }
+
+  /// Dropping one can free another, so this goes newest first, and again until none can go.
+  Prerequisites pruned(git::Oids chosen) {
+    try {
+      for (size_t before = 0; std::exchange(before, chosen.size()) != chosen.size();) {
+        for (size_t i = chosen.size(); i-- > 0;) {
+          git::Oids fewer = chosen;
+          fewer.erase(fewer.begin() + static_cast<long>(i));
+          if (!trial(fewer)) chosen = fewer;
+        }
+      }
+    } catch (const GaveUp&) {
+      return {chosen, "these changes are enough, but its time ran out before it showed that each is needed"};
+    }
+    return {chosen};
+  }
+
+  /// The backport of a merged branch cites that branch's commits, never the merge.
+  bool is_backported(const git::Oid& id) {
+    const auto [known, fresh] = backported_.try_emplace(id, false);
+    if (!fresh) return known->second;
+    const git::Oids parents = objects_.commit(id).parents;
+    const git::Oid named = parents.size() == 2 && !cited_.contains(id) ? parents[1] : id;
+    known->second = cited_.contains(named) && history_has(context_, objects_.commit(named));
+    return known->second;
+  }
+
+  const Attempt& attempt(const git::Commit& commit, const git::Oid& onto) {
+    const git::Sides sides{objects_.parent_tree(commit), onto, commit.tree};
+    const auto [plain, untried] = attempts_.try_emplace({commit.id, onto, false});
+    if (untried) plain->second = merge_by_rules(context_, sides);
+    if (!plain->second.conflicts.empty() && is_backported(commit.id)) plain->second = {onto};
+    if (!infers_ || plain->second.conflicts.empty()) return plain->second;
+    const auto [inferred, fresh] = attempts_.try_emplace({commit.id, onto, true}, plain->second);
+    if (fresh && plain->second.conflicts.size() <= max_prerequisites) {
+      check_time();
+      follow_folders(context_, sides, inferred->second);
+      infer_conflicts(context_, commit, onto, inferred->second, [&] { check_time(); });
+    }
+    return inferred->second;
   }
 
   std::optional<Stop> trial(git::Oids commits) {
     append(commits, wanted_);
     git::Oid tree = objects_.tree_of(context_.base);
-    for (const auto& id : in_order(commits)) {
+    for (const auto& id : history_.in_order(commits)) {
       check_time();
       const git::Commit commit = objects_.commit(id);
-      auto known = attempts_.find({id, tree});
-      if (known == attempts_.end()) {
-        known = attempts_
-                    .emplace(std::pair(id, tree),
-                             merge_by_rules(context_, {objects_.parent_tree(commit), tree, commit.tree}))
-                    .first;
-      }
-      if (!known->second.conflicts.empty()) return Stop{commit, known->second.conflicts};
-      tree = known->second.tree;
-    }
-    return std::nullopt;
-  }
-
-  /// The conflict is named by the target's path, which a rename may have made another than the source's.
-  [[nodiscard]] std::string source_path(const git::Commit& commit, const git::Conflict& conflict) const {
-    const auto changes = objects_.diff(objects_.parent_tree(commit), commit.tree);
-    std::string path = conflict.path;
-    for (const auto& change : changes) {
-      if (change.path == conflict.path && change.before) return change.path;
-      if (conflict.base && change.before == conflict.base) path = change.path;
-    }
-    return path;
-  }
-
-  std::optional<git::Oid> culprit(const git::Commit& stopped, const git::Conflict& conflict,
-                                  const git::Oids& chosen) {
-    const std::string path = source_path(stopped, conflict);
-    const bool by_lines = conflict.base && conflict.target && conflict.source;
-    Ranges ranges = by_lines ? contested_lines(objects_, conflict) : Ranges{};
-    const auto [entry, fresh] = history_.try_emplace(path);
-    if (fresh) {
-      entry->second = context_.repo.run_for_ids(
-          {{"rev-list", "--first-parent", wanted_.back().hex(), "^" + fork_.hex(), "--", path}});
-    }
-    for (const auto& id : entry->second) {
-      if (position_.at(id) >= position_.at(stopped.id)) continue;
-      check_time();
-      const git::Commit commit = objects_.commit(id);
-      const auto before = objects_.leaf(objects_.parent_tree(commit), path);
-      // Where the target lacks the file, the commit that added it comes first.
-      bool responsible = conflict.target || !before;
-      if (!ranges.empty()) {
-        responsible = trace_back(ranges, git::diff_lines(objects_.content(before),
-                                                         objects_.content(objects_.leaf(commit.tree, path))));
-      }
-      if (responsible && !has(chosen, id) && !has(wanted_, id)) return id;
+      const Attempt& made = attempt(commit, tree);
+      if (!made.conflicts.empty()) return Stop{commit, made.conflicts};
+      tree = made.tree;
     }
     return std::nullopt;
   }
@@ -163,11 +144,13 @@ private:
   const Context& context_;
   const git::Objects& objects_;
   const git::Oids& wanted_;
-  git::Oid fork_;
   std::chrono::steady_clock::time_point deadline_ = std::chrono::steady_clock::now() + search_time;
-  std::map<git::Oid, size_t> position_;
-  std::map<std::string, git::Oids> history_;
-  std::map<std::pair<git::Oid, git::Oid>, Attempt> attempts_;
+  LineHistory history_;
+  bool infers_ = false;
+  std::set<git::Oid> cited_;
+  std::map<git::Oid, bool> backported_;
+  /// By the commit, the tree that it goes onto, and whether inference had a go.
+  std::map<std::tuple<git::Oid, git::Oid, bool>, Attempt> attempts_;
 };
 
 }  // namespace
@@ -176,7 +159,7 @@ Prerequisites find_prerequisites(const Context& context, const git::Oids& wanted
   const auto fork = context.origin.connect({context.base, wanted.back()});
   if (!fork) return {.why_none = "this clone has no history that the source and the target share"};
   try {
-    return {Search(context, wanted, *fork).run()};
+    return Search(context, wanted, *fork).run();
   } catch (const GaveUp& gave_up) {
     return {.why_none = gave_up.why};
   }

@@ -6,9 +6,9 @@ namespace backhaul::pick {
 
 struct Prerequisites {
   /// Oldest first. Picking them and then the change was tried and conflicts nowhere; without any one of
-  /// them it does.
+  /// them it does, unless the search gave up while checking that.
   git::Oids commits;
-  std::string why_none;  ///< If there are none, why the search gave up.
+  std::string why_none;  ///< Why the search gave up, if it did.
 };
 
 /// Looks for the earlier commits on the source that `wanted`, which conflicts, depends on. It stops

@@ -10,6 +10,9 @@ using LineSet = std::unordered_set<std::string_view>;
 
 /// How many of `lines` the target's side of a file has and the source's side does not.
 size_t count_on_target_alone(const git::Objects& objects, const git::FileChange& file, const LineSet& lines) {
+  // A clone may lack large files that have nothing to do with the change.
+  const auto is_missing = [&](const auto& side) { return side && side->is_blob() && !objects.has(side->id); };
+  if (is_missing(file.before) || is_missing(file.after)) return 0;
   const std::string text = read_text(objects, file.after).value_or("");
   LineSet found;
   for (const auto line : split_lines(text)) {
@@ -60,7 +63,7 @@ Strings Surroundings::names_in(const git::Oid& tree, const std::string& folder, 
   return found;
 }
 
-Strings Surroundings::lacked_names(const std::string& path, const Strings& names) {
+std::optional<Strings> Surroundings::lacked_names(const std::string& path, const Strings& names) {
   Strings lacked = names;
   const auto strike_those_in = [&](const std::string& folder) {
     const Strings found = names_in(sides_.target, folder, lacked);
@@ -68,6 +71,7 @@ Strings Surroundings::lacked_names(const std::string& path, const Strings& names
   };
   // Most names are found next door, which saves reading the whole tree.
   if (contains(path, "/")) strike_those_in(fs::path(path).parent_path());
+  if (!lacked.empty() && !may_search()) return std::nullopt;
   strike_those_in("");
   return names_in(sides_.base, "", lacked);
 }
@@ -75,7 +79,7 @@ Strings Surroundings::lacked_names(const std::string& path, const Strings& names
 std::optional<std::string> Surroundings::home_of(const std::string& path, std::string_view code) {
   constexpr size_t fewest_lines = 3;
   const LineSet lines = text::telling_lines(code);
-  if (lines.size() < fewest_lines) return std::nullopt;
+  if (lines.size() < fewest_lines || !may_search()) return std::nullopt;
   std::vector<git::FileChange> files = differences();
   std::erase_if(files, [&](const git::FileChange& file) {
     return !file.after || file.path == path || fs::path(file.path).extension() != fs::path(path).extension();
@@ -99,12 +103,15 @@ std::optional<std::string> Surroundings::second_copy(const std::string& path, st
   for (const auto line : text::telling_lines(after)) replaced.erase(line);
   if (replaced.empty()) return std::nullopt;
   const std::string name = "/" + fs::path(path).filename().string();
-  for (const auto& file : differences()) {
-    if (file.path != path && ("/" + file.path).ends_with(name) &&
-        objects_.leaf(sides_.source, file.path) == file.before &&
-        count_on_target_alone(objects_, file, replaced) > 0) {
-      return file.path;
-    }
+  std::vector<git::FileChange> files;
+  std::copy_if(differences().begin(), differences().end(), std::back_inserter(files),
+               [&](const git::FileChange& file) {
+                 return file.path != path && ("/" + file.path).ends_with(name) &&
+                        objects_.leaf(sides_.source, file.path) == file.before;
+               });
+  objects_.prefetch(files);
+  for (const auto& file : files) {
+    if (count_on_target_alone(objects_, file, replaced) > 0) return file.path;
   }
   return std::nullopt;
 }

@@ -13,7 +13,8 @@ public:
   std::optional<git::Entry> at_parting(const std::string& path);
 
   /// Those of `names`, used in `path`, that the source had before the change and the target has nowhere.
-  Strings lacked_names(const std::string& path, const Strings& names);
+  /// Nothing if too many searches were made to find out.
+  std::optional<Strings> lacked_names(const std::string& path, const Strings& names);
 
   /// The one file where the target, unlike the source, keeps `code`, which the source has in `path`.
   std::optional<std::string> home_of(const std::string& path, std::string_view code);
@@ -23,6 +24,8 @@ public:
                                          std::string_view after);
 
 private:
+  /// Reading a whole tree takes up to a second, so a commit gets only a few such searches.
+  bool may_search() { return searches_left_-- > 0; }
   /// The files that differ between the change's parent (`before`) and the target (`after`).
   const std::vector<git::FileChange>& differences();
   /// Those of `names` that are words of some file in `folder` of `tree`.
@@ -32,6 +35,7 @@ private:
   const git::Objects& objects_;
   git::Oid commit_;
   git::Sides sides_;
+  int searches_left_ = 6;
   std::optional<git::Oid> parting_tree_;
   std::optional<std::vector<git::FileChange>> differences_;
 };

@@ -87,7 +87,10 @@ def test_a_name_from_another_file_must_be_on_the_target(repo, pick, on_target, s
     )
     fix = repo.commit("main", {"a.c": "a = 1;\nb = clamp(1);\n"})
 
-    assert pick(fix, code=None)["status"] == status
+    result = pick(fix, code=None)
+
+    assert result["status"] == status
+    assert ["`clamp`" in doubt["reason"] for doubt in result["doubts"]] == ([] if on_target else [True])
 
 
 def test_a_second_copy_of_the_changed_lines_on_the_target_stops_it(repo, pick):

@@ -74,10 +74,9 @@ std::string lacked_blocks(const Versions& versions) {
 }
 
 std::unordered_set<std::string_view> telling_lines(std::string_view text) {
-  constexpr size_t shortest = 10;
   std::unordered_set<std::string_view> lines;
   for (const auto line : split_lines(text)) {
-    if (trim(line).size() >= shortest && has_words(line)) lines.insert(trim(line));
+    if (trim(line).size() >= telling_length && has_words(line)) lines.insert(trim(line));
   }
   return lines;
 }

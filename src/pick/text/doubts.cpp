@@ -80,6 +80,10 @@ Doubt surplus_line(const Draft& draft) {
     if (n.target == 0 && n.base >= n.source && n.source > 0) {
       return "the change moves " + in_quotes(line.text) + ", which the target lacks";
     }
+    // A copy of a line that the target does without is likely to need the same treatment.
+    if (n.target == 0 && n.base > 0 && trim(line.text).size() >= telling_length) {
+      return "the change repeats " + in_quotes(line.text) + ", which the target does without";
+    }
   }
   return std::nullopt;
 }

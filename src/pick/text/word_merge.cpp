@@ -78,20 +78,29 @@ private:
     return !replaces(first) || !replaces(second) || base_.space_before(second.base.begin).empty();
   }
 
-  /// Whether the source brings in a name that the target, elsewhere in the passage, brings in or takes out.
+  /// Whether one side brings in a name that the other, elsewhere in the passage, brings in or takes out.
   [[nodiscard]] bool interfere(const std::vector<Region>& regions) const {
-    std::unordered_set<std::string_view> changed;
+    struct Turnover {
+      std::unordered_set<std::string_view> gone;
+      std::unordered_set<std::string_view> come;
+    };
+    Turnover ours;
+    Turnover theirs;
     for (const auto& region : regions) {
-      if (!region.by_source.empty()) continue;
-      for (const auto words : {region.base.of(base_.words), region.target.of(target_.words)})
-        changed.insert(words.begin(), words.end());
+      if (region.contested()) continue;
+      const bool by_source = region.by_target.empty();
+      Turnover& side = by_source ? theirs : ours;
+      const auto gone = region.base.of(base_.words);
+      const auto come = by_source ? region.source.of(source_.words) : region.target.of(target_.words);
+      side.gone.insert(gone.begin(), gone.end());
+      side.come.insert(come.begin(), come.end());
     }
-    return std::any_of(regions.begin(), regions.end(), [&](const Region& region) {
-      const auto words = region.source.of(source_.words);
-      return region.by_target.empty() && std::any_of(words.begin(), words.end(), [&](auto word) {
-               return is_name(word) && changed.contains(word);
-             });
-    });
+    const auto share_name = [](const auto& some, const auto& others) {
+      return std::any_of(some.begin(), some.end(),
+                         [&](auto word) { return is_name(word) && others.contains(word); });
+    };
+    return share_name(theirs.come, ours.gone) || share_name(theirs.come, ours.come) ||
+           share_name(ours.come, theirs.gone);
   }
 
   /// Adds the words of a side after the white space that the sides agree on for this place.

@@ -48,6 +48,24 @@ TEST(Infer, DoesNotPassAnArgumentTwice) {
   expect_refusal({"f(a, b, c)\n", "f(a, b, size, c)\n", "f(size, a, b, c)\n"}, "exclude each other");
 }
 
+TEST(Infer, DoesNotReplaceANameHalfway) {
+  expect_refusal({"f(old, 1, 2)\n", "f(old, 1, old)\n", "f(fresh, 1, 2)\n"}, "exclude each other");
+}
+
+TEST(Infer, RefusesACopyOfALineThatTheTargetWordsDifferently) {
+  const std::string rest = "\nkeep\n\n";
+  expect_refusal({"def a(x: int):\n" + rest + "n = 1\n", "def a(x):\n" + rest + "n = 2\n",
+                  "def a(x: int):\n" + rest + "n = 1\ndef a(x: int):\n"},
+                 "the change repeats");
+}
+
+TEST(Infer, AddsToATableThatWasAlignedAgainButLacksARow) {
+  EXPECT_EQ(
+      infer({"a  int\nbb int\nc  int\n", "a  int\nc  int\n", "a    int\nbb   int\nc    int\nlong int\n"})
+          .merged,
+      "a    int\nc    int\nlong int\n");
+}
+
 TEST(Infer, KeepsBothInsertions) {
   expect_merge({"top\n\nend\n", "top\n\nours\nend\n", "top\n\ntheirs\nend\n"}, "top\n\nours\ntheirs\nend\n",
                "both-insert");

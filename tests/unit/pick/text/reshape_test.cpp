@@ -45,6 +45,14 @@ TEST(KeepExisting, KeepsAnEditToALineThatTheTargetHasInAnotherForm) {
   EXPECT_TRUE(restated.dropped.empty());
 }
 
+TEST(KeepExisting, LeavesARewriteOfLackedAndPresentLinesToConflict) {
+  const Versions versions{"top\nown()\nlater()\nend\n", "top\nown()\nend\n",
+                          "top\nx = 1\ny = 2\nz = 3\nend\n"};
+  const Restated restated = keep_existing(versions);
+  EXPECT_EQ(restated.base, versions.base);
+  EXPECT_EQ(restated.source, versions.source);
+}
+
 TEST(KeepLines, GivesBothSidesTheTargetsStamp) {
   const Restated restated = keep_lines({"# version 13.0\na\n", "# version 12.9\na\n", "# version 13.1\nb\n"},
                                        Pattern("^# version [0-9.]+$"));

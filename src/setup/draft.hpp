@@ -11,8 +11,8 @@ using Json = nlohmann::ordered_json;
 /// A policy in the making, which is valid after every change.
 class Draft {
 public:
-  /// `branches` are all of the repository's, and `releases` those that look like release lines.
-  Draft(Strings branches, Strings releases) : branches(std::move(branches)), releases(std::move(releases)) {}
+  /// `all` are the repository's branches, and `lines` those that look like release lines.
+  Draft(Strings all, Strings lines) : branches(std::move(all)), releases(std::move(lines)) {}
 
   /// Sets the key at `path`. If the policy would not accept that, a note says so and names `origin`.
   void set(const Strings& path, const Json& value, const std::string& origin);

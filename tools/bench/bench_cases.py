@@ -39,7 +39,7 @@ def cuda_python(github: GitHub, clone: Path) -> Case:
 
 
 def large(github: GitHub, count: int) -> Case:
-    """`count` files, twenty to a folder. The target changed one in a hundred, and all three that the fix does."""
+    """Twenty files to a folder. The target changed one in a hundred, the fix's three among them."""
     project = github.create_project("example/large")
     paths = [f"d{number // 2000}/d{number // 20 % 100}/f{number}.txt" for number in range(count)]
     project.commit("main", {path: text(name=path) for path in paths})

@@ -99,9 +99,6 @@ std::optional<std::string> Surroundings::home_of(const std::string& path, std::s
 
 std::optional<std::string> Surroundings::second_copy(const std::string& path, std::string_view before,
                                                      std::string_view after) {
-  LineSet replaced = text::telling_lines(before);
-  for (const auto line : text::telling_lines(after)) replaced.erase(line);
-  if (replaced.empty()) return std::nullopt;
   const std::string name = "/" + fs::path(path).filename().string();
   std::vector<git::FileChange> files;
   std::copy_if(differences().begin(), differences().end(), std::back_inserter(files),
@@ -109,6 +106,10 @@ std::optional<std::string> Surroundings::second_copy(const std::string& path, st
                  return file.path != path && ("/" + file.path).ends_with(name) &&
                         objects_.leaf(sides_.source, file.path) == file.before;
                });
+  if (files.empty()) return std::nullopt;
+  LineSet replaced = text::telling_lines(before);
+  for (const auto line : text::telling_lines(after)) replaced.erase(line);
+  if (replaced.empty()) return std::nullopt;
   objects_.prefetch(files);
   for (const auto& file : files) {
     if (count_on_target_alone(objects_, file, replaced) > 0) return file.path;

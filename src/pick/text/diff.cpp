@@ -9,25 +9,38 @@
 namespace backhaul::pick::text {
 namespace {
 
+template <typename Sequence>
+Hunk without_equal_ends(Hunk part, const Sequence& from, const Sequence& to) {
+  auto& [a, b] = part;
+  for (; !a.empty() && !b.empty() && from[a.begin] == to[b.begin]; ++a.begin) ++b.begin;
+  for (; !a.empty() && !b.empty() && from[a.end - 1] == to[b.end - 1]; --a.end) --b.end;
+  return part;
+}
+
 /// Patience diff, with Myers's algorithm where no piece is unique.
 class Differ {
 public:
   Differ(PieceSpan from, PieceSpan to) : budget_(20'000 + 40 * static_cast<long>(from.size() + to.size())) {
+    // Most of a large file is usually the same, and need not be numbered.
+    differing_ = without_equal_ends({{0, from.size()}, {0, to.size()}}, from, to);
+    const auto [a, b] = differing_;
     std::unordered_map<std::string_view, unsigned> ids;
     const auto id_of = [&](std::string_view piece) {
       return ids.try_emplace(piece, ids.size()).first->second;
     };
-    std::transform(from.begin(), from.end(), std::back_inserter(from_), id_of);
-    std::transform(to.begin(), to.end(), std::back_inserter(to_), id_of);
+    from_.resize(from.size());
+    to_.resize(to.size());
+    for (size_t i = a.begin; i < a.end; ++i) from_[i] = id_of(from[i]);
+    for (size_t j = b.begin; j < b.end; ++j) to_[j] = id_of(to[j]);
     tallies_.resize(ids.size());
     anchors_.resize(ids.size());
     for (const auto& [piece, id] : ids) anchors_[id] = has_words(piece);
   }
 
   Hunks run() {
-    Hunks pending{{{0, from_.size()}, {0, to_.size()}}};
+    Hunks pending{differing_};
     while (!pending.empty()) {
-      const Hunk part = trimmed(pending.back());
+      const Hunk part = without_equal_ends(pending.back(), from_, to_);
       pending.pop_back();
       if (part.from.empty() || part.to.empty() || budget_ <= 0) {
         record(part);
@@ -58,13 +71,6 @@ private:
 
   void record(const Hunk& hunk) {
     if (!hunk.from.empty() || !hunk.to.empty()) hunks_.push_back(hunk);
-  }
-
-  [[nodiscard]] Hunk trimmed(Hunk part) const {
-    auto& [a, b] = part;
-    for (; !a.empty() && !b.empty() && from_[a.begin] == to_[b.begin]; ++a.begin) ++b.begin;
-    for (; !a.empty() && !b.empty() && from_[a.end - 1] == to_[b.end - 1]; --a.end) --b.end;
-    return part;
   }
 
   /// `matches` run backwards, so the first gap ends up on top.
@@ -148,6 +154,7 @@ private:
   std::vector<Tally> tallies_;
   std::vector<bool> anchors_;  ///< A blank line or a sign that happens to be unique tells nothing.
   long budget_;
+  Hunk differing_;
   Hunks hunks_;
 };
 

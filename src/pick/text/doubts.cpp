@@ -66,12 +66,21 @@ Doubt surplus_line(const Draft& draft) {
     long merged = 0;
   };
   std::unordered_map<std::string_view, Counts> counts;
-  for (const auto line : draft.source.base) ++counts[trim(line)].base;
-  for (const auto line : draft.target.lines) ++counts[trim(line)].target;
-  for (const auto line : draft.source.lines) ++counts[trim(line)].source;
-  for (const auto& line : draft.lines) ++counts[trim(line.text)].merged;
+  const auto is_new = [](const MergedLine& line) {
+    return line.source != no_line && line.target == no_line && has_words(line.text);
+  };
   for (const auto& line : draft.lines) {
-    if (line.source == no_line || line.target != no_line || !has_words(line.text)) continue;
+    if (is_new(line)) counts.try_emplace(trim(line.text));
+  }
+  const auto count = [&](std::string_view line, long Counts::*tally) {
+    if (const auto found = counts.find(trim(line)); found != counts.end()) ++(found->second.*tally);
+  };
+  for (const auto line : draft.source.base) count(line, &Counts::base);
+  for (const auto line : draft.target.lines) count(line, &Counts::target);
+  for (const auto line : draft.source.lines) count(line, &Counts::source);
+  for (const auto& line : draft.lines) count(line.text, &Counts::merged);
+  for (const auto& line : draft.lines) {
+    if (!is_new(line)) continue;
     const Counts& n = counts[trim(line.text)];
     if (n.base == 0 && n.target == 1 && n.source == 1 && n.merged == 2 && line.contested &&
         depth(line.text) == 0) {

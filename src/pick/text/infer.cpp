@@ -11,6 +11,8 @@ namespace backhaul::pick::text {
 namespace {
 
 constexpr size_t most_moved_hunks = 20;
+/// Nobody could review the resolution of a longer conflict.
+constexpr size_t longest_conflict = 20'000;
 
 /// Knows which lines the target has written since the branches parted.
 class OwnWork {
@@ -56,7 +58,8 @@ Draft draft_merge(const Alignment& target, const Alignment& source, OwnWork& own
   for (const auto& region : group(target.hunks, source.hunks, Contact::touch)) {
     keep_until(region.base.begin);
     done = region.base.end;
-    auto woven = weave(region, target, source, inherited);
+    const bool too_long = region.contested() && region.base.size() > longest_conflict;
+    auto woven = too_long ? std::nullopt : weave(region, target, source, inherited);
     if (!woven) {
       unsettled.push_back(region);
       if (unsettled.size() > most_moved_hunks) break;

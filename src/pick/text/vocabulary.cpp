@@ -43,6 +43,17 @@ NameSet names_in(PieceSpan lines) {
   return names;
 }
 
+/// Those of `asked` that occur in `lines`. A large file has far more names than a change asks about.
+NameSet names_among(const NameSet& asked, PieceSpan lines) {
+  NameSet found;
+  for (const auto line : lines) {
+    for (const auto word : split_words(line)) {
+      if (asked.contains(word)) found.insert(word);
+    }
+  }
+  return found;
+}
+
 /// The names that an edit brings to its place, in order. Each points into its line.
 Pieces new_names(const Alignment& side, const Hunk& edit) {
   NameSet seen = names_in(edit.from.of(side.base));
@@ -80,9 +91,14 @@ std::optional<std::string_view> echoed_name(const Region& conflict, const Alignm
 
 std::optional<std::string> doubt_vocabulary(const Alignment& target, const Alignment& source,
                                             std::string_view merged, const Evidence& evidence) {
-  const NameSet in_base = names_in(target.base);
-  const NameSet in_target = names_in(target.lines);
-  const NameSet in_result = names_in(Pieces{merged});
+  NameSet changed;
+  for (const auto& hunk : source.hunks) {
+    add_names(changed, hunk.from.of(source.base));
+    add_names(changed, hunk.to.of(source.lines));
+  }
+  const NameSet in_base = names_among(changed, target.base);
+  const NameSet in_target = names_among(changed, target.lines);
+  const NameSet in_result = names_among(changed, split_lines(merged));
   const auto is_foreign = [&](std::string_view name) {
     return in_result.contains(name) && !in_target.contains(name);
   };
@@ -104,7 +120,7 @@ std::optional<std::string> doubt_vocabulary(const Alignment& target, const Align
       }
     }
   }
-  const NameSet in_source = names_in(source.lines);
+  const NameSet in_source = names_among(changed, source.lines);
   for (const auto& hunk : source.hunks) {
     for (const auto line : hunk.from.of(source.base)) {
       for (const auto word : split_words(line)) {

@@ -70,7 +70,6 @@ private:
     if (knot.base.empty()) return insert_both(knot.by_target.front(), knot.by_source.front());
     if (only_removes(knot.by_target) && only_removes(knot.by_source)) return used("both-remove");
     if (only_removes(knot.by_target) && only_inserts(knot.by_source)) return insert_without_context(knot);
-    if (only_removes(knot.by_target) && insert_among_aligned(knot)) return true;
     if (only_removes(knot.by_source) && remove_older_form(knot)) return true;
     return reword(knot);
   }
@@ -223,18 +222,6 @@ private:
     return std::all_of(knot.by_source.begin(), knot.by_source.end(),
                        [&](const Hunk& edit) { return take_alone(source_, edit); }) &&
            used("missing-context");
-  }
-
-  /// The source only aligns lines that the target lacks, as it would for a longer neighbour that it adds.
-  bool insert_among_aligned(Region knot) {
-    std::erase_if(knot.by_source, [&](const Hunk& edit) {
-      if (edit.from.size() != 1 || edit.to.size() != 1 || target_.has_moved(edit.from.begin)) return false;
-      const auto before = base_[edit.from.begin];
-      const auto after = source_.lines[edit.to.begin];
-      return indentation(before) == indentation(after) && same_words(before, after);
-    });
-    if (knot.by_source.empty()) return used("white-space");
-    return only_inserts(knot.by_source) && insert_without_context(knot);
   }
 
   /// The source removes a block that had changed on its own branch. The target has the block as it was

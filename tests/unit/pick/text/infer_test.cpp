@@ -59,13 +59,6 @@ TEST(Infer, RefusesACopyOfALineThatTheTargetWordsDifferently) {
                  "the change repeats");
 }
 
-TEST(Infer, AddsToATableThatWasAlignedAgainButLacksARow) {
-  EXPECT_EQ(
-      infer({"a  int\nbb int\nc  int\n", "a  int\nc  int\n", "a    int\nbb   int\nc    int\nlong int\n"})
-          .merged,
-      "a    int\nc    int\nlong int\n");
-}
-
 TEST(Infer, KeepsBothInsertions) {
   expect_merge({"top\n\nend\n", "top\n\nours\nend\n", "top\n\ntheirs\nend\n"}, "top\n\nours\ntheirs\nend\n",
                "both-insert");

@@ -64,7 +64,12 @@ Intent on_pull_request(pipeline::Session& session, RequestReader& reader, const 
   const bool asks = event.action == "closed" ||
                     (event.action == "labeled" &&
                      (!inputs.targets().empty() || !session.policy().targets_of(event.label).empty()));
-  return asks ? serve_landed(reader, {pull}) : nothing_to_do("this event asks for no backport");
+  if (!asks) return nothing_to_do("this event asks for no backport");
+  Intent intent = serve_landed(reader, {pull});
+  // A workflow need not listen for pushes to learn that a release branch has moved.
+  if (event.action == "closed" && pull.base != session.source_branch())
+    return {.kind = Kind::retry, .targets = {pull.base}};
+  return intent;
 }
 
 Intent on_request(RequestReader& reader, const std::vector<long>& numbers, const Strings& targets) {

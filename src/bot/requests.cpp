@@ -38,6 +38,12 @@ pick::Change head_change(pipeline::Session& session, const github::PullRequest& 
   return change;
 }
 
+bool looks_like_backport(const github::PullRequest& pull) {
+  static const Pattern named(R"((?i)^\W*(?:backport|cherry-pick))");
+  return publish::read_marker(pull.body) || !publish::claimed_pulls(pull).empty() ||
+         named.matches(pull.head) || named.matches(pull.title);
+}
+
 }  // namespace
 
 void RequestReader::load_policy(const std::vector<github::PullRequest>& pulls) {
@@ -73,10 +79,8 @@ std::vector<github::PullRequest> RequestReader::read(const std::vector<long>& nu
 
 pipeline::Request RequestReader::automatic(const github::PullRequest& pull) {
   // korthout/backport-action takes changes from any branch, and with no policy nothing says otherwise.
-  if (inputs_.from_action() && session_.policy_text().name.empty() && !publish::read_marker(pull.body) &&
-      publish::claimed_pulls(pull).empty()) {
+  if (inputs_.from_action() && session_.policy_text().name.empty() && !looks_like_backport(pull))
     session_.policy().source = pull.base;
-  }
   std::vector<pipeline::Wish> wishes = pipeline::labelled_wishes(session_, pull);
   for (const auto& target : inputs_.targets()) wishes.push_back({target, Asked::by_label});
   if (const auto why = pipeline::why_labels_are_ignored(session_, pull); why && !wishes.empty()) {

@@ -10,6 +10,10 @@ namespace backhaul::pipeline {
 namespace {
 
 bool covers(const github::PullRequest& pull, const pick::Change& change) {
+  // Each job of a long queue asks this of every open backport, so most are ruled out without parsing.
+  if (!contains(pull.body, change.commits.back().hex()) &&
+      !(change.pr && contains(pull.body, std::to_string(*change.pr))))
+    return false;
   if (change.pr && has(publish::backported_pulls(pull), *change.pr)) return true;
   const auto marker = publish::read_marker(pull.body);
   return marker && std::all_of(change.commits.begin(), change.commits.end(),

@@ -21,7 +21,8 @@ def merge(project, bot, backport):
     return bot(events.landed(project, backport))
 
 
-def test_the_later_one_waits_says_for_what_and_follows(project, bot):
+@pytest.mark.parametrize("told_by", [events.landed, events.pull_request])
+def test_the_later_one_waits_says_for_what_and_follows(project, bot, told_by):
     start(project)
     first, second = stack(project)
 
@@ -32,7 +33,8 @@ def test_the_later_one_waits_says_for_what_and_follows(project, bot):
     assert [each["pr"] for each in run.results[1]["prerequisites"]] == [first.number]
     assert f"waits for #{first.number}, whose backport #{backport.number} is open" in second.comments[0].body
 
-    merge(project, bot, backport)
+    project.land(backport)
+    bot(told_by(project, backport))
 
     [backport] = project.open_pulls()
     assert project.read(backport.head, "a.txt") == text({3: "two"})

@@ -8,6 +8,7 @@ import subprocess
 import jsonschema
 import pytest
 
+from support import events
 from support.backhaul import ROOT
 from support.samples import start, text
 from support.wire import Request, Response
@@ -119,6 +120,22 @@ def test_the_traffic_of_releases_matches_the_descriptions(github, project, backh
     backhaul(clone, "release", "lib", "2.0.0", "--to", "2.x", "--publish")
 
     assert github.sent("PATCH", "/releases/")
+    for request in github.api_requests():
+        check(request)
+
+
+def test_the_traffic_of_the_bot_matches_the_descriptions(github, project, bot):
+    start(project, policy={"resolve": {"dependents": "join"}})
+    project.merged_pull({"b.txt": "one\n"}, labels=["backport rel"])
+    pull = project.open_pull({"b.txt": "two\n"})
+
+    bot(events.comment(project, pull, "/backport rel"))
+    bot(events.pull_request(project, pull, "opened"))
+    bot(events.pull_request(project, pull, "opened"), token=github.token)
+    project.land(pull)
+    bot(events.schedule())
+
+    assert project.check_runs and project.statuses and github.sent("PATCH", "/pulls/")
     for request in github.api_requests():
         check(request)
 

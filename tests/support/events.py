@@ -64,7 +64,8 @@ def landed(project: Project, first: Pull) -> Event:
 
 
 def pull_request(project: Project, pull: Pull, action: str = "closed", label: str = "") -> Event:
-    payload = _example(project, "pull_request", action) | {"number": pull.number}
+    payload = _example(project, "pull_request", action)
+    payload["number"] = pull.number
     payload["pull_request"] |= pulls.full(project, pull)
     if label:
         payload["label"]["name"] = label
@@ -154,7 +155,7 @@ class Bot:
         token: Token | None = None,
     ) -> BotRun:
         job = Path(tempfile.mkdtemp(dir=self.folder))
-        variables = {
+        variables: Overrides = {
             **runner_variables(self.project, event, job),
             **{f"INPUT_{name.upper()}": value for name, value in (inputs or {}).items()},
             **(env or {}),

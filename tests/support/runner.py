@@ -152,11 +152,8 @@ class Runner:
         }
         ran: dict[str, list[Job]] = {}
         for name, spec in workflow["jobs"].items():
-            entries = (
-                [{}]
-                if _is_due(spec, context, not any(job.failed for jobs in ran.values() for job in jobs))
-                else []
-            )
+            all_well = not any(job.failed for jobs in ran.values() for job in jobs)
+            entries: list[Context] = [{}] if _is_due(spec, context, all_well) else []
             if entries and "strategy" in spec:
                 entries = evaluate(spec["strategy"]["matrix"].strip("${}"), context)["include"]
             ran[name] = []

@@ -137,7 +137,8 @@ def test_the_traffic_of_the_bot_matches_the_descriptions(github, project, bot):
 
     assert project.check_runs and project.statuses and github.sent("PATCH", "/pulls/")
     for request in github.api_requests():
-        check(request)
+        if request.response.status != 403:  # The description leaves out that only Apps may make check runs.
+            check(request)
 
 
 def test_the_check_notices_wrong_traffic():

@@ -39,6 +39,12 @@ Event parse_event(const std::string& name, const std::string& text) {
   } else if (name == "pull_request" || name == "pull_request_target") {
     event.pr = payload.at("pull_request").at("number").get<long>();
     event.label = field(payload, "/label/name");
+    const Json& pull = payload["pull_request"];
+    event.snapshot = {
+        .merged = field(pull, "/merged", false),
+        .merge_commit = field(pull, "/merge_commit_sha"),
+        .commits = field(pull, "/commits", 1L),
+        .labels = event.action == "labeled" ? Strings{event.label} : github::each(pull, "labels", "name")};
   } else if (name == "issue_comment") {
     if (!field<Json>(payload.at("issue"), "/pull_request").is_null())
       event.pr = payload["issue"].at("number").get<long>();

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "git/oid.hpp"
+#include "github/pulls.hpp"
 #include "util/environment.hpp"
 #include "util/text.hpp"
 
@@ -20,6 +21,8 @@ struct Event {
   std::string action;
   std::string default_branch;
   std::optional<long> pr;
+  github::PullRequest
+      snapshot;  ///< Of one that was just merged or labelled. Good only for guessing what to fetch.
 
   std::string label;  ///< The one that was just added.
 

@@ -6,6 +6,7 @@
 #include "bot/requests.hpp"
 #include "github/reading.hpp"
 #include "pipeline/changes.hpp"
+#include "pipeline/head_start.hpp"
 #include "publish/status_comment.hpp"
 
 namespace backhaul::bot {
@@ -58,6 +59,8 @@ Intent on_push(pipeline::Session& session, RequestReader& reader, const Event& e
 
 Intent on_pull_request(pipeline::Session& session, RequestReader& reader, const Event& event,
                        const Inputs& inputs) {
+  if (event.action == "closed" || event.action == "labeled")
+    pipeline::fetch_ahead(session, event.snapshot, inputs.targets());
   const github::PullRequest pull = reader.read({*event.pr}).at(0);
   if (pull.open) return {.kind = Kind::check, .requests = {{pull}}};
   if (!pull.merged) return nothing_to_do(fmt::format("#{} was closed without being merged", pull.number));

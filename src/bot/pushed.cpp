@@ -3,6 +3,7 @@
 #include <future>
 
 #include "pick/change.hpp"
+#include "pipeline/head_start.hpp"
 
 namespace backhaul::bot {
 namespace {
@@ -44,21 +45,20 @@ std::optional<std::vector<github::PullRequest>> pulls_of_push(pipeline::Session&
   github::Client& client = session.github();
   const std::vector<PushedCommit> commits = commits_of_push(session, event);
   if (commits.size() > max_looked_up) return std::nullopt;
-  auto reading = std::async(std::launch::async, [&] {
-    std::vector<github::PullRequest> pulls;
-    for (size_t left = commits.size(); left > 0; --left) {
-      const auto pull = pull_ending_at(client, commits[left - 1]);
-      if (!pull || pull->base != event.branch) continue;
-      pulls.insert(pulls.begin(), *pull);
-      const bool rest_is_its_own = left == static_cast<size_t>(pull->commits) + 1 && left > 1 &&
-                                   commits[left - 2].id.hex() == pull->head_commit &&
-                                   commits.size() == event.commits.size();
-      if (rest_is_its_own) break;
-    }
-    return pulls;
-  });
-  origin.branches();
-  return reading.get();
+  auto listing = std::async(std::launch::async, [&] { origin.branches(); });
+  std::vector<github::PullRequest> pulls;
+  for (size_t left = commits.size(); left > 0; --left) {
+    const auto pull = pull_ending_at(client, commits[left - 1]);
+    if (!pull || pull->base != event.branch) continue;
+    pulls.insert(pulls.begin(), *pull);
+    const bool rest_is_its_own = left == static_cast<size_t>(pull->commits) + 1 && left > 1 &&
+                                 commits[left - 2].id.hex() == pull->head_commit &&
+                                 commits.size() == event.commits.size();
+    if (rest_is_its_own) break;
+  }
+  if (pulls.size() == 1) pipeline::fetch_ahead(session, pulls[0], {});
+  listing.get();
+  return pulls;
 }
 
 }  // namespace backhaul::bot

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <future>
-
 #include "bot/event.hpp"
 #include "pipeline/changes.hpp"
 #include "publish/claims.hpp"
@@ -66,13 +64,7 @@ void RequestReader::load_policy(const std::vector<github::PullRequest>& pulls) {
 }
 
 std::vector<github::PullRequest> RequestReader::read(const std::vector<long>& numbers) {
-  git::Origin& origin = session_.origin();
-  github::Client& client = session_.github();
-  auto listing = std::async(std::launch::async, [&] { origin.branches(); });
-  std::vector<github::PullRequest> pulls;
-  pulls.reserve(numbers.size());
-  for (const long number : numbers) pulls.push_back(github::get_pull(client, number));
-  listing.get();
+  auto pulls = pipeline::read_pulls(session_, numbers);
   load_policy(pulls);
   return pulls;
 }

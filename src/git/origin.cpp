@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "git/fetch.hpp"
 #include "git/push_refusal.hpp"
-#include "git/shallow.hpp"
 #include "util/interrupt.hpp"
 
 namespace backhaul::git {
@@ -20,6 +20,8 @@ void wait_before_attempt(int attempt) {
 
 Origin::Origin(const Repository& repo, std::string remote, Reach reach)
     : repo_(repo), remote_(std::move(remote)), reach_(reach) {}
+
+Origin::~Origin() = default;
 
 std::string Origin::run_with_retries(const Call& call) const {
   for (int attempt = 1;; ++attempt) {
@@ -117,27 +119,42 @@ std::optional<Oid> Origin::reread(const std::string& branch) {
 }
 
 void Origin::run_fetch(const Oids& commits, int depth) {
-  // One pack, never loose objects: an interrupted fetch then leaves no commit without its files.
-  Call call{.args = {"-c", "fetch.unpackLimit=1", "fetch", "--quiet", "--no-tags", "--no-write-fetch-head",
-                     "--recurse-submodules=no", "--no-auto-gc", "--no-prune", "--stdin"},
-            .may_prompt = true};
-  for (const auto& commit : commits) call.input += commit.hex() + "\n";
-  const Descriptor lock = lock_folder(repo_.common_dir());
-  const ShallowFetch in_progress(repo_);
-  const auto boundary = repo_.shallow_boundary();
-  if (repo_.is_shallow()) call.args.push_back(fmt::format("--depth={}", depth));
+  finish_ahead();
+  Fetch::Request request{.remote = remote_, .depth = depth};
+  for (const auto& commit : commits) request.wanted.push_back(commit.hex());
   // What was fetched by id has no ref, so the server would send all of its files again.
   if (const auto known = tip(default_branch()); known && repo_.is_shallow() && repo_.objects().has(*known))
-    append(call.args, {"--negotiation-tip=refs/*", "--negotiation-tip=" + known->hex()});
-  append(call.args, {"--", remote_});
+    request.known = known;
   repo_.progress().tick(fmt::format("fetching from {}", remote_));
-  static_cast<void>(run_with_retries(call));
+  Fetch(repo_, request, [&](Call call) {
+    call.may_prompt = true;
+    static_cast<void>(run_with_retries(call));
+  }).finish();
   repo_.progress().tick("");
-  restore_history(repo_, boundary);
+}
+
+void Origin::fetch_ahead(const Oid& commit, const Strings& names, int depth) {
+  if (!is_online() || ahead_ || has_generations(repo_.objects(), repo_.shallow_boundary(), commit, depth))
+    return;
+  Fetch::Request request{remote_, {commit.hex(), "HEAD"}, depth};
+  for (const auto& name : names) request.wanted.push_back(std::string(heads) + name);
+  // It may not ask for a password, since the listing of branches may be doing so.
+  ahead_ = std::make_unique<Fetch>(repo_, request, [&repo = repo_](Call call) {
+    call.env["GIT_TERMINAL_PROMPT"] = "0";
+    static_cast<void>(repo.attempt(call));
+  });
+}
+
+void Origin::finish_ahead() {
+  if (!ahead_) return;
+  repo_.progress().tick(fmt::format("fetching from {}", remote_));
+  std::exchange(ahead_, nullptr)->finish();
+  repo_.progress().tick("");
 }
 
 void Origin::fetch(const Oids& commits, int depth) {
   if (!is_online()) return;
+  finish_ahead();
   Oids missing;
   const auto boundary = repo_.shallow_boundary();
   for (const auto& commit : commits) {

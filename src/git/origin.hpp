@@ -4,6 +4,8 @@
 
 namespace backhaul::git {
 
+class Fetch;
+
 /// Where branches and their commits come from: a remote or, offline, the clone's own refs.
 ///
 /// Fetches go by id, so they move no ref and leave FETCH_HEAD alone. Branch tips are read once and stay
@@ -13,6 +15,7 @@ public:
   enum class Reach { online, offline };
 
   Origin(const Repository& repo, std::string remote, Reach reach);
+  ~Origin();
 
   [[nodiscard]] const std::string& remote() const { return remote_; }
   [[nodiscard]] bool is_online() const { return reach_ == Reach::online; }
@@ -30,6 +33,9 @@ public:
   /// Makes sure that the clone has these commits. A shallow one gets `depth` generations of each, and
   /// keeps the history it had; a full one stays full.
   void fetch(const Oids& commits, int depth = 1);
+  /// If the clone lacks `commit`, starts to fetch it with these branches and the default one, and returns.
+  /// The next `fetch` waits for that, and gets whatever it failed to bring.
+  void fetch_ahead(const Oid& commit, const Strings& names, int depth);
   /// Deepens a shallow clone until these commits have a common ancestor, and returns it.
   std::optional<Oid> connect(const Oids& commits);
 
@@ -41,6 +47,7 @@ private:
   void read_remote_branches();
   void read_local_branches();
   void run_fetch(const Oids& commits, int depth);
+  void finish_ahead();
   [[nodiscard]] std::string run_with_retries(const Call& call) const;
 
   const Repository& repo_;
@@ -49,6 +56,7 @@ private:
   bool listed_ = false;
   std::map<std::string, Oid> branches_;
   std::string default_branch_;
+  std::unique_ptr<Fetch> ahead_;
 };
 
 }  // namespace backhaul::git

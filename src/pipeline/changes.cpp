@@ -5,6 +5,7 @@
 #include <future>
 
 #include "pick/landed.hpp"
+#include "pipeline/head_start.hpp"
 
 namespace backhaul::pipeline {
 namespace {
@@ -48,18 +49,17 @@ std::optional<long> pull_number(Session& session, const std::string& word) {
   return parse_number((*found)[2]);
 }
 
-std::vector<github::PullRequest> read_pulls(Session& session, const std::vector<long>& numbers) {
+std::vector<github::PullRequest> read_pulls(Session& session, const std::vector<long>& numbers,
+                                            const std::optional<Strings>& named_targets) {
   git::Origin& origin = session.origin();
   github::Client& client = session.github();
-  auto reading = std::async(std::launch::async, [&] {
-    std::vector<github::PullRequest> pulls;
-    pulls.reserve(numbers.size());
-    for (const long number : numbers) pulls.push_back(github::get_pull(client, number));
-    return pulls;
-  });
-  origin.branches();
-  session.policy();
-  return reading.get();
+  auto listing = std::async(std::launch::async, [&] { origin.branches(); });
+  std::vector<github::PullRequest> pulls;
+  pulls.reserve(numbers.size());
+  for (const long number : numbers) pulls.push_back(github::get_pull(client, number));
+  if (named_targets && pulls.size() == 1) fetch_ahead(session, pulls[0], *named_targets);
+  listing.get();
+  return pulls;
 }
 
 pick::Changes landed_changes(Session& session, const std::vector<github::PullRequest>& pulls,
@@ -87,16 +87,22 @@ pick::Changes landed_changes(Session& session, const std::vector<github::PullReq
   }
   Strings present;
   for (const auto& target : targets) {
-    if (const auto tip = origin.tip(target)) {
+    if (const auto its_tip = origin.tip(target)) {
       present.push_back(target);
-      if (!session.objects().has(*tip)) wanted.push_back(*tip);
+      if (!session.objects().has(*its_tip)) wanted.push_back(*its_tip);
     }
   }
+  const auto tip = origin.tip(origin.default_branch());
+  const git::Commit sample =
+      tip && session.objects().has(*tip) ? session.objects().commit(*tip) : git::Commit();
   auto reading = std::async(std::launch::async, [&] {
     std::vector<std::vector<github::PullFile>> files;
     files.reserve(pulls.size());
     for (const auto& pull : pulls) files.push_back(github::list_files(client, pull.number));
-    for (const auto& target : present) session.open_pulls(target);
+    for (const auto& target : present) {
+      session.open_pulls(target);
+      session.lacks_signatures(target, sample);
+    }
     if (!present.empty()) {
       for (const auto& pull : pulls) session.comments(pull);
     }

@@ -8,8 +8,10 @@ namespace backhaul::pipeline {
 /// The number in `123`, `#123` or a pull request's URL. A URL of another repository is a usage error.
 std::optional<long> pull_number(Session& session, const std::string& word);
 
-/// Reads pull requests from GitHub while git lists the remote's branches.
-std::vector<github::PullRequest> read_pulls(Session& session, const std::vector<long>& numbers);
+/// Reads pull requests from GitHub while git lists the remote's branches. With `named_targets`, which
+/// may be empty, they are to be backported, so the fetch for that starts too.
+std::vector<github::PullRequest> read_pulls(Session& session, const std::vector<long>& numbers,
+                                            const std::optional<Strings>& named_targets = std::nullopt);
 
 /// What merged pull requests landed. One fetch brings their commits and the tips of `targets`, while
 /// GitHub is asked for all else that a pick needs.

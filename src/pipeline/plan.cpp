@@ -34,7 +34,7 @@ pick::Changes read_changes(Session& session, const Options& options, const Strin
   if (session.settings().local) {
     for (const long number : numbers) changes.push_back(local_change(session, number));
   } else if (!numbers.empty()) {
-    const auto pulls = read_pulls(session, numbers);
+    const auto pulls = read_pulls(session, numbers, options.targets);
     Strings targets = options.targets;
     if (targets.empty()) {
       for (const auto& pull : pulls) append(targets, labelled_targets(session, pull));

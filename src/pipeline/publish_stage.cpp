@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "github/checks.hpp"
 #include "pipeline/existing.hpp"
 #include "pipeline/remote_steps.hpp"
 #include "pipeline/standing.hpp"
@@ -70,9 +69,7 @@ bool is_ours(Session& session, const Options& options, const Job& job, const git
 
 void push_job(Session& session, const Options& options, Job& job) {
   report::Result& result = job.result;
-  // Only a branch whose own commits are signed can be one that demands it, which saves most runs a request.
-  if (!session.repo().config_flag("commit.gpgsign") && session.objects().commit(*result.base).is_signed &&
-      github::requires_signatures(session.github(), result.target)) {
+  if (session.lacks_signatures(result.target, session.objects().commit(*result.base))) {
     result.warnings.push_back(
         fmt::format("{} requires signed commits and these are not; set commit.gpgsign", result.target));
     session.progress().note(result.warnings.back());

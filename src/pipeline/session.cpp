@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "github/checks.hpp"
 #include "policy/load.hpp"
 
 namespace backhaul::pipeline {
@@ -90,7 +91,10 @@ const PolicyText& Session::policy_text() {
   }
   PolicyText found;
   if (const std::string branch = origin().default_branch(); !branch.empty()) {
-    const git::Oid tree = objects().tree_of(origin().fetch_branch(branch));
+    // Reading files needs no history, and so need not wait for a fetch that is under way.
+    const auto tip = origin().tip(branch);
+    const git::Oid tree =
+        objects().tree_of(tip && objects().has(*tip) ? *tip : origin().fetch_branch(branch));
     for (const char* path : {".github/backhaul.yml", ".github/backhaul.yaml"}) {
       const auto entry = objects().leaf(tree, path);
       if (entry && !found.name.empty()) {
@@ -164,6 +168,13 @@ const std::vector<github::Comment>& Session::comments(const github::PullRequest&
                                                       : github::list_comments(github(), pull.number));
   }
   return comments_[pull.number];
+}
+
+bool Session::lacks_signatures(const std::string& branch, const git::Commit& sample) {
+  if (!sample.is_signed || repo_.config_flag("commit.gpgsign")) return false;
+  if (!wants_signatures_.contains(branch))
+    wants_signatures_[branch] = github::requires_signatures(github(), branch);
+  return wants_signatures_[branch];
 }
 
 Strings Session::tokens() const {

@@ -55,6 +55,10 @@ public:
   /// A pull request's comments, read once.
   const std::vector<github::Comment>& comments(const github::PullRequest& pull);
 
+  /// Whether a ruleset wants signed commits on a branch and git would not sign, asked once. `sample` saves
+  /// most runs the request: only a branch whose commits are signed can demand it.
+  bool lacks_signatures(const std::string& branch, const git::Commit& sample);
+
   /// The GitHub tokens that this run knows of.
   [[nodiscard]] Strings tokens() const;
   /// Where the logs of failed steps are kept.
@@ -82,6 +86,7 @@ private:
   std::optional<policy::Policy> policy_;
   std::map<std::string, std::vector<github::PullRequest>> open_pulls_;
   std::map<long, std::vector<github::Comment>> comments_;
+  std::map<std::string, bool> wants_signatures_;
 };
 
 }  // namespace backhaul::pipeline

@@ -45,7 +45,7 @@ def race(case: Case, field: list[Contender], user: Backhaul, rounds: int) -> Non
         for contender in field:
             case.reset()
             began = time.perf_counter()
-            workspace = case.project.clone("--depth=1").path
+            workspace = case.check_out()
             checkout = time.perf_counter() - began
             subprocess.run(["sync"], check=True)
             result, tree = run_job(contender, case, user, workspace)

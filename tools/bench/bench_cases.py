@@ -18,6 +18,12 @@ class Case:
     pull: Pull
     target: str
 
+    def check_out(self) -> Path:
+        """As actions/checkout leaves a workspace."""
+        clone = self.project.clone("--depth=1")
+        clone.git("remote", "set-branches", "origin", "*")
+        return clone.path
+
     def reset(self) -> None:
         """Forgets the backport that a contender made."""
         for pull in self.project.pulls:

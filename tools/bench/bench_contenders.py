@@ -11,7 +11,7 @@ import yaml
 
 from bench_cases import Case
 from support import Backhaul
-from support.api import shapes
+from support.api import pulls, shapes
 
 # The same work for both actions: all of the metadata is copied.
 COPYING = {
@@ -69,7 +69,7 @@ def run_job(contender: Contender, case: Case, user: Backhaul, workspace: Path) -
     event = {
         "action": "closed",
         "number": case.pull.number,
-        "pull_request": shapes.pull(project, case.pull),
+        "pull_request": pulls.full(project, case.pull),
         "repository": shapes.repository(project),
     }
     (user.home / "event.json").write_text(json.dumps(event))
@@ -93,6 +93,7 @@ def run_job(contender: Contender, case: Case, user: Backhaul, workspace: Path) -
         tree = project.tree("by-git")
         project.delete_branch("by-git")
         return result, tree
+    assert project.open_pulls(case.target), [comment.body for comment in case.pull.comments]
     [backport] = project.open_pulls(case.target)
     assert "bug" in backport.labels and backport.reviewers and backport.milestone, contender.name
     return result, project.tree(backport.head)

@@ -1,0 +1,33 @@
+#include "git/fetch.hpp"
+
+#include <fmt/core.h>
+
+namespace backhaul::git {
+
+Fetch::Fetch(const Repository& repo, const Request& request, const std::function<void(const Call&)>& run)
+    : repo_(repo), lock_(lock_folder(repo.common_dir())), mark_(repo), boundary_(repo.shallow_boundary()) {
+  // One pack, never loose objects: an interrupted fetch then leaves no commit without its files.
+  Call call{.args = {"-c", "fetch.unpackLimit=1", "fetch", "--quiet", "--no-tags", "--no-write-fetch-head",
+                     "--recurse-submodules=no", "--no-auto-gc", "--no-prune", "--refmap=", "--stdin"},
+            .input = join(request.wanted, "\n") + "\n"};
+  if (repo.is_shallow()) call.args.push_back(fmt::format("--depth={}", request.depth));
+  if (request.known)
+    append(call.args, {"--negotiation-tip=refs/*", "--negotiation-tip=" + request.known->hex()});
+  append(call.args, {"--", request.remote});
+  running_ = std::async(std::launch::async, run, call);
+}
+
+Fetch::~Fetch() {
+  try {
+    if (running_.valid()) finish();
+  } catch (...) {
+    // Nobody needed it.
+  }
+}
+
+void Fetch::finish() {
+  running_.get();
+  restore_history(repo_, boundary_);
+}
+
+}  // namespace backhaul::git

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "git/attributes.hpp"
 #include "pick/file_texts.hpp"
 #include "pick/path_rules.hpp"
 #include "pick/surroundings.hpp"
@@ -33,6 +34,8 @@ public:
       const auto texts = read_texts(objects_, conflict);
       if (texts && !merge_in_place(conflict, *texts))
         merge_elsewhere(conflict, text::lacked_blocks(texts->versions()));
+    } else if (conflict.kind == "binary") {
+      merge_as_text(conflict);
     } else if (conflict.kind == "modify/delete" && conflict.source) {
       merge_elsewhere(conflict, read_text(objects_, conflict.base).value_or(""));
     } else if (conflict.kind == "modify/delete") {
@@ -65,6 +68,12 @@ private:
     return inference;
   }
 
+  void accept(const git::Conflict& conflict, const text::Inference& inference, const std::string& rule) {
+    const git::Entry merged{merged_mode(conflict), objects_.write_blob(inference.merged.value())};
+    settle(objects_, attempt_, {{conflict.path, merged}},
+           {.path = conflict.path, .rule = rule, .excerpts = excerpts_from(inference.settlements)});
+  }
+
   bool merge_in_place(const git::Conflict& conflict, const FileTexts& texts) {
     const text::Inference inference = infer(conflict, conflict.path, texts);
     if (!inference.merged) return false;
@@ -72,12 +81,19 @@ private:
       note_doubt(conflict, fmt::format("the target has the changed lines in {} too", *copy));
       return true;
     }
-    settle(objects_, attempt_,
-           {{conflict.path, git::Entry{merged_mode(conflict), objects_.write_blob(*inference.merged)}}},
-           {.path = conflict.path,
-            .rule = rules_of(inference),
-            .excerpts = excerpts_from(inference.settlements)});
+    accept(conflict, inference, rules_of(inference));
     return true;
+  }
+
+  /// `merge=binary` makes git give up on a text file without looking. `binary` and `-merge` say more: that
+  /// it has no sound merge.
+  void merge_as_text(const git::Conflict& conflict) {
+    const auto texts = read_texts(objects_, conflict);
+    if (!conflict.base || !texts || text::collide(texts->versions())) return;
+    const git::Attributes attributes(context_.repo, attempt_.tree, {conflict.path}, false);
+    if (attributes.values("merge", {conflict.path})[conflict.path] != "binary") return;
+    const text::Inference inference = infer(conflict, conflict.path, *texts);
+    if (inference.merged) accept(conflict, inference, "as-text");
   }
 
   /// Whether inference may write to a file that the change does not name.

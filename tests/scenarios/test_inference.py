@@ -49,6 +49,16 @@ def test_both_edits_are_kept_and_the_rule_is_named(repo, pick, rule, base, targe
     assert rules(result) == [("k.cu", rule)]
 
 
+@pytest.mark.parametrize(
+    ("attribute", "status"), [("merge=binary", "resolved"), ("binary", "conflict"), ("-merge", "conflict")]
+)
+def test_text_that_git_was_told_not_to_look_at(repo, pick, attribute, status):
+    base = {".gitattributes": f"table {attribute}\n", "table": "a 1\n\nb 1\n"}
+    fix = diverge(repo, base, {"table": "a 2\n\nb 1\n"}, {"table": "a 1\n\nb 2\n"})
+
+    assert pick(fix, code=None)["status"] == status
+
+
 def test_a_change_of_mode_survives(repo, pick):
     result = pick(diverge(repo, {"run": "f a 1\n"}, {"run": "f b 1\n"}, {"run": executable("f a 2\n")}))
 

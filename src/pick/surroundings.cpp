@@ -78,7 +78,9 @@ std::optional<Strings> Surroundings::lacked_names(const std::string& path, const
 
 std::optional<std::string> Surroundings::home_of(const std::string& path, std::string_view code) {
   constexpr size_t fewest_lines = 3;
-  const LineSet lines = text::telling_lines(code);
+  LineSet lines = text::telling_lines(code);
+  // A list of short entries has nothing better to go by.
+  if (lines.size() < fewest_lines) lines = text::telling_lines(code, 1);
   if (lines.size() < fewest_lines || !may_search()) return std::nullopt;
   std::vector<git::FileChange> files = differences();
   std::erase_if(files, [&](const git::FileChange& file) {

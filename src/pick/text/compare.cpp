@@ -73,10 +73,10 @@ std::string lacked_blocks(const Versions& versions) {
   return blocks;
 }
 
-std::unordered_set<std::string_view> telling_lines(std::string_view text) {
+std::unordered_set<std::string_view> telling_lines(std::string_view text, size_t shortest) {
   std::unordered_set<std::string_view> lines;
   for (const auto line : split_lines(text)) {
-    if (trim(line).size() >= telling_length && has_words(line)) lines.insert(trim(line));
+    if (trim(line).size() >= shortest && has_words(line)) lines.insert(trim(line));
   }
   return lines;
 }

@@ -19,6 +19,6 @@ bool is_anchored(const Versions& versions);
 std::string lacked_blocks(const Versions& versions);
 
 /// The lines, trimmed, that are long enough to tell where they came from. They point into `text`.
-std::unordered_set<std::string_view> telling_lines(std::string_view text);
+std::unordered_set<std::string_view> telling_lines(std::string_view text, size_t shortest = telling_length);
 
 }  // namespace backhaul::pick::text

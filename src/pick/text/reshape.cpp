@@ -49,6 +49,15 @@ size_t place_for_entry(size_t gap, std::string_view entry, const Alignment& targ
   const auto in_list = [&](std::string_view line) {
     return !is_blank(line) && (line[0] == entry[0] || depth(line) > depth(entry));
   };
+  const auto is_inherited = [&](size_t line) {
+    return has_words(target.lines[line]) && target.to_base(line) != no_line;
+  };
+  // Where the target has its own heading in place of the entry's, the entry joins the list under that.
+  if (anchor < gap) {
+    size_t list = at;
+    while (list < target.lines.size() && !is_inherited(list) && !in_list(target.lines[list])) ++list;
+    if (list < target.lines.size() && !is_inherited(list)) at = list;
+  }
   if (gap == 0 || !in_list(target.base[gap - 1])) return at;
   while (at < target.lines.size() && target.to_base(at) == no_line && in_list(target.lines[at])) ++at;
   return at;

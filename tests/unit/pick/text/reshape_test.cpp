@@ -23,6 +23,13 @@ TEST(AddLines, AddsNothingTwice) {
   EXPECT_EQ(add_lines({"- old\n", "- old\n- own\n- fix\n", "- old\n- fix\n"}).text, "- old\n- own\n- fix\n");
 }
 
+TEST(AddLines, PutsAnEntryUnderTheTargetsOwnHeading) {
+  const std::string old = "\n## 1.0\n- a\n";
+  const std::string next = "# Log\n\n## 2.0\n- feature\n";
+  const std::string own = "# Log\n\n## 1.0.1\n- own\n";
+  EXPECT_EQ(add_lines({next + old, own + old, next + "- fix\n" + old}).text, own + "- fix\n" + old);
+}
+
 TEST(AddLines, ListsTheRemovalsAndRewordingsThatItLeavesOut) {
   const std::string old = "- a fix of teh parser\n- keep\n- gone\n";
   const AddedLines added = add_lines({old, old, "- a fix of the parser\n- keep\n"});

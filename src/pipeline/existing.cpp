@@ -61,6 +61,7 @@ bool should_rebuild(Session& session, const Options& options, const Job& job,
       !equal_ignoring_case(pull.head_repository, session.destination_repository()))
     return false;
   const publish::Marker marker = *publish::read_marker(pull.body);
+  if (marker.signoff && !job.work.signoff) return false;
   // Rebuilding from fewer changes than it holds would drop the others.
   const git::Oids commits = pick::commits_of(job.result.sources);
   if (!std::all_of(marker.commits.begin(), marker.commits.end(),

@@ -44,7 +44,10 @@ struct Job {
   bool by_label = false;
   bool by_person = false;                       ///< A person settled a conflict in it.
   bool silent = false;                          ///< Its outcome is not for the source's comment.
+  bool announced = false;                       ///< That comment has its outcome as it stands.
   std::optional<github::PullRequest> existing;  ///< The open pull request that it rebuilds.
+  /// When its pull request was published, if checks on that are still to be waited for.
+  std::optional<std::chrono::steady_clock::time_point> awaiting_since;
 
   /// Whether it has a change to carry on with.
   [[nodiscard]] bool is_live() const {

@@ -30,7 +30,8 @@ publish::Marker marker_of(const Job& job, const Standing& standing) {
                          .base = job.result.base->hex(),
                          .head = job.result.head->hex(),
                          .by_person = job.by_person,
-                         .unfinished = standing.held_back.has_value()};
+                         .unfinished = standing.held_back.has_value(),
+                         .signoff = job.work.signoff};
   for (const auto& source : job.result.sources) {
     if (source.pr) marker.prs.push_back(*source.pr);
     for (const auto& commit : source.commits) marker.commits.push_back(commit.hex());
@@ -141,6 +142,12 @@ bool has_metadata(Session& session, const Job& job) {
          !publish::gather_metadata(session.github(), session.policy(), source_pulls(job)).empty();
 }
 
+void record_standing(Job& job, const Standing& standing) {
+  if (!job.is_live()) return;
+  if (standing.held_back) job.result.warnings.push_back("it is a draft because " + *standing.held_back);
+  if (job.existing && job.existing->head_commit == job.result.head->hex()) job.result.status = Status::open;
+}
+
 void publish_job(Session& session, const Options& options, Job& job) {
   report::Result& result = job.result;
   const policy::Policy& policy = session.policy();
@@ -156,7 +163,7 @@ void publish_job(Session& session, const Options& options, Job& job) {
     return;
   }
 
-  Standing standing = standing_of(policy, options, job);
+  const Standing standing = standing_of(policy, options, job);
   publish::Marker marker = marker_of(job, standing);
   const bool unchanged = job.existing && job.existing->head_commit == marker.head;
   marker.auto_merge = standing.auto_merge && !unchanged;
@@ -172,24 +179,29 @@ void publish_job(Session& session, const Options& options, Job& job) {
   if (job.existing) update_pull(session, job, pull, standing, body);
   finish_pull_request(session, job, pull);
 
-  if (run_remote_steps(session, job, RemoteKind::check)) {
-    // Someone may have pushed to it, or edited it, during the wait.
-    pull = github::get_pull(session.github(), pull.number);
-    const auto now = publish::read_marker(pull.body);
-    if (!pull.open || pull.head_commit != marker.head || !now) return;
-    standing = standing_of(policy, options, job);
-    marker.unfinished = standing.held_back.has_value();
-    marker.needs_metadata = now->needs_metadata;
-    marker.auto_merge = standing.auto_merge && !pull.auto_merge;
-    update_pull(session, job, pull, standing, body_of(job, standing, marker));
-    finish_pull_request(session, job, pull);
+  if (request_checks(session, job)) {
+    job.awaiting_since = std::chrono::steady_clock::now();
+  } else {
+    record_standing(job, standing);
   }
-  if (standing.held_back && job.is_live())
-    result.warnings.push_back("it is a draft because " + *standing.held_back);
-  if (unchanged && job.is_live()) result.status = Status::open;
 }
 
 }  // namespace
+
+void await_checks(Session& session, const Options& options, Job& job) {
+  run_remote_steps(session, job, RemoteKind::check);
+  job.awaiting_since.reset();
+  // Someone may have pushed to it, or edited it, during the wait.
+  github::PullRequest pull = github::get_pull(session.github(), job.result.pull_request->number);
+  auto marker = publish::read_marker(pull.body);
+  if (!pull.open || pull.head_commit != job.result.head->hex() || !marker) return;
+  const Standing standing = standing_of(session.policy(), options, job);
+  marker->unfinished = standing.held_back.has_value();
+  marker->auto_merge = standing.auto_merge && !pull.auto_merge;
+  update_pull(session, job, pull, standing, body_of(job, standing, *marker));
+  finish_pull_request(session, job, pull);
+  record_standing(job, standing);
+}
 
 void finish_pull_request(Session& session, Job& job, const github::PullRequest& pull) {
   auto marker = publish::read_marker(pull.body);

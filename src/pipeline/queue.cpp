@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "pick/landed.hpp"
+#include "pipeline/announce.hpp"
 #include "pipeline/changes.hpp"
 #include "pipeline/dependents.hpp"
 #include "pipeline/hand_off.hpp"
@@ -80,15 +81,12 @@ public:
       }
       job.silent = job.silent || cut_off_ || (swept && job.result.status == report::Status::present);
     }
-    if (options_.hand_off.empty()) {
-      append(results_, conclude(session_, options_, jobs));
-    } else {
-      append(unpublished_, jobs);
-    }
+    announce(session_, options_, jobs);
+    append(options_.hand_off.empty() ? published_ : unpublished_, jobs);
   }
 
   report::Results finish() {
-    if (options_.hand_off.empty()) return results_;
+    if (options_.hand_off.empty()) return conclude(session_, options_, published_);
     write_hand_off(session_, options_, unpublished_);
     return conclude(session_, options_, unpublished_);
   }
@@ -124,7 +122,7 @@ private:
 
   Session& session_;
   const Options& options_;
-  report::Results results_;
+  Jobs published_;
   Jobs unpublished_;
   bool cut_off_ = false;  ///< GitHub has stopped answering, or its quota is used up.
 };

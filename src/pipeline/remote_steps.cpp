@@ -5,14 +5,16 @@
 #include "steps/remote.hpp"
 
 namespace backhaul::pipeline {
+namespace {
 
-bool run_remote_steps(Session& session, Job& job, RemoteKind kind) {
+using RemoteAction = std::function<void(const policy::Step&, const steps::Pushed&, steps::Result&)>;
+
+/// Acts on each deferred step of a kind while the job lives. A step that GitHub refuses stays deferred.
+bool for_each_remote(Session& session, Job& job, RemoteKind kind, const RemoteAction& act) {
   report::Result& result = job.result;
   const steps::Pushed pushed{result.head->hex(), result.branch.empty() ? result.target : result.branch,
                              result.target,
                              result.pull_request ? std::optional(result.pull_request->number) : std::nullopt};
-  const auto chosen_grace =
-      parse_number(lookup(session.settings().environment, "BACKHAUL_CHECK_GRACE").value_or(""));
   bool any = false;
   for (const auto& step : session.policy().branch(result.target).steps.verify) {
     const auto record =
@@ -24,18 +26,37 @@ bool run_remote_steps(Session& session, Job& job, RemoteKind kind) {
         !job.is_live())
       continue;
     any = true;
-    // CI that a comment has to start takes longer to show.
-    const std::chrono::seconds grace(chosen_grace.value_or(step.comment.empty() ? 15 : 180));
     try {
-      *record = kind == RemoteKind::workflow
-                    ? steps::follow_workflow(session.github(), session.progress(), step, pushed)
-                    : steps::await_check(session.github(), session.progress(), step, pushed, grace);
+      act(step, pushed, *record);
     } catch (const Error& error) {
       record->detail = fmt::format("{}. {}", error.what(), error.hint());
+      add_once(result.warnings, fmt::format("step '{}': {}", step.name, error.what()));
     }
     if (record->status == steps::Status::failed) result.status = report::Status::failed;
   }
   return any;
+}
+
+}  // namespace
+
+bool request_checks(Session& session, Job& job) {
+  return for_each_remote(session, job, RemoteKind::check, [&](const auto& step, const auto& pushed, auto&) {
+    steps::request_check(session.github(), step, pushed);
+  });
+}
+
+bool run_remote_steps(Session& session, Job& job, RemoteKind kind) {
+  const auto chosen_grace =
+      parse_number(lookup(session.settings().environment, "BACKHAUL_CHECK_GRACE").value_or(""));
+  return for_each_remote(
+      session, job, kind, [&](const auto& step, const auto& pushed, steps::Result& record) {
+        // CI that a comment has to start takes longer to show.
+        const std::chrono::seconds grace(chosen_grace.value_or(step.comment.empty() ? 15 : 180));
+        const auto since = job.awaiting_since.value_or(std::chrono::steady_clock::now());
+        record = kind == RemoteKind::workflow
+                     ? steps::follow_workflow(session.github(), session.progress(), step, pushed)
+                     : steps::await_check(session.github(), session.progress(), step, pushed, {since, grace});
+      });
 }
 
 }  // namespace backhaul::pipeline

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "pipeline/announce.hpp"
 #include "pipeline/compose_stage.hpp"
 #include "pipeline/dependents.hpp"
 #include "pipeline/existing.hpp"
@@ -11,8 +12,6 @@
 #include "pipeline/plan.hpp"
 #include "pipeline/prove.hpp"
 #include "pipeline/publish_stage.hpp"
-#include "publish/status_comment.hpp"
-#include "report/markdown.hpp"
 
 namespace backhaul::pipeline {
 namespace {
@@ -22,39 +21,6 @@ bool should_pause(Session& session, const Options& options) {
       session.policy().pull_request.on_conflict == policy::Fallback::draft && !session.settings().local;
   return !options.dry_run &&
          (options.pause == Pause::always || (options.pause == Pause::unless_drafted && !drafted));
-}
-
-void comment_on(Session& session, const github::PullRequest& source, Jobs& jobs) {
-  std::vector<publish::Section> sections;
-  const bool just_read = session.age() < std::chrono::seconds(5);
-  const auto has_none = [&] {
-    const auto& comments = session.comments(source);
-    return std::none_of(comments.begin(), comments.end(),
-                        [](const auto& comment) { return publish::is_status_comment(comment.body); });
-  };
-  auto others = publish::Others::none;
-  Job* last = nullptr;
-  for (auto& job : jobs) {
-    const report::Result& result = job.result;
-    const auto is_source = [&](const pick::Change& change) { return change.pr == source.number; };
-    if (job.silent || !result.worktree.empty() ||
-        std::none_of(result.sources.begin(), result.sources.end(), is_source))
-      continue;
-    const bool no_news = result.status == report::Status::present || result.status == report::Status::skipped;
-    sections.push_back(
-        {result.target, report::markdown_outcome(result), no_news || result.status == report::Status::open});
-    if (result.status == report::Status::open) others = publish::Others::racing;
-    if (others == publish::Others::none && !(result.pull_request && result.pull_request->created))
-      others = publish::Others::unknown;
-    last = &job;
-  }
-  try {
-    if (last == nullptr) return;
-    if (others == publish::Others::none && !(just_read && has_none())) others = publish::Others::unknown;
-    publish::update_status_comment(session.github(), source.number, sections, others);
-  } catch (const Error& error) {
-    last->result.warnings.push_back(fmt::format("could not comment on #{}: {}", source.number, error.what()));
-  }
 }
 
 }  // namespace
@@ -80,13 +46,14 @@ void advance(Session& session, const Options& options, Job& job) {
 }
 
 report::Results conclude(Session& session, const Options& options, Jobs& jobs) {
-  if (!options.dry_run && options.hand_off.empty()) {
-    std::map<long, github::PullRequest> sources;
-    for (const auto& job : jobs) {
-      for (auto& pull : source_pulls(job)) sources.emplace(pull.number, std::move(pull));
-    }
-    for (const auto& source : sources) comment_on(session, source.second, jobs);
+  announce(session, options, jobs);
+  // Only now, so that CI works on all of them at once and nobody waits for a link.
+  for (auto& job : jobs) {
+    if (!job.awaiting_since) continue;
+    guard(job, [&] { await_checks(session, options, job); });
+    job.announced = !job.result.needs_person();
   }
+  announce(session, options, jobs);
   report::Results results;
   for (const auto& job : jobs) {
     report::Result& result = results.emplace_back(job.result);

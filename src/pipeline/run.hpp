@@ -10,7 +10,7 @@ report::Results run_jobs(Session& session, const Options& options, Jobs jobs);
 /// Takes one job from wherever it is to its end: published, paused, or ready for a hand-off.
 void advance(Session& session, const Options& options, Job& job);
 
-/// Tells each source pull request what became of it, and gives the jobs' results.
+/// Tells each source pull request what became of it, waits for checks, and gives the jobs' results.
 report::Results conclude(Session& session, const Options& options, Jobs& jobs);
 
 /// `backhaul pick`: `words` are pull requests, commits and ranges.

@@ -27,7 +27,8 @@ std::optional<Marker> read_marker(std::string_view body) {
                   json.value("unfinished", false),
                   json.value("needs_metadata", false),
                   json.value("needs_review", false),
-                  json.value("auto_merge", false)};
+                  json.value("auto_merge", false),
+                  json.value("signoff", false)};
   } catch (const github::Json::exception&) {
     return std::nullopt;
   }
@@ -50,7 +51,8 @@ std::string with_marker(std::string_view body, const Marker& marker) {
                                          {"unfinished", marker.unfinished},
                                          {"needs_metadata", marker.needs_metadata},
                                          {"needs_review", marker.needs_review},
-                                         {"auto_merge", marker.auto_merge}});
+                                         {"auto_merge", marker.auto_merge},
+                                         {"signoff", marker.signoff}});
   // A branch's name could otherwise close the comment.
   return std::string(trim(text))
       .append("\n\n")

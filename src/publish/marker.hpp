@@ -18,6 +18,7 @@ struct Marker {
   bool needs_metadata = false;  ///< Labels and the rest are still to be set.
   bool needs_review = false;    ///< Conflicts were settled in it.
   bool auto_merge = false;      ///< Auto-merge is among what is still to be set.
+  bool signoff = false;         ///< Its commits are signed off, which a rebuild must not undo.
 };
 
 std::optional<Marker> read_marker(std::string_view body);

@@ -101,20 +101,20 @@ Result follow_workflow(github::Client& client, Progress& progress, const policy:
   return poll.timed_out();
 }
 
+void request_check(github::Client& client, const policy::Step& step, const Pushed& pushed) {
+  if (step.comment.empty() || !pushed.pr) return;
+  const std::string text = fill_template(step.comment, placeholders_of(pushed));
+  const auto comments = github::list_comments(client, *pushed.pr);
+  if (std::none_of(comments.begin(), comments.end(),
+                   [&](const auto& comment) { return comment.body == text; }))
+    github::post_comment(client, *pushed.pr, text);
+}
+
 Result await_check(github::Client& client, Progress& progress, const policy::Step& step, const Pushed& pushed,
-                   std::chrono::seconds grace) {
-  if (!step.comment.empty() && pushed.pr) {
-    const std::string text = fill_template(step.comment, placeholders_of(pushed));
-    const auto comments = github::list_comments(client, *pushed.pr);
-    if (std::none_of(comments.begin(), comments.end(),
-                     [&](const auto& comment) { return comment.body == text; })) {
-      github::post_comment(client, *pushed.pr, text);
-    }
-  }
+                   Grace grace) {
   progress.note(fmt::format("{}: waiting for the check '{}'", pushed.target, step.check));
   Poll poll(step, progress);
   // A job that waits for others has no check until they end, so any running check is a reason to stay.
-  auto last_activity = 0ms;
   bool seen = false;
   do {
     const auto checks = github::list_checks(client, pushed.head);
@@ -124,8 +124,8 @@ Result await_check(github::Client& client, Progress& progress, const policy::Ste
     seen = check != checks.end();
     if (seen && check->completed) return poll.outcome(*check);
     if (std::any_of(checks.begin(), checks.end(), [](const auto& run) { return !run.completed; }))
-      last_activity = poll.elapsed();
-  } while (poll.elapsed() - last_activity <= grace && poll.next());
+      grace.since = std::chrono::steady_clock::now();
+  } while (std::chrono::steady_clock::now() - grace.since < grace.length && poll.next());
   return seen ? poll.timed_out()
               : poll.result(Status::deferred, fmt::format("the check '{}' has not started", step.check));
 }

@@ -19,9 +19,17 @@ struct Pushed {
 Result follow_workflow(github::Client& client, Progress& progress, const policy::Step& step,
                        const Pushed& pushed);
 
-/// Posts the step's comment, if it has one and there is a pull request, and waits for its check.
-/// If no CI at all starts on the commit within `grace`, the step is deferred.
+/// Posts the step's comment, if it has one and there is a pull request that lacks it.
+void request_check(github::Client& client, const policy::Step& step, const Pushed& pushed);
+
+/// How long CI may be silent, counted from when it could have started or was last seen running.
+struct Grace {
+  std::chrono::steady_clock::time_point since;
+  std::chrono::seconds length;
+};
+
+/// Waits for the step's check. If no CI at all starts on the commit within `grace`, the step is deferred.
 Result await_check(github::Client& client, Progress& progress, const policy::Step& step, const Pushed& pushed,
-                   std::chrono::seconds grace);
+                   Grace grace);
 
 }  // namespace backhaul::steps

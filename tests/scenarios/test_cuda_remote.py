@@ -96,6 +96,31 @@ def test_a_check_that_fails_turns_an_open_backport_into_a_draft(backhaul, projec
     assert project.open_pulls("rel")[0].draft
 
 
+@pytest.mark.parametrize("request_for", [["1"], ["--pending"]])
+def test_every_backport_is_opened_and_announced_before_any_check_is_awaited(
+    backhaul, project, github, request_for
+):
+    project.commit("main", {"a.txt": "old\n"})
+    project.branch("rel")
+    project.branch("old")
+    project.commit("old", {"b.txt": "its own\n"})
+    project.set_policy({"verify": [CHECK | {"comment": "/ok to test {head}"}]})
+    fix = project.merged_pull({"a.txt": "new\n"}, labels=["backport rel", "backport old"])
+    seen = []
+
+    def ci_ends():
+        seen.extend(len(pull.comments) for pull in project.pulls)
+        project.add_check(BRANCH, CHECK["check"])
+        project.add_check("backport-1-to-old", CHECK["check"], "failure")
+
+    github.inject(faults.before(ci_ends), "GET", "/check-runs")
+    backhaul(project.clone(), "pick", *request_for, code=1)
+
+    assert seen == [1, 1, 1]
+    [comment] = fix.comments
+    assert "`old` **failed**" in comment.body and "Backport to `rel`" in comment.body
+
+
 def test_verify_follows_them_on_a_branch(backhaul, project):
     project.set_policy({"verify": [DISPATCH, CHECK | {"name": "ci"}]})
     project.branch("rel")

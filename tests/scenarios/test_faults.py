@@ -55,6 +55,7 @@ class World:
     def __init__(self, folder, github, backhaul):
         self.folder, self.github, self.backhaul = folder, github, backhaul
         self.project = github.create_project()
+        self.project.commit("main", {"c.txt": "history that the clone will never need\n"})
         start(self.project, {"count.txt": "0\n"}, POLICY)
         metadata = {"labels": ["backport rel", "bug"], "reviewers": ["reviewer"], "milestone": "1.1"}
         self.fix = self.project.merged_pull({"a.txt": text({3: "fixed"})}, **metadata)

@@ -158,3 +158,12 @@ def test_two_runs_at_once_make_one_pull_request(project, backhaul, fix):
 
     assert [backhaul.finish(run).result["pull_request"]["number"] for run in runs] == [2, 2]
     assert len(project.open_pulls()) == 1
+
+
+def test_a_rebuild_never_drops_a_sign_off(project, backhaul, fix):
+    backhaul(project.clone(), "pick", 1, "--signoff")
+    project.commit("rel", {"c.txt": "moved on\n"})
+
+    assert backhaul(project.clone(), "pick", 1, "--refresh").result["status"] == "open"
+    assert backhaul(project.clone(), "pick", 1, "--refresh", "--signoff").result["status"] == "clean"
+    assert "Signed-off-by" in project.show(BRANCH).message

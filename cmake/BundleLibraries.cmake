@@ -1,7 +1,7 @@
 # Run by CPack: copies the shared libraries of `binary` into lib/backhaul, each with its licence.
 # Those that the system, git and libcurl bring stay the system's, so that TLS gets its updates.
 file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${binary} RESOLVED_DEPENDENCIES_VAR libraries
-  PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|gcc_s|stdc\\+\\+|z|pcre2-8|curl|crypto|ssl|gssapi_krb5|krb5)\\.so")
+  PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|gcc_s|stdc\\+\\+|z|pcre2-8|crypto|ssl|gssapi_krb5|krb5)\\.so")
 
 foreach(library IN LISTS libraries)
   cmake_path(GET library FILENAME name)

@@ -5,6 +5,7 @@
 namespace backhaul::bot {
 namespace {
 
+/// Shallow and without blobs: a clean pick needs only the few files that it touches.
 void make_empty_clone(const fs::path& folder, const pipeline::Settings& settings) {
   const auto server = lookup(settings.environment, "GITHUB_SERVER_URL");
   const std::string repository = settings.repository.empty()
@@ -18,7 +19,10 @@ void make_empty_clone(const fs::path& folder, const pipeline::Settings& settings
         "Set GITHUB_SERVER_URL and GITHUB_REPOSITORY, as GitHub Actions does, or name a clone with -C.");
   }
   git::Repository::create(folder, settings.environment);
-  append_file(folder / ".git/config", fmt::format("[remote \"origin\"]\n\turl = {}\n", url));
+  append_file(folder / ".git/config",
+              fmt::format("[remote \"origin\"]\nurl = {}\npromisor = true\n"
+                          "partialCloneFilter = blob:none\n[backhaul]\nscratch = true\n",
+                          url));
   // With this file, fetches get a depth.
   write_file(folder / ".git/shallow", "");
 }

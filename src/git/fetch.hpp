@@ -15,6 +15,7 @@ public:
     Strings wanted;            ///< Ids and whole names of refs.
     int depth = 1;             ///< For a shallow clone.
     std::optional<Oid> known;  ///< A commit that the clone has, although no ref may lead to it.
+    Strings flags;
   };
 
   /// `run` runs git, and throws if it fails.

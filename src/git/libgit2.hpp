@@ -38,7 +38,7 @@ Handle<T, Free> acquire(std::string_view action, int (*function)(T**, Parameters
   return Handle<T, Free>(handle);
 }
 
-/// Start-up loads the system's certificates, so it waits until an object is needed.
+/// Start-up loads the system's certificates, so it waits until a repository is opened.
 inline void start_libgit2() {
   static const int started = [] {
     const int code = git_libgit2_init();

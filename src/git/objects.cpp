@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <future>
+
 #include "git/libgit2.hpp"
 #include "git/repository.hpp"
 
@@ -153,6 +155,10 @@ Objects::Objects(const Repository& repo) {
   auto odb = acquire<git_odb_free>("open the object database", git_odb_open, repo.objects_dir().c_str());
   auto wrapper = acquire<git_repository_free>("open the object database", git_repository_wrap_odb, odb.get());
   store_ = std::make_unique<Store>(Store{repo, std::move(odb), std::move(wrapper)});
+}
+
+void Objects::warm_up() {
+  static const auto starting = std::async(std::launch::async, start_libgit2);
 }
 
 Objects::~Objects() = default;

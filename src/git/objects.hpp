@@ -60,6 +60,8 @@ public:
   explicit Objects(const Repository& repo);
   ~Objects();
 
+  /// Starts libgit2, which takes as long as three git calls, in the background.
+  static void warm_up();
   static Oid empty_tree() { return Oid("4b825dc642cb6eb9a060e54bf8d69288fbee4904"); }
 
   [[nodiscard]] bool has(const Oid& id) const;

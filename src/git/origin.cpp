@@ -125,6 +125,11 @@ void Origin::run_fetch(const Oids& commits, int depth) {
   // What was fetched by id has no ref, so the server would send all of its files again.
   if (const auto known = tip(default_branch()); known && repo_.is_shallow() && repo_.objects().has(*known))
     request.known = known;
+  // Whatever reads history reads many files, which are far quicker to get at once than one by one.
+  if (wants_history_ && repo_.config_flag("backhaul.scratch")) {
+    request.flags = {"--no-filter"};
+    if (!std::exchange(has_blobs_, true)) request.flags.emplace_back("--refetch");
+  }
   repo_.progress().tick(fmt::format("fetching from {}", remote_));
   Fetch(repo_, request, [&](Call call) {
     call.may_prompt = true;
@@ -165,6 +170,7 @@ void Origin::fetch(const Oids& commits, int depth) {
 
 std::optional<Oid> Origin::connect(const Oids& commits) {
   fetch(commits);
+  wants_history_ = true;
   auto base = repo_.merge_base(commits);
   for (int depth = 32; !base && is_online() && repo_.is_shallow() && depth <= 131072; depth *= 8) {
     run_fetch(commits, depth);

@@ -54,6 +54,8 @@ private:
   std::string remote_;
   Reach reach_;
   bool listed_ = false;
+  bool wants_history_ = false;
+  bool has_blobs_ = false;  ///< Whether a scratch clone has made up for starting without them.
   std::map<std::string, Oid> branches_;
   std::string default_branch_;
   std::unique_ptr<Fetch> ahead_;

@@ -1,10 +1,9 @@
 #include "github/http.hpp"
 
-#include <curl/curl.h>
-
 #include <array>
 
 #include "backhaul_version.hpp"
+#include "github/libcurl.hpp"
 #include "util/interrupt.hpp"
 
 namespace backhaul::github {
@@ -38,38 +37,38 @@ std::string Response::header(const std::string& name) const {
   return found == headers.end() ? "" : found->second;
 }
 
-Http::Http() : handle_(curl_easy_init(), curl_easy_cleanup) {}
+Http::Http() : handle_(libcurl().easy_init(), libcurl().easy_cleanup) {}
 
 Response Http::send(const std::string& method, const std::string& url, const Strings& headers,
                     const std::string& body) {
   CURL* curl = handle_.get();
-  curl_easy_reset(curl);
-  std::unique_ptr<curl_slist, void (*)(curl_slist*)> list(nullptr, curl_slist_free_all);
-  for (const auto& header : headers) list.reset(curl_slist_append(list.release(), header.c_str()));
+  libcurl().easy_reset(curl);
+  std::unique_ptr<curl_slist, void (*)(curl_slist*)> list(nullptr, libcurl().slist_free_all);
+  for (const auto& header : headers) list.reset(libcurl().slist_append(list.release(), header.c_str()));
   Response response;
   std::array<char, CURL_ERROR_SIZE> reason{};
-  curl_easy_setopt(curl, CURLOPT_URL, url.c_str());
-  curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
-  curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, method.c_str());
-  curl_easy_setopt(curl, CURLOPT_HTTPHEADER, list.get());
-  curl_easy_setopt(curl, CURLOPT_USERAGENT, (std::string("backhaul/") + product_version).c_str());
-  curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
-  curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, 15L);
-  curl_easy_setopt(curl, CURLOPT_TIMEOUT, 60L);
-  curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, reason.data());
-  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_body);
-  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &response);
-  curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, take_header);
-  curl_easy_setopt(curl, CURLOPT_HEADERDATA, &response);
-  curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
-  curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, stop_if_interrupted);
+  libcurl().easy_setopt(curl, CURLOPT_URL, url.c_str());
+  libcurl().easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
+  libcurl().easy_setopt(curl, CURLOPT_CUSTOMREQUEST, method.c_str());
+  libcurl().easy_setopt(curl, CURLOPT_HTTPHEADER, list.get());
+  libcurl().easy_setopt(curl, CURLOPT_USERAGENT, (std::string("backhaul/") + product_version).c_str());
+  libcurl().easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
+  libcurl().easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+  libcurl().easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, 15L);
+  libcurl().easy_setopt(curl, CURLOPT_TIMEOUT, 60L);
+  libcurl().easy_setopt(curl, CURLOPT_ERRORBUFFER, reason.data());
+  libcurl().easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_body);
+  libcurl().easy_setopt(curl, CURLOPT_WRITEDATA, &response);
+  libcurl().easy_setopt(curl, CURLOPT_HEADERFUNCTION, take_header);
+  libcurl().easy_setopt(curl, CURLOPT_HEADERDATA, &response);
+  libcurl().easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+  libcurl().easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, stop_if_interrupted);
   if (!body.empty()) {
     // libcurl sends a request again by itself when a kept connection closes without an answer, which
     // would repeat a POST that took effect. A body that cannot be rewound makes it report the failure.
-    curl_easy_setopt(curl, CURLOPT_POST, 1L);
-    curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE, static_cast<long>(body.size()));
-    curl_easy_setopt(
+    libcurl().easy_setopt(curl, CURLOPT_POST, 1L);
+    libcurl().easy_setopt(curl, CURLOPT_POSTFIELDSIZE, static_cast<long>(body.size()));
+    libcurl().easy_setopt(
         curl, CURLOPT_READFUNCTION, +[](char* buffer, size_t size, size_t count, void* source) {
           auto& rest = *static_cast<std::string_view*>(source);
           const size_t copied = rest.copy(buffer, size * count);
@@ -78,20 +77,20 @@ Response Http::send(const std::string& method, const std::string& url, const Str
         });
   }
   std::string_view unsent = body;
-  curl_easy_setopt(curl, CURLOPT_READDATA, &unsent);
-  const CURLcode code = curl_easy_perform(curl);
-  curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &response.status);
-  curl_easy_reset(curl);
+  libcurl().easy_setopt(curl, CURLOPT_READDATA, &unsent);
+  const CURLcode code = libcurl().easy_perform(curl);
+  libcurl().easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &response.status);
+  libcurl().easy_reset(curl);
   throw_if_interrupted();
   if (code == CURLE_SEND_FAIL_REWIND) return {.body = "the connection closed without an answer"};
-  if (code != CURLE_OK) return {.body = reason[0] != '\0' ? reason.data() : curl_easy_strerror(code)};
+  if (code != CURLE_OK) return {.body = reason[0] != '\0' ? reason.data() : libcurl().easy_strerror(code)};
   return response;
 }
 
 std::string url_encode(std::string_view text) {
   if (text.empty()) return "";
   const std::unique_ptr<char, void (*)(void*)> encoded(
-      curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), curl_free);
+      libcurl().easy_escape(nullptr, text.data(), static_cast<int>(text.size())), libcurl().free);
   return encoded.get();
 }
 

@@ -32,6 +32,16 @@ jobs:
           init-shell: none
       - run: .ci/run
 
+  sanitize:
+    name: Every scenario under the sanitizers
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - run: tools/dev sanitize
+
   ubuntu:
     name: Ubuntu 24.04, as the README says
     runs-on: ubuntu-24.04

@@ -76,7 +76,7 @@ void Inputs::read_experimental() {
                     R"(Write it as in {"conflict_resolution": "fail"}.)");
   }
   const auto downstream = json.value("downstream_repo", github::Json());
-  if (!downstream.is_null() && downstream != "") {
+  if (!downstream.is_null() && downstream != github::Json("")) {
     throw bad_input("experimental", "names a downstream_repo, and backhaul backports within one repository",
                     "Keep korthout/backport-action for that step.");
   }

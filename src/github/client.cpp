@@ -99,7 +99,7 @@ Response Client::exchange(const Request& request) {
       throw Error(ErrorKind::github, fmt::format("{} keeps being redirected", request.path),
                   "Check GITHUB_API_URL and any proxy.");
     }
-    url = location.starts_with('/') ? origin_of(url) + location : location;
+    url = location.starts_with('/') ? origin_of(url).append(location) : location;
   }
 }
 

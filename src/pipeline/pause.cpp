@@ -86,7 +86,7 @@ git::Oid settled_tree(const git::Repository& repo, const PauseFolder& pause, con
         fmt::format("In {}, {}, then run `backhaul continue` again.", pause.worktree().string(), remedy));
   };
   const git::ConflictWorktree worktree(repo, pause.worktree());
-  const git::Oid tree = worktree.snapshot();
+  git::Oid tree = worktree.snapshot();
   const Strings unmerged = worktree.unmerged();
   Strings marked;
   Strings undecided;

@@ -19,9 +19,9 @@ std::string Session::remote_name() {
   for (const auto& setting : repo_.config()) {
     if (const auto found = url_key.find(setting.first)) remotes.emplace_back((*found)[1]);
   }
-  const std::string name = !settings_.remote.empty() ? settings_.remote
-                           : remotes.size() == 1     ? remotes[0]
-                                                     : "origin";
+  std::string name = !settings_.remote.empty() ? settings_.remote
+                     : remotes.size() == 1     ? remotes[0]
+                                               : "origin";
   if (!has(remotes, name) && (!settings_.local || !settings_.remote.empty())) {
     throw Error(ErrorKind::usage, fmt::format("this clone has no remote '{}'", name),
                 remotes.empty() ? "Add one, or use --local."

@@ -15,8 +15,8 @@ void import_handlebars(Draft& draft, const std::string& origin, const std::strin
                                                            {"sourcePullRequest.number", "pr"},
                                                            {"refValues", "pr"}};
   for (const auto& [theirs, ours] : spelling)
-    text =
-        Pattern(R"(\{\{\{?\s*)" + Pattern::escape(theirs) + R"(\s*\}\}\}?)").replace(text, "{" + ours + "}");
+    text = Pattern(R"(\{\{\{?\s*)" + Pattern::escape(theirs) + R"(\s*\}\}\}?)")
+               .replace(text, fmt::format("{{{}}}", ours));
   if (contains(text, "{{")) return draft.skip(origin, "it uses a variable that backhaul lacks");
   draft.set({"pull_request", key}, text, origin);
 }

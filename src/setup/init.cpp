@@ -66,7 +66,7 @@ Strings import_all(Draft& draft, const fs::path& top) {
 
 std::string action_repository(pipeline::Session& session, const InitOptions& options, Strings& notes) {
   static const Pattern repository(R"(^[\w.-]+/[\w.-]+$)");
-  const std::string named = options.action.empty() ? product_home : options.action;
+  std::string named = options.action.empty() ? product_home : options.action;
   if (repository.matches(named)) return named;
   if (!named.empty())
     throw Error(ErrorKind::usage, fmt::format("'{}' is not a repository", named),

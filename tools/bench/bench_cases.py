@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from support import GitHub, Project, Pull
 from support.samples import text
 
-METADATA = {"assignees": ["author"], "reviewers": ["reviewer"], "milestone": "Next"}
+METADATA: dict[str, Any] = {"assignees": ["author"], "reviewers": ["reviewer"], "milestone": "Next"}
 
 
 @dataclass

@@ -123,7 +123,7 @@ TEST(PolicyLoad, OwnKeysWinOverMergedOnesAndEarlierMergesOverLater) {
 TEST(PolicyLoad, SwitchesThingsOff) {
   for (const std::string off : {"false", "no", "Off"}) {
     const auto options =
-        loaded("pull_request: {copy_labels: " + off + ", auto_merge: " + off + "}").pull_request;
+        loaded(replace_all("pull_request: {copy_labels: OFF, auto_merge: OFF}", "OFF", off)).pull_request;
     EXPECT_FALSE(options.copy_labels);
     EXPECT_EQ(options.auto_merge, AutoMerge::off);
   }

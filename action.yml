@@ -7,7 +7,10 @@ branding:
 # An input that is left out takes its value from the policy. docs/bot.md has the defaults without one.
 inputs:
   github_token:
-    description: The token for git and the API. With an App's token, the backport's CI starts without approval.
+    description: >-
+      The token for git and the API. With an App's token, the backport's CI starts without approval.
+      After actions/checkout, git pushes with the token that the checkout kept: drop the checkout, give it
+      this token too, or set its `persist-credentials: false`.
     default: ${{ github.token }}
   github_workspace:
     description: A clone to work in. If there is none, backhaul fetches what it needs by itself.

@@ -50,7 +50,9 @@ jobs:
     runs-on: ${{ inputs.prepare_runner }}
     permissions:
       contents: read
+      issues: read
       pull-requests: read
+      statuses: read
     outputs:
       matrix: ${{ steps.bot.outputs.matrix }}
       verify: ${{ steps.bot.outputs.verify }}

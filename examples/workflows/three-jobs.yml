@@ -22,7 +22,10 @@ on:
 permissions:
   checks: write
   contents: write
+  issues: read
   pull-requests: write
+  statuses: read
+  # A `workflow:` step in the policy also needs `actions: write`.
 
 jobs:
   backport:

@@ -27,8 +27,18 @@ std::string Checkout::run_here(const Strings& args) const {
   return repo_.run(call);
 }
 
-Oid Checkout::snapshot() const {
+Oid Checkout::snapshot(const Strings& forced) const {
   static_cast<void>(run_here({"add", "--all"}));
+  Oid tree(trim(run_here({"write-tree"})));
+  Strings ignored;
+  for (const auto& name : forced) {
+    if (fs::exists(fs::symlink_status(path() / name)) && !repo_.objects().entry(tree, name))
+      ignored.push_back(name);
+  }
+  if (ignored.empty()) return tree;
+  Strings add{"--literal-pathspecs", "add", "--force", "--"};
+  append(add, ignored);
+  static_cast<void>(run_here(add));
   return Oid(trim(run_here({"write-tree"})));
 }
 

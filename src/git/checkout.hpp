@@ -17,8 +17,9 @@ public:
   /// A place beside the files for things that must not be committed.
   [[nodiscard]] const fs::path& side() const { return scratch_.path(); }
 
-  /// The tree that `git add --all` would give, written to the clone's objects.
-  [[nodiscard]] Oid snapshot() const;
+  /// The tree that `git add --all` would give, written to the clone's objects. Those of `forced` that are
+  /// there count even if git ignores them.
+  [[nodiscard]] Oid snapshot(const Strings& forced = {}) const;
   /// Makes the files and HEAD those of `commit`. Ignored files stay.
   void reset(const Oid& commit);
 

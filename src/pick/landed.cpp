@@ -56,6 +56,28 @@ git::Oids rebased_commits(const git::Objects& objects, git::Commit last,
   return commits;
 }
 
+/// Whether the commits before `last` did something to the pull request's files that no patch shows: changed
+/// a mode, or added or removed an empty file. `last` alone can then look like the whole pull request.
+bool follows_unseen_change(const git::Objects& objects, git::Commit last, long commits,
+                           const std::vector<github::PullFile>& files) {
+  const git::Oid empty_file("e69de29bb2d1d6434b8b29ae775ad8c2e48c5391");
+  const auto is_unseen = [&](const git::FileChange& change) {
+    const bool unseen = change.before && change.after
+                            ? change.before->mode != change.after->mode
+                            : (change.before ? change.before : change.after)->id == empty_file;
+    return unseen && std::any_of(files.begin(), files.end(), [&](const auto& file) {
+             return file.path == change.path || file.previous_path == change.path;
+           });
+  };
+  for (; commits > 1 && last.parents.size() == 1; --commits) {
+    last = objects.commit(last.parents[0]);
+    if (last.parents.size() != 1 || !objects.has(last.parents[0])) break;
+    const auto changes = objects.diff(objects.parent_tree(last), last.tree);
+    if (std::any_of(changes.begin(), changes.end(), is_unseen)) return true;
+  }
+  return false;
+}
+
 /// A pull request's commits. Where GitHub stops listing, they come from its head.
 std::vector<github::PullCommit> own_commits(const git::Repository& repo, github::Client& client,
                                             const github::PullRequest& pull) {
@@ -94,7 +116,7 @@ Change landed_change(const git::Repository& repo, github::Client& client, const 
     if (!alone.objection.empty()) distrust(pull, alone.objection);
     return change_of(commits_of_merge(repo, last, std::max(pull.commits, 1L)));
   }
-  if (pull.commits != 1 && !alone.identical) {
+  if (pull.commits != 1 && (!alone.identical || follows_unseen_change(objects, last, pull.commits, files))) {
     git::Oids commits = rebased_commits(objects, last, own_commits(repo, client, pull));
     // The oldest matches may have reached the base earlier, through a pull request beneath this one.
     for (; commits.size() > 1; commits.erase(commits.begin())) {

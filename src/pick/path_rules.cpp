@@ -97,6 +97,8 @@ private:
     git::Oids wanted;
     for (const auto& [path, change] : placed) {
       const bool decided = decide(path);
+      // A generator need not prune, and writes the file again if the target still wants it.
+      if (decided && !change.after && has(attempt_.held, path)) decided_[path] = std::nullopt;
       if (decided || path != change.path) source_edits_[path] = decided ? change.before : change.after;
       if (path != change.path) base_edits_[path] = change.before;
       if (decided && decided_[path] && decided_[path]->is_blob()) wanted.push_back(decided_[path]->id);

@@ -2,7 +2,26 @@
 
 #include <fmt/core.h>
 
+#include "pick/change.hpp"
+
 namespace backhaul::pick {
+namespace {
+
+/// Whether `later` says that it reverts `earlier`: by its id or, as a squashed revert does, by its title.
+bool says_it_reverts(const git::Commit& later, const git::Commit& earlier) {
+  if (contains(later.message, "This reverts commit " + earlier.id.hex())) return true;
+  if (!later.message.starts_with("Revert \"")) return false;
+  const std::string title = change_of_commit(earlier).title;
+  const std::string_view words = std::string_view(title).substr(0, title.find(" (#"));
+  return !words.empty() && contains(first_line(later.message), words);
+}
+
+bool brought_in(const git::Repository& repo, const git::Oid& merge, const git::Oid& commit) {
+  const git::Oid mainline = repo.objects().commit(merge).parents.at(0);
+  return repo.is_ancestor(commit, merge) && !repo.is_ancestor(commit, mainline);
+}
+
+}  // namespace
 
 std::string origin_line(const git::Oid& commit) {
   return fmt::format("(cherry picked from commit {})", commit.hex());
@@ -19,23 +38,29 @@ std::optional<git::Oid> find_holder(const Context& context, const git::Oid& tip,
   if (context.repo.is_shallow()) context.origin.connect({tip, commit.id});
   // Nothing older than the commit can hold it; a day's grace covers wrong clocks.
   const int64_t since = std::max<int64_t>(std::min(commit.author_time, commit.commit_time) - 86400, 0);
-  const std::string log = context.repo.run({{"log", "-z", "--topo-order", "--reverse", "--format=%H%B",
+  const std::string log = context.repo.run({{"log", "-z", "--topo-order", "--reverse", "--format=%H%P%n%B",
                                              fmt::format("--max-age={}", since), tip.hex(), "--"}});
-  std::optional<std::string> holder;
-  std::string subject;
+  std::optional<git::Commit> holder;
+  std::vector<git::Commit> merges;  // Those after the holder.
   for (const auto& record : split(log, '\0')) {
-    const std::string id = record.substr(0, 40);
-    const std::string_view message = std::string_view(record).substr(40);
-    const bool reverts = holder && (contains(message, "This reverts commit " + *holder) ||
-                                    message.starts_with("Revert \"" + subject));
-    if (reverts || contains(message, "This reverts commit " + commit.id.hex())) {
+    const std::string_view ids = first_line(record);
+    const git::Commit next{.id = git::Oid(ids.substr(0, 40)), .message = record.substr(ids.size() + 1)};
+    const auto undoes_merge = [&](const git::Commit& merge) {
+      return says_it_reverts(next, merge) && brought_in(context.repo, merge.id, holder->id);
+    };
+    const bool reverts =
+        holder && contains(lower(next.message), "revert") &&
+        (says_it_reverts(next, *holder) || std::any_of(merges.begin(), merges.end(), undoes_merge));
+    if (reverts || contains(next.message, "This reverts commit " + commit.id.hex())) {
       holder.reset();
-    } else if (id == commit.id.hex() || contains(message, origin_line(commit.id))) {
-      holder = id;
-      subject = first_line(message.substr(0, message.find(" (#")));
+    } else if (next.id == commit.id || contains(next.message, origin_line(commit.id))) {
+      holder = next;
+      merges.clear();
+    } else if (holder && contains(ids, " ")) {
+      merges.push_back(next);
     }
   }
-  return holder ? std::optional(git::Oid(*holder)) : std::nullopt;
+  return holder ? std::optional(holder->id) : std::nullopt;
 }
 
 bool history_has(const Context& context, const git::Commit& commit) {

@@ -4,6 +4,7 @@
 
 #include "git/line_diff.hpp"
 #include "pick/prerequisites.hpp"
+#include "pick/presence.hpp"
 #include "pipeline/changes.hpp"
 #include "pipeline/naming.hpp"
 #include "steps/generate.hpp"
@@ -151,6 +152,9 @@ void record_composition(Session& session, const Options& options, Job& job) {
   const auto any = [&](auto test) {
     return std::any_of(result.resolutions.begin(), result.resolutions.end(), test);
   };
+  for (const auto& one : result.resolutions) {
+    if (one.rule == pick::already_picked) add_once(result.warnings, one.detail);
+  }
   if (!result.conflicts.empty()) {
     result.status = report::Status::conflict;
     result.reproduce = reproduce_command(session, options, job);
@@ -163,7 +167,7 @@ void record_composition(Session& session, const Options& options, Job& job) {
       });
     };
     const bool ruled_out = !touched.empty() && std::all_of(touched.begin(), touched.end(), skipped);
-    job.end(ruled_out ? report::Status::skipped : report::Status::present,
+    job.end(ruled_out || job.by_person ? report::Status::skipped : report::Status::present,
             ruled_out ? fmt::format("the path rules of {} leave nothing of this change", result.target) : "");
   } else {
     result.head = job.work.head;

@@ -114,6 +114,11 @@ void end_if_merged(Session& session, const Options& options, Job& job) {
     const git::Oid merge(pull.merge_commit);
     session.origin().fetch({merge});
     if (!pick::history_has(context_of(session, options, job), session.objects().commit(merge))) continue;
+    if (const auto marker = publish::read_marker(pull.body); marker && !marker->unpicked.empty()) {
+      job.result.warnings.push_back(fmt::format("its backport #{} is merged, but was opened without {}",
+                                                pull.number, summarise(marker->unpicked)));
+      continue;
+    }
     job.result = {.target = job.result.target,
                   .status = report::Status::present,
                   .sources = job.result.sources,

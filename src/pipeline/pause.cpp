@@ -103,6 +103,12 @@ git::Oid settled_tree(const git::Repository& repo, const PauseFolder& pause, con
   refuse("conflict markers remain", marked, "settle them");
   refuse("still undecided", undecided, "keep each with `git add` or drop it with `git rm`");
   refuse("new files would be lost", worktree.untracked(), "`git add` or delete them");
+  if (tree == objects.tree_of(work.head)) {
+    throw Error(
+        ErrorKind::refused, fmt::format("the worktree holds nothing of {}", work.remaining.at(0).brief()),
+        fmt::format("Bring the change back in {}, or leave the commit out with `backhaul continue --skip`.",
+                    pause.worktree().string()));
+  }
   worktree.remember();
   return tree;
 }
@@ -163,11 +169,15 @@ report::Results run_continue(Settings settings, Progress& progress, const Resump
   }
   options.no_steps = options.no_steps || resumption.no_steps;
   session.origin().fetch(pick::commits_of(job.result.sources), 2);
-  git::Edits edits;
-  for (const auto& change :
-       session.objects().diff(job.work.marked_tree, settled_tree(session.repo(), pause, job.work))) {
-    edits[change.path] = change.after;
+  const git::Oid settled = resumption.skip ? session.objects().tree_of(job.work.head)
+                                           : settled_tree(session.repo(), pause, job.work);
+  if (resumption.skip) {
+    job.result.warnings.push_back(
+        fmt::format("{} was left out with `continue --skip`", job.work.remaining.at(0).brief()));
   }
+  git::Edits edits;
+  for (const auto& change : session.objects().diff(job.work.marked_tree, settled))
+    edits[change.path] = change.after;
   for (auto& source : job.result.sources) {
     if (source.pr && !settings.local) source.pull = github::get_pull(session.github(), *source.pr);
   }

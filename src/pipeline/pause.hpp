@@ -10,7 +10,8 @@ void pause_job(Session& session, const Options& options, Job& job);
 
 /// What `continue` may add to the options that the backport started with.
 struct Resumption {
-  std::string name;  ///< Its branch or target; empty for the only one, or the one that the user is in.
+  std::string name;   ///< Its branch or target; empty for the only one, or the one that the user is in.
+  bool skip = false;  ///< Leave out the commit that conflicts, whatever the worktree holds.
   bool dry_run = false;
   bool no_steps = false;
   bool allow_api_removal = false;

@@ -36,6 +36,9 @@ publish::Marker marker_of(const Job& job, const Standing& standing) {
     if (source.pr) marker.prs.push_back(*source.pr);
     for (const auto& commit : source.commits) marker.commits.push_back(commit.hex());
   }
+  // The first one is in the draft, with its conflict markers.
+  for (size_t i = 1; i < job.result.unpicked.size(); ++i)
+    marker.unpicked.push_back(job.result.unpicked[i].hex());
   const auto& resolutions = job.result.resolutions;
   marker.needs_review =
       std::any_of(resolutions.begin(), resolutions.end(), [](const auto& one) { return one.needs_review; });
@@ -44,10 +47,11 @@ publish::Marker marker_of(const Job& job, const Standing& standing) {
 
 std::string body_of(const Job& job, const Standing& standing, const publish::Marker& marker) {
   const size_t room = 60000 - std::min<size_t>(publish::with_marker("", marker).size(), 30000);
-  std::string text(truncate(job.opening, room * 2 / 3));
-  text +=
-      standing.held_back ? fmt::format("\n\n**This is a draft because {}.**\n", *standing.held_back) : "\n";
-  return publish::with_marker(text + report::markdown_details(job.result, room - text.size()), marker);
+  const std::string_view opening = truncate(job.opening, room * 2 / 3);
+  std::string details =
+      standing.held_back ? fmt::format("**This is a draft because {}.**\n", *standing.held_back) : "";
+  details += report::markdown_details(job.result, room - opening.size() - details.size());
+  return publish::make_body(opening, details, marker);
 }
 
 /// Whether replacing `tip` loses nobody's work.
@@ -132,7 +136,8 @@ void update_pull(Session& session, Job& job, github::PullRequest& pull, const St
     github::mark_ready(session.github(), pull);
     pull.draft = false;
   }
-  if (body != pull.body) github::set_body(session.github(), pull.number, pull.body = body);
+  const std::string edited = publish::keep_edits(pull.body, body);
+  if (edited != pull.body) github::set_body(session.github(), pull.number, pull.body = edited);
   job.result.pull_request->draft = pull.draft;
 }
 
@@ -191,16 +196,19 @@ void publish_job(Session& session, const Options& options, Job& job) {
 void await_checks(Session& session, const Options& options, Job& job) {
   run_remote_steps(session, job, RemoteKind::check);
   job.awaiting_since.reset();
-  // Someone may have pushed to it, or edited it, during the wait.
-  github::PullRequest pull = github::get_pull(session.github(), job.result.pull_request->number);
-  auto marker = publish::read_marker(pull.body);
-  if (!pull.open || pull.head_commit != job.result.head->hex() || !marker) return;
-  const Standing standing = standing_of(session.policy(), options, job);
-  marker->unfinished = standing.held_back.has_value();
-  marker->auto_merge = standing.auto_merge && !pull.auto_merge;
-  update_pull(session, job, pull, standing, body_of(job, standing, *marker));
-  finish_pull_request(session, job, pull);
-  record_standing(job, standing);
+  // The token may have expired during the wait.
+  try_to(job, "update the pull request after the wait", [&] {
+    // Someone may have pushed to it, or edited it, during the wait.
+    github::PullRequest pull = github::get_pull(session.github(), job.result.pull_request->number);
+    auto marker = publish::read_marker(pull.body);
+    if (!pull.open || pull.head_commit != job.result.head->hex() || !marker) return;
+    const Standing standing = standing_of(session.policy(), options, job);
+    marker->unfinished = standing.held_back.has_value();
+    marker->auto_merge = standing.auto_merge && !pull.auto_merge;
+    update_pull(session, job, pull, standing, body_of(job, standing, *marker));
+    finish_pull_request(session, job, pull);
+    record_standing(job, standing);
+  });
 }
 
 void finish_pull_request(Session& session, Job& job, const github::PullRequest& pull) {

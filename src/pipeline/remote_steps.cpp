@@ -48,6 +48,7 @@ bool request_checks(Session& session, Job& job) {
 bool run_remote_steps(Session& session, Job& job, RemoteKind kind) {
   const auto chosen_grace =
       parse_number(lookup(session.settings().environment, "BACKHAUL_CHECK_GRACE").value_or(""));
+  const std::string own_run(lookup(session.settings().environment, "GITHUB_RUN_ID").value_or(""));
   return for_each_remote(
       session, job, kind, [&](const auto& step, const auto& pushed, steps::Result& record) {
         // CI that a comment has to start takes longer to show.
@@ -55,7 +56,8 @@ bool run_remote_steps(Session& session, Job& job, RemoteKind kind) {
         const auto since = job.awaiting_since.value_or(std::chrono::steady_clock::now());
         record = kind == RemoteKind::workflow
                      ? steps::follow_workflow(session.github(), session.progress(), step, pushed)
-                     : steps::await_check(session.github(), session.progress(), step, pushed, {since, grace});
+                     : steps::await_check(session.github(), session.progress(), step, pushed,
+                                          {since, grace, own_run});
       });
 }
 

@@ -91,6 +91,13 @@ const PolicyText& Session::policy_text() {
   }
   PolicyText found;
   if (const std::string branch = origin().default_branch(); !branch.empty()) {
+    if (settings_.local && branch != "main" && branch != "master" && !repo_.is_bare() &&
+        !repo_.resolve(fmt::format("refs/remotes/{}/HEAD", origin().remote()))) {
+      progress().note(
+          fmt::format("this clone names no default branch, so the policy is read from {}, which is checked "
+                      "out; --policy names another",
+                      branch));
+    }
     // Reading files needs no history, and so need not wait for a fetch that is under way.
     const auto tip = origin().tip(branch);
     const git::Oid tree =

@@ -37,14 +37,15 @@ std::optional<std::string> why_held_back(const Strings& required, const Job& job
 Standing standing_of(const policy::Policy& policy, const Options& options, const Job& job) {
   // A branch with verify steps of its own is not held to the names of another's.
   Strings required;
+  bool proved = !steps::any_with(job.result.steps, steps::Status::deferred);
   for (const auto& step : policy.branch(job.result.target).steps.verify) {
     if (has(policy.pull_request.require, step.name)) required.push_back(step.name);
+    proved = proved && has_passed(job.result.steps, step.name);
   }
   Standing standing{why_held_back(required, job)};
   standing.draft = standing.held_back || options.draft || policy.pull_request.draft;
   standing.auto_merge = policy.pull_request.auto_merge != policy::AutoMerge::off && !standing.draft &&
-                        job.result.status == report::Status::clean &&
-                        !steps::any_with(job.result.steps, steps::Status::deferred);
+                        job.result.status == report::Status::clean && proved;
   return standing;
 }
 

@@ -1,5 +1,7 @@
 #include "publish/marker.hpp"
 
+#include <fmt/core.h>
+
 #include "github/reading.hpp"
 #include "util/pattern.hpp"
 
@@ -8,6 +10,19 @@ namespace {
 
 constexpr std::string_view marker_start = "<!-- backhaul:backport ";
 constexpr std::string_view marker_end = " -->";
+constexpr std::string_view block_start = "<!-- backhaul:details ";
+
+/// The text before and after a body's marker.
+std::pair<std::string_view, std::string_view> around_marker(std::string_view body) {
+  const size_t start = body.rfind(marker_start);
+  const size_t end = body.find(marker_end, start);
+  return {body.substr(0, start), end == std::string_view::npos ? "" : body.substr(end + marker_end.size())};
+}
+
+/// It has a digest of the opening words, which tells whether a person has edited them.
+std::string block_comment(std::string_view opening) {
+  return fmt::format("{}{:x}{}", block_start, std::hash<std::string_view>()(trim(opening)), marker_end);
+}
 
 }  // namespace
 
@@ -28,18 +43,15 @@ std::optional<Marker> read_marker(std::string_view body) {
                   json.value("needs_metadata", false),
                   json.value("needs_review", false),
                   json.value("auto_merge", false),
-                  json.value("signoff", false)};
+                  json.value("signoff", false),
+                  json.value("unpicked", Strings())};
   } catch (const github::Json::exception&) {
     return std::nullopt;
   }
 }
 
 std::string with_marker(std::string_view body, const Marker& marker) {
-  std::string text(body);
-  if (const size_t start = text.rfind(marker_start); start != std::string::npos) {
-    const size_t end = text.find(marker_end, start);
-    text.erase(start, end == std::string::npos ? end : end + marker_end.size() - start);
-  }
+  const auto [before, after] = around_marker(body);
   const std::string json = github::dump({{"format", 1},
                                          {"command", marker.command},
                                          {"target", marker.target},
@@ -52,13 +64,28 @@ std::string with_marker(std::string_view body, const Marker& marker) {
                                          {"needs_metadata", marker.needs_metadata},
                                          {"needs_review", marker.needs_review},
                                          {"auto_merge", marker.auto_merge},
-                                         {"signoff", marker.signoff}});
+                                         {"signoff", marker.signoff},
+                                         {"unpicked", marker.unpicked}});
   // A branch's name could otherwise close the comment.
-  return std::string(trim(text))
+  return std::string(trim(before))
       .append("\n\n")
       .append(marker_start)
       .append(replace_all(json, ">", "\\u003e"))
-      .append(marker_end);
+      .append(marker_end)
+      .append(after);
+}
+
+std::string make_body(std::string_view opening, std::string_view details, const Marker& marker) {
+  return fmt::format("{}\n\n{}\n\n{}", trim(opening), block_comment(opening), with_marker(details, marker));
+}
+
+std::string keep_edits(std::string_view old, std::string_view fresh) {
+  const auto [before, after] = around_marker(old);
+  const size_t start = before.rfind(block_start);
+  const std::string_view opening = before.substr(0, start);
+  if (start == std::string_view::npos || before.substr(start).starts_with(block_comment(opening)))
+    return std::string(fresh).append(after);
+  return std::string(opening).append(fresh.substr(fresh.rfind(block_start))).append(after);
 }
 
 std::vector<long> backported_pulls(const github::PullRequest& pull) {

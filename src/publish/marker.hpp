@@ -19,11 +19,17 @@ struct Marker {
   bool needs_review = false;    ///< Conflicts were settled in it.
   bool auto_merge = false;      ///< Auto-merge is among what is still to be set.
   bool signoff = false;         ///< Its commits are signed off, which a rebuild must not undo.
+  Strings unpicked;             ///< Those of `commits` that a conflict draft lacks.
 };
 
 std::optional<Marker> read_marker(std::string_view body);
 /// `body` with this marker in place of any that it had.
 std::string with_marker(std::string_view body, const Marker& marker);
+
+/// A body of opening words and backhaul's own block: `details`, between a hidden comment and the marker.
+std::string make_body(std::string_view opening, std::string_view details, const Marker& marker);
+/// `fresh`, a body from `make_body`, with what people wrote before and after the block of `old`.
+std::string keep_edits(std::string_view old, std::string_view fresh);
 
 /// The pull requests that a pull request says it backports, by its marker or, as other tools and people
 /// write it, by a line that opens with `Backport of #123`.

@@ -45,7 +45,10 @@ Rewrite generate(Runner& runner, std::optional<Strings> changed) {
       Result& result = rewrite.results.emplace_back(
           runner.run(step, Kind::generate, {{"PYTHONDONTWRITEBYTECODE", "1"}}).result);
       if (result.status != Status::passed) continue;
-      const git::Oid tree = runner.checkout().snapshot();
+      // An output that the change names is tracked on the source, even if git ignores it.
+      Strings tracked = changed.value_or(Strings());
+      std::erase_if(tracked, [&](const std::string& path) { return !any_matches(step.outputs, path); });
+      const git::Oid tree = runner.checkout().snapshot(tracked);
       Strings written = objects.changed_paths(rewrite.tree, tree);
       if (changed) append(*changed, written);
       std::erase_if(written, [&](const std::string& path) { return any_matches(step.outputs, path); });

@@ -115,6 +115,9 @@ Result await_check(github::Client& client, Progress& progress, const policy::Ste
   progress.note(fmt::format("{}: waiting for the check '{}'", pushed.target, step.check));
   Poll poll(step, progress);
   // A job that waits for others has no check until they end, so any running check is a reason to stay.
+  const auto is_ci_at_work = [&](const github::Run& run) {
+    return !run.completed && (grace.own_run.empty() || !contains(run.url, "/runs/" + grace.own_run + "/"));
+  };
   bool seen = false;
   do {
     const auto checks = github::list_checks(client, pushed.head);
@@ -123,7 +126,7 @@ Result await_check(github::Client& client, Progress& progress, const policy::Ste
     });
     seen = check != checks.end();
     if (seen && check->completed) return poll.outcome(*check);
-    if (std::any_of(checks.begin(), checks.end(), [](const auto& run) { return !run.completed; }))
+    if (seen || std::any_of(checks.begin(), checks.end(), is_ci_at_work))
       grace.since = std::chrono::steady_clock::now();
   } while (std::chrono::steady_clock::now() - grace.since < grace.length && poll.next());
   return seen ? poll.timed_out()

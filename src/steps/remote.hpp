@@ -26,6 +26,7 @@ void request_check(github::Client& client, const policy::Step& step, const Pushe
 struct Grace {
   std::chrono::steady_clock::time_point since;
   std::chrono::seconds length;
+  std::string own_run;  ///< The id of the Actions run that is waiting, whose jobs are no sign of CI.
 };
 
 /// Waits for the step's check. If no CI at all starts on the commit within `grace`, the step is deferred.

@@ -53,6 +53,8 @@ Resolved run_resolver(Runner& runner, const policy::ResolveOptions& options,
     if (!resolved.files.contains(path))
       return fail(fmt::format("it changed {}, which does not conflict", path));
   }
+  if (tree == objects.tree_of(target))
+    return fail("it kept the target's side, which leaves nothing of the commit");
   return resolved;
 }
 

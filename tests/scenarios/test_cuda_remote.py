@@ -10,11 +10,11 @@ DISPATCH = {"name": "gpu", "workflow": "gpu.yml", "with": {"commit": "{head}", "
 CHECK = {"name": "gpu", "check": "Check job status"}
 
 
-def pick(backhaul, project, step, code=0, require="gpu"):
+def pick(backhaul, project, step, code=0, require="gpu", **options):
     if not project.pulls:
         project.commit("main", {"a.txt": "old\n"})
         project.branch("rel")
-        project.set_policy({"verify": [step], "pull_request": {"require": require}})
+        project.set_policy({"verify": [step], "pull_request": {"require": require, **options}})
         project.merged_pull({"a.txt": "new\n"}, labels=["backport rel"])
     return backhaul(project.clone(), "pick", 1, env={"BACKHAUL_CHECK_GRACE": 0}, code=code).result
 
@@ -149,3 +149,31 @@ def test_the_policy_for_cuda_python_guards_its_api_and_only_waits_for_its_ci(bac
     drops = project.merged_pull({module: "cpdef use_count():\n"}, labels=["to-be-backported"])
     run = backhaul(project.clone(), *policy, "pick", adds.number, drops.number, "--dry-run", code=1)
     assert run.result["api"]["removed"] == ["IOEvents", "handle_register"]
+
+
+@pytest.mark.parametrize("conclusion", ["success", "skipped", "neutral"])
+def test_only_a_check_that_passed_allows_auto_merge(backhaul, project, github, conclusion):
+    ci_reports(github, project, conclusion)
+    pick(backhaul, project, CHECK, require=[], auto_merge="squash")
+    assert bool(project.open_pulls("rel")[0].auto_merge) == (conclusion == "success")
+
+
+def test_a_token_that_expires_during_the_wait_leaves_the_step_deferred(backhaul, project, github):
+    expired = faults.status(401, "Bad credentials")
+    github.inject(expired, "GET", "/check-runs|/pulls/2$", times=None)
+    result = pick(backhaul, project, CHECK)
+    assert status(result) == "deferred"
+    assert any("after the wait" in warning for warning in result["warnings"])
+
+
+@pytest.mark.parametrize(("run_id", "expected"), [(7, "deferred"), (8, "passed")])
+def test_the_job_that_waits_is_no_sign_of_ci(backhaul, project, github, run_id, expected):
+    project.set_policy({"verify": [CHECK]})
+    project.branch("rel")
+    project.add_check("rel", "backport", None).workflow_run = 7
+    # A wait of one second is over before the fifth poll.
+    github.inject(
+        faults.before(lambda: project.add_check("rel", CHECK["check"])), "GET", "/check-runs", nth=5
+    )
+    env = {"BACKHAUL_CHECK_GRACE": 1, "GITHUB_RUN_ID": run_id}
+    assert status(backhaul(project.clone(), "verify", "--to", "rel", env=env).result) == expected

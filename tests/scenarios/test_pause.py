@@ -187,3 +187,30 @@ def test_a_draft_with_markers_is_opt_in_and_a_person_can_finish_it(project, back
     backhaul(clone, "continue")
     assert project.open_pulls() == [backport] and not backport.draft and not backport.auto_merge
     assert project.read(BRANCH, "a.txt") == SETTLED
+
+
+@pytest.mark.parametrize(("more", "status"), [([], "skipped"), ([{"b.txt": "two\n"}], "resolved")])
+def test_a_commit_is_left_out_only_with_skip(project, backhaul, more, status):
+    fix = clash(project, *more)
+    pause(backhaul, clone := project.clone()).git("reset", "--hard")
+    assert "--skip" in backhaul(clone, "continue", code=1).error["hint"]
+
+    result = backhaul(clone, "continue", "--skip").result
+    assert result["status"] == status
+    assert f"{result['sources'][0]['commits'][0][:9]} was left out" in result["warnings"][0]
+    assert [project.changed("rel", pull.head) for pull in project.open_pulls()] == [["b.txt"]] * len(more)
+    assert "has this already" not in fix.comments[0].body
+
+
+def test_a_merged_draft_does_not_stand_for_the_commits_after_its_conflict(project, backhaul):
+    clash(project, {"b.txt": "two\n"}, policy={"pull_request": {"on_conflict": "draft"}})
+    backhaul(project.clone(), "pick", 1, code=1)
+    [backport] = project.open_pulls()
+    project.commit(BRANCH, {"a.txt": text({3: "a rewrite"})})
+    project.land(backport)
+    project.delete_branch(BRANCH)
+
+    backhaul(project.clone(), "status", "rel", "--check", code=1)
+    result = backhaul(project.clone(), "pick", 1).result
+    assert project.changed("rel", result["branch"]) == ["b.txt"]
+    assert "#2 is merged, but was opened without" in result["warnings"][0]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from support import executable
 from support.samples import start, text
 
 FIX = {"a.txt": text({3: "fixed"})}
@@ -110,6 +111,14 @@ def test_a_rebase_whose_last_commit_touches_every_file_is_no_squash(project, pic
     fix = project.merged_pull(FIX, {"a.txt": text({3: "fixed", 20: "also"})}, method="rebase")
 
     assert project.read(pick(fix.number).result["branch"], "a.txt") == text({3: "fixed", 20: "also"})
+
+
+def test_a_rebase_that_starts_with_a_change_of_mode_is_no_squash(project, pick):
+    fix = project.merged_pull(
+        {"a.txt": executable(text())}, {"a.txt": executable(FIX["a.txt"])}, method="rebase"
+    )
+
+    assert project.git("ls-tree", pick(fix.number).result["branch"], "a.txt").startswith("100755")
 
 
 def test_equal_subjects_do_not_make_a_squash_a_rebase(project, pick):

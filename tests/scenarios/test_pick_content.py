@@ -230,3 +230,35 @@ def test_an_empty_commit_is_present(repo, backhaul):
         backhaul(repo, "pick", repo.commit("main", {}), "--to", "rel", "--local").result["status"]
         == "present"
     )
+
+
+@pytest.mark.parametrize("revert", ["of the merge", "squashed", "of another merge"])
+def test_a_reverted_backport_is_not_present_when_the_change_conflicts(repo, backhaul, revert):
+    start(repo)
+    fix = repo.commit("main", FIX, "Fix a")
+    repo.branch("backport", "rel")
+    repo.commit("backport", FIX, f"Fix a\n\n(cherry picked from commit {fix})")
+    merge = repo.merge("rel", "backport")
+    repo.branch("other", "rel")
+    repo.commit("other", {"b.txt": "other\n"})
+    other = repo.merge("rel", "other")
+    message = {
+        "of the merge": f"Back it out\n\nThis reverts commit {merge}, reversing",
+        "squashed": 'Revert "[Backport rel] Fix a" (#3)',
+        "of another merge": f"Back it out\n\nThis reverts commit {other}, reversing",
+    }[revert]
+    repo.commit("rel", {"a.txt": text({3: "another way"})}, message)
+    result = backhaul(repo, "pick", fix, "--to", "rel", "--local", code=None).result
+
+    assert result["status"] == ("present" if revert == "of another merge" else "conflict")
+
+
+def test_a_commit_that_is_left_out_for_a_citation_is_named_and_needs_review(repo, backhaul):
+    start(repo)
+    fix, more = repo.commit("main", FIX), repo.commit("main", {"b.txt": "fixed\n"})
+    holder = repo.commit("rel", {"a.txt": text({3: "a part"})}, f"Fix\n\n(cherry picked from commit {fix})")
+
+    for commits, status in (([fix], "present"), ([fix, more], "resolved")):
+        result = backhaul(repo, "pick", *commits, "--to", "rel", "--local").result
+        assert result["status"] == status
+        assert any(fix[:9] in warning and holder[:9] in warning for warning in result["warnings"])

@@ -75,3 +75,15 @@ def test_a_misplaced_key_is_refused_with_its_line_and_its_place(backhaul, repo, 
         "message": f"{path}:4: branches.rel: unknown key 'draft'",
         "hint": "'draft' belongs under `pull_request`.",
     }
+
+
+@pytest.mark.parametrize(("branch", "guessed"), [("main", False), ("trunk", True)])
+def test_a_policy_from_the_checked_out_branch_is_noted(backhaul, repo, branch, guessed):
+    repo.commit(branch, {"a": "old\n"})
+    repo.branch("rel", branch)
+    fix = repo.commit(branch, {"a": "new\n"})
+    clone = repo.clone(f"--branch={branch}")
+    clone.git("checkout", "--quiet", "rel")
+    clone.git("remote", "remove", "origin")
+
+    assert ("--policy" in backhaul(clone, "pick", fix, "--to", "rel", "--local").err) == guessed

@@ -284,3 +284,19 @@ def test_the_body_says_what_was_picked_regenerated_and_tested(project, backhaul)
 
     [backport] = project.open_pulls()
     assert all(word in backport.body for word in (fix.merge_commit[:7], "table", "unit-tests", "passed"))
+
+
+def test_a_new_output_that_git_ignores_is_committed_if_the_change_has_it(repo, pick):
+    repo.commit("rel", {".gitignore": "gen/\n"})
+    generator = step("echo for $SDK > gen/new.txt && touch gen/scratch", outputs="gen/**")
+    head = pick({"generate": [generator]}, FIX | {"gen/new.txt": "for 2\n"}).result["head"]
+
+    assert repo.changed("rel", head) == ["a.txt", "gen/new.txt"]
+    assert repo.read(head, "gen/new.txt") == "for 1\n"
+
+
+@pytest.mark.parametrize(("command", "stays"), [("true", False), (GENERATOR["run"], True)])
+def test_an_output_that_the_change_deletes_stays_only_if_it_is_generated_again(repo, pick, command, stays):
+    head = pick({"generate": [GENERATOR | {"run": command}]}, FIX | {"gen/table.txt": None}).result["head"]
+
+    assert ("gen/table.txt" in repo.paths(head)) == stays

@@ -196,3 +196,11 @@ def test_a_local_release_from_tags_is_signed_if_git_is_set_to(backhaul, repo, tm
     repo.git("verify-tag", "v1.0.1")
     assert backhaul(repo, "release", "lib", "patch", "--local").result["status"] == "present"
     assert sorted(repo.refs("refs/tags/")) == ["v1.0.0", "v1.0.1", "v2.0.0"]
+
+
+def test_a_skipped_check_is_no_proof(backhaul, project):
+    ready(project, verify=[{"check": "CI"}])
+    project.add_check("1.0.x", "CI", "skipped")
+
+    assert "skipped" in backhaul(project.clone(), "release", "lib", code=1).result["error"]["message"]
+    assert not project.find("v1.0.1")

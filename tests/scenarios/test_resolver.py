@@ -45,7 +45,12 @@ def test_its_result_is_for_review_and_a_draft_until_verified(project, pick, veri
 
 @pytest.mark.parametrize(
     ("command", "why"),
-    [("true", "markers"), ("exit 4", "exited with 4"), (f"{TAKE_THE_SOURCE}; echo x >b.txt", "b.txt")],
+    [
+        ("true", "markers"),
+        ("exit 4", "exited with 4"),
+        (f"{TAKE_THE_SOURCE}; echo x >b.txt", "b.txt"),
+        ('cp "$BACKHAUL_TARGET_FILE" "$BACKHAUL_PATH"', "nothing of the commit"),
+    ],
 )
 def test_a_poor_result_leaves_the_conflict(project, pick, command, why):
     result = pick(command, code=1)

@@ -21,14 +21,14 @@ def backport_by_hand(repo, branch, fix):
     )
 
 
-def clone_that_settled(repo, fix, style):
+def clone_that_settled(repo, fix, style, limit=9):
     clone = repo.clone()
     for name, value in {"rerere.enabled": "true", "merge.conflictStyle": style}.items():
         clone.git("config", name, value)
     clone.git("checkout", "--quiet", "--detach", "origin/1.x")
     with pytest.raises(GitError):
         clone.git("cherry-pick", fix)
-    (clone.path / "a").write_text(FILE.format(9, "end"))
+    (clone.path / "a").write_text(FILE.format(limit, "end"))
     clone.git("rerere")
     clone.git("cherry-pick", "--abort")
     return clone
@@ -97,3 +97,14 @@ def test_an_older_unrelated_or_reverted_backport_is_not_used(backhaul, repo, bra
         repo.commit(branch, {"a": FILE.format(1, "end")}, f"Revert\n\nThis reverts commit {theirs}.")
 
     assert backhaul(repo, "pick", fix, "--to", "2.x", "--local", code=1).result["status"] == "conflict"
+
+
+@pytest.mark.parametrize("rule", ["rerere", "newer-backport"])
+def test_a_resolution_that_leaves_nothing_of_the_commit_is_not_used(backhaul, repo, rule):
+    conflicting_fix(repo, "1.x", "2.x")
+    fix = repo.commit("main", {"a": FILE.format(4, "end")})
+    if rule == "newer-backport":
+        repo.commit("2.x", {}, f"Not needed here\n\n(cherry picked from commit {fix})")
+    clone = clone_that_settled(repo, fix, "merge", limit=1) if rule == "rerere" else repo
+
+    assert backhaul(clone, "pick", fix, "--to", "1.x", "--local", code=1).result["status"] == "conflict"

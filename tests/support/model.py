@@ -116,6 +116,7 @@ class CheckRun:
     conclusion: str | None = None
     output: dict[str, str] = field(default_factory=dict)
     id: int = field(default_factory=new_id)
+    workflow_run: int | None = None
 
 
 @dataclass

@@ -13,6 +13,7 @@ Command continue_command() {
       "Finish a backport that paused on a conflict",
       "backhaul continue backport-1123-to-12.9.x",
       {{"NAME", "", "Its branch, target or pull request, if several are paused", &flags->name},
+       {"--skip", "", "Leave out the commit that conflicts, and your edits to it", &flags->skip},
        {"--local", "", "Use no network; the result stays on a local branch", &flags->local},
        {"--dry-run", "", "Do the work, but publish nothing and stay paused", &flags->dry_run},
        {"--no-steps", "", "Skip generators, formatters, the API guard and verify steps", &flags->no_steps},

@@ -153,7 +153,7 @@ private:
       });
       if (step.check.empty() || check == checks.end() || check->conclusion != "success") continue;
       for (auto& record : job_.result.steps) {
-        if (record.name != step.name || record.status != steps::Status::deferred) continue;
+        if (record.name != step.name || record.status == steps::Status::passed) continue;
         record.status = steps::Status::passed;
         record.detail = fmt::format("on #{}, which has the same files", pull->number);
       }
@@ -172,10 +172,17 @@ private:
       job_.end(report::Status::failed, "nothing was tagged");
       return false;
     }
-    if (is_online() && steps::any_with(job_.result.steps, steps::Status::deferred)) borrow_checks();
-    if (!steps::any_with(job_.result.steps, steps::Status::deferred)) return true;
+    const steps::Results& results = job_.result.steps;
+    const auto first_unproved = [&] {
+      return std::find_if(results.begin(), results.end(),
+                          [](const auto& step) { return step.status != steps::Status::passed; });
+    };
+    if (is_online() && first_unproved() != results.end()) borrow_checks();
+    const auto step = first_unproved();
+    if (step == results.end()) return true;
     throw Error(ErrorKind::refused,
-                fmt::format("{} is not tested: a verify step was deferred", job_.work.head.brief()),
+                fmt::format("{} is not tested: the verify step '{}' was {}", job_.work.head.brief(),
+                            step->name, steps::status_name(step->status)),
                 "Release from a machine that can run every step, or pass --no-steps if this commit was "
                 "tested elsewhere.");
   }

@@ -37,7 +37,8 @@ public:
       const auto marker = publish::read_marker(pull.body);
       if (!marker || !git::Oid::is_valid(pull.merge_commit)) continue;
       for (const auto& id : marker->commits) {
-        if (git::Oid::is_valid(id)) requests.cited.emplace(git::Oid(pull.merge_commit), id);
+        if (git::Oid::is_valid(id) && !has(marker->unpicked, id))
+          requests.cited.emplace(git::Oid(pull.merge_commit), id);
       }
     }
     return requests;

@@ -67,10 +67,11 @@ def get_combined_status(call: Call, name: str) -> Response:
 
 def _check_run(call: Call, run: CheckRun) -> Json:
     url = f"{shapes.api_url(call.project)}/check-runs/{run.id}"
+    page = f"actions/runs/{run.workflow_run}/job" if run.workflow_run else "runs"
     output = {key: run.output.get(key) for key in ("title", "summary", "text")}
     return {
         **shapes.identity(run.id),
-        **shapes.fill("html_url details_url", f"{call.project.html_url}/runs/{run.id}"),
+        **shapes.fill("html_url details_url", f"{call.project.html_url}/{page}/{run.id}"),
         **shapes.fill("external_id check_suite app", None),
         "url": url,
         "head_sha": run.sha,

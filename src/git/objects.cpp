@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <future>
-
 #include "git/libgit2.hpp"
 #include "git/repository.hpp"
 
@@ -157,8 +155,8 @@ Objects::Objects(const Repository& repo) {
   store_ = std::make_unique<Store>(Store{repo, std::move(odb), std::move(wrapper)});
 }
 
-void Objects::warm_up() {
-  static const auto starting = std::async(std::launch::async, start_libgit2);
+std::future<void> Objects::warm_up() {
+  return std::async(std::launch::async, start_libgit2);
 }
 
 Objects::~Objects() = default;

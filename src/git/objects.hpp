@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <future>
 #include <map>
 #include <memory>
 #include <optional>
@@ -61,7 +62,7 @@ public:
   ~Objects();
 
   /// Starts libgit2, which takes as long as three git calls, in the background.
-  static void warm_up();
+  static std::future<void> warm_up();
   static Oid empty_tree() { return Oid("4b825dc642cb6eb9a060e54bf8d69288fbee4904"); }
 
   [[nodiscard]] bool has(const Oid& id) const;

@@ -182,11 +182,15 @@ std::optional<Oid> Origin::connect(const Oids& commits) {
 bool Origin::push(const std::string& branch, const std::optional<Oid>& commit,
                   const std::optional<Oid>& expected) {
   const std::string ref = std::string(heads) + branch;
+  // git waits for ever if the answer to a push over HTTP ends early.
+  const std::chrono::seconds patience(
+      parse_number(lookup(repo_.environment(), "BACKHAUL_PUSH_TIMEOUT").value_or("")).value_or(90));
   const Call call{.args = {"-c", fmt::format("remote.{}.mirror=false", remote_), "push", "--porcelain",
                            "--no-follow-tags", "--recurse-submodules=no",
                            fmt::format("--force-with-lease={}:{}", ref, expected ? expected->hex() : ""),
                            "--", remote_, fmt::format("{}:{}", commit ? commit->hex() : "", ref)},
-                  .may_prompt = true};
+                  .may_prompt = true,
+                  .timeout = patience};
   for (int attempt = 1;; ++attempt) {
     const Exit exit = repo_.attempt(call);
     if (exit.ok()) break;

@@ -9,7 +9,6 @@ namespace backhaul::git {
 
 Repository::Repository(const fs::path& directory, Environment environment, Progress& progress)
     : environment_(std::move(environment)), progress_(progress), top_(fs::absolute(directory / ".")) {
-  Objects::warm_up();
   environment_["LC_ALL"] = "C";
   environment_["GIT_NO_REPLACE_OBJECTS"] = "1";
   environment_["GIT_LITERAL_PATHSPECS"] = "1";

@@ -52,6 +52,8 @@ public:
   void add_config(const std::string& name, const std::string& value);
   void set_variable(const std::string& name, const std::string& value) { environment_[name] = value; }
 
+  [[nodiscard]] const Environment& environment() const { return environment_; }
+
   [[nodiscard]] bool is_bare() const { return bare_; }
   [[nodiscard]] bool is_shallow() const { return fs::exists(common_dir_ / "shallow"); }
   /// The commits whose parents a shallow clone leaves out.
@@ -68,6 +70,7 @@ public:
   [[nodiscard]] Progress& progress() const { return progress_; }
 
 private:
+  std::future<void> warming_ = Objects::warm_up();
   Environment environment_;
   Progress& progress_;
   fs::path top_;

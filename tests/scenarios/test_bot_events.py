@@ -22,7 +22,7 @@ def heads(project):
     return [pull.head for pull in project.open_pulls()]
 
 
-def test_a_push_needs_no_checkout_one_fetch_and_few_requests(github, project, bot):
+def test_a_push_needs_no_checkout_and_few_requests(github, project, bot):
     start(project)
     metadata = {"labels": [*LABELS, "bug"], "reviewers": ["reviewer"], "assignees": ["author"]}
     fix = project.merged_pull({"a.txt": text({3: "fixed"})}, **metadata)
@@ -35,9 +35,8 @@ def test_a_push_needs_no_checkout_one_fetch_and_few_requests(github, project, bo
     assert project.git("log", "-1", "--format=%an, %cn", backport.head) == "author, github-actions[bot]"
     assert (backport.labels, backport.reviewers) == (["bug"], ["reviewer"])
     assert len(github.api_requests()) <= 8
-    assert (
-        len([each for each in github.sent("POST", "upload-pack") if b"packfile" in each.response.body]) == 1
-    )
+    packs = [each for each in github.sent("POST", "upload-pack") if b"packfile" in each.response.body]
+    assert [b"deepen" in each.body for each in packs] == [True, False, False]  # Trees, the policy, a.txt.
     assert json.loads(run.outputs.pop("results")) == [
         {"target": "rel", "status": "clean", "sources": [1], "pull_request": 2}
     ]

@@ -64,6 +64,7 @@ class World:
         (self.clone.path / "b.txt").write_text("unfinished\n")
         self.before = self.clone.snapshot()
         self.said = ""
+        backhaul.env["BACKHAUL_PUSH_TIMEOUT"] = "6"
 
     def start(self, **env):
         return self.backhaul.start(self.clone, "--verbose", "pick", 1, env=env)

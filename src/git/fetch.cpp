@@ -5,7 +5,7 @@
 namespace backhaul::git {
 
 Fetch::Fetch(const Repository& repo, const Request& request, const std::function<void(const Call&)>& run)
-    : repo_(repo), lock_(lock_folder(repo.common_dir())), mark_(repo), boundary_(repo.shallow_boundary()) {
+    : guard_(repo) {
   // One pack, never loose objects: an interrupted fetch then leaves no commit without its files.
   Call call{.args = {"-c", "fetch.unpackLimit=1", "fetch", "--quiet", "--no-tags", "--no-write-fetch-head",
                      "--recurse-submodules=no", "--no-auto-gc", "--no-prune", "--refmap=", "--stdin"},
@@ -32,7 +32,7 @@ Fetch::~Fetch() {
 
 void Fetch::finish() {
   running_.get();
-  restore_history(repo_, boundary_);
+  guard_.keep_history();
 }
 
 }  // namespace backhaul::git

@@ -6,8 +6,7 @@
 
 namespace backhaul::git {
 
-/// One `git fetch` that moves no ref and leaves FETCH_HEAD alone. It runs beside the caller, and keeps
-/// other runs of backhaul from fetching into the clone until it is finished.
+/// One `git fetch` that moves no ref and leaves FETCH_HEAD alone. It runs beside the caller.
 class Fetch {
 public:
   struct Request {
@@ -28,10 +27,7 @@ public:
   void finish();
 
 private:
-  const Repository& repo_;
-  Descriptor lock_;
-  ShallowFetch mark_;
-  std::set<Oid> boundary_;
+  FetchGuard guard_;
   std::future<void> running_;
 };
 

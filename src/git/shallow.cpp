@@ -10,6 +10,58 @@ bool has_parents(const Objects& objects, const Commit& commit) {
                      [&](const Oid& id) { return objects.has(id); });
 }
 
+fs::path mark_of(const Repository& repo) {
+  return repo.common_dir() / "backhaul-fetch";
+}
+
+fs::path git_lock_of(const Repository& repo) {
+  return repo.common_dir() / "shallow.lock";
+}
+
+std::string lines_of(const std::set<Oid>& ids) {
+  std::string text;
+  for (const auto& id : ids) text += id.hex() + "\n";
+  return text;
+}
+
+/// The writer may have been killed in the middle of a line.
+std::set<Oid> ids_in(const fs::path& file) {
+  std::set<Oid> ids;
+  for (const auto& line : split(read_file(file), '\n')) {
+    if (Oid::is_valid(line)) ids.emplace(line);
+  }
+  return ids;
+}
+
+/// `git fetch --depth` cuts history at that depth even where the clone had more. This takes back each
+/// cut made since `before` whose parents are there.
+void restore_history(const Repository& repo, const std::set<Oid>& before) {
+  const Objects& objects = repo.objects();
+  std::set<Oid> boundary = repo.shallow_boundary();
+  const auto is_needless = [&](const Oid& id) {
+    return !before.contains(id) && objects.has(id) && !objects.commit(id).parents.empty() &&
+           has_parents(objects, objects.commit(id));
+  };
+  if (std::erase_if(boundary, is_needless) > 0) write_file(repo.common_dir() / "shallow", lines_of(boundary));
+}
+
+void finish_killed_fetch(const Repository& repo) {
+  if (!fs::exists(mark_of(repo))) return;
+  // git outlives a run that was killed on its own, and then needs a moment to finish.
+  const fs::path lock = git_lock_of(repo);
+  for (int i = 0; i < 20 && fs::exists(lock); ++i) pause_for(std::chrono::milliseconds(100));
+  if (fs::exists(lock)) {
+    // If the download arrived, only this file says where its history ends.
+    std::set<Oid> boundary = ids_in(lock);
+    std::erase_if(boundary, [&](const Oid& id) { return !repo.objects().has(id); });
+    boundary.merge(repo.shallow_boundary());
+    write_file(repo.common_dir() / "shallow", lines_of(boundary));
+    fs::remove(lock);
+  }
+  restore_history(repo, ids_in(mark_of(repo)));
+  fs::remove(mark_of(repo));
+}
+
 }  // namespace
 
 bool has_generations(const Objects& objects, const std::set<Oid>& boundary, Oid commit, int depth) {
@@ -23,32 +75,27 @@ bool has_generations(const Objects& objects, const std::set<Oid>& boundary, Oid 
   return false;
 }
 
-void restore_history(const Repository& repo, const std::set<Oid>& boundary_before) {
-  const Objects& objects = repo.objects();
-  std::string kept;
-  bool restored = false;
-  for (const auto& id : repo.shallow_boundary()) {
-    const bool needless = !boundary_before.contains(id) && objects.has(id) &&
-                          !objects.commit(id).parents.empty() && has_parents(objects, objects.commit(id));
-    restored = restored || needless;
-    if (!needless) kept += id.hex() + "\n";
-  }
-  if (restored) write_file(repo.common_dir() / "shallow", kept);
+void recover_from_killed_fetch(const Repository& repo) {
+  if (!fs::exists(mark_of(repo))) return;
+  const Descriptor lock = lock_folder(repo.common_dir());
+  finish_killed_fetch(repo);
 }
 
-ShallowFetch::ShallowFetch(const Repository& repo) : mark_(repo.common_dir() / "backhaul-fetch") {
-  if (fs::exists(mark_)) {
-    // git outlives a run that was killed on its own, and then needs a moment to finish.
-    const fs::path lock = repo.common_dir() / "shallow.lock";
-    for (int i = 0; i < 20 && fs::exists(lock); ++i) pause_for(std::chrono::milliseconds(100));
-    fs::remove(lock);
-  }
-  if (repo.is_shallow()) append_file(mark_, "");
+FetchGuard::FetchGuard(const Repository& repo) : repo_(repo), lock_(lock_folder(repo.common_dir())) {
+  finish_killed_fetch(repo);
+  boundary_ = repo.shallow_boundary();
+  // A lock that is there already belongs to someone else's git.
+  marked_ = repo.is_shallow() && !fs::exists(git_lock_of(repo));
+  if (marked_) append_file(mark_of(repo), lines_of(boundary_));
 }
 
-ShallowFetch::~ShallowFetch() {
+FetchGuard::~FetchGuard() {
   std::error_code ignored;
-  fs::remove(mark_, ignored);
+  if (marked_ && !fs::exists(git_lock_of(repo_), ignored)) fs::remove(mark_of(repo_), ignored);
+}
+
+void FetchGuard::keep_history() const {
+  restore_history(repo_, boundary_);
 }
 
 }  // namespace backhaul::git

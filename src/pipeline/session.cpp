@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "git/shallow.hpp"
 #include "github/checks.hpp"
 #include "policy/load.hpp"
 
@@ -66,6 +67,7 @@ void Session::lend_token_to_git() {
 
 git::Origin& Session::origin() {
   if (!origin_) {
+    git::recover_from_killed_fetch(repo_);
     origin_.emplace(repo_, remote_name(),
                     settings_.local ? git::Origin::Reach::offline : git::Origin::Reach::online);
     if (!settings_.local) lend_token_to_git();

@@ -202,16 +202,27 @@ def test_a_rejected_push(worlds):
         assert world.finish(world.start()).code == 3
 
 
-def test_the_run_is_killed_in_the_middle_of_a_download(worlds):
-    with worlds("killed while git holds its lock") as world:
+# The states that a fetch goes through, made from what a real one leaves.
+FETCH_STATES = {
+    "before the download": "touch .git/shallow.lock",
+    "after the download": 'cp .git/shallow .git/old; real "$@"; mv .git/shallow .git/shallow.lock; '
+    "mv .git/old .git/shallow",
+}
+
+
+@pytest.mark.parametrize("victims", ["$PPID $$", "$$"], ids=["the run", "git alone"])
+@pytest.mark.parametrize("state", FETCH_STATES)
+def test_a_kill_while_git_holds_its_lock(worlds, state, victims):
+    with worlds(state) as world:
         lock = world.clone.path / ".git/shallow.lock"
         world.wrap_git(0, ":")
         wrapper = world.folder / "bin/git"
         whole = wrapper.read_text()
-        wrapper.write_text(
-            f'#!/bin/sh\ncase $* in *" fetch "*) touch {lock}; kill -9 $PPID $$ ;; esac\n{whole}'
+        fault = (
+            f'case $* in *" fetch "*) test -e {lock} || {{ {FETCH_STATES[state]}; kill -9 {victims}; }} esac'
         )
-        assert world.finish(world.start()).code == -signal.SIGKILL
+        wrapper.write_text(whole.replace('echo "call', f'{fault}\necho "call'))
+        world.finish(world.start())
         assert lock.exists()
         wrapper.write_text(whole)
 

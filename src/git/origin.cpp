@@ -179,18 +179,38 @@ std::optional<Oid> Origin::connect(const Oids& commits) {
   return base;
 }
 
-bool Origin::push(const std::string& branch, const std::optional<Oid>& commit,
-                  const std::optional<Oid>& expected) {
-  const std::string ref = std::string(heads) + branch;
+Call Origin::push_call() const {
   // git waits for ever if the answer to a push over HTTP ends early.
   const std::chrono::seconds patience(
       parse_number(lookup(repo_.environment(), "BACKHAUL_PUSH_TIMEOUT").value_or("")).value_or(90));
-  const Call call{.args = {"-c", fmt::format("remote.{}.mirror=false", remote_), "push", "--porcelain",
-                           "--no-follow-tags", "--recurse-submodules=no",
-                           fmt::format("--force-with-lease={}:{}", ref, expected ? expected->hex() : ""),
-                           "--", remote_, fmt::format("{}:{}", commit ? commit->hex() : "", ref)},
-                  .may_prompt = true,
-                  .timeout = patience};
+  return {.args = {"-c", fmt::format("remote.{}.mirror=false", remote_), "push", "--porcelain",
+                   "--no-follow-tags", "--recurse-submodules=no"},
+          .may_prompt = true,
+          .timeout = patience};
+}
+
+void Origin::try_to_create(const std::map<std::string, Oid>& wanted) {
+  Call call = push_call();
+  Strings refspecs{"--", remote_};
+  for (const auto& [branch, commit] : wanted) {
+    call.args.push_back(fmt::format("--force-with-lease={}{}:", heads, branch));
+    refspecs.push_back(fmt::format("{}:{}{}", commit.hex(), heads, branch));
+  }
+  append(call.args, refspecs);
+  branches();
+  const std::string report = repo_.attempt(call).out;
+  for (const auto& [branch, commit] : wanted) {
+    if (contains(report, fmt::format("*\t{}:{}{}\t", commit.hex(), heads, branch)))
+      branches_[branch] = commit;
+  }
+}
+
+bool Origin::push(const std::string& branch, const std::optional<Oid>& commit,
+                  const std::optional<Oid>& expected) {
+  const std::string ref = std::string(heads) + branch;
+  Call call = push_call();
+  append(call.args, {fmt::format("--force-with-lease={}:{}", ref, expected ? expected->hex() : ""), "--",
+                     remote_, fmt::format("{}:{}", commit ? commit->hex() : "", ref)});
   for (int attempt = 1;; ++attempt) {
     const Exit exit = repo_.attempt(call);
     if (exit.ok()) break;

@@ -42,12 +42,15 @@ public:
   /// Sets a branch on the remote to `commit`, or deletes it, if it is still at `expected`. Returns false
   /// if it is not. Any other refusal is a git error that explains it.
   bool push(const std::string& branch, const std::optional<Oid>& commit, const std::optional<Oid>& expected);
+  /// Makes new branches with one push. Those that it fails to make are left for `push`, which says why.
+  void try_to_create(const std::map<std::string, Oid>& wanted);
 
 private:
   void read_remote_branches();
   void read_local_branches();
   void run_fetch(const Oids& commits, int depth);
   void finish_ahead();
+  [[nodiscard]] Call push_call() const;
   [[nodiscard]] std::string run_with_retries(const Call& call) const;
 
   const Repository& repo_;

@@ -14,9 +14,7 @@ namespace backhaul::pipeline {
 namespace {
 
 bool carries(const github::PullRequest& backport, const pick::Change& change) {
-  const auto marker = publish::read_marker(backport.body);
-  return (marker && has(marker->commits, change.commits.back().hex())) ||
-         (change.pr && has(publish::claimed_pulls(backport), *change.pr));
+  return publish::claim_on(backport, change) != publish::Claim::none;
 }
 
 /// What the job would be waiting for, in words, if `change` is on its way.

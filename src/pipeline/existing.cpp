@@ -4,20 +4,15 @@
 
 #include "pick/presence.hpp"
 #include "pipeline/publish_stage.hpp"
+#include "publish/claims.hpp"
 #include "publish/marker.hpp"
 
 namespace backhaul::pipeline {
 namespace {
 
-bool covers(const github::PullRequest& pull, const pick::Change& change) {
-  // Each job of a long queue asks this of every open backport, so most are ruled out without parsing.
-  if (!contains(pull.body, change.commits.back().hex()) &&
-      !(change.pr && contains(pull.body, std::to_string(*change.pr))))
-    return false;
-  if (change.pr && has(publish::backported_pulls(pull), *change.pr)) return true;
-  const auto marker = publish::read_marker(pull.body);
-  return marker && std::all_of(change.commits.begin(), change.commits.end(),
-                               [&](const auto& id) { return has(marker->commits, id.hex()); });
+size_t count_claims(const github::PullRequest& pull, const Job& job, publish::Claim kind) {
+  return std::count_if(job.result.sources.begin(), job.result.sources.end(),
+                       [&](const auto& change) { return publish::claim_on(pull, change) == kind; });
 }
 
 /// Whether the job is an open backport with more changes added, which it may then replace.
@@ -36,8 +31,7 @@ std::optional<github::PullRequest> find_existing(Session& session, Job& job) {
   const pick::Changes& sources = job.result.sources;
   Strings overlaps;
   for (const auto& pull : trusted_open_pulls(session, job.result.target)) {
-    const size_t covered = std::count_if(sources.begin(), sources.end(),
-                                         [&](const auto& change) { return covers(pull, change); });
+    const size_t covered = count_claims(pull, job, publish::Claim::firm);
     const bool same_branch = pull.head == job.result.branch &&
                              equal_ignoring_case(pull.head_repository, session.destination_repository());
     if (covered == sources.size() && (covered > 0 || same_branch)) return pull;
@@ -49,7 +43,11 @@ std::optional<github::PullRequest> find_existing(Session& session, Job& job) {
           fmt::format("the branch {} belongs to #{}, which backports something else", pull.head, pull.number),
           "Put {pr} and {target} in `pull_request.branch`, or close that pull request.");
     }
-    if (covered > 0) overlaps.push_back(fmt::format("#{} is open with a part of this backport", pull.number));
+    if (covered > 0) {
+      overlaps.push_back(fmt::format("#{} is open with a part of this backport", pull.number));
+    } else if (count_claims(pull, job, publish::Claim::loose) > 0) {
+      overlaps.push_back(fmt::format("#{} is open and may backport the same change", pull.number));
+    }
   }
   append(job.result.warnings, overlaps);
   return std::nullopt;
@@ -107,8 +105,7 @@ void end_if_merged(Session& session, const Options& options, Job& job) {
   if (!struggled && std::none_of(sources.begin(), sources.end(), was_announced)) return;
   for (const auto& pull : pulls_from_branch(session, job)) {
     if (pull.base != job.result.target || !git::Oid::is_valid(pull.merge_commit) ||
-        !std::all_of(job.result.sources.begin(), job.result.sources.end(),
-                     [&](const auto& change) { return covers(pull, change); })) {
+        count_claims(pull, job, publish::Claim::firm) < job.result.sources.size()) {
       continue;
     }
     const git::Oid merge(pull.merge_commit);

@@ -179,7 +179,9 @@ std::set<long> settled_pulls(Session& session, const std::string& target) {
   for (const auto& pull : github::list_pulls(client, "state=closed&base=" + github::url_encode(target))) {
     const bool believed = pull.merged || pull.by_insider ||
                           equal_ignoring_case(pull.head_repository, session.destination_repository());
-    if (!believed) continue;
+    const auto marker = publish::read_marker(pull.body);
+    const bool merged_in_part = pull.merged && marker && !marker->unpicked.empty();
+    if (!believed || merged_in_part) continue;
     for (const long number : publish::claimed_pulls(pull)) settled.insert(number);
   }
   return settled;

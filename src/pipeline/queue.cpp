@@ -3,10 +3,11 @@
 #include <fmt/core.h>
 
 #include "pick/landed.hpp"
-#include "pipeline/announce.hpp"
 #include "pipeline/changes.hpp"
 #include "pipeline/dependents.hpp"
 #include "pipeline/hand_off.hpp"
+#include "pipeline/outbox.hpp"
+#include "pipeline/publish_stage.hpp"
 #include "pipeline/run.hpp"
 #include "policy/labels.hpp"
 
@@ -50,14 +51,16 @@ class QueueRun {
 public:
   QueueRun(Session& session, const Options& options) : session_(session), options_(options) {}
 
-  [[nodiscard]] bool takes_more() const {
+  [[nodiscard]] bool takes_more() {
     const auto is_live = [](const Job& job) { return job.is_live(); };
-    return !cut_off_ && std::count_if(unpublished_.begin(), unpublished_.end(), is_live) < max_handed_off;
+    return !outbox_.is_cut_off() &&
+           (options_.hand_off.empty() ||
+            std::count_if(outbox_.sent().begin(), outbox_.sent().end(), is_live) < max_handed_off);
   }
 
   Jobs plan(const Request& request) {
     Job unread = ended_job(request.pull, "", report::Status::clean, "");
-    attempt(unread, [&] {
+    outbox_.work_on(unread, [&] {
       unread.result.sources = request.read
                                   ? pick::Changes{request.read()}
                                   : landed_changes(session_, {request.pull}, targets_wished(request));
@@ -73,58 +76,61 @@ public:
   }
 
   void serve(Jobs jobs, bool swept) {
-    for (auto& job : jobs) {
-      if (job.is_live() && cut_off_) {
-        job.end(report::Status::skipped, "GitHub gave out before its turn; run again");
-      } else if (job.is_live()) {
-        attempt(job, [&] { advance_or_join(job); });
-      }
-      job.silent = job.silent || cut_off_ || (swept && job.result.status == report::Status::present);
+    const bool slow =
+        std::any_of(jobs.begin(), jobs.end(), [&](const Job& job) { return runs_commands(job); });
+    Outbox::Turn turn{std::move(jobs), swept};
+    for (size_t index = 0; index < turn.jobs.size(); ++index) {
+      Job& job = turn.jobs[index];
+      if (!job.is_live()) continue;
+      // Nothing that is ready waits for a build, and two jobs with one branch must see each other.
+      if (slow || outbox_.holds_branch(job.result.branch)) outbox_.send();
+      outbox_.work_on(job, [&] {
+        if (!prepare_or_join(job)) return;
+        if (slow) return deliver(session_, options_, job);
+        turn.due.insert(index);
+      });
     }
-    announce(session_, options_, jobs);
-    append(options_.hand_off.empty() ? published_ : unpublished_, jobs);
+    outbox_.add(std::move(turn));
   }
 
   report::Results finish() {
-    if (options_.hand_off.empty()) return conclude(session_, options_, published_);
-    write_hand_off(session_, options_, unpublished_);
-    return conclude(session_, options_, unpublished_);
+    outbox_.send();
+    if (!options_.hand_off.empty()) write_hand_off(session_, options_, outbox_.sent());
+    return conclude(session_, options_, outbox_.sent());
   }
 
 private:
-  void attempt(Job& job, const std::function<void()>& stage) {
-    guard(job, [&] {
-      try {
-        stage();
-      } catch (const github::Refusal&) {
-        throw;
-      } catch (const Error& error) {
-        cut_off_ = cut_off_ || error.kind() == ErrorKind::github;
-        throw;
-      }
-    });
+  [[nodiscard]] bool runs_commands(const Job& job) const {
+    const policy::Steps steps = session_.policy().branch(job.result.target).steps;
+    const auto any_runs = [](const std::vector<policy::Step>& list) {
+      return std::any_of(list.begin(), list.end(),
+                         [](const auto& step) { return !step.run.empty() || !step.workflow.empty(); });
+    };
+    return job.is_live() && !options_.no_steps &&
+           (any_runs(steps.generate) || any_runs(steps.format) || any_runs(steps.verify));
   }
 
-  void advance_or_join(Job& job) {
-    advance(session_, options_, job);
-    if (session_.policy().resolve.dependents != policy::Dependents::join ||
+  bool prepare_or_join(Job& job) {
+    const auto catch_up = [&] { outbox_.send(); };
+    const bool due = prepare(session_, options_, job, catch_up);
+    if (session_.policy().resolve.dependents != policy::Dependents::join || job.is_live() ||
         job.result.prerequisites.empty() || job.result.pull_request) {
-      return;
+      return due;
     }
-    pick::Changes changes = backport_to_join(session_, job, unpublished_);
-    if (changes.empty()) return;
+    Jobs none;
+    pick::Changes changes =
+        backport_to_join(session_, job, options_.hand_off.empty() ? none : outbox_.sent());
+    if (changes.empty()) return due;
     append(changes, job.result.sources);
     pick::sort_by_landing(session_.repo(), session_.origin(), changes);
     job = plan_backport(session_, options_, job.result.target,
                         job.by_label ? Asked::by_label : Asked::explicitly, changes);
-    if (job.is_live()) advance(session_, options_, job);
+    return job.is_live() && prepare(session_, options_, job, catch_up);
   }
 
   Session& session_;
   const Options& options_;
-  Jobs published_;
-  Jobs unpublished_;
-  bool cut_off_ = false;  ///< GitHub has stopped answering, or its quota is used up.
+  Outbox outbox_{session_, options_};
 };
 
 }  // namespace

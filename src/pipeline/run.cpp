@@ -25,21 +25,24 @@ bool should_pause(Session& session, const Options& options) {
 
 }  // namespace
 
-void advance(Session& session, const Options& options, Job& job) {
+bool prepare(Session& session, const Options& options, Job& job, const std::function<void()>& catch_up) {
   meet_existing(session, options, job);
-  if (!job.is_live()) return;
-  {
-    steps::Runner runner(session.repo(), session.policy().branch(job.result.target), job.work.head,
-                         step_setting(session, options));
-    if (job.command == "pick") {
-      if (!job.by_person) choose_regenerated(session, options, job, &runner);
-      compose_job(session, options, job, runner);
-      if (job.result.status != report::Status::present) end_if_merged(session, options, job);
-      wait_for_prerequisites(session, options, job);
-    }
-    if (job.is_live()) prove(session, options, job, runner);
+  if (!job.is_live()) return false;
+  steps::Runner runner(session.repo(), session.policy().branch(job.result.target), job.work.head,
+                       step_setting(session, options));
+  if (job.command == "pick") {
+    if (!job.by_person) choose_regenerated(session, options, job, &runner);
+    compose_job(session, options, job, runner);
+    if (job.result.status != report::Status::present) end_if_merged(session, options, job);
+    if (job.result.status == report::Status::resolved || !job.result.prerequisites.empty()) catch_up();
+    wait_for_prerequisites(session, options, job);
   }
-  if (!options.hand_off.empty()) return;
+  if (job.is_live()) prove(session, options, job, runner);
+  return options.hand_off.empty();
+}
+
+void advance(Session& session, const Options& options, Job& job) {
+  if (!prepare(session, options, job, [] {})) return;
   if (job.result.status == report::Status::conflict && should_pause(session, options))
     return pause_job(session, options, job);
   deliver(session, options, job);

@@ -10,6 +10,10 @@ report::Results run_jobs(Session& session, const Options& options, Jobs jobs);
 /// Takes one job from wherever it is to its end: published, paused, or ready for a hand-off.
 void advance(Session& session, const Options& options, Job& job);
 
+/// `advance` without its last stage, and whether the job goes on to that. If the change does not apply
+/// cleanly, `catch_up` runs before the open pull requests are searched for its prerequisites.
+bool prepare(Session& session, const Options& options, Job& job, const std::function<void()>& catch_up);
+
 /// Tells each source pull request what became of it, waits for checks, and gives the jobs' results.
 report::Results conclude(Session& session, const Options& options, Jobs& jobs);
 

@@ -68,6 +68,7 @@ git::Oid keep_locally(const git::Repository& repo, const std::string& branch, co
 git::Oid push_branch(const git::Repository& repo, git::Origin& destination, const Push& push) {
   for (int attempt = 0; attempt < 3; ++attempt) {
     const auto existing = destination.tip(push.branch);
+    if (existing == push.head) return push.head;
     if (existing) {
       const auto length =
           messages_since(repo.objects(), push.base, push.head, SIZE_MAX).value_or(Strings()).size();

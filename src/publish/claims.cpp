@@ -1,6 +1,5 @@
 #include "publish/claims.hpp"
 
-#include "pick/change.hpp"
 #include "publish/marker.hpp"
 #include "util/pattern.hpp"
 
@@ -19,6 +18,19 @@ std::vector<long> claimed_pulls(const github::PullRequest& pull) {
   if (const auto copied = pick::pr_in_subject(pull.title); copied && numbers.empty())
     numbers.push_back(*copied);
   return numbers;
+}
+
+Claim claim_on(const github::PullRequest& pull, const pick::Change& change) {
+  // Each job of a long queue asks this of every open backport, so most are ruled out without parsing.
+  const std::string name = change.pr ? std::to_string(*change.pr) : change.commits.back().hex();
+  if (!contains(pull.body, change.commits.back().hex()) && !contains(pull.body, name) &&
+      !contains(pull.title, name))
+    return Claim::none;
+  const auto marker = read_marker(pull.body);
+  const auto is_held = [&](const git::Oid& id) { return marker && has(marker->commits, id.hex()); };
+  if (std::all_of(change.commits.begin(), change.commits.end(), is_held)) return Claim::firm;
+  if (!change.pr || !has(claimed_pulls(pull), *change.pr)) return Claim::none;
+  return has(backported_pulls(pull), *change.pr) ? Claim::firm : Claim::loose;
 }
 
 }  // namespace backhaul::publish

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "github/pulls.hpp"
+#include "pick/change.hpp"
 
 namespace backhaul::publish {
 
@@ -8,5 +9,14 @@ namespace backhaul::publish {
 /// `backported_pulls`, or else those in words such as "Backport #914 and #894", or in a title that ends as
 /// a squashed commit's subject does.
 std::vector<long> claimed_pulls(const github::PullRequest& pull);
+
+enum class Claim {
+  none,
+  loose,  ///< By words that may mean something else. Enough to hold back what nobody asked for by name.
+  firm,   ///< By its marker, or by "Backport of #N".
+};
+
+/// Whether a pull request into a release branch says that it backports `change`.
+Claim claim_on(const github::PullRequest& pull, const pick::Change& change);
 
 }  // namespace backhaul::publish

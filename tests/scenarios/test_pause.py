@@ -202,8 +202,10 @@ def test_a_commit_is_left_out_only_with_skip(project, backhaul, more, status):
     assert "has this already" not in fix.comments[0].body
 
 
-def test_a_merged_draft_does_not_stand_for_the_commits_after_its_conflict(project, backhaul):
-    clash(project, {"b.txt": "two\n"}, policy={"pull_request": {"on_conflict": "draft"}})
+@pytest.mark.parametrize("what", [1, "--pending"])
+def test_a_merged_draft_does_not_stand_for_the_commits_after_its_conflict(project, backhaul, what):
+    fix = clash(project, {"b.txt": "two\n"}, policy={"pull_request": {"on_conflict": "draft"}})
+    project.label(fix, "backport rel")
     backhaul(project.clone(), "pick", 1, code=1)
     [backport] = project.open_pulls()
     project.commit(BRANCH, {"a.txt": text({3: "a rewrite"})})
@@ -211,6 +213,6 @@ def test_a_merged_draft_does_not_stand_for_the_commits_after_its_conflict(projec
     project.delete_branch(BRANCH)
 
     backhaul(project.clone(), "status", "rel", "--check", code=1)
-    result = backhaul(project.clone(), "pick", 1).result
+    result = backhaul(project.clone(), "pick", what).result
     assert project.changed("rel", result["branch"]) == ["b.txt"]
     assert "#2 is merged, but was opened without" in result["warnings"][0]

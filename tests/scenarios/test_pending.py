@@ -1,5 +1,7 @@
 """`pick --pending`: all that is labelled and still owed, and nothing else."""
 
+import pytest
+
 from support import faults
 from support.samples import start, text
 
@@ -74,6 +76,7 @@ def test_it_stops_when_the_quota_runs_out_and_carries_on_later(github, project, 
     clone = project.clone()
 
     stopped = backhaul(clone, "pick", "--pending", code=3)
+    assert [result["status"] for result in stopped.results] == ["clean", "clean", "failed"]
     assert "resets at" in stopped.results[-1]["error"]["message"]
     assert "not reached" in stopped.err
 
@@ -83,6 +86,48 @@ def test_it_stops_when_the_quota_runs_out_and_carries_on_later(github, project, 
         (f"backport-{pull.number}-to-rel", ["bug"]) for pull in pulls
     ]
     assert [len(pull.comments) for pull in pulls] == [1] * 4
+
+
+@pytest.mark.parametrize(
+    ("fault", "pushes"), [(None, 3), (faults.rejected_push(), 5), (faults.lost_answer(504), 3)]
+)
+def test_branches_go_in_growing_batches_and_singly_if_that_fails(github, project, backhaul, fault, pushes):
+    start(project)
+    pulls = [project.merged_pull({f"{name}.txt": name}, labels=LABELS) for name in "uvwxyz"]
+    if fault:
+        github.inject(fault, "POST", "/git-receive-pack$", nth=2)
+
+    backhaul(project.clone("--depth=1"), "pick", "--pending")
+
+    opened = [project.changed("rel", backport.head) for backport in project.open_pulls()]
+    assert opened == [[f"{name}.txt"] for name in "uvwxyz"]
+    assert [len(pull.comments) for pull in pulls] == [1] * 6
+    assert len(github.sent("POST", "/git-receive-pack$")) == pushes
+
+
+def test_two_of_one_batch_cannot_share_a_branch(project, backhaul):
+    start(project, policy={"pull_request": {"branch": "backport-{title}"}})
+    for name, title in {"x": "first", "y": "same", "z": "same"}.items():
+        project.merged_pull({f"{name}.txt": name}, title=title, labels=LABELS)
+
+    run = backhaul(project.clone(), "pick", "--pending", code=1)
+
+    assert "backports something else" in run.results[2]["error"]["message"]
+    assert [project.changed("rel", pull.head) for pull in project.open_pulls()] == [["x.txt"], ["y.txt"]]
+
+
+def test_loose_words_hold_back_a_sweep_but_not_a_request(project, backhaul):
+    start(project)
+    project.merged_pull({"b.txt": "fixed\n"}, labels=LABELS)
+    project.open_pull({"c.txt": "x"}, base="rel", body="Needed before we backport #1.")
+    clone = project.clone()
+
+    assert backhaul(clone, "pick", "--pending").results == []
+    result = backhaul(clone, "pick", 1).result
+    assert (result["status"], result["warnings"]) == (
+        "clean",
+        ["#2 is open and may backport the same change"],
+    )
 
 
 def test_one_that_fails_does_not_hold_up_the_rest(github, project, backhaul):

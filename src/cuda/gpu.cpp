@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "cuda/layout.hpp"
+#include "util/files.hpp"
 
 namespace backhaul::cuda {
 namespace {
@@ -70,7 +70,7 @@ long major_of(const std::string& version) {
 }  // namespace
 
 Gpus detect_gpus(const Environment& environment) {
-  // The driver reads this process's variable, which need not be the steps'.
+  // This spares starting the driver, which applies any other selection itself.
   const auto visible = environment.find("CUDA_VISIBLE_DEVICES");
   if (visible != environment.end() && (visible->second.empty() || visible->second == "-1")) {
     return {.why_none = "CUDA_VISIBLE_DEVICES hides every device"};
@@ -89,6 +89,20 @@ Gpus detect_gpus(const Environment& environment) {
             .cuda = fmt::format("{}.{}", supported / 1000, supported % 1000 / 10)};
   if (gpus.driver.empty()) gpus.driver = "for CUDA " + gpus.cuda;
   if (gpus.names.empty()) gpus.why_none = "the driver finds no device";
+  return gpus;
+}
+
+Gpus visible_with(Gpus gpus, const std::string& selection) {
+  // Only the driver knows which device a UUID names.
+  if (gpus.names.empty() || contains(selection, "GPU-") || contains(selection, "MIG-")) return gpus;
+  const Strings all = std::exchange(gpus.names, {});
+  for (const auto& word : split(selection, ',')) {
+    const auto index = parse_number(trim(word));
+    if (!index || *index >= std::ssize(all)) break;  // As the driver does.
+    gpus.names.push_back(all[*index]);
+  }
+  if (gpus.names.empty())
+    gpus.why_none = fmt::format("CUDA_VISIBLE_DEVICES='{}' hides every device", selection);
   return gpus;
 }
 

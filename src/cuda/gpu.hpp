@@ -19,6 +19,9 @@ struct Gpus {
 /// Asks the driver's library, which is loaded at run time: backhaul links to nothing of CUDA's.
 Gpus detect_gpus(const Environment& environment);
 
+/// Those of `gpus` that a program sees with this value of `CUDA_VISIBLE_DEVICES`.
+Gpus visible_with(Gpus gpus, const std::string& selection);
+
 /// Why a program built with that toolkit cannot run here, if it cannot. The version may be empty.
 std::optional<std::string> why_not_runnable(const Gpus& gpus, const std::string& toolkit_version);
 

@@ -48,11 +48,6 @@ struct Installation {
                              "--channel", "conda-forge"},
                     .environment = environment,
                     .timeout = std::chrono::hours(1)};
-    // Packages run scripts of their own as they are installed.
-    for (const char* name : {"GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"}) {
-      const auto token = lookup(environment, name);
-      std::erase_if(command.environment, [&](const auto& variable) { return variable.second == token; });
-    }
     append(command.argv, arguments);
     progress.detail(join(command.argv, " "));
     return command;

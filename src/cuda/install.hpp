@@ -17,7 +17,8 @@ std::optional<Toolkit> cached_toolkit(const fs::path& root, const Strings& packa
 
 /// micromamba, mamba or conda.
 std::optional<fs::path> find_installer(const Environment& environment);
-/// Installs `packages` of that version, or waits for the run that is doing so.
+/// Installs `packages` of that version, or waits for the run that is doing so. Packages run scripts of their
+/// own, so `environment` should hold no token.
 Toolkit install_toolkit(const fs::path& installer, const std::string& version, const Strings& packages,
                         const Environment& environment, Progress& progress);
 

@@ -7,6 +7,7 @@
 
 #include "util/error.hpp"
 #include "util/pattern.hpp"
+#include "util/process.hpp"
 
 namespace backhaul::cuda {
 namespace {
@@ -101,6 +102,12 @@ std::optional<Toolkit> toolkit_at(const fs::path& folder) {
   std::string version = stated_version(root);
   if (version.empty()) return std::nullopt;
   return Toolkit{root, std::move(version)};
+}
+
+std::optional<Toolkit> toolkit_of_nvcc(const Environment& environment) {
+  const auto nvcc = find_program("nvcc", environment);
+  std::error_code error;
+  return nvcc ? toolkit_at(fs::canonical(*nvcc, error).parent_path().parent_path()) : std::nullopt;
 }
 
 }  // namespace backhaul::cuda

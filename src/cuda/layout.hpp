@@ -17,5 +17,7 @@ fs::path home_of(const fs::path& root);
 
 /// The toolkit whose root or home is `folder`.
 std::optional<Toolkit> toolkit_at(const fs::path& folder);
+/// The toolkit that the `nvcc` on `PATH` is part of, or is a link into.
+std::optional<Toolkit> toolkit_of_nvcc(const Environment& environment);
 
 }  // namespace backhaul::cuda

@@ -1,5 +1,8 @@
+#include "cuda/search_paths.hpp"
+
+#include <fmt/core.h>
+
 #include "cuda/layout.hpp"
-#include "cuda/toolkit.hpp"
 #include "util/pattern.hpp"
 #include "util/process.hpp"
 
@@ -24,15 +27,15 @@ std::optional<Toolkit> owner_of(const fs::path& path) {
 }
 
 /// Whether steps need `folder` although it lies in another toolkit: it holds the driver (`cuda/compat`),
-/// or the Python of a conda environment, and no nvcc that could stand in for the right one.
-bool is_needed(const fs::path& folder, const Toolkit& toolkit) {
+/// or the Python of a conda environment.
+bool is_needed(const fs::path& folder) {
   if (is_there(folder / "libcuda.so.1")) return !contains(folder.string(), "stubs");
-  return is_there(folder / "python3") && (!is_there(folder / "nvcc") || is_there(toolkit.root / "bin/nvcc"));
+  return is_there(folder / "python3");
 }
 
 bool is_foreign(const fs::path& path, const Toolkit& toolkit) {
   const auto owner = owner_of(path);
-  return owner && owner->root != toolkit.root && !is_needed(path, toolkit);
+  return owner && owner->root != toolkit.root && !is_needed(path);
 }
 
 void rewrite_search_path(Environment& environment, const std::string& variable,
@@ -59,6 +62,26 @@ void drop_foreign_options(std::string& flags, const Toolkit& toolkit) {
   }
 }
 
+/// Build tools and module files have many names for a toolkit and its parts, such as CUDA_INSTALL_PATH and
+/// CUDACXX. One that names another toolkit gets ours; without one that names a part, tools search.
+void redirect_variables(Environment& environment, const Toolkit& toolkit) {
+  static const Pattern about_cuda("^(?:CMAKE_)?(?:CUDA|NVCC)");
+  static const Pattern host_compiler("HOST|CCBIN");
+  for (const auto& [name, value] : Environment(environment)) {
+    if (name.ends_with("FLAGS")) drop_foreign_options(environment[name], toolkit);
+    if (!about_cuda.matches(name) || host_compiler.matches(name) || !value.starts_with('/')) continue;
+    if (const auto named = toolkit_at(value)) {
+      if (named->root != toolkit.root) environment[name] = home_of(toolkit.root);
+    } else if (is_foreign(value, toolkit)) {
+      environment.erase(name);
+    }
+  }
+  // NVIDIA's images state their own toolkit here, and makefiles take it up.
+  const std::string stated = lookup(environment, "CUDA_VERSION").value_or("");
+  if (contains(stated, ".") && !may_be(toolkit.version, stated))
+    environment["CUDA_VERSION"] = toolkit.version;
+}
+
 /// The toolkit libraries, of any version, that the dynamic loader finds with no search path.
 std::vector<fs::path> cached_libraries(const Environment& environment) {
   static const Pattern library(
@@ -72,13 +95,9 @@ std::vector<fs::path> cached_libraries(const Environment& environment) {
   return libraries;
 }
 
-}  // namespace
-
-Environment without_other_libraries(Environment environment, const Toolkit& toolkit,
-                                    const fs::path& scratch) {
-  if (is_system_prefix(toolkit.root)) return environment;  // Its own libraries come from the cache.
-  // The loader's error for an empty file names this folder.
-  const fs::path folder = scratch / ("hidden-as-not-of-cuda-" + toolkit.version);
+/// The loader stops at an empty file, where it would pass over a missing one.
+void hide_libraries(Environment& environment, const Toolkit& toolkit, const fs::path& folder) {
+  if (is_system_prefix(toolkit.root)) return;  // Its own libraries come from the cache.
   std::map<fs::path, std::optional<Toolkit>> owners;
   for (const auto& library : cached_libraries(environment)) {
     const auto [owner, is_new] = owners.try_emplace(library.parent_path());
@@ -86,10 +105,30 @@ Environment without_other_libraries(Environment environment, const Toolkit& tool
     if (owner->second && !may_be(owner->second->version, toolkit.version))
       write_file(folder / library.filename(), "");
   }
-  if (!is_there(folder)) return environment;
+  if (!is_there(folder)) return;
   Strings folders = split(environment["LD_LIBRARY_PATH"], ':');
   folders.push_back(folder);
   environment["LD_LIBRARY_PATH"] = join(folders, ":");
+}
+
+/// A toolkit of headers alone has no nvcc to come before the one in /usr/bin, or before a link to one.
+void hide_compiler(Environment& environment, const Toolkit& toolkit, const fs::path& folder) {
+  const auto other = toolkit_of_nvcc(environment);
+  if (!other || may_be(other->version, toolkit.version)) return;
+  const std::string complaint = fmt::format("the nvcc of CUDA {} is hidden; install that of CUDA {} in {}",
+                                            other->version, toolkit.version, toolkit.root.string());
+  write_file(folder / "nvcc", fmt::format("#!/bin/sh\necho {} >&2\nexit 127\n", shell_quote(complaint)));
+  fs::permissions(folder / "nvcc", fs::perms::owner_all);
+  environment["PATH"] = folder.string() + ":" + environment["PATH"];
+}
+
+}  // namespace
+
+Environment with_others_hidden(Environment environment, const Toolkit& toolkit, const fs::path& scratch) {
+  // The loader's error for an empty file names this folder.
+  const fs::path folder = scratch / ("hidden-as-not-of-cuda-" + toolkit.version);
+  hide_libraries(environment, toolkit, folder);
+  hide_compiler(environment, toolkit, folder / "bin");
   return environment;
 }
 
@@ -101,6 +140,7 @@ Environment with_toolkit(Environment environment, const Toolkit& toolkit) {
       {"LD_LIBRARY_PATH", {home / "lib64", home / "lib", root / "nvvm/lib64"}},
       {"LIBRARY_PATH", {home / "lib64", home / "lib", home / "lib64/stubs", home / "lib/stubs"}},
       {"CPATH", {home / "include", home / "include/cccl"}},
+      {"LD_RUN_PATH", {}},
       {"C_INCLUDE_PATH", {}},
       {"CPLUS_INCLUDE_PATH", {}},
       {"PKG_CONFIG_PATH", {root / "lib/pkgconfig", root / "pkgconfig"}},
@@ -110,17 +150,9 @@ Environment with_toolkit(Environment environment, const Toolkit& toolkit) {
   for (const auto& [variable, first] : search_paths)
     rewrite_search_path(environment, variable, first, toolkit);
 
-  for (const char* variable : {"CFLAGS", "CPPFLAGS", "CXXFLAGS", "LDFLAGS", "CUDAFLAGS"}) {
-    if (environment.contains(variable)) drop_foreign_options(environment[variable], toolkit);
-  }
+  redirect_variables(environment, toolkit);
   for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) environment[variable] = home;
-  for (const char* variable : {"CUDA_ROOT", "CUDA_TOOLKIT_ROOT_DIR"}) {
-    if (environment.contains(variable)) environment[variable] = home;
-  }
   environment["CUDAToolkit_ROOT"] = root;
-  for (const char* variable : {"CUDACXX", "NVCC"}) {
-    if (is_foreign(lookup(environment, variable).value_or(""), toolkit)) environment.erase(variable);
-  }
   return environment;
 }
 

@@ -4,7 +4,6 @@
 
 #include "cuda/install.hpp"
 #include "cuda/layout.hpp"
-#include "util/process.hpp"
 
 namespace backhaul::cuda {
 namespace {
@@ -34,10 +33,7 @@ Folders configured_folders(const policy::ToolkitOptions& options, const Environm
 Folders system_folders(const Environment& environment) {
   Folders folders = folders_in(environment, "CUDA_HOME");
   append(folders, folders_in(environment, "CUDA_PATH"));
-  if (const auto nvcc = find_program("nvcc", environment)) {
-    std::error_code error;
-    folders.push_back(fs::canonical(*nvcc, error).parent_path().parent_path());
-  }
+  if (const auto toolkit = toolkit_of_nvcc(environment)) folders.push_back(toolkit->root);
   for (const char* parent : {"/usr/local", "/opt"}) {
     for (const auto& folder : entries_of(parent)) {
       if (folder.filename().string().starts_with("cuda")) folders.push_back(folder);

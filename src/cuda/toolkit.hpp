@@ -36,11 +36,4 @@ struct Search {
 Search find_toolkit(const std::string& version, const policy::ToolkitOptions& options,
                     const Environment& environment, Progress& progress);
 
-/// `environment` with that toolkit first on every search path, and no other toolkit on any.
-Environment with_toolkit(Environment environment, const Toolkit& toolkit);
-
-/// `environment` such that no library of another CUDA version loads from the system's cache, which no
-/// variable switches off. Empty files of their names go in a folder under `scratch`, which is searched first.
-Environment without_other_libraries(Environment environment, const Toolkit& toolkit, const fs::path& scratch);
-
 }  // namespace backhaul::cuda

@@ -73,4 +73,14 @@ ApiChange compare_api(const git::Objects& objects, const std::vector<policy::Api
   return change;
 }
 
+bool finds_names(const git::Objects& objects, const std::vector<policy::ApiRule>& rules,
+                 const git::Oid& tree) {
+  for (const auto& rule : rules) {
+    for (const auto& [path, entry] : objects.files(tree, rule.match.fixed_prefix())) {
+      if (!public_names(objects, rules, path, entry).empty()) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace backhaul::steps

@@ -16,4 +16,8 @@ struct ApiChange {
 ApiChange compare_api(const git::Objects& objects, const std::vector<policy::ApiRule>& rules,
                       const git::Oid& before, const git::Oid& after);
 
+/// Whether the rules find any name in `tree`. If they find none, a comparison with it proves nothing.
+bool finds_names(const git::Objects& objects, const std::vector<policy::ApiRule>& rules,
+                 const git::Oid& tree);
+
 }  // namespace backhaul::steps

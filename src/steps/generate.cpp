@@ -32,10 +32,13 @@ bool is_triggered(const policy::Step& generator, const Strings& changed) {
 Rewrite generate(Runner& runner, std::optional<Strings> changed) {
   const git::Objects& objects = runner.repo().objects();
   Rewrite rewrite{objects.tree_of(runner.commit())};
+  const auto& pin = runner.branch().ctk;
+  // The toolkit is an input of every generator that uses it, listed or not.
+  const bool pin_changed = changed && pin && has(*changed, pin->file);
   for (const auto& step : runner.branch().steps.generate) {
     if (any_with(rewrite.results, Status::failed)) {
       rewrite.results.push_back(not_run(step, Kind::generate, "an earlier step failed"));
-    } else if (changed && !is_triggered(step, *changed)) {
+    } else if (changed && !is_triggered(step, *changed) && !(pin_changed && step.toolkit)) {
       rewrite.results.push_back(not_run(step, Kind::generate, "none of its inputs or outputs changed"));
     } else if (step.run.empty()) {
       rewrite.results.push_back(

@@ -106,7 +106,7 @@ void request_check(github::Client& client, const policy::Step& step, const Pushe
   const std::string text = fill_template(step.comment, placeholders_of(pushed));
   const auto comments = github::list_comments(client, *pushed.pr);
   if (std::none_of(comments.begin(), comments.end(),
-                   [&](const auto& comment) { return comment.body == text; }))
+                   [&](const auto& comment) { return trim(comment.body) == trim(text); }))
     github::post_comment(client, *pushed.pr, text);
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cuda/pin.hpp"
+#include "cuda/search_paths.hpp"
 #include "steps/secrets.hpp"
 
 namespace backhaul::steps {
@@ -66,6 +67,16 @@ void overlay(Environment& environment, const Environment& more) {
   for (const auto& [name, value] : more) environment[name] = value;
 }
 
+/// The shell of a `run` in GitHub Actions. Debian's sh would take `make &>log` for a job in the background,
+/// and so for a success.
+Strings shell_command(const std::string& script, const Environment& environment) {
+  const auto bash = find_program("bash", environment);
+  if (!bash) return {"/bin/sh", "-e", "-c", script};
+  // Not for every pipe: `head` and `grep -q` stop reading, which fails the writer now and then.
+  static const Pattern hides_status(R"(\|&?\s*(?:tee|tail)\b)");
+  return {*bash, "-e", hides_status.matches(script) ? "-o" : "+o", "pipefail", "-c", script};
+}
+
 }  // namespace
 
 std::string pinned_toolkit(const git::Objects& objects, const policy::Branch& branch,
@@ -119,25 +130,39 @@ std::optional<std::string> Runner::obstacle(const policy::Step& step) {
   const cuda::Search* search = toolkit_for(step);
   if (search != nullptr && !search->toolkit) return search->why_not;
   if (!step.gpu) return std::nullopt;
-  if (!gpus_) gpus_ = cuda::detect_gpus(setting_.environment);
-  return cuda::why_not_runnable(*gpus_, search != nullptr ? search->toolkit->version : "");
+  return cuda::why_not_runnable(gpus_for(step), search != nullptr ? search->toolkit->version : "");
 }
 
-Environment Runner::environment_for(const policy::Step& step) {
+Environment Runner::variables_for(const policy::Step& step) const {
   Environment environment = setting_.environment;
   environment["BACKHAUL_TARGET"] = branch_.name;
-  environment["PWD"] = checkout().path();
   overlay(environment, branch_.env);
   if (setting_.entry) {
     overlay(environment, setting_.entry->env);
     if (!setting_.entry->python.empty()) environment["BACKHAUL_PYTHON"] = setting_.entry->python;
   }
   overlay(environment, step.env);
+  return environment;
+}
+
+cuda::Gpus Runner::gpus_for(const policy::Step& step) {
+  if (!gpus_) gpus_ = cuda::detect_gpus(setting_.environment);
+  // The driver has applied the user's selection, but knows nothing of the policy's.
+  const Environment variables = variables_for(step);
+  const auto selection = variables.find("CUDA_VISIBLE_DEVICES");
+  if (selection == variables.end() || selection->second == lookup(setting_.environment, selection->first))
+    return *gpus_;
+  return cuda::visible_with(*gpus_, selection->second);
+}
+
+Environment Runner::environment_for(const policy::Step& step) {
+  Environment environment = variables_for(step);
+  environment["PWD"] = checkout().path();
   const cuda::Search* search = toolkit_for(step);
   if (search == nullptr) return environment;
   environment["BACKHAUL_CTK"] = toolkit_version();
-  return cuda::without_other_libraries(cuda::with_toolkit(std::move(environment), *search->toolkit),
-                                       *search->toolkit, checkout().side());
+  return cuda::with_others_hidden(cuda::with_toolkit(std::move(environment), *search->toolkit),
+                                  *search->toolkit, checkout().side());
 }
 
 void Runner::keep_log(const fs::path& log, Result& result) const {
@@ -158,8 +183,9 @@ Runner::Run Runner::run(const policy::Step& step, Kind kind, const Environment& 
   }
   if (const cuda::Search* search = toolkit_for(step)) result.toolkit = search->toolkit->version;
   if (step.gpu) {
-    result.gpu = join(gpus_->names, ", ");
-    result.driver = gpus_->driver;
+    const cuda::Gpus gpus = gpus_for(step);
+    result.gpu = join(gpus.names, ", ");
+    result.driver = gpus.driver;
   }
   Environment environment = environment_for(step);
   overlay(environment, extra);
@@ -167,7 +193,7 @@ Runner::Run Runner::run(const policy::Step& step, Kind kind, const Environment& 
   repo_.progress().note(fmt::format("{}: running {} step '{}'", branch_.name, kind_name(kind), step.name));
   const fs::path file = checkout().side() / "step.log";
   StepLog log(file, step.name, setting_.tokens, repo_.progress());
-  const Exit exit = run_process({.argv = {"/bin/sh", "-e", "-c", step.run},
+  const Exit exit = run_process({.argv = shell_command(step.run, setting_.environment),
                                  .directory = checkout().path(),
                                  .environment = environment,
                                  .timeout = step.timeout,

@@ -43,6 +43,9 @@ public:
 private:
   const std::string& toolkit_version();
   const cuda::Search* toolkit_for(const policy::Step& step);
+  /// The user's variables, with the policy's over them.
+  [[nodiscard]] Environment variables_for(const policy::Step& step) const;
+  cuda::Gpus gpus_for(const policy::Step& step);
   Environment environment_for(const policy::Step& step);
   void keep_log(const fs::path& log, Result& result) const;
 

@@ -54,6 +54,14 @@ def test_without_a_usable_gpu_the_step_is_deferred(backhaul, project, tmp_path, 
     assert "deferred" in project.open_pulls("rel")[0].body
 
 
+def test_the_policys_own_choice_of_devices_counts(backhaul, repo, tmp_path):
+    steps = [{"run": "true", "gpu": True, "env": {"CUDA_VISIBLE_DEVICES": which}} for which in ("1", "2", "")]
+    repo.set_policy({"verify": steps})
+    run = backhaul(repo, "verify", "--local", "--to", "main", env=cuda.driver(tmp_path / "driver", devices=2))
+    assert statuses(run) == ["passed", "deferred", "deferred"]
+    assert run.result["steps"][0]["gpu"] == "Test GPU"
+
+
 def test_a_required_step_that_was_deferred_leaves_a_draft(backhaul, project):
     fix = merged_fix(project, require="kernels", auto_merge="squash")
     backhaul(project.clone(), "pick", fix, env=cuda.NO_GPU)

@@ -81,10 +81,11 @@ def test_a_comment_starts_the_check(backhaul, project, github):
 
 
 def test_a_later_run_collects_a_check_that_started_late(backhaul, project):
-    step = CHECK | {"comment": "/ok to test {head}"}
+    step = CHECK | {"comment": "/ok to test {head}\n"}
     assert status(pick(backhaul, project, step)) == "deferred"
     [backport] = project.open_pulls("rel")
     assert backport.draft
+    backport.comments[0].body = backport.comments[0].body.strip()
     project.add_check(BRANCH, CHECK["check"])
     pick(backhaul, project, step)
     assert (backport.draft, len(backport.comments)) == (False, 1)

@@ -59,6 +59,26 @@ def test_another_versions_library_does_not_load_from_the_systems_cache(backhaul,
     assert ("hidden-as-not-of-cuda-92.9/libnvrtc.so.93" in run.out) != loads
 
 
+def test_another_versions_nvcc_does_not_stand_in_for_a_missing_one(backhaul, repo, toolkits, tmp_path):
+    (toolkits / "older one/bin/nvcc").unlink()
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/nvcc").symlink_to(toolkits / "default/bin/nvcc")
+    release(repo, "92.9", "nvcc")
+    run = backhaul(repo, *VERIFY, env={"PATH": f"{tmp_path}/bin:{os.environ['PATH']}"}, code=1)
+    assert "the nvcc of CUDA 93.0 is hidden" in run.out
+
+
+def test_a_change_of_the_pin_reruns_the_generators(backhaul, repo, toolkits):
+    repo.commit("main", {"pin.yml": "cuda: 92.9\n", "stamp": "92.9\n"})
+    generator = {"run": "nvcc >stamp", "inputs": "specs", "outputs": "stamp"}
+    release(repo, {"file": "pin.yml", "key": "cuda"}, generate=generator)
+    change = repo.commit("main", {"pin.yml": "cuda: 93.0\n"})
+    assert (
+        repo.read(backhaul(repo, "pick", change, "--local", "--to", "rel").result["head"], "stamp")
+        == "93.0\n"
+    )
+
+
 def test_a_missing_toolkit_defers_the_step_and_says_what_there_is(backhaul, repo, toolkits):
     release(repo, "92.8", "exit 1")
     step = only_step(backhaul(repo, *VERIFY))

@@ -6,6 +6,7 @@
 #include "cuda/gpu.hpp"
 #include "cuda/layout.hpp"
 #include "cuda/pin.hpp"
+#include "cuda/search_paths.hpp"
 #include "util/error.hpp"
 
 namespace backhaul::cuda {
@@ -114,14 +115,31 @@ TEST_F(Toolkits, StepsGetOneAndNoneOfAnother) {
                                 {"CUDAToolkit_ROOT", ours}}));
 }
 
-TEST_F(Toolkits, AnActiveCondaEnvironmentKeepsItsPythonUnlessItsCompilerWouldBeUsed) {
+TEST_F(Toolkits, NoVariableLeadsToAnother) {
+  const std::string ours = from_nvidia("ours", 92090, "92.9.1");
+  const std::string other = from_nvidia("other", 93000, "93.0.0");
+  const Environment steps = with_toolkit({{"CUDA_INSTALL_PATH", other},
+                                          {"CUDA_INC_PATH", other + "/include"},
+                                          {"CMAKE_CUDA_COMPILER", other + "/bin/nvcc"},
+                                          {"NVCC_PREPEND_FLAGS", "-g -I" + other + "/include"},
+                                          {"LD_RUN_PATH", other + "/lib"},
+                                          {"CUDA_VERSION", "93.0.0"},
+                                          {"CUDA_CACHE_PATH", at("cache")}},
+                                         *toolkit_at(ours));
+  for (const auto& [name, value] : steps) EXPECT_FALSE(contains(value, other)) << name;
+  EXPECT_EQ(steps.at("CUDA_INSTALL_PATH"), ours);
+  EXPECT_EQ(steps.at("NVCC_PREPEND_FLAGS"), "-g");
+  EXPECT_EQ(steps.at("CUDA_VERSION"), "92.9.1");
+  EXPECT_EQ(steps.at("CUDA_CACHE_PATH"), at("cache"));
+}
+
+TEST_F(Toolkits, AnActiveCondaEnvironmentKeepsItsPython) {
   const Toolkit ours = *toolkit_at(from_conda("ours", 92090, "cuda-version-92.9"));
   const std::string active = from_conda("active", 93000, "cuda-version-93.0") / "bin";
+  write_file(active + "/nvcc", "");
   const Environment steps = with_toolkit({{"PATH", active}}, ours);
   EXPECT_EQ(steps.at("PATH"), at("ours/bin").string() + ":" + active);
   EXPECT_TRUE(fs::exists(steps.at("CUDA_HOME") + "/include/cuda.h"));
-  write_file(active + "/nvcc", "");
-  EXPECT_EQ(with_toolkit({{"PATH", active}}, ours).at("PATH"), at("ours/bin"));
 }
 
 TEST(ToolkitPin, IsReadAsTextFromJsonOrYaml) {
@@ -133,6 +151,13 @@ TEST(ToolkitPin, IsReadAsTextFromJsonOrYaml) {
                             "cuda: {build: {version: [1]}}", "cuda: {build: {version: latest}}"}) {
     EXPECT_THROW(version_from_file(wrong, pin), Error) << wrong;
   }
+}
+
+TEST(Driver, ASelectionEndsAtItsFirstInvalidIndex) {
+  const Gpus gpus{.names = {"L4", "A100", "H100"}};
+  EXPECT_EQ(visible_with(gpus, "2, 0,-1,1").names, (Strings{"H100", "L4"}));
+  EXPECT_EQ(visible_with(gpus, "GPU-8932f937").names, gpus.names);
+  for (const char* none : {"", "3,0", "none"}) EXPECT_EQ(visible_with(gpus, none).names, Strings()) << none;
 }
 
 TEST(Driver, RunsToolkitsUpToItsMajorVersion) {

@@ -19,7 +19,7 @@ namespace {
 
 constexpr const char* quoting_hint =
     "Indent with spaces, and put plain quotes around a value that holds ': ' or starts with one of "
-    "* & ! [ { % @ `.";
+    "* & ! [ { % @ ` or with a quote.";
 
 /// Builds nodes from the parser's events, which lets it stop at a limit before the work is done.
 class DocumentBuilder : public YAML::EventHandler {
@@ -91,7 +91,8 @@ private:
   /// YAML reads the `!` of `run: ! grep x` as a tag and drops it, which would invert the command.
   void reject_tag(const YAML::Mark& mark, const std::string& tag) const {
     const auto at = static_cast<size_t>(mark.pos);
-    const bool bare = tag == "!" && at < text_.size() && text_.substr(at).starts_with("! ");
+    const bool bare =
+        tag == "!" && at < text_.size() && text_[at] == '!' && trim(text_.substr(at + 1, 1)).empty();
     if (bare || (tag.size() > 1 && tag[0] == '!')) {
       fail(mark.line + 1, "YAML reads the '!' that starts this value as a tag", "Put the value in quotes.");
     }
@@ -219,7 +220,10 @@ std::shared_ptr<const Node> read_document(std::string_view text, std::string_vie
       builder.fail(builder.last_line(), "not valid YAML: a quote here or just below is never closed",
                    "Close it.");
     }
-    builder.fail(std::max(error.mark.line, 0) + 1, "not valid YAML: " + error.msg, quoting_hint);
+    // A bracket that is never closed is noticed past the file's end.
+    const bool past_the_end = error.mark.line >= std::count(source.begin(), source.end(), '\n');
+    builder.fail(past_the_end ? builder.last_line() : std::max(error.mark.line, 0) + 1,
+                 "not valid YAML: " + error.msg, quoting_hint);
   }
   return builder.root();
 }

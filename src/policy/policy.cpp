@@ -26,7 +26,8 @@ Branch Policy::branch(std::string_view name) const {
 }
 
 Strings Policy::targets_of(std::string_view label) const {
-  if (label.starts_with(queue_label_prefix)) return split(label.substr(queue_label_prefix.size()), ' ');
+  if (lower(label).starts_with(queue_label_prefix))
+    return split(label.substr(queue_label_prefix.size()), ' ');
   Strings targets;
   for (const auto& listed : branches) {
     for (const auto& trigger : listed.labels) {

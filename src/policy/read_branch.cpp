@@ -46,7 +46,7 @@ std::vector<MatrixEntry> read_matrix(const Value& value) {
   for (const auto& item : value.items()) {
     item.expect_keys_of("matrix_entry");
     MatrixEntry entry;
-    item.read_list("runner", entry.runner, as_name);
+    item.read_list("runner", entry.runner, as_word);
     item.read("ctk", entry.ctk, as_toolkit_version);
     item.read("python", entry.python, as_name);
     item.read("env", entry.env, as_environment);

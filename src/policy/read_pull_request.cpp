@@ -20,7 +20,7 @@ std::string as_branch_template(const Value& value) {
 }
 
 std::string as_login(const Value& value) {
-  const std::string login = as_name(value);
+  const std::string login = as_word(value);
   return login.substr(login.starts_with('@') ? 1 : 0);
 }
 

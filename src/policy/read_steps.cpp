@@ -10,6 +10,12 @@ std::string as_step_template(const Value& value) {
   return as_template(value, step_placeholders);
 }
 
+/// GitHub's API takes the file's name where people write its path.
+std::string as_workflow_file(const Value& value) {
+  const std::string path = as_path(value);
+  return path.substr(path.rfind('/') + 1);
+}
+
 void reject_keys(const Value& step, const Strings& keys, std::string_view reason) {
   for (const auto& key : keys) {
     if (const auto value = step.find(key)) value->fail(reason, "Remove it, or move it to a step of its own.");
@@ -41,7 +47,7 @@ Step read_step(const Value& value, const std::string& stage) {
   value.read("gpu", step.gpu, as_flag);
   value.read("toolkit", step.toolkit, as_flag);
   value.read("timeout", step.timeout, as_duration);
-  value.read("workflow", step.workflow, as_name);
+  value.read("workflow", step.workflow, as_workflow_file);
   value.read("check", step.check, as_name);
   value.read("comment", step.comment, as_step_template);
   if (const auto with = value.find("with")) {

@@ -59,10 +59,6 @@ bool is_toolkit_version(std::string_view text) {
   return version.matches(text);
 }
 
-std::string as_text(const Value& value) {
-  return value.text();
-}
-
 std::string as_command(const Value& value) {
   if (trim(value.text()).empty()) value.fail("is empty", "Give it a value, or remove it.");
   return value.text();
@@ -73,6 +69,13 @@ std::string as_name(const Value& value) {
   if (first_line(name) != name) value.fail("has more than one line", "For several values, write a list.");
   reject_curly_quotes(value, name);
   return name;
+}
+
+std::string as_word(const Value& value) {
+  std::string word = as_name(value);
+  if (contains(word, ","))
+    value.fail(shown(word) + " holds a comma", "For several values, write a list: [a, b].");
+  return word;
 }
 
 bool as_flag(const Value& value) {
@@ -132,6 +135,11 @@ Glob as_glob(const Value& value) {
     value.fail(shown(glob) + " is negated, which a path pattern cannot be",
                "List the paths that it should match, or write [!] for the character itself.");
   }
+  // Taken as one path, a list would match nothing and so switch its rule off.
+  if (contains(glob, ", ") || contains(glob, "** ")) {
+    value.fail(shown(glob) + " reads like several path patterns",
+               "Give each its own entry, or write '{a,b}' with no space. [,] is a comma of a file's name.");
+  }
   try {
     return Glob(glob.empty() ? "**" : glob);
   } catch (const Error& error) {
@@ -140,7 +148,9 @@ Glob as_glob(const Value& value) {
 }
 
 Pattern as_pattern(const Value& value, Pattern::Mode mode) {
-  const std::string expression = as_command(value);
+  std::string expression = as_command(value);
+  // A `|` or `>` block ends in a line break, which no line or label would match.
+  while (expression.ends_with('\n')) expression.pop_back();
   reject_curly_quotes(value, expression);
   try {
     return Pattern(expression, mode);

@@ -20,11 +20,12 @@ bool is_branch_name(std::string_view name);
 /// `13`, `12.9` or `12.9.1`.
 bool is_toolkit_version(std::string_view text);
 
-std::string as_text(const Value& value);
 /// Text that is not blank.
 std::string as_command(const Value& value);
 /// One line that is not blank, without the space around it.
 std::string as_name(const Value& value);
+/// A name that cannot hold a comma, such as a login.
+std::string as_word(const Value& value);
 bool as_flag(const Value& value);
 int as_count(const Value& value);
 std::chrono::seconds as_duration(const Value& value);

@@ -5,6 +5,9 @@
 #include <cstring>
 #include <functional>
 
+#include "cuda/install.hpp"
+#include "policy/load.hpp"
+#include "steps/api_guard.hpp"
 #include "steps/runner.hpp"
 
 namespace backhaul::setup {
@@ -19,6 +22,35 @@ void examine_git(const git::Repository& repo, Findings& findings) {
   if (!repo.attempt({{"var", "GIT_COMMITTER_IDENT"}}).ok()) {
     findings.push_back({"git", Health::problem, "it does not know who you are, so it cannot commit",
                         "Set user.name and user.email with `git config --global`."});
+  }
+}
+
+/// Someone who has just edited the policy would take "valid" to be about their copy.
+void examine_policy(pipeline::Session& session, Findings& findings) {
+  const auto& [file, text] = session.policy_text();
+  if (file.empty()) {
+    findings.push_back({"policy", Health::warning, "the default branch has none, so the defaults apply",
+                        "`backhaul init` writes one; --policy checks one that is not merged yet."});
+    return;
+  }
+  findings.push_back({"policy", Health::ok, file + " is valid"});
+  if (!session.settings().policy_file.empty() || session.repo().is_bare()) return;
+  const fs::path copy = session.repo().top() / file;
+  if (!fs::exists(copy)) return;
+  if (replace_all(read_file(copy, policy::max_policy_bytes), "\r", "") == replace_all(text, "\r", "")) return;
+  findings.push_back({"policy", Health::warning,
+                      "your working tree's copy differs from the default branch's, which is the one in use",
+                      fmt::format("Check your copy with --policy {}.", file)});
+}
+
+void examine_api(const git::Objects& objects, const policy::Branch& branch, const git::Oid& tip,
+                 Findings& findings) {
+  for (const auto& rule : branch.steps.api) {
+    if (steps::finds_names(objects, {rule}, objects.tree_of(tip))) continue;
+    findings.push_back({"policy", Health::warning,
+                        fmt::format("the `api` rule for {} finds no name on {}, so it guards nothing",
+                                    rule.match.text(), branch.name),
+                        "Check its `symbol`, which is tried on each line of those files."});
   }
 }
 
@@ -53,7 +85,10 @@ void examine_cuda(pipeline::Session& session, const policy::Branch& branch, cons
   const Environment& environment = session.settings().environment;
   std::vector<policy::Step> commands = branch.steps.generate;
   append(commands, branch.steps.verify);
+  append(commands, branch.steps.format);
   std::erase_if(commands, [](const policy::Step& step) { return step.run.empty(); });
+  const bool needed =
+      std::any_of(commands.begin(), commands.end(), [](const auto& step) { return step.toolkit; });
   const std::string pin = steps::pinned_toolkit(session.objects(), branch, tip);
   if (!pin.empty()) {
     policy::ToolkitOptions options = session.policy().toolkits;
@@ -62,12 +97,13 @@ void examine_cuda(pipeline::Session& session, const policy::Branch& branch, cons
     Finding finding{"toolkit", Health::ok, fmt::format("{} pins CUDA {}", branch.name, pin)};
     if (search.toolkit) {
       finding.message += ", which is in " + search.toolkit->root.string();
-    } else if (commands.empty() || would_install) {
-      finding.message +=
-          commands.empty() ? ", which no step needs here" : ", which is installed on first use";
+    } else if (!needed) {
+      finding.message += ", which no step needs here";
+    } else if (would_install && cuda::find_installer(environment)) {
+      finding.message += ", which is installed on first use";
     } else {
       finding = {"toolkit", Health::warning, finding.message + ", so its steps are deferred here",
-                 search.why_not};
+                 would_install ? "Installing it needs micromamba, mamba or conda on PATH." : search.why_not};
     }
     findings.push_back(finding);
   }
@@ -93,7 +129,8 @@ Findings examine(pipeline::Session& session) {
       examination();
       return true;
     } catch (const Error& error) {
-      findings.push_back({topic, Health::problem, error.what(), error.hint()});
+      if (findings.empty() || findings.back().message != error.what())
+        findings.push_back({topic, Health::problem, error.what(), error.hint()});
       return false;
     }
   };
@@ -105,18 +142,18 @@ Findings examine(pipeline::Session& session) {
   }
 
   const policy::Policy& policy = session.policy();
-  const std::string& file = session.policy_text().name;
-  findings.push_back(
-      file.empty() ? Finding{"policy", Health::warning, "the default branch has none, so the defaults apply",
-                             "`backhaul init` writes one; --policy checks one that is not merged yet."}
-                   : Finding{"policy", Health::ok, file + " is valid"});
+  look("policy", [&] { examine_policy(session, findings); });
   Strings names{session.source_branch()};
   append(names, session.release_branches());
   for (const auto& name : names) {
     look("branch", [&] {
       const git::Oid tip = session.origin().fetch_branch(name);
       findings.push_back({"branch", Health::ok, name + " exists"});
-      if (name != names[0]) examine_globs(session, policy.branch(name), tip, findings);
+      // With no branch listed, the source stands for those that labels will name.
+      if (name != names[0] || names.size() == 1) {
+        examine_globs(session, policy.branch(name), tip, findings);
+        examine_api(session.objects(), policy.branch(name), tip, findings);
+      }
       examine_cuda(session, policy.branch(name), tip, findings);
     });
   }

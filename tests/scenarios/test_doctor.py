@@ -1,5 +1,7 @@
 """`doctor` finds what would go wrong later, and gives each finding a remedy."""
 
+import shutil
+
 import pytest
 
 from support.samples import start
@@ -68,3 +70,25 @@ def test_a_missing_toolkit_and_gpu_need_no_network(github, doctor):
 
     assert "warning toolkit: main pins CUDA 1.2" in found and "warning gpu" in found
     assert github.requests == []
+
+
+def test_rules_that_guard_nothing_are_found_with_no_branch_listed(doctor):
+    rules = [{"match": "a.txt", "symbol": symbol} for symbol in (r"^(line) ", r"/^(line) /")]
+    found = doctor({"api": rules, "generate": {"outputs": "generated"}}, "--local")
+
+    assert found.count("finds no name") == 1 and "matches generated" in found
+
+
+def test_a_toolkit_is_not_promised_without_an_installer(doctor, tmp_path):
+    (tmp_path / "git").symlink_to(shutil.which("git"))
+    policy = {"branches": {"main": {"ctk": "1.2"}}, "verify": "true", "toolkits": {"install": True}}
+
+    assert "needs micromamba" in doctor(policy, "--local", env={"PATH": tmp_path})
+
+
+def test_says_that_it_did_not_check_an_edited_policy(repo, backhaul):
+    start(repo)
+    clone = repo.clone()
+    (clone.path / ".github/backhaul.yml").write_text("schema: one\n")
+
+    assert "--policy .github/backhaul.yml" in backhaul(clone, "doctor", "--local").out

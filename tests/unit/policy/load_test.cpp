@@ -132,6 +132,17 @@ TEST(PolicyLoad, SwitchesThingsOff) {
   EXPECT_TRUE(loaded("label_pattern: ''").targets_of("backport rel").empty());
 }
 
+TEST(PolicyLoad, ReadsWhatWasMeant) {
+  const Policy policy = loaded(
+      "label_pattern: >\n  ^to (.+)$\napi:\n  match: 'a[,] b'\n  symbol: |\n    ^def (.+)\n"
+      "verify: {workflow: .github/workflows/gpu.yml}");
+  EXPECT_EQ(policy.targets_of("to rel"), Strings{"rel"});
+  EXPECT_EQ(policy.targets_of("Backport-Queued rel"), Strings{"rel"});
+  EXPECT_TRUE(policy.steps.api.at(0).match.matches("a, b"));
+  EXPECT_TRUE(policy.steps.api.at(0).symbol.matches("def f"));
+  EXPECT_EQ(policy.steps.verify.at(0).workflow, "gpu.yml");
+}
+
 TEST(PolicyLoad, DerivesNamesThatAreUnique) {
   const Policy policy = loaded(
       "verify: [make, {run: x, name: make-2}, make, {check: All jobs}, \"a\\nb\"]\ngenerate: {outputs: out}\n"

@@ -42,6 +42,8 @@ TEST(PolicyMistakes, InTheDocument) {
               {"schema: 1\napi: {match: *.py}", "p.yml:2: not valid YAML"},
               {"schema: 1\nverify: ! grep TODO a", "p.yml:2: YAML reads the '!'"},
               {"\xEF\xBB\xBFschema: 1\nverify: ! grep TODO a", "p.yml:2: YAML reads the '!'"},
+              {"schema: 1\nverify: !\n  grep TODO a", "p.yml:2: YAML reads the '!'"},
+              {"schema: 1\nverify: [a, b\n", "p.yml:2: not valid YAML"},
               {"schema: 1\nsource: caf\xE9", "p.yml:2: this line is not UTF-8"},
               {"schema: 1\nx-a: &a [*a]", "inside its own anchor"},
               {"schema: 1\nresolve: {<<: text}", "'<<' merges only mappings"},
@@ -82,6 +84,7 @@ TEST(PolicyMistakes, InKeysAndOptions) {
           {"pull_request: {title: '${pull_title}'}", "Write {title}"},
           {"pull_request: {title: {title}}", "put it in quotes"},
           {"pull_request: {branch: 'a b/{pr}'}", "not a valid branch name"},
+          {"pull_request:\n  reviewers: one, two", "write a list"},
           {"pull_request: {auto_merge: true}", "Write merge, squash or rebase"},
           {"verify: {name: test, run: a}\npull_request: {require: tests}", "Did you mean 'test'?"},
           {"toolkits: {packages: --channel=x}", "not a conda package"},
@@ -110,6 +113,8 @@ TEST(PolicyMistakes, InSteps) {
                         {"generate: {outputs: ../a}", "outside the repository"},
                         {"generate: {outputs: 'a/{b'}", "never closes"},
                         {"generate: {outputs: '!a'}", "is negated"},
+                        {"generate:\n  outputs: a\n  inputs: a/**, b", "like several path patterns"},
+                        {"generate: {outputs: '*.{c, h}'}", "like several path patterns"},
                         {"api: {match: a, symbol: def}", "has no group"},
                     });
 }
@@ -125,6 +130,7 @@ TEST(PolicyMistakes, InABranch) {
           {"ctk: {file: a}", "'key' is missing"},
           {"ctk: {file: a/../../b, key: c}", "outside the repository"},
           {"env: {A-B: c}", "not a variable's name"},
+          {"matrix:\n      runner: self-hosted, gpu", "write a list"},
           {"env: [A=b]", "expected keys and values"},
           {"paths: {match: a, rule: move}", "'to' is missing"},
           {"paths: {match: a, rule: move, to: .git/hooks}", "outside the repository"},

@@ -6,7 +6,7 @@ add_custom_command(TARGET backhaul POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E make_directory ${share}
   COMMAND backhaul manual > ${share}/backhaul.1
   COMMAND backhaul completion bash > ${share}/backhaul.bash
-  COMMAND backhaul completion zsh > ${share}/_backhaul
+  COMMAND backhaul completion zsh > ${share}/backhaul.zsh
   COMMAND backhaul completion fish > ${share}/backhaul.fish
   COMMAND ${CMAKE_COMMAND} -E create_symlink backhaul ${CMAKE_BINARY_DIR}/git-backhaul)
 
@@ -16,9 +16,9 @@ install(FILES ${CMAKE_BINARY_DIR}/git-backhaul TYPE BIN)
 foreach(name backhaul git-backhaul)
   install(FILES ${share}/backhaul.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 RENAME ${name}.1)
   install(FILES ${share}/backhaul.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME ${name})
+  install(FILES ${share}/backhaul.zsh DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions RENAME _${name})
+  install(FILES ${share}/backhaul.fish DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d RENAME ${name}.fish)
 endforeach()
-install(FILES ${share}/_backhaul DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
-install(FILES ${share}/backhaul.fish DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs policy TYPE DOC)
 

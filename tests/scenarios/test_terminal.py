@@ -4,6 +4,7 @@ import contextlib
 import os
 import pty
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -86,6 +87,36 @@ def test_every_command_has_an_example_that_parses(backhaul, tmp_path):
         assert run.code == 0 or run.error["hint"]
 
 
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        (["--dry-run", "pick", "1"], "Put it after `pick`"),
+        (["pick", "--continue"], "Run `backhaul continue`"),
+        (["pick", "--dryrun"], "Did you mean '--dry-run'?"),
+        (["pick", "-n"], "backhaul pick --help"),
+        (["verify", "rel"], "--to"),
+        (["pick", "1", "--hand-off", ""], "--hand-off: its value is empty"),
+        (["regen", "--check", "--no-steps"], "Leave out --no-steps"),
+    ],
+)
+def test_a_mistake_gets_its_next_step(backhaul, tmp_path, words, said):
+    assert said in backhaul(tmp_path, *words, json=False, code=2).err
+
+
+def test_help_and_version_are_words_too(backhaul, tmp_path):
+    for word, flag in ((["help", "pick"], ["pick", "--help"]), (["version"], ["--version"])):
+        assert backhaul(tmp_path, *word, json=False).out == backhaul(tmp_path, *flag, json=False).out
+
+
+def test_output_that_is_lost_is_a_failure(backhaul):
+    with open("/dev/full", "w") as full:
+        run = subprocess.run(
+            [backhaul.binary, "manual"], env=backhaul.environment(), stdout=full, check=False
+        )
+
+    assert run.returncode == 3
+
+
 def test_the_reference_is_the_binarys_own(backhaul, tmp_path):
     reference = backhaul(tmp_path, "manual", "--markdown", json=False).out
 
@@ -104,4 +135,16 @@ def test_bash_completes_commands_flags_and_branches(repo, backhaul):
     assert complete("backhaul co") == ["continue", "completion"]
     assert complete("backhaul pick --dry") == ["--dry-run"]
     assert complete("backhaul pick --to re") == [r"re\$\(touch\$\{IFS\}x\)", "rel"]
+    assert complete("backhaul status ma") == ["main"]
     assert not (repo.path / "x").exists()
+
+
+@pytest.mark.skipif(not shutil.which("fish"), reason="fish is not installed")
+def test_fish_completes_commands_flags_and_branches(repo, backhaul):
+    start(repo)
+    script = backhaul(repo, "completion", "fish", json=False).out
+    lines = ("-C . pi", "pick --dry", "pick --to re", "status ma")
+    script += "".join(f"complete -C 'backhaul {line}'\n" for line in lines)
+    said = subprocess.check_output(["fish", "-c", script], cwd=repo, env=backhaul.environment(), text=True)
+
+    assert [line.split()[0] for line in said.splitlines()] == ["pick", "--dry-run", "rel", "main"]

@@ -21,22 +21,52 @@ void declare(CLI::App& app, const Option& option) {
     declared = app.add_option(option.name, *std::get<std::string*>(option.target), option.help);
   }
   declared->type_name(option.value)->required(option.required);
+  // With `--hand-off "$UNSET"`, taking the option for absent would publish what was meant to be held.
+  declared->check([](const std::string& value) { return value.empty() ? "its value is empty" : ""; });
 }
 
-/// An error for a word that is no command or option, with the nearest that is.
-Error unknown_word(const std::string& word, const std::vector<Command>& commands, const Command* chosen,
-                   Globals& globals) {
+Strings names_of(const std::vector<Option>& options) {
+  Strings names;
+  for (const auto& option : options) names.push_back(option.name);
+  return names;
+}
+
+std::string see_help(const Command* chosen) {
+  return "See `backhaul " + (chosen != nullptr ? chosen->name + " " : "") + "--help`.";
+}
+
+/// The next step after a word that is no command or option.
+std::string hint_for(const std::string& word, const std::vector<Command>& commands, const Command* chosen,
+                     Globals& globals) {
+  const Strings own = chosen != nullptr ? names_of(chosen->options) : Strings();
+  if (word.starts_with('-') && has(own, word)) return "Put it after `" + chosen->name + "`.";
   Strings known;
-  for (const auto& option : globals.options()) known.push_back(option.name);
-  if (chosen != nullptr) {
-    for (const auto& option : chosen->options) known.push_back(option.name);
-  } else {
+  if (word.starts_with("--")) {
+    // As in `git cherry-pick --continue`.
+    if (word == "--continue" || word == "--abort") return "Run `backhaul " + word.substr(2) + "`.";
+    known = names_of(globals.options());
+    append(known, own);
+    std::erase_if(known, [](const auto& name) { return !name.starts_with("--"); });
+  } else if (word.starts_with('-')) {
+    return see_help(chosen);  // One letter is near to every other.
+  } else if (chosen == nullptr) {
     for (const auto& command : commands) known.push_back(command.name);
+  } else if (has(own, "--to")) {
+    return "Name a branch with --to. " + see_help(chosen);
   }
-  const std::string help = chosen != nullptr ? "backhaul " + chosen->name + " --help" : "backhaul --help";
   const auto near = nearest(word, known);
-  return {ErrorKind::usage, "unexpected argument '" + word + "'",
-          near ? "Did you mean '" + *near + "'?" : "See `" + help + "`."};
+  return near ? "Did you mean '" + *near + "'?" : see_help(chosen);
+}
+
+/// In the order that CLI11 takes them, with `help pick` and `version` read as git reads them.
+Strings reversed_words(const Strings& arguments) {
+  Strings words(arguments.rbegin(), arguments.rend());
+  if (!words.empty() && (words.back() == "help" || words.back() == "version")) {
+    const std::string flag = "--" + words.back();
+    words.pop_back();
+    words.insert(words.begin(), flag);
+  }
+  return words;
 }
 
 }  // namespace
@@ -56,6 +86,7 @@ const Command* parse_arguments(const Strings& arguments, Globals& globals,
   app.set_version_flag("--version", std::string("backhaul ") + product_version, "Print the version");
   app.require_subcommand(0, 1)->fallthrough();
   app.get_formatter()->column_width(26);
+  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
   for (const auto& option : globals.options()) declare(app, option);
   for (const auto& command : commands) {
     CLI::App* sub = app.add_subcommand(command.name, command.summary);
@@ -63,15 +94,15 @@ const Command* parse_arguments(const Strings& arguments, Globals& globals,
         ->footer("Global options are in `backhaul --help`.\n\nExample:\n  " + command.example);
     for (const auto& option : command.options) declare(*sub, option);
   }
-  app.footer("Example:\n  " + commands.front().example);
+  app.footer("`backhaul COMMAND --help` describes a command.\n\nExample:\n  " + commands.front().example);
   const auto chosen = [&]() -> const Command* {
     const auto found = std::find_if(commands.begin(), commands.end(),
                                     [&](const Command& command) { return app.got_subcommand(command.name); });
     return found == commands.end() ? nullptr : &*found;
   };
   try {
-    Strings reversed(arguments.rbegin(), arguments.rend());
-    app.parse(reversed);
+    Strings words = reversed_words(arguments);
+    app.parse(words);
   } catch (const CLI::Success& answered) {
     std::ostringstream text;
     app.exit(answered, text, text);
@@ -79,9 +110,9 @@ const Command* parse_arguments(const Strings& arguments, Globals& globals,
     return nullptr;
   } catch (const CLI::ParseError& error) {
     const Strings extra = app.remaining(true);
-    if (!extra.empty()) throw unknown_word(extra.front(), commands, chosen(), globals);
-    throw Error(ErrorKind::usage, error.what(),
-                "See `backhaul " + (chosen() != nullptr ? chosen()->name + " " : "") + "--help`.");
+    if (extra.empty()) throw Error(ErrorKind::usage, error.what(), see_help(chosen()));
+    throw Error(ErrorKind::usage, "unexpected argument '" + extra.front() + "'",
+                hint_for(extra.front(), commands, chosen(), globals));
   }
   if (chosen() == nullptr) {
     console.complain(app.help());

@@ -11,17 +11,17 @@ Command bump_command() {
     std::string version;
   };
   const auto flags = std::make_shared<Flags>();
-  Command command{"bump",
-                  "Change a component's version and its pins, or the toolkit pin",
-                  "backhaul bump cuda-bindings patch --to 12.9.x",
-                  {{"component", "COMPONENT", "One of the policy's components, or ctk for the toolkit",
-                    &flags->component, true},
-                   {"version", "VERSION", "patch, minor, major or a version", &flags->version, true}},
-                  [flags](Invocation& invocation) {
-                    const pipeline::Options options = flags->apply(invocation);
-                    return invocation.finish(
-                        pipeline::run_bump(invocation.session(), options, flags->component, flags->version));
-                  }};
+  Command command{
+      "bump",
+      "Change a component's version and its pins, or the toolkit pin",
+      "backhaul bump cuda-bindings patch --to 12.9.x",
+      {{"COMPONENT", "", "One of the policy's components, or ctk for the toolkit", &flags->component, true},
+       {"VERSION", "", "patch, minor, major or a version", &flags->version, true}},
+      [flags](Invocation& invocation) {
+        const pipeline::Options options = flags->apply(invocation);
+        return invocation.finish(
+            pipeline::run_bump(invocation.session(), options, flags->component, flags->version));
+      }};
   append(command.options, flags->for_change());
   return command;
 }

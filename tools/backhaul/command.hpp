@@ -31,7 +31,7 @@ private:
 /// An option or, if its name has no dash, an argument.
 struct Option {
   std::string name;
-  std::string value;  ///< What its value is called in help; empty for a flag.
+  std::string value;  ///< What its value is called in help; empty for a flag or an argument.
   std::string help;
   std::variant<bool*, std::string*, Strings*> target;
   bool required = false;

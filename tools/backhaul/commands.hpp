@@ -8,21 +8,17 @@ namespace backhaul::cli {
 Command pick_command();
 Command continue_command();
 Command abort_command();
-
 Command regen_command();
 Command verify_command();
 Command matrix_command();
 Command publish_command();
-
 Command check_command();
 Command bot_command();
-
 Command status_command();
 Command sync_command();
 Command bump_command();
 Command cut_command();
 Command release_command();
-
 Command init_command();
 Command doctor_command();
 Command completion_command();
@@ -30,20 +26,10 @@ Command manual_command();
 
 /// In the order that help lists them.
 inline std::vector<Command> all_commands() {
-  std::vector<Command> all;
-  for (const auto make : {pick_command, continue_command, abort_command}) all.push_back(make());
-
-  for (const auto make : {regen_command, verify_command, matrix_command, publish_command})
-    all.push_back(make());
-
-  for (const auto make : {check_command, bot_command}) all.push_back(make());
-
-  for (const auto make : {status_command, sync_command, bump_command, cut_command, release_command})
-    all.push_back(make());
-
-  for (const auto make : {init_command, doctor_command, completion_command, manual_command})
-    all.push_back(make());
-  return all;
+  return {pick_command(),   continue_command(),   abort_command(), regen_command(),   verify_command(),
+          matrix_command(), publish_command(),    check_command(), bot_command(),     status_command(),
+          sync_command(),   bump_command(),       cut_command(),   release_command(), init_command(),
+          doctor_command(), completion_command(), manual_command()};
 }
 
 }  // namespace backhaul::cli

@@ -25,8 +25,10 @@ void Console::write(std::FILE* stream, std::string_view text) {
   std::string safe(text);
   for (const auto& token : tokens_) safe = replace_all(safe, token, "***");
   if (std::exchange(line_is_open_, false)) std::fputs("\r\x1b[K", stderr);
-  std::fwrite(safe.data(), 1, safe.size(), stream);
-  std::fflush(stream);
+  const bool written =
+      std::fwrite(safe.data(), 1, safe.size(), stream) == safe.size() && std::fflush(stream) == 0;
+  // A reader that has seen enough, such as `head`, is no failure.
+  if (!written && stream == stdout && errno != EPIPE) lost_output_ = true;
   last_write_ = std::chrono::steady_clock::now();
 }
 

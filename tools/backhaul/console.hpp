@@ -19,6 +19,8 @@ public:
   }
   [[nodiscard]] bool wants_json() const { return json_; }
   [[nodiscard]] report::Style style() const { return style_; }
+  /// Whether standard output refused something, as a full disk does.
+  [[nodiscard]] bool lost_output() const { return lost_output_; }
   /// Whether a person is there to answer.
   [[nodiscard]] static bool is_interactive();
 
@@ -45,6 +47,7 @@ private:
   bool json_ = false;
   bool verbose_ = false;
   bool line_is_open_ = false;
+  bool lost_output_ = false;
   std::chrono::steady_clock::time_point last_write_ = std::chrono::steady_clock::now();
 };
 

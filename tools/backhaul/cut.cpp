@@ -14,7 +14,7 @@ Command cut_command() {
   Command command{"cut",
                   "Start a release branch, with its label and its place in the policy",
                   "backhaul cut 13.0.x --from v13.0.0",
-                  {{"branch", "BRANCH", "The new branch", &flags->branch, true},
+                  {{"BRANCH", "", "The new branch", &flags->branch, true},
                    {"--from", "COMMIT", "Where it starts; by default the source's tip", &flags->from}},
                   [flags](Invocation& invocation) {
                     const pipeline::Options options = flags->apply(invocation);

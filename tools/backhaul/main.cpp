@@ -25,7 +25,10 @@ int run_program(const Strings& arguments) {
   const Environment environment = current_environment();
   Console console(environment);
   try {
-    return run_command_line(arguments, environment, console);
+    const int code = run_command_line(arguments, environment, console);
+    if (!console.lost_output()) return code;
+    throw Error(ErrorKind::system, "cannot write to standard output",
+                "Check the free disk space, then run the same command again.");
   } catch (const Error& error) {
     console.fail(error);
     return exit_code(error.kind());

@@ -14,6 +14,10 @@ Command regen_command() {
       "regen", "Rerun the generators on a branch", "backhaul regen --to 12.9.x", flags->for_change(),
       [flags](Invocation& invocation) {
         const pipeline::Options options = flags->apply(invocation);
+        if (flags->check && (options.no_steps || !options.hand_off.empty())) {
+          throw Error(ErrorKind::usage, "--check has to run the generators here",
+                      "Leave out --no-steps and --hand-off.");
+        }
         return invocation.finish(pipeline::run_regen(invocation.session(), options, flags->check));
       }};
   command.options.push_back(

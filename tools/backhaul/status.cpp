@@ -18,7 +18,7 @@ Command status_command() {
   return {"status",
           "Show what each release branch has, has open and is owed",
           "backhaul status 12.9.x --check",
-          {{"branches", "BRANCH", "The branches to look at; by default the policy's", &flags->branches},
+          {{"BRANCH", "", "The branches to look at; by default the policy's", &flags->branches},
            {"--all", "", "Also list the changes that nobody asked for", &flags->all},
            {"--check", "", "Exit 1 while a requested change has not landed in full", &flags->check},
            {"--milestone", "TITLE", "Look only at this milestone's pull requests", &flags->milestone},

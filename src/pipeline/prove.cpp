@@ -21,6 +21,10 @@ void take_rewrite(Job& job, steps::Runner& runner, const steps::Rewrite& rewrite
 
 }  // namespace
 
+bool any_command(const std::vector<policy::Step>& steps) {
+  return std::any_of(steps.begin(), steps.end(), [](const auto& step) { return !step.run.empty(); });
+}
+
 Strings paths_at_stake(const git::Objects& objects, const Job& job) {
   Strings paths = objects.changed_paths(objects.tree_of(*job.result.base), objects.tree_of(job.work.head));
   append(paths, job.work.held);
@@ -84,6 +88,10 @@ void guard_api(Session& session, const Options& options, Job& job) {
       step.status = steps::Status::failed;
       job.result.status = report::Status::failed;
     }
+  } else if (job.result.api.added.empty() &&
+             !steps::finds_names(objects, rules, objects.tree_of(*job.result.base))) {
+    step.status = steps::Status::skipped;
+    step.detail = "its rules find no public name on the target";
   }
   job.result.steps.push_back(step);
   if (!job.result.api.displaced.empty()) {

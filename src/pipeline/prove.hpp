@@ -4,6 +4,9 @@
 
 namespace backhaul::pipeline {
 
+/// Whether any of them runs on this machine.
+bool any_command(const std::vector<policy::Step>& steps);
+
 /// The paths that the job changes, and the generated ones that it held back.
 Strings paths_at_stake(const git::Objects& objects, const Job& job);
 

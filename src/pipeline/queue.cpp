@@ -7,6 +7,7 @@
 #include "pipeline/dependents.hpp"
 #include "pipeline/hand_off.hpp"
 #include "pipeline/outbox.hpp"
+#include "pipeline/prove.hpp"
 #include "pipeline/publish_stage.hpp"
 #include "pipeline/run.hpp"
 #include "policy/labels.hpp"
@@ -102,12 +103,8 @@ public:
 private:
   [[nodiscard]] bool runs_commands(const Job& job) const {
     const policy::Steps steps = session_.policy().branch(job.result.target).steps;
-    const auto any_runs = [](const std::vector<policy::Step>& list) {
-      return std::any_of(list.begin(), list.end(),
-                         [](const auto& step) { return !step.run.empty() || !step.workflow.empty(); });
-    };
     return job.is_live() && !options_.no_steps &&
-           (any_runs(steps.generate) || any_runs(steps.format) || any_runs(steps.verify));
+           (any_command(steps.generate) || any_command(steps.format) || any_command(steps.verify));
   }
 
   bool prepare_or_join(Job& job) {

@@ -112,6 +112,12 @@ const PolicyText& Session::policy_text() {
       }
       if (entry) found = {path, objects().content(entry)};
     }
+    if (found.name.empty() && fs::exists(repo_.top() / ".github/backhaul.yml")) {
+      progress().note(
+          fmt::format("the policy in your working tree is not on {} yet, so it is not used; --policy "
+                      ".github/backhaul.yml uses it",
+                      branch));
+    }
   }
   return policy_text_.emplace(found);
 }

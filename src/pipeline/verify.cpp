@@ -17,10 +17,6 @@ namespace {
 
 constexpr const char* default_entry = "default";
 
-bool any_command(const std::vector<policy::Step>& steps) {
-  return std::any_of(steps.begin(), steps.end(), [](const auto& step) { return !step.run.empty(); });
-}
-
 /// The branch's `matrix`, or one ordinary runner. Empty if there is no command for them to run.
 std::vector<policy::MatrixEntry> matrix_entries(const policy::Branch& branch, bool generated) {
   const policy::Steps& steps = branch.steps;

@@ -120,3 +120,9 @@ def test_a_name_that_another_file_has_too_is_pointed_out(backhaul, project):
     result = pick(backhaul, project, {"api/manual.py": None}).result
     assert result["api"] == {"added": [], "removed": []}
     assert "close (api/manual.py)" in result["warnings"][0]
+
+
+def test_api_rules_that_find_nothing_do_not_pass(backhaul, project):
+    project.set_policy(POLICY | {"api": [{"match": "apis", "symbol": r"^def (\w+)"}]})
+    steps = pick(backhaul, project, {"spec": "write\n"}).result["steps"]
+    assert [step["status"] for step in steps if step["kind"] == "api"] == ["skipped"]

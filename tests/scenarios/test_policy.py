@@ -87,3 +87,13 @@ def test_a_policy_from_the_checked_out_branch_is_noted(backhaul, repo, branch, g
     clone.git("remote", "remove", "origin")
 
     assert ("--policy" in backhaul(clone, "pick", fix, "--to", "rel", "--local").err) == guessed
+
+
+def test_a_policy_that_is_only_in_the_working_tree_is_noted(backhaul, repo):
+    repo.commit("main", {"a": "old\n"})
+    repo.branch("rel")
+    fix, clone = repo.commit("main", {"a": "new\n"}), repo.clone()
+    (clone.path / ".github").mkdir()
+    (clone.path / ".github/backhaul.yml").write_text("schema: 1\nverify: ['false']\n")
+
+    assert "is not on main yet" in backhaul(clone, "pick", fix, "--to", "rel", "--local").err

@@ -200,7 +200,7 @@ def test_a_step_that_reads_input_does_not_wait_and_json_stays_clean(pick):
 
 
 def test_a_timeout_ends_the_step_and_its_children(pick, tmp_path):
-    run = pick({"verify": [step(f"sleep 100 & echo $! > {tmp_path}/pid; wait", timeout="1s")]}, code=1)
+    run = pick({"verify": [step(f"sleep 100 & echo $! > {tmp_path}/pid; wait", timeout="3s")]}, code=1)
 
     assert statuses(run) == [("test", "failed")]
     assert "time" in run.result["steps"][0]["detail"]

@@ -5,6 +5,7 @@ Run it with `tools/dev bench`; docs/figures.md gives the method and the results.
 
 import argparse
 import contextlib
+import dataclasses
 import shutil
 import statistics
 import subprocess
@@ -22,14 +23,13 @@ LATENCY = 0.05
 
 
 def report(title: str, measures: dict[str, list[Measure]]) -> None:
-    print(
-        f"\n{title}\n\n| | Median | Range | API requests | Peak memory | Ratio |\n|---|---|---|---|---|---|"
-    )
+    print(f"\n{title}\n\n| | Median | Range | Own CPU | API requests | Peak memory | Ratio |\n{'|---' * 7}|")
     medians = {name: statistics.median(each.seconds for each in runs) for name, runs in measures.items()}
     for name, runs in measures.items():
         times = sorted(each.seconds for each in runs)
         print(
             f"| {name} | {medians[name]:.3f} s | {times[0]:.3f} to {times[-1]:.3f} s"
+            f" | {statistics.median(each.cpu for each in runs):.2f} s"
             f" | {max(each.requests for each in runs)} | {max(each.megabytes for each in runs):.0f} MB"
             f" | {medians[name] / next(iter(medians.values())):.1f} |",
             flush=True,
@@ -52,7 +52,7 @@ def race(case: Case, field: list[Contender], user: Backhaul, rounds: int) -> Non
             trees.add(tree)
             in_clone[contender.name].append(result)
             if contender.name == "korthout":
-                total = Measure(result.seconds + checkout, result.megabytes, result.requests)
+                total = dataclasses.replace(result, seconds=result.seconds + checkout)
                 whole_job.setdefault("checkout, then korthout", []).append(total)
             shutil.rmtree(workspace)
         case.reset()

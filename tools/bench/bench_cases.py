@@ -69,4 +69,5 @@ def backlog(github: GitHub, count: int) -> Project:
     for number in range(count):
         fix = {f"f{number}.txt": text({3: f"fix {number}"}, str(number))}
         project.merged_pull(fix, title=f"Fix {number}", labels=[f"backport {name}" for name in branches])
+    project.git("gc", "--quiet")  # Each of those commits made a pack, which no server would leave as it is.
     return project

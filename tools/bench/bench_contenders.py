@@ -33,6 +33,7 @@ PLAIN_GIT = """
 class Measure:
     seconds: float
     megabytes: float  # The peak of the largest process, git's included.
+    cpu: float  # Seconds, git's included and the stand-in's not.
     requests: int = 0
 
 
@@ -56,11 +57,14 @@ def contenders(binary: Path, korthout: Path | None, node: str) -> list[Contender
 def measure(command: list[str], folder: Path, env: Mapping[str, str]) -> Measure:
     # A child of this process would count this process's memory as its own; one of `time` does not.
     began = time.perf_counter()
-    done = subprocess.run(["time", "-f", "%M", *command], cwd=folder, env=env, capture_output=True, text=True)
+    done = subprocess.run(
+        ["time", "-f", "%M %U %S", *command], cwd=folder, env=env, capture_output=True, text=True
+    )
     seconds = time.perf_counter() - began
     if done.returncode:
         raise SystemExit(f"{command[0]} exited {done.returncode}:\n{done.stdout}{done.stderr}")
-    return Measure(seconds, int(done.stderr.split()[-1]) / 1024)
+    kilobytes, user, system = map(float, done.stderr.split()[-3:])
+    return Measure(seconds, kilobytes / 1024, user + system)
 
 
 def run_job(contender: Contender, case: Case, user: Backhaul, workspace: Path) -> tuple[Measure, str]:

@@ -66,6 +66,23 @@ Placeholders placeholders_of(const Pushed& pushed) {
           {"nonce", fmt::format("{:08x}{:08x}", random(), random())}};
 }
 
+/// A label added to the pull request can start its workflow again, which skips a job or cancels the first
+/// run.
+bool is_inconclusive(const github::Run& run) {
+  return run.completed && (run.conclusion == "skipped" || run.conclusion == "cancelled");
+}
+
+/// The newest check of that name that says something about the commit, or else the newest.
+std::optional<github::Run> check_named(const std::vector<github::Run>& checks, const std::string& name) {
+  std::optional<github::Run> newest;
+  for (const auto& run : checks) {
+    if (!equal_ignoring_case(run.name, name)) continue;
+    if (!is_inconclusive(run)) return run;
+    if (!newest) newest = run;
+  }
+  return newest;
+}
+
 }  // namespace
 
 Result follow_workflow(github::Client& client, Progress& progress, const policy::Step& step,
@@ -118,19 +135,16 @@ Result await_check(github::Client& client, Progress& progress, const policy::Ste
   const auto is_ci_at_work = [&](const github::Run& run) {
     return !run.completed && (grace.own_run.empty() || !contains(run.url, "/runs/" + grace.own_run + "/"));
   };
-  bool seen = false;
+  std::optional<github::Run> check;
   do {
     const auto checks = github::list_checks(client, pushed.head);
-    const auto check = std::find_if(checks.begin(), checks.end(), [&](const auto& run) {
-      return equal_ignoring_case(run.name, step.check);
-    });
-    seen = check != checks.end();
-    if (seen && check->completed) return poll.outcome(*check);
-    if (seen || std::any_of(checks.begin(), checks.end(), is_ci_at_work))
-      grace.since = std::chrono::steady_clock::now();
+    check = check_named(checks, step.check);
+    const bool at_work = std::any_of(checks.begin(), checks.end(), is_ci_at_work);
+    if (check && check->completed && !(at_work && is_inconclusive(*check))) return poll.outcome(*check);
+    if (check || at_work) grace.since = std::chrono::steady_clock::now();
   } while (std::chrono::steady_clock::now() - grace.since < grace.length && poll.next());
-  return seen ? poll.timed_out()
-              : poll.result(Status::deferred, fmt::format("the check '{}' has not started", step.check));
+  if (!check) return poll.result(Status::deferred, fmt::format("the check '{}' has not started", step.check));
+  return check->completed ? poll.outcome(*check) : poll.timed_out();
 }
 
 }  // namespace backhaul::steps

@@ -71,6 +71,23 @@ def test_a_check_decides_whether_it_leaves_draft(
     assert expected in backport.body
 
 
+def test_a_skipped_run_does_not_hide_the_one_that_failed(backhaul, project):
+    project.set_policy({"verify": [CHECK]})
+    for run, conclusion in enumerate(("failure", "skipped"), 1):
+        project.add_check("main", CHECK["check"], conclusion).workflow_run = run
+    assert status(backhaul(project.clone(), "verify", "--to", "main", code=1).result) == "failed"
+
+
+def test_a_cancelled_run_is_no_verdict_while_another_is_under_way(backhaul, project, github):
+    project.set_policy({"verify": [CHECK]})
+    project.add_check("main", CHECK["check"], "cancelled")
+    project.add_check("main", "build", None)
+    github.inject(
+        faults.before(lambda: project.add_check("main", CHECK["check"])), "GET", "/check-runs", nth=2
+    )
+    assert status(backhaul(project.clone(), "verify", "--to", "main").result) == "passed"
+
+
 def test_a_comment_starts_the_check(backhaul, project, github):
     ci_reports(github, project, "success", after="/issues/2/comments$")
     result = pick(backhaul, project, CHECK | {"comment": "/ok to test {head}"})

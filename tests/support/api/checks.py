@@ -104,6 +104,7 @@ def list_check_runs(call: Call, name: str) -> Response:
     commit = call.commit(name)
     runs = [run for run in call.project.check_runs if run.sha == commit]
     if call.query.get("filter") != "all":
-        runs = list({run.name: run for run in runs}.values())
+        # `latest` is for each workflow run, so namesakes from other runs stay.
+        runs = list({(run.name, run.workflow_run): run for run in runs}.values())
     named = [run for run in reversed(runs) if call.query.get("check_name", run.name) == run.name]
     return call.page(named, lambda run: _check_run(call, run), "check_runs")

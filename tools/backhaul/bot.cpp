@@ -1,6 +1,7 @@
 #include "bot/actions.hpp"
 #include "bot/check_report.hpp"
 #include "bot/workspace.hpp"
+#include "change_flags.hpp"
 #include "commands.hpp"
 #include "pipeline/verify.hpp"
 
@@ -89,8 +90,8 @@ Command bot_command() {
        {"--publish", "DIR", "Publish the work that was prepared there for the same event", &flags->publish},
        {"--results", "PATH", "With --publish: a file from `verify --result`, or a folder of them",
         &flags->results},
-       {"--dry-run", "", "Do the work, but move no ref and write nothing to GitHub", &flags->dry_run},
-       {"--no-steps", "", "Skip generators, formatters, the API guard and verify steps", &flags->no_steps}},
+       dry_run_flag(flags->dry_run),
+       no_steps_flag(flags->no_steps)},
       [flags](Invocation& invocation) { return run_bot_command(invocation, *flags); }};
 }
 

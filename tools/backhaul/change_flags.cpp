@@ -2,6 +2,18 @@
 
 namespace backhaul::cli {
 
+Option dry_run_flag(bool& target) {
+  return {"--dry-run", "", "Do the work, but move no ref and write nothing to GitHub", &target};
+}
+
+Option no_steps_flag(bool& target) {
+  return {"--no-steps", "", "Skip generators, formatters, the API guard and verify steps", &target};
+}
+
+Option allow_api_removal_flag(bool& target) {
+  return {"--allow-api-removal", "", "Go on although public names disappear", &target};
+}
+
 std::vector<Option> ChangeFlags::for_targets() {
   return {{"--to", "BRANCH", "The branch to work on; may be repeated", &options.targets},
           {"--local", "", "Use no network; a result stays on a local branch", &local}};
@@ -14,14 +26,12 @@ Option ChangeFlags::install_toolkit() {
 
 std::vector<Option> ChangeFlags::for_change() {
   auto all = for_targets();
-  append(
-      all,
-      {{"--dry-run", "", "Do the work, but move no ref and write nothing to GitHub", &options.dry_run},
-       {"--no-steps", "", "Skip generators, formatters, the API guard and verify steps", &options.no_steps},
-       {"--draft", "", "Open the pull request as a draft", &options.draft},
-       {"--signoff", "", "Add your Signed-off-by line to each commit", &options.signoff},
-       {"--allow-api-removal", "", "Go on although public names disappear", &options.allow_api_removal},
-       install_toolkit()});
+  append(all, {dry_run_flag(options.dry_run),
+               no_steps_flag(options.no_steps),
+               {"--draft", "", "Open the pull request as a draft", &options.draft},
+               {"--signoff", "", "Add your Signed-off-by line to each commit", &options.signoff},
+               allow_api_removal_flag(options.allow_api_removal),
+               install_toolkit()});
   return all;
 }
 

@@ -4,6 +4,10 @@
 
 namespace backhaul::cli {
 
+Option dry_run_flag(bool& target);
+Option no_steps_flag(bool& target);
+Option allow_api_removal_flag(bool& target);
+
 /// The flags that commands which make a change share.
 struct ChangeFlags {
   pipeline::Options options;

@@ -1,3 +1,4 @@
+#include "change_flags.hpp"
 #include "commands.hpp"
 #include "pipeline/pause.hpp"
 
@@ -16,8 +17,8 @@ Command continue_command() {
        {"--skip", "", "Leave out the commit that conflicts, and your edits to it", &flags->skip},
        {"--local", "", "Use no network; the result stays on a local branch", &flags->local},
        {"--dry-run", "", "Do the work, but publish nothing and stay paused", &flags->dry_run},
-       {"--no-steps", "", "Skip generators, formatters, the API guard and verify steps", &flags->no_steps},
-       {"--allow-api-removal", "", "Go on although public names disappear", &flags->allow_api_removal}},
+       no_steps_flag(flags->no_steps),
+       allow_api_removal_flag(flags->allow_api_removal)},
       [flags](Invocation& invocation) {
         invocation.settings().local = flags->local;
         return invocation.finish(pipeline::run_continue(invocation.settings(), invocation.console(), *flags));

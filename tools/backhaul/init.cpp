@@ -15,18 +15,21 @@ struct InitFlags : setup::InitOptions {
   bool local = false;
 };
 
+bool reaches_remote(pipeline::Session& session) {
+  try {
+    session.origin().branches();
+    return true;
+  } catch (const Error& error) {
+    session.progress().note(fmt::format("going by this clone's branches: {}", first_line(error.what())));
+    return false;
+  }
+}
+
 /// A clone with no remote, or no way to it, still has branches of its own to go by.
 setup::Initialised initialise_from_any_branches(Invocation& invocation, const InitFlags& flags) {
+  if (!flags.local && reaches_remote(invocation.session()))
+    return setup::initialise(invocation.session(), flags);
   pipeline::Settings settings = invocation.settings();
-  if (!flags.local) {
-    try {
-      invocation.session().origin().branches();
-    } catch (const Error& error) {
-      invocation.console().note(fmt::format("going by this clone's branches: {}", first_line(error.what())));
-      settings.local = true;
-    }
-    if (!settings.local) return setup::initialise(invocation.session(), flags);
-  }
   settings.local = true;
   pipeline::Session offline(settings, invocation.console());
   return setup::initialise(offline, flags);

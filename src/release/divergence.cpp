@@ -154,12 +154,15 @@ private:
 
   void add_edits(Landing& landing, const std::string& name, std::vector<git::FileChange> files) {
     if (files.size() == 2 && !files[0].after) std::swap(files[0], files[1]);
+    std::string moved_from;
     if (files.size() == 2 && !files[0].before && !files[1].after) {
+      if (files[0].after == files[1].before) moved_from = files[1].path;
       files[0].before = files[1].before;
       files.pop_back();
     }
     for (const auto& file : files) {
-      landing.edits.push_back({file.path, name, file.after, !file.before, lines_of(file, hash_of(name))});
+      landing.edits.push_back(
+          {file.path, name, file.after, !file.before, lines_of(file, hash_of(name)), moved_from});
       landing.size += distinct(landing.edits.back().lines).size();
       for (const auto& line : landing.edits.back().lines) {
         landing.patch += hash_of("", line.key);
@@ -189,10 +192,12 @@ Divergence read_divergence(const git::Repository& repo, git::Origin& origin, con
                 repo.is_shallow() ? "Run `git fetch --unshallow`, or run without --local."
                                   : "Check `source` in the policy: a release branch starts from it.");
   }
+  fetch_range(repo, origin, source_tip, {branch_tip});
   History source(repo, source_tip, {branch_tip});
   // Counting from here, and not from the merge base, keeps the picks of a branch that was merged back.
   const git::Oids fork = source.landings.empty() ? git::Oids{source_tip}
                                                  : repo.objects().commit(source.landings[0].id()).parents;
+  fetch_range(repo, origin, branch_tip, fork);
   Divergence divergence{std::move(source), History(repo, branch_tip, fork)};
   EditReader reader(repo, branch);
   reader.list(divergence.source, true);

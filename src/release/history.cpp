@@ -11,12 +11,37 @@ std::string bare_subject(std::string_view subject) {
   return numbers.replace(std::string(subject), "");
 }
 
+git::Oids commits_between(const git::Repository& repo, const git::Oid& last, const git::Oids& known) {
+  git::Call walk{{"rev-list", last.hex()}};
+  for (const auto& id : known) walk.args.push_back("^" + id.hex());
+  return repo.run_for_ids(walk);
+}
+
 }  // namespace
 
+void fetch_range(const git::Repository& repo, git::Origin& origin, const git::Oid& last,
+                 const git::Oids& known) {
+  for (long depth = 256; repo.is_shallow(); depth *= 16) {
+    const std::set<git::Oid> boundary = repo.shallow_boundary();
+    git::Oids cut_off;
+    for (const auto& id : commits_between(repo, last, known)) {
+      if (!boundary.contains(id)) continue;
+      for (const auto& parent : repo.objects().commit(id).parents) {
+        if (!repo.objects().has(parent)) add_once(cut_off, id);
+      }
+    }
+    if (cut_off.empty()) return;
+    if (!origin.is_online() || depth > INT32_MAX) {
+      throw Error(ErrorKind::git, "this shallow clone lacks the history before " + cut_off[0].brief(),
+                  "Run `git fetch --unshallow`, or run without --local.");
+    }
+    append(cut_off, known);
+    origin.fetch(cut_off, static_cast<int>(depth));
+  }
+}
+
 History::History(const git::Repository& repo, const git::Oid& last, const git::Oids& known) : tip(last) {
-  git::Call walk{{"rev-list", tip.hex()}};
-  for (const auto& id : known) walk.args.push_back("^" + id.hex());
-  const git::Oids listed = repo.run_for_ids(walk);
+  const git::Oids listed = commits_between(repo, last, known);
   std::set<git::Oid> unseen(listed.begin(), listed.end());
   std::vector<git::Commit> line;
   for (git::Oid id = tip; unseen.erase(id) > 0;) {

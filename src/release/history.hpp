@@ -1,6 +1,6 @@
 #pragma once
 
-#include "git/repository.hpp"
+#include "git/origin.hpp"
 #include "pick/change.hpp"
 #include "policy/policy.hpp"
 #include "release/lines.hpp"
@@ -14,6 +14,7 @@ struct FileEdit {
   std::optional<git::Entry> after;
   bool is_new = false;
   Lines lines;
+  std::string moved_from;  ///< Empty unless a new name is all that the file gets.
 };
 
 /// One commit of a branch's first-parent line. A merge stands for all that it brought in.
@@ -56,6 +57,11 @@ private:
   std::map<std::string, size_t> by_commit_;
   std::map<long, size_t> by_pull_;
 };
+
+/// Deepens a shallow clone until it has every commit that `last` holds and `known` do not. A common ancestor
+/// is not enough: a merge can lead to one while older commits are still cut off. Offline, throws a git error.
+void fetch_range(const git::Repository& repo, git::Origin& origin, const git::Oid& last,
+                 const git::Oids& known);
 
 /// A source and a release branch since they parted, with the lines of every change.
 struct Divergence {

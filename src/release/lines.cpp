@@ -2,6 +2,7 @@
 
 #include <cctype>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "git/line_diff.hpp"
 #include "util/text.hpp"
@@ -99,6 +100,17 @@ std::array<std::vector<std::string_view>, 2> differing_lines(std::array<std::str
   }
 }
 
+std::string_view line_above(std::string_view text, std::string_view whole) {
+  return last_written(text.substr(0, whole.data() - text.data()));
+}
+
+/// `whole` points into `text`.
+Line placed_line(Hash id, std::string_view text, std::string_view whole, bool added) {
+  const std::string_view below = first_written(text.substr(whole.data() - text.data() + whole.size()));
+  return {with_sign(id, added), with_sign(hash_of(line_above(text, whole), id), added),
+          with_sign(hash_of(below, ~id), added), weight_of(whole)};
+}
+
 void sort_by_key(Lines& lines) {
   std::stable_sort(lines.begin(), lines.end(), [](const Line& a, const Line& b) { return a.key < b.key; });
 }
@@ -130,12 +142,9 @@ Lines lines_changed(Hash file, std::string_view before, std::string_view after,
         const std::string_view line = trim(whole);
         const auto matches = [&](const Pattern& pattern) { return pattern.matches(whole); };
         if (line.empty() || std::any_of(ignored.begin(), ignored.end(), matches)) continue;
-        const auto start = static_cast<size_t>(whole.data() - text.data());
-        const std::string_view above = last_written(text.substr(0, start));
-        const std::string_view below = first_written(text.substr(start + whole.size()));
-        const Hash id = exactly ? hash_of(whole, hash_of(above, file)) : hash_of(line, file);
-        lines.push_back({with_sign(id, added), with_sign(hash_of(above, id), added),
-                         with_sign(hash_of(below, ~id), added), weight_of(line)});
+        const Hash id =
+            exactly ? hash_of(whole, hash_of(line_above(text, whole), file)) : hash_of(line, file);
+        lines.push_back(placed_line(id, text, whole, added));
       }
     }
     sort_by_key(lines);
@@ -145,6 +154,18 @@ Lines lines_changed(Hash file, std::string_view before, std::string_view after,
   // The place of a line and its white space are then all that the change says.
   if (net.empty()) net = collect(true);
   return net;
+}
+
+Lines lines_like(Hash file, std::string_view text, const Lines& edit) {
+  std::unordered_set<Hash> keys;
+  for (const auto& line : edit) keys.insert(line.key);
+  Lines lines;
+  for (const auto whole : split_lines(text)) {
+    const Hash id = hash_of(trim(whole), file);
+    if (keys.contains(with_sign(id, true))) lines.push_back(placed_line(id, text, whole, true));
+  }
+  sort_by_key(lines);
+  return lines;
 }
 
 Line token_line(Hash file, std::string_view fact, bool added) {

@@ -40,6 +40,9 @@ inline Hash opposite(Hash key) {
 Lines lines_changed(Hash file, std::string_view before, std::string_view after,
                     const std::vector<Pattern>& ignored = {});
 
+/// The lines of `text` that read as one that `edit` adds.
+Lines lines_like(Hash file, std::string_view text, const Lines& edit);
+
 /// A line that stands for a fact with no text of its own, such as a mode or a binary file's content.
 Line token_line(Hash file, std::string_view fact, bool added);
 

@@ -124,6 +124,15 @@ size_t Matcher::count_shared(const Landing& change, const std::vector<size_t>& h
   return shared;
 }
 
+bool Matcher::is_short_of_copies(const Landing& change) {
+  for (const auto& edit : change.edits) {
+    for (const auto& line : edit.lines) {
+      if (branch_tip_.lacks_copies(edit, line)) return true;
+    }
+  }
+  return false;
+}
+
 std::optional<Link> Matcher::link_of(size_t change, size_t holder, const Overlap& overlap) {
   const size_t size = source_[change].size;
   const size_t holder_size = branch_[holder].size;
@@ -138,7 +147,9 @@ std::optional<Link> Matcher::link_of(size_t change, size_t holder, const Overlap
     if (overlap.own_added > 0 || at_least(33, shared, std::min(size, holder_size))) return Link::reference;
   }
   if (by_one_bot(source_[change], branch_[holder])) return std::nullopt;
-  const bool all_of_it = overlap.placed == size && size > 0;
+  // With no line of its own, it may be another change's backport that has them all.
+  const bool all_of_it =
+      overlap.placed == size && size > 0 && (overlap.own > 0 || !is_short_of_copies(source_[change]));
   const bool made_of_it = overlap.own > 0 && at_least(75, overlap.placed, holder_size);
   const bool much_of_it = (overlap.own_added >= 1 && at_least(50, overlap.placed, size)) ||
                           (overlap.own_added >= 3 && at_least(25, overlap.placed, size)) ||
@@ -146,27 +157,44 @@ std::optional<Link> Matcher::link_of(size_t change, size_t holder, const Overlap
   return all_of_it || made_of_it || much_of_it ? std::optional(Link::lines) : std::nullopt;
 }
 
-/// The landing that took the change's lines out again, as a revert of one part of a roll-up does.
-std::optional<size_t> Matcher::undoer_of(size_t change, const Match& match) const {
-  std::map<size_t, size_t> undone;
+/// Whether a later change of the source undoes the line.
+bool Matcher::is_superseded(Hash key, size_t change) const {
+  const auto undoers = source_keys_.find(opposite(key));
+  return !undoers.empty() && undoers.back().change > change;
+}
+
+/// Looks for landings that took the change's lines out again: all of them, as a revert of one part of a
+/// roll-up does, or some.
+void Matcher::note_undoing(size_t change, Match& match) const {
+  struct Undone {
+    size_t lines = 0;
+    Strings paths;
+  };
+  std::map<size_t, Undone> by_landing;
   for (const auto& edit : source_[change].edits) {
     for (const auto run : distinct(edit.lines)) {
       const Hash key = run[0].key;
-      const auto here = branch_keys_.find(opposite(key));
-      const auto there = source_keys_.find(opposite(key));
-      const bool superseded = !there.empty() && there.back().change > change;
-      if (!here.empty() && !superseded && times_made(key, match.holders) > 0 &&
-          here.back().change > branch_keys_.find(key).back().change)
-        ++undone[here.back().change];
+      const auto undoers = branch_keys_.find(opposite(key));
+      if (undoers.empty() || is_superseded(key, change) || times_made(key, match.holders) == 0 ||
+          undoers.back().change <= branch_keys_.find(key).back().change)
+        continue;
+      Undone& undone = by_landing[undoers.back().change];
+      ++undone.lines;
+      add_once(undone.paths, edit.path);
     }
   }
-  for (const auto& [landing, lines] : undone) {
+  match.reverted_by.reset();
+  for (const auto& [landing, undone] : by_landing) {
     // Editing the lines of a change that is known to have arrived does not take it back.
-    const bool only_undoes =
-        at_least(90, lines, branch_[landing].size) || contains(lower(branch_[landing].message), "revert");
-    if (at_least(90, lines, match.shared) && (only_undoes || match.link == Link::lines)) return landing;
+    const bool only_undoes = at_least(90, undone.lines, branch_[landing].size);
+    const bool says_so = contains(lower(branch_[landing].message), "revert");
+    if (at_least(90, undone.lines, match.shared) && (only_undoes || says_so || match.link == Link::lines)) {
+      match.reverted_by = landing;
+      return;
+    }
+    if (!only_undoes) continue;
+    for (const auto& path : undone.paths) add_once(match.incomplete, path);
   }
-  return std::nullopt;
 }
 
 /// How many lines the holders wrote in this file that the source never did.
@@ -181,29 +209,41 @@ size_t Matcher::adapted_lines(const FileEdit& edit, const std::vector<size_t>& h
   return count;
 }
 
+/// How many of the edit's lines the holders did not change, and the branch does not have anyway.
+size_t Matcher::count_missing(const FileEdit& edit, const std::vector<size_t>& holders, Copies copies) {
+  size_t missing = 0;
+  for (const auto run : distinct(edit.lines)) {
+    const size_t made = times_made(run[0].key, holders);
+    if (made >= run.size()) continue;
+    size_t absent = 0;
+    for (const auto& line : run) {
+      if (!branch_tip_.agrees(edit, line) ||
+          (copies == Copies::every && branch_tip_.lacks_copies(edit, line)))
+        ++absent;
+    }
+    missing += std::min(absent, run.size() - made);
+  }
+  return missing;
+}
+
 bool Matcher::is_complete(const FileEdit& edit, const Match& match) {
-  const auto there = branch_tip_.file(edit);
-  if (there == edit.after || (there && there == source_tip_.file(edit))) return true;
-  const bool claimed = match.link != Link::lines;
-  if (claimed && !there && !edit.is_new) return true;
   const policy::PathRule* rule = rules_.rule_for(edit.path);
   const auto generates = [&](const policy::Step& step) { return any_matches(step.outputs, edit.path); };
   // The policy expects these to differ from the source's, and a pick has dealt with that.
   const bool may_differ = (rule != nullptr && rule->rule != policy::Rule::move) ||
                           std::any_of(rules_.steps.generate.begin(), rules_.steps.generate.end(), generates);
   if (may_differ && match.link == Link::citation) return true;
-  size_t missing = 0;
-  for (const auto run : distinct(edit.lines)) {
-    const size_t made = times_made(run[0].key, match.holders);
-    if (made >= run.size()) continue;
-    const size_t absent = std::count_if(run.begin(), run.end(),
-                                        [&](const Line& line) { return !branch_tip_.agrees(edit, line); });
-    missing += std::min(absent, run.size() - made);
-  }
-  if (missing == 0) return true;
-  if (may_differ && !match.holders.empty() && missing * 4 <= edit.lines.size()) return true;
+  if (branch_tip_.is_unmoved(edit)) return false;
+  const auto there = branch_tip_.file(edit);
+  if (there == edit.after || (there && there == source_tip_.file(edit))) return true;
+  const bool claimed = match.link != Link::lines;
+  if (claimed && !there && !edit.is_new) return true;
+  size_t allowed = may_differ && !match.holders.empty() ? edit.lines.size() / 4 : 0;
   // Lines written in their place adapt a change; with none, a part was left out.
-  return claimed && missing <= adapted_lines(edit, match.holders) * 3 / 2;
+  if (claimed) allowed = std::max(allowed, adapted_lines(edit, match.holders) * 3 / 2);
+  // Counting copies reads the whole file again, so it comes last.
+  return count_missing(edit, match.holders, Copies::any) <= allowed &&
+         count_missing(edit, match.holders, Copies::every) <= allowed;
 }
 
 Match Matcher::find(size_t change, bool look_at_tip) {
@@ -229,12 +269,12 @@ Match Matcher::find(size_t change, bool look_at_tip) {
     match.link = std::get<0>(ranked[0]);
     if (count_shared(wanted, match.holders) < wanted.size) append(match.holders, minor);
     match.shared = count_shared(wanted, match.holders);
-    match.reverted_by = undoer_of(change, match);
+    note_undoing(change, match);
   }
   if (match.reverted_by) return {.reverted_by = match.reverted_by};
   if (match.holders.empty() && !look_at_tip) return match;
   for (const auto& edit : wanted.edits) {
-    if (match.link != Link::patch && !is_complete(edit, match)) match.incomplete.push_back(edit.path);
+    if (match.link != Link::patch && !is_complete(edit, match)) add_once(match.incomplete, edit.path);
   }
   // That a removed line is absent proves nothing: the branch may spell it differently.
   const auto shows = [&](const FileEdit& edit) {
@@ -245,6 +285,17 @@ Match Matcher::find(size_t change, bool look_at_tip) {
   match.present = match.holders.empty() && match.incomplete.empty() && !wanted.edits.empty() &&
                   std::all_of(wanted.edits.begin(), wanted.edits.end(), shows);
   return match;
+}
+
+bool Matcher::outlives_revert(size_t change) {
+  for (const auto& edit : source_[change].edits) {
+    for (const auto& line : edit.lines) {
+      if (line.weight != Weight::trivial && edit.moved_from.empty() && !is_superseded(line.key, change) &&
+          source_keys_.find(line.key).empty() && source_tip_.agrees(edit, line))
+        return true;
+    }
+  }
+  return false;
 }
 
 Strings Matcher::lacking_on_source(size_t landing) {

@@ -34,6 +34,8 @@ public:
 
   /// `look_at_tip` also asks whether a change that no commit brought is there anyway.
   Match find(size_t change, bool look_at_tip);
+  /// Whether the source still has some of a change that it says it reverted.
+  bool outlives_revert(size_t change);
   /// The files in which the source neither made nor has most of what a landing of the branch did.
   Strings lacking_on_source(size_t landing);
 
@@ -45,12 +47,17 @@ private:
     size_t own_added = 0;  ///< Those of them that are added. Any rewrite removes the same old lines.
   };
 
+  enum class Copies { any, every };
+
   [[nodiscard]] std::map<size_t, Overlap> overlaps(size_t change) const;
   [[nodiscard]] std::set<size_t> holders_in_place(std::span<const Line> run, bool is_own) const;
   [[nodiscard]] size_t times_made(Hash key, const std::vector<size_t>& holders) const;
   [[nodiscard]] size_t count_shared(const Landing& change, const std::vector<size_t>& holders) const;
   std::optional<Link> link_of(size_t change, size_t holder, const Overlap& overlap);
-  [[nodiscard]] std::optional<size_t> undoer_of(size_t change, const Match& match) const;
+  bool is_short_of_copies(const Landing& change);
+  [[nodiscard]] bool is_superseded(Hash key, size_t change) const;
+  void note_undoing(size_t change, Match& match) const;
+  size_t count_missing(const FileEdit& edit, const std::vector<size_t>& holders, Copies copies);
   [[nodiscard]] size_t adapted_lines(const FileEdit& edit, const std::vector<size_t>& holders) const;
   bool is_complete(const FileEdit& edit, const Match& match);
 

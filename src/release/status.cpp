@@ -128,46 +128,61 @@ private:
     return landing.skipped && landing.edits.empty() ? "" : why;
   }
 
+  void record_holders(const Match& match, const Landing& landing, ChangeStatus& change) {
+    change.state = match.incomplete.empty() ? State::backported : State::partial;
+    change.incidental = match.link == Link::lines && match.shared * 2 < landing.size;
+    for (const size_t holder : match.holders) {
+      change.backports.push_back(branch()[holder].id());
+      // A fix of its own that shares a line or two with a change is still a fix of its own.
+      if (holder == match.holders[0] || match.link == Link::citation) explained_.insert(holder);
+    }
+  }
+
+  /// What there is to say of a change that the branch lacks.
+  [[nodiscard]] Strings describe_absence(size_t at, const Match& match) const {
+    const Landing& landing = source()[at];
+    Strings evidence;
+    if (match.reverted_by) {
+      evidence.push_back(
+          fmt::format("backported, then reverted in {}", branch()[*match.reverted_by].change.reference()));
+    } else if (match.mentioned_by) {
+      evidence.push_back(fmt::format("{} mentions it but lacks its lines",
+                                     branch()[*match.mentioned_by].change.reference()));
+    }
+    if (landing.edits.empty())
+      evidence.emplace_back(landing.skipped ? "the policy skips all its paths" : "it changes no file");
+    if (is_idle_revert(at))
+      evidence.push_back(fmt::format("it reverts {}, which {} lacks",
+                                     source()[*landing.reverts].change.reference(), status_.name));
+    return evidence;
+  }
+
   ChangeStatus judge(size_t at) {
     const Landing& landing = source()[at];
     const std::string why = why_wanted(at);
     ChangeStatus change{.change = landing.change, .author = landing.author, .requested = !why.empty()};
-    const bool moot = landing.edits.empty() || landing.reverted_by || is_idle_revert(at);
+    const bool is_withdrawn = landing.reverted_by && !matcher_.outlives_revert(at);
+    const bool moot = landing.edits.empty() || is_withdrawn || is_idle_revert(at);
     const Match match = matcher_.find(at, change.requested && !moot);
-    const auto open = requests_.open_pulls.find(at);
     Strings evidence;
     if (!match.holders.empty()) {
-      change.state = match.incomplete.empty() ? State::backported : State::partial;
-      change.incidental = match.link == Link::lines && match.shared * 2 < landing.size;
+      record_holders(match, landing, change);
       evidence.push_back(describe(match, landing));
-      for (const size_t holder : match.holders) {
-        change.backports.push_back(branch()[holder].id());
-        // A fix of its own that shares a line or two with a change is still a fix of its own.
-        if (holder == match.holders[0] || match.link == Link::citation) explained_.insert(holder);
-      }
     } else if (match.present) {
       change.state = State::backported;
       evidence.push_back(fmt::format("{} already reads as it would leave it", status_.name));
     } else {
       if (!why.empty()) evidence.push_back(why);
+      append(evidence, describe_absence(at, match));
       if (match.reverted_by) {
         explained_.insert(*match.reverted_by);
         change.reverted_on_branch = branch()[*match.reverted_by].id();
         // Offline, that somebody once backported it is the only sign of a request.
         change.requested = change.requested || !requests_.known;
-        evidence.push_back(
-            fmt::format("backported, then reverted in {}", branch()[*match.reverted_by].change.reference()));
-      } else if (match.mentioned_by) {
-        evidence.push_back(fmt::format("{} mentions it but lacks its lines",
-                                       branch()[*match.mentioned_by].change.reference()));
       }
       if (change.requested) change.state = moot ? State::excluded : State::owed;
-      if (landing.edits.empty())
-        evidence.emplace_back(landing.skipped ? "the policy skips all its paths" : "it changes no file");
-      if (is_idle_revert(at))
-        evidence.push_back(fmt::format("it reverts {}, which {} lacks",
-                                       source()[*landing.reverts].change.reference(), status_.name));
     }
+    const auto open = requests_.open_pulls.find(at);
     if (open != requests_.open_pulls.end() && change.state != State::backported) {
       change.state = State::open;
       change.requested = true;
@@ -176,7 +191,8 @@ private:
     }
     if (landing.reverted_by) {
       change.reverted_on_source = source()[*landing.reverted_by].id();
-      evidence.push_back(fmt::format("{} reverted it in {}", status_.source,
+      evidence.push_back(fmt::format("{} reverted {} in {}", status_.source,
+                                     is_withdrawn ? "it" : "a part of it",
                                      source()[*landing.reverted_by].change.reference()));
     }
     change.evidence = evidence.empty() ? "no commit of the branch has its lines" : join(evidence, "; ");

@@ -275,3 +275,90 @@ def test_tables_keep_titles_as_text(backhaul, project):
 )
 def test_bad_requests(backhaul, parted, words):
     assert backhaul(parted, "status", "--local", *words, code=2).error["hint"]
+
+
+def guarded(*fixed, ending="use_{}();"):
+    """Two functions that start alike, with the same guard in those that are fixed."""
+    guard = "  if (!buffer) return out_of_memory();\n"
+    return {
+        "f.c": "".join(
+            f"{name}() {{\n  buffer = allocate();\n{guard * (name in fixed)}  {ending.format(name)}\n}}\n"
+            for name in "fg"
+        )
+    }
+
+
+def test_a_line_that_the_branch_has_in_another_place_is_not_the_fix(backhaul, project):
+    start(project, guarded("f"))
+    project.merged_pull(guarded("f", "g"), labels=LABEL)
+    clone = project.clone()
+    assert states(backhaul, clone, "--check", code=1) == {1: "owed"}
+
+    project.commit("rel", guarded("f", "g"), "Says nothing")
+    assert states(backhaul, clone, "--check") == {1: "backported"}
+
+
+def test_a_fix_for_two_places_is_partial_with_one(backhaul, repo):
+    start(repo, guarded())
+    fix = repo.commit("main", guarded("f", "g"), "Guard both (#1)")
+    repo.commit("rel", guarded("f"), f"Guard both\n\n(cherry picked from commit {fix})")
+
+    assert states(backhaul, repo, "--local") == {1: "partial"}
+
+
+def test_one_backport_does_not_count_for_two_changes_with_the_same_line(backhaul, repo):
+    start(repo, guarded(ending="use();"))
+    repo.commit("main", guarded("f", ending="use();"), "Guard f (#1)")
+    repo.commit("main", guarded("f", "g", ending="use();"), "Guard g (#2)")
+    repo.commit("rel", guarded("f", ending="use();"), "Says nothing")
+
+    assert states(backhaul, repo, "--local") == {1: "backported"}
+
+
+def test_a_rename_is_owed_while_the_file_has_its_old_name(backhaul, project):
+    start(project)
+    project.merged_pull({"a.txt": None, "z.txt": text()}, labels=LABEL)
+    clone = project.clone()
+    assert states(backhaul, clone, "--check", code=1) == {1: "owed"}
+
+    project.commit("rel", {"a.txt": None, "z.txt": text()}, "Says nothing")
+    assert states(backhaul, clone, "--check") == {1: "backported"}
+
+
+def test_a_change_that_the_source_reverted_in_part_is_still_owed(backhaul, project):
+    start(project)
+    fix = project.merged_pull({"a.txt": text({3: "the fix that stays"}), "x.c": "risky\n"}, labels=LABEL)
+    project.commit("main", {"x.c": None}, f"Revert a part\n\nThis reverts commit {fix.merge_commit}.")
+
+    assert states(backhaul, project.clone(), "--check", code=1) == {1: "owed"}
+
+
+def test_a_backport_of_which_the_branch_took_a_part_back_is_partial(backhaul, parted):
+    both = {"a.txt": text({3: "first half"}), "x.c": text({3: "second half"}, "x.c")}
+    fix = parted.commit("main", both, "Fix (#1)")
+    parted.commit("rel", both, f"Fix\n\n(cherry picked from commit {fix})")
+    parted.commit("rel", {"x.c": text(name="x.c")}, "That broke the build")
+
+    [change] = changes(backhaul, parted, "--local").values()
+    assert (change["state"], change["evidence"].split("; ")[-1]) == ("partial", "incomplete in x.c")
+
+
+def test_a_shallow_clone_sees_past_the_last_merge_of_the_branch(backhaul, project):
+    start(project)
+    project.merged_pull({"b.txt": "fixed\n"}, labels=LABEL)
+    for step in range(34):
+        project.commit("main", {"steps": f"{step}\n"})
+    project.commit("rel", {"hot.c": "fix\n"})
+    project.merge("main", "rel", "Merge rel")
+
+    assert states(backhaul, project.clone("--depth=1"), "--check", code=1) == {1: "owed"}
+
+
+def test_a_labelled_pull_request_into_another_branch_is_a_warning(backhaul, project):
+    start(project)
+    project.commit("main", {"c.txt": "later\n"})
+    project.branch("feature")
+    project.merged_pull({"b.txt": "fixed\n"}, base="feature", labels=LABEL)
+
+    [branch] = backhaul(project.clone(), "status", "rel").json["branches"]
+    assert branch["warnings"] == ["#1 went into feature and not main, so it is not looked for"]

@@ -11,9 +11,9 @@ namespace backhaul::pipeline {
 namespace {
 
 /// Ties what GitHub knows to the landings of the source.
-class RequestReader {
+class ForgeReader {
 public:
-  RequestReader(Session& session, release::Divergence& divergence, std::string branch)
+  ForgeReader(Session& session, release::Divergence& divergence, std::string branch)
       : session_(session),
         source_(divergence.source),
         warnings_(divergence.warnings),
@@ -63,6 +63,10 @@ private:
     std::set<size_t>& found = asked_[number];
     const github::PullRequest pull = github::get_pull(session_.github(), number);
     const auto last = pull.merged ? source_.find_commit(pull.merge_commit) : std::nullopt;
+    if (!last && pull.base != session_.source_branch() && pull.base != branch_) {
+      warnings_.push_back(fmt::format("#{} went into {} and not {}, so it is not looked for", number,
+                                      pull.base, session_.source_branch()));
+    }
     if (!last || pull.merge_commit.empty()) return found;
     found.insert(*last);
     try {
@@ -130,7 +134,7 @@ release::BranchStatus branch_status(Session& session, const std::string& branch,
   release::Divergence divergence =
       release::read_divergence(session.repo(), session.origin(), session.policy().branch(branch),
                                session.origin().fetch_branch(source), tip);
-  RequestReader reader(session, divergence, branch);
+  ForgeReader reader(session, divergence, branch);
   const release::Requests requests = local ? release::Requests() : reader.read();
   const std::set<size_t> chosen = milestone.empty() ? std::set<size_t>() : reader.in_milestone(milestone);
   release::BranchStatus status =

@@ -81,7 +81,7 @@ void name_backport(Session& session, Job& job) {
   values["description"] = report::md_quoted(truncate(description, max_description));
   if (description.size() > max_description)
     values["description"] += "\n\n(Shortened; the rest is in " + values["references"] + ".)";
-  values["title"] = report::md_text(values["title"]);
+  values["title"] = report::md_inert(values["title"]);
   values["target_code"] = report::md_code(target);
   job.opening = fill_prose(templates.body, values);
 }

@@ -23,12 +23,18 @@ std::string fence_for(std::string_view text, size_t least) {
   return fence;
 }
 
-std::string defused(std::string text) {
+constexpr const char* zero_width_space = "\xe2\x80\x8b";
+
+std::string without_mentions(std::string text) {
   static const Pattern mention(R"((^|[^\w`/])@([\w-]))");
-  static const Pattern closing(
-      R"((?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+((?:[\w.-]+/[\w.-]+)?#\d|https?://\S+/issues/\d))");
-  // A zero-width space after the @.
-  return mention.replace(closing.replace(std::move(text), "See \\1"), "\\1@\xe2\x80\x8b\\2");
+  return mention.replace(std::move(text), std::string("\\1@") + zero_width_space + "\\2");
+}
+
+/// Words that close an issue: the keyword, what follows it, and the start of the reference.
+const Pattern& closing_words() {
+  static const Pattern words(R"((?i)\b(close[sd]?|fix(?:e[sd])?|resolve[sd]?)(:?\s+))"
+                             R"(((?:[\w.-]+/[\w.-]+)?#\d|gh-\d|https?://\S+/(?:issues|pull)/\d))");
+  return words;
 }
 
 }  // namespace
@@ -44,7 +50,12 @@ std::string one_line(std::string_view text) {
 
 std::string md_text(std::string_view text) {
   static const Pattern markup(R"([\\`*_\[\]<>|~&$])");
-  return markup.replace(defused(replace_all(without_controls(text), "\n", " ")), R"(\\\0)");
+  return markup.replace(without_mentions(replace_all(without_controls(text), "\n", " ")), R"(\\\0)");
+}
+
+std::string md_inert(std::string_view text) {
+  const std::string rewrite = std::string("\\1") + zero_width_space + "\\2\\3";
+  return md_text(closing_words().replace(without_controls(text), rewrite));
 }
 
 std::string md_code(std::string_view text) {
@@ -71,7 +82,8 @@ std::string md_quoted(std::string_view text) {
   std::string open_fence;
   for (const auto line : split_lines(visible)) {
     const auto fence = fence_line.find(line);
-    quoted += open_fence.empty() ? defused(std::string(line)) : std::string(line);
+    quoted += open_fence.empty() ? without_mentions(closing_words().replace(std::string(line), "See \\3"))
+                                 : std::string(line);
     if (fence && open_fence.empty()) {
       open_fence = (*fence)[1];
     } else if (fence && (*fence)[1].starts_with(open_fence)) {

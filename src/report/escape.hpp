@@ -11,8 +11,11 @@ std::string log_safe(std::string_view text);
 /// The same, on one line.
 std::string one_line(std::string_view text);
 
-/// One line of Markdown that shows as typed, mentions nobody and closes no issue.
+/// One line of Markdown that shows as typed and mentions nobody.
 std::string md_text(std::string_view text);
+/// The same for a pull request's description, the only Markdown in which `Fix #12` closes an issue. It still
+/// shows as typed, and closes none.
+std::string md_inert(std::string_view text);
 /// A Markdown code span.
 std::string md_code(std::string_view text);
 /// A fenced Markdown block, cut after `limit` bytes.

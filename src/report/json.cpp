@@ -17,25 +17,13 @@ Json maybe(const std::optional<T>& value, Convert convert) {
   return value ? Json(convert(*value)) : Json();
 }
 
-Json id_json(const git::Oid& id) {
-  return id.hex();
-}
-
-Json pr_json(const pick::Change& change) {
-  return change.pr ? Json(*change.pr) : Json();
-}
-
 Json error_json(const Error& error) {
   return {
       {"kind", error_kind_name(error.kind())}, {"message", error.what()}, {"hint", or_null(error.hint())}};
 }
 
 Json source_json(const pick::Change& change) {
-  return {{"pr", pr_json(change)}, {"commits", array_of(change.commits, id_json)}};
-}
-
-Json prerequisite_json(const pick::Change& change) {
-  return {{"commit", change.commits.back().hex()}, {"pr", pr_json(change)}, {"title", change.title}};
+  return {{"pr", or_null(change.pr)}, {"commits", to_json(change.commits)}};
 }
 
 Json resolution_json(const pick::Resolution& resolution) {
@@ -65,6 +53,22 @@ Json link_json(const PullLink& link) {
 
 Json or_null(const std::string& text) {
   return text.empty() ? Json() : Json(text);
+}
+
+Json or_null(const std::optional<long>& number) {
+  return number ? Json(*number) : Json();
+}
+
+Json or_null(const std::optional<git::Oid>& id) {
+  return id ? Json(id->hex()) : Json();
+}
+
+Json to_json(const git::Oids& ids) {
+  return array_of(ids, [](const git::Oid& id) { return id.hex(); });
+}
+
+Json to_json(const pick::Change& change) {
+  return {{"commit", change.commits.back().hex()}, {"pr", or_null(change.pr)}, {"title", change.title}};
 }
 
 Json to_json(const steps::Result& step) {
@@ -100,12 +104,13 @@ Json to_json(const Result& result) {
           {"status", status_name(result.status)},
           {"sources", array_of(result.sources, source_json)},
           {"branch", or_null(result.branch)},
-          {"base", maybe(result.base, id_json)},
-          {"head", maybe(result.head, id_json)},
+          {"base", or_null(result.base)},
+          {"head", or_null(result.head)},
           {"resolutions", array_of(result.resolutions, resolution_json)},
           {"conflicts", array_of(result.conflicts, conflict_json)},
           {"doubts", doubts_json(result.conflicts)},
-          {"prerequisites", array_of(result.prerequisites, prerequisite_json)},
+          {"prerequisites",
+           array_of(result.prerequisites, [](const pick::Change& change) { return to_json(change); })},
           {"steps", array_of(result.steps, [](const steps::Result& step) { return to_json(step); })},
           {"api", {{"added", result.api.added}, {"removed", result.api.removed}}},
           {"pull_request", maybe(result.pull_request, link_json)},

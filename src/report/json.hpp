@@ -15,6 +15,11 @@ steps::Result step_from_json(const Json& json);
 
 /// A text, or null if it is empty.
 Json or_null(const std::string& text);
+Json or_null(const std::optional<long>& number);
+Json or_null(const std::optional<git::Oid>& id);
+Json to_json(const git::Oids& ids);
+/// A change's last commit, pull request and title.
+Json to_json(const pick::Change& change);
 /// The text of a report: `{"schema": 1}` with the members of `members`.
 std::string json_document(const Json& members);
 std::string json_report(const Results& results);

@@ -27,7 +27,7 @@ std::string md_names(const Strings& names) {
 std::string md_change(const pick::Change& change) {
   Strings ids;
   for (const auto& commit : change.commits) ids.push_back(commit.hex());
-  return fmt::format("{}{} ({})", change.pr ? change.reference() + " " : "", md_text(change.title),
+  return fmt::format("{}{} ({})", change.pr ? change.reference() + " " : "", md_inert(change.title),
                      summarise(ids, 10));
 }
 
@@ -35,9 +35,9 @@ std::string md_steps(const steps::Results& results) {
   std::string text = "| Step | Kind | Result | Notes |\n|---|---|---|---|\n";
   for (const auto& step : results) {
     const std::string status = steps::status_name(step.status);
-    text += fmt::format("| {} | {} | {} | {} |\n", md_text(step.name), steps::kind_name(step.kind),
+    text += fmt::format("| {} | {} | {} | {} |\n", md_inert(step.name), steps::kind_name(step.kind),
                         step.status == steps::Status::passed ? status : "**" + status + "**",
-                        md_text(truncate(describe_step(step), 500)));
+                        md_inert(truncate(describe_step(step), 500)));
   }
   return text;
 }
@@ -47,7 +47,7 @@ std::string md_failures(const steps::Results& results) {
   for (const auto& step : results) {
     if (step.status != steps::Status::failed) continue;
     text += fmt::format("\nStep {} failed: {}\n", md_code(step.name),
-                        md_text(truncate(describe_step(step), 1000)));
+                        md_inert(truncate(describe_step(step), 1000)));
     if (!step.tail.empty()) text += "\n" + md_block(step.tail, "text", 6000);
   }
   return text;
@@ -56,7 +56,7 @@ std::string md_failures(const steps::Results& results) {
 std::string md_conflicts(const Result& result) {
   std::string text = md_list(result.conflicts, [](const git::Conflict& conflict) {
     return fmt::format("{} ({}){}", md_code(conflict.path), conflict.kind,
-                       conflict.note.empty() ? "" : ": " + md_text(conflict.note));
+                       conflict.note.empty() ? "" : ": " + md_inert(conflict.note));
   });
   if (result.unpicked.size() > 1) {
     text += "\nThe first of these commits conflicts; the others are still to pick:\n\n" +
@@ -72,8 +72,8 @@ std::string md_conflicts(const Result& result) {
 }
 
 std::string md_resolution(const pick::Resolution& resolution) {
-  std::string text = fmt::format("\n{}: **{}**{}\n", md_code(resolution.path), md_text(resolution.rule),
-                                 resolution.detail.empty() ? "" : ", " + md_text(resolution.detail));
+  std::string text = fmt::format("\n{}: **{}**{}\n", md_code(resolution.path), md_inert(resolution.rule),
+                                 resolution.detail.empty() ? "" : ", " + md_inert(resolution.detail));
   for (const auto& dropped : resolution.dropped) text += "\nLeft out:\n\n" + md_block(dropped, "diff", 1500);
   for (const auto& excerpt : resolution.excerpts) {
     const auto side = [](const std::string& lines) {
@@ -93,7 +93,7 @@ std::string md_resolution(const pick::Resolution& resolution) {
 
 std::string md_warnings(const Strings& warnings) {
   return warnings.empty() ? "" : "\n" + md_list(warnings, [](const auto& warning) {
-                                   return "Note: " + md_text(truncate(warning, 1000));
+                                   return "Note: " + md_inert(truncate(warning, 1000));
                                  });
 }
 
@@ -175,7 +175,7 @@ std::string markdown_outcome(const Result& result) {
     case Status::failed:
       return fmt::format("The backport to {} **failed**.{}\n", target, also) + md_failures(result.steps) +
              (result.error ? "\n" + md_block(result.error->what(), "text") + "\n" +
-                                 md_text(result.error->hint()) + "\n"
+                                 md_inert(result.error->hint()) + "\n"
                            : "");
     case Status::resolved:
       return fmt::format("Backport to {}: {}. Conflicts were settled; please review them.\n", target,

@@ -55,29 +55,16 @@ std::string clipped(const std::string& title) {
   return line.size() > width ? std::string(truncate(line, width - 3)) + "..." : line;
 }
 
-Json hex_list(const git::Oids& ids) {
-  Json list = Json::array();
-  for (const auto& id : ids) list.push_back(id.hex());
-  return list;
-}
-
-Json identity_json(const pick::Change& change) {
-  return {{"commit", change.commits.back().hex()},
-          {"pr", change.pr ? Json(*change.pr) : Json()},
-          {"title", change.title}};
-}
-
 Json change_json(const ChangeStatus& change) {
-  const auto hex = [](const std::optional<git::Oid>& id) { return id ? Json(id->hex()) : Json(); };
-  Json json = identity_json(change.change);
+  Json json = to_json(change.change);
   json.update({{"state", release::state_name(change.state)},
                {"evidence", change.evidence},
                {"blocks", change.blocks()},
-               {"backports", hex_list(change.backports)},
-               {"open_pull_request", change.open_pull ? Json(*change.open_pull) : Json()},
-               {"reverted_on_branch", hex(change.reverted_on_branch)},
-               {"reverted_on_source", hex(change.reverted_on_source)},
-               {"fixed_on_source", hex_list(change.fixed_on_source)},
+               {"backports", to_json(change.backports)},
+               {"open_pull_request", or_null(change.open_pull)},
+               {"reverted_on_branch", or_null(change.reverted_on_branch)},
+               {"reverted_on_source", or_null(change.reverted_on_source)},
+               {"fixed_on_source", to_json(change.fixed_on_source)},
                {"next", or_null(change.next)}});
   return json;
 }
@@ -143,7 +130,7 @@ std::string json_report(const std::vector<BranchStatus>& statuses, bool all) {
     }
     Json own = Json::array();
     for (const auto& one : status.branch_only) {
-      own.push_back(identity_json(one.change));
+      own.push_back(to_json(one.change));
       own.back().update({{"paths", one.paths}, {"next", one.next}});
     }
     branches.push_back({{"name", status.name},

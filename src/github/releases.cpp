@@ -29,12 +29,13 @@ std::optional<Release> find_release(Client& client, const std::string& tag) {
 
 Release create_release(Client& client, const NewRelease& wanted) {
   std::optional<Release> release;
-  const Json body{{"tag_name", wanted.tag},
-                  {"name", wanted.name},
-                  {"body", wanted.notes},
-                  {"draft", wanted.draft},
-                  {"prerelease", wanted.pre_release},
-                  {"make_latest", make_latest(wanted.latest)}};
+  Json body{{"tag_name", wanted.tag},
+            {"name", wanted.name},
+            {"body", wanted.notes},
+            {"draft", wanted.draft},
+            {"prerelease", wanted.pre_release}};
+  // A draft cannot be the latest release, and GitHub may refuse a request that says it is.
+  if (!wanted.draft || !wanted.latest) body["make_latest"] = make_latest(wanted.latest);
   client.send({"POST", "releases", dump(body), [&](const Json& answer) { release = parse_release(answer); },
                [&] { return (release = find_release(client, wanted.tag)).has_value(); }});
   return release.value();

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "policy/value.hpp"
+#include "release/history.hpp"
 #include "util/template.hpp"
 
 namespace backhaul::release {
@@ -21,17 +22,25 @@ ComponentState::ComponentState(const git::Repository& repo, git::Origin& origin,
   for (const auto& [name, tag] : git::list_tags(repo, origin)) {
     const auto found = form.find(name);
     if (const auto version = found ? parse_version((*found)[1]) : std::nullopt)
-      tags_.push_back({name, *version, tag.commit});
+      tags_.push_back({name, *version, tag.commit, tag.object != tag.commit});
   }
   std::stable_sort(tags_.begin(), tags_.end(),
                    [](const Tagged& a, const Tagged& b) { return a.version > b.version; });
   const std::string named = line_in_name(branch.name);
   if (const auto declared = branch.lines.find(component.name); declared != branch.lines.end()) {
     line_ = declared->second;
-  } else if (!named.empty() && ((written_ && written_->is_on(named)) ||
-                                last_tag([&](const Tagged& tag) { return tag.version.is_on(named); }))) {
+  } else if (!named.empty() && goes_by(named)) {
     line_ = named;
   }
+}
+
+bool ComponentState::goes_by(const std::string& named) {
+  if (written_ && written_->is_on(named)) return true;
+  if (last_tag([&](const Tagged& tag) { return tag.version.is_on(named); })) return true;
+  // A line that has just been cut has only the tags of the one before it.
+  const auto before = written_ || !contains(named, ".") ? std::nullopt : current();
+  return before &&
+         (next_version(*before, Part::minor).is_on(named) || next_version(*before, Part::major).is_on(named));
 }
 
 std::string ComponentState::tag_name(const Version& version) const {
@@ -51,7 +60,8 @@ bool ComponentState::is_on_branch(const Tagged& tag) {
                   fmt::format("this shallow clone cannot tell whether {} has {}", branch_, tag.name),
                   "Run `git fetch --unshallow`, or run without --local.");
     }
-    origin_.connect({tip_, tag.commit});
+    const auto base = origin_.connect({tip_, tag.commit});
+    if (base && base != tag.commit) fetch_range(repo_, origin_, tip_, {tag.commit});
   }
   return repo_.objects().has(tag.commit) && repo_.is_ancestor(tag.commit, tip_);
 }
@@ -65,7 +75,8 @@ std::optional<Tagged> ComponentState::last_tag(const std::function<bool(const Ta
 
 std::optional<Version> ComponentState::current() {
   if (written_) return written_;
-  const auto tag = last_tag([&](const Tagged& one) { return one.version.is_on(line_); });
+  auto tag = last_tag([&](const Tagged& one) { return one.version.is_on(line_); });
+  if (!tag) tag = last_tag([](const Tagged&) { return true; });
   return tag ? std::optional(tag->version) : std::nullopt;
 }
 
@@ -86,8 +97,9 @@ Version ComponentState::resolve(const std::string& request) {
                             component_.tag, branch_),
                 "Name the version itself, or fetch the tags.");
   }
-  require_on_line(*now);
-  return next_version(*now, *part);
+  Version next = next_version(*now, *part);
+  if (!next.is_on(line_)) require_on_line(*now);
+  return next;
 }
 
 void ComponentState::require_on_line(const Version& version) const {
@@ -97,9 +109,10 @@ void ComponentState::require_on_line(const Version& version) const {
       fmt::format("{} {} is not on the line {} that {} releases", component_.name, version.text, line_,
                   branch_),
       version == written_
-          ? fmt::format("A backport may have brought that version along. Set it right with `backhaul bump {} "
-                        "VERSION --to {}`.",
-                        shell_quote(component_.name), shell_quote(branch_))
+          ? fmt::format(
+                "The line is new, or a backport brought that version along. Set it right with `backhaul "
+                "bump {} VERSION --to {}`.",
+                shell_quote(component_.name), shell_quote(branch_))
           : "Choose a version of that line, or change the branch's `lines` in the policy.");
 }
 

@@ -10,6 +10,7 @@ struct Tagged {
   std::string name;
   Version version;
   git::Oid commit;
+  bool annotated = false;
 };
 
 /// A component as one commit of a branch has it.
@@ -21,7 +22,7 @@ public:
 
   /// What its files say; absent if its version comes from tags.
   [[nodiscard]] const std::optional<Version>& written() const { return written_; }
-  /// That, or else the version of the line's last tag.
+  /// That, or else the version of the line's last tag or, on a new line, of the branch's.
   std::optional<Version> current();
   /// The policy's `lines`, or else the numbers in the branch's name if its versions go by them. May be empty.
   [[nodiscard]] const std::string& line() const { return line_; }
@@ -43,6 +44,9 @@ public:
   void require_available(const Version& version);
 
 private:
+  /// Whether the numbers in the branch's name are a line of this component's.
+  bool goes_by(const std::string& named);
+
   const git::Repository& repo_;
   git::Origin& origin_;
   const policy::Component& component_;

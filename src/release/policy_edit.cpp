@@ -142,6 +142,7 @@ bool is_listed_in(const policy::Policy& policy, const std::string& name) {
 }  // namespace
 
 Strings lines_to_retire(const policy::Policy& policy, const std::string& source, const std::string& branch) {
+  if (policy.branch(branch).state == policy::State::retired) return {};
   std::vector<std::pair<Version, std::string>> others;
   for (const auto& listed : policy.branches) {
     const auto numbers = parse_version(line_in_name(listed.name));

@@ -93,9 +93,17 @@ Version next_version(const Version& version, Part part) {
   next.numbers.resize(std::max(version.numbers.size(), at + 1));
   for (size_t i = 0; i <= at; ++i) next.numbers[i] = version.number(i);
   if (next <= version) ++next.numbers[at];
-  next.text = fmt::format("{}{}", next.epoch == 0 ? "" : fmt::format("{}!", next.epoch),
-                          fmt::join(next.numbers, "."));
+  const Strings old = split(version.text.substr(version.text.find('!') + 1), '.');
+  Strings spelt;
+  for (size_t i = 0; i < next.numbers.size(); ++i)
+    spelt.push_back(padded_like(i < version.numbers.size() ? old[i] : "", next.numbers[i]));
+  next.text = (next.epoch == 0 ? "" : fmt::format("{}!", next.epoch)) + join(spelt, ".");
   return next;
+}
+
+std::string padded_like(std::string_view old, long number) {
+  const size_t digits = std::min(old.find_first_not_of("0123456789"), old.size());
+  return fmt::format("{:0{}}", number, old.starts_with('0') ? digits : 1);
 }
 
 std::string line_in_name(std::string_view branch) {

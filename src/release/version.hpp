@@ -38,6 +38,9 @@ inline constexpr Names<Part, 3> part_name{{"major", "minor", "patch"}};
 /// `1.2.3` is `1.2.4`, and that of `1.2.3rc1` is `1.2.3`.
 Version next_version(const Version& version, Part part);
 
+/// `number` with the width of `old` if zeros pad that, as in `25.04`.
+std::string padded_like(std::string_view old, long number);
+
 /// The numbers in a branch's name: `12.9` of `release/12.9.x`. Empty if it has none.
 std::string line_in_name(std::string_view branch);
 

@@ -13,6 +13,7 @@ struct Slot {
   std::optional<Part> part;  ///< Absent for the whole version.
   size_t start = 0;
   std::string text;
+  bool open_ended = false;  ///< Nothing in the pattern says where it ends.
 };
 
 /// A pattern's literal text as an expression, which allows for other spacing and for CRLF.
@@ -27,11 +28,16 @@ std::string literal_expression(std::string_view text) {
   return expression;
 }
 
-/// The slots of each match. A match never starts inside a word or number, nor ends inside a number.
+/// The slots of each match. A match never starts inside a name such as `rust-version` or inside a number, nor
+/// ends inside a number.
 std::vector<std::vector<Slot>> find_slots(const std::string& pattern, std::string_view content) {
   static const Pattern placeholder(R"(\{(version|major|minor|patch)\})");
   static const Pattern opens_with_word(R"(^(?:\w|\{(?:version|major|minor|patch)\}))");
   static const Pattern number_goes_on(R"(^\.\d)");
+  static const Pattern opens_with_letter(R"(^\w)");
+  static const Pattern name_goes_on(R"(^\w-\w)");
+  static const Pattern within_number(R"(^\d\.\d)");
+  const Pattern& carries_on = opens_with_letter.matches(pattern) ? name_goes_on : within_number;
   std::string expression = opens_with_word.matches(pattern) ? "\\b" : "";
   std::vector<std::optional<Part>> parts;
   size_t done = 0;
@@ -48,12 +54,14 @@ std::vector<std::vector<Slot>> find_slots(const std::string& pattern, std::strin
     const auto offset = [&](std::string_view piece) {
       return static_cast<size_t>(piece.data() - content.data());
     };
-    if (done == pattern.size() &&
-        number_goes_on.matches(content.substr(offset(found[0]) + found[0].size(), 2)))
-      continue;
+    const size_t start = offset(found[0]);
+    const bool open_ended = done == pattern.size();
+    if (start >= 2 && carries_on.matches(content.substr(start - 2, 3))) continue;
+    if (open_ended && number_goes_on.matches(content.substr(start + found[0].size(), 2))) continue;
     auto& slots = matches.emplace_back();
     for (size_t i = 0; i < parts.size(); ++i)
-      slots.push_back({parts[i], offset(found[i + 1]), std::string(found[i + 1])});
+      slots.push_back(
+          {parts[i], offset(found[i + 1]), std::string(found[i + 1]), open_ended && i + 1 == parts.size()});
   }
   return matches;
 }
@@ -89,6 +97,23 @@ std::optional<Located> locate(const git::Objects& objects, const git::Oid& tree,
   return located;
 }
 
+Error not_a_version(const std::string& text, const std::string& path) {
+  return {ErrorKind::refused, fmt::format("{} in {} is not a version", policy::shown(text), path),
+          "Write it as PEP 440 or SemVer does, or put what follows it in the pattern."};
+}
+
+/// Refuses a pin that has caught more than a version, as in `lib-1.2.tar.gz` or `lib:1.2-alpine`.
+void require_bare_pin(const Slot& slot, const std::string& path, const std::optional<Version>& written) {
+  if (slot.part) return;
+  const auto pinned = parse_version(slot.text);
+  if (!pinned) throw not_a_version(slot.text, path);
+  const bool known_stage = pinned->pre.empty() || has(Strings{"a", "b", "rc"}, pinned->pre[0]);
+  if (!slot.open_ended || known_stage || pinned == written) return;
+  throw Error(ErrorKind::refused,
+              fmt::format("cannot tell how much of {} in {} is the version", policy::shown(slot.text), path),
+              "Put what follows the version in the pin's pattern.");
+}
+
 git::Oid with_content(git::Objects& objects, const git::Oid& tree, const std::string& path, git::Entry entry,
                       const std::string& content) {
   entry.id = objects.write_blob(content);
@@ -117,10 +142,7 @@ std::optional<Version> read_version(const git::Objects& objects, const git::Oid&
   }
   const std::string text = first.part ? join(numbers, ".") : first.text;
   auto version = parse_version(text);
-  if (!version) {
-    throw Error(ErrorKind::refused, fmt::format("{} in {} is not a version", policy::shown(text), first_path),
-                "Write it as PEP 440 or SemVer does, or put what follows it in the pattern.");
-  }
+  if (!version) throw not_a_version(text, first_path);
   for (const auto& [path, slot] : slots) {
     if (slot.part ? parse_number(slot.text) == version->number(static_cast<size_t>(*slot.part))
                   : parse_version(slot.text) == version)
@@ -135,14 +157,17 @@ std::optional<Version> read_version(const git::Objects& objects, const git::Oid&
 
 git::Oid write_version(git::Objects& objects, git::Oid tree, const policy::Component& component,
                        const Version& version) {
+  const auto old = read_version(objects, tree, component);
   for (const Role role : {Role::version, Role::pin}) {
     for (const auto& file : role == Role::pin ? component.pins : component.files) {
       auto located = locate(objects, tree, file, role);
       if (!located) continue;
       for (auto slot = located->slots.rbegin(); slot != located->slots.rend(); ++slot) {
+        if (role == Role::pin) require_bare_pin(*slot, file.path, old);
         located->content.replace(
             slot->start, slot->text.size(),
-            slot->part ? std::to_string(version.number(static_cast<size_t>(*slot->part))) : version.text);
+            slot->part ? padded_like(slot->text, version.number(static_cast<size_t>(*slot->part)))
+                       : version.text);
       }
       tree = with_content(objects, tree, file.path, located->entry, located->content);
     }

@@ -187,3 +187,53 @@ def test_sync_makes_its_paths_equal_and_check_reports_drift(backhaul, project, g
     assert all(path.startswith("lib/") for path in project.changed("rel", pull.head))
     project.land(pull)
     assert backhaul(clone, "sync", "--check").result["status"] == "present"
+
+
+def test_zeros_that_pad_a_version_stay(backhaul, repo):
+    pins = [{"path": "app.toml", "pattern": "lib=={major}.{minor}.*"}]
+    files = {"version.py": 'version = "25.04.00"\n', "app.toml": "lib==25.04.*\n"}
+    declare(repo, files, {"files": [VERSION], "pins": pins}, name="rel")
+
+    head = bump(backhaul, repo, "patch").result["head"]
+
+    assert repo.read(head, "version.py") == 'version = "25.04.01"\n'
+    assert repo.changed("rel", head) == ["version.py"]
+
+
+def test_a_pattern_does_not_match_the_end_of_a_longer_name(backhaul, repo):
+    pins = [{"path": "app.toml", "pattern": "lib=={version}", "optional": True}]
+    files = {"version.py": 'version = "2.0.0"\nrust-version = "1.70"\n', "app.toml": "other-lib==7.1\n"}
+    declare(repo, files, {"files": [VERSION], "pins": pins})
+
+    head = bump(backhaul, repo, "patch").result["head"]
+
+    assert repo.read(head, "version.py") == 'version = "2.0.1"\nrust-version = "1.70"\n'
+    assert repo.changed("2.x", head) == ["version.py"]
+
+
+@pytest.mark.parametrize("ending", [".tar.gz", "-alpine"])
+def test_a_pin_does_not_swallow_what_follows_the_version(backhaul, repo, ending):
+    pins = [{"path": "app.toml", "pattern": "lib:{version}"}]
+    files = {"version.py": 'version = "2.0.0"\n', "app.toml": f"lib:2.0.0{ending}\n"}
+    declare(repo, files, {"files": [VERSION], "pins": pins})
+    assert f"2.0.0{ending}" in refusal(backhaul, repo)
+
+    pins[0]["pattern"] += ending
+    repo.set_policy({"branches": {"2.x": {}}, "components": {"lib": {"files": [VERSION], "pins": pins}}})
+    assert repo.read(bump(backhaul, repo, "patch").result["head"], "app.toml") == f"lib:2.0.1{ending}\n"
+
+
+def test_a_new_line_is_reached_by_the_step_that_leads_to_it(backhaul, repo):
+    declare(repo, {"version.py": 'version = "2.0.3"\n'}, branch={"lines": {"lib": "2.1"}})
+
+    assert "not on the line" in refusal(backhaul, repo)
+    assert repo.read(bump(backhaul, repo, "minor").result["head"], "version.py") == 'version = "2.1.0"\n'
+
+
+def test_a_branch_without_lines_can_be_meant_too(backhaul, repo):
+    declare(repo, {"version.py": 'version = "2.0.0"\n'})
+    repo.branch("1.x")
+    branches = {"1.x": {}, "2.x": {"lines": {"lib": "2"}}}
+    repo.set_policy({"branches": branches, "components": {"lib": {"files": [VERSION]}}})
+
+    assert "1.x, 2.x" in bump(backhaul, repo, "patch", code=2).error["message"]

@@ -114,7 +114,7 @@ def test_a_patch_release_from_status_to_release(backhaul, project):
     ]
 
 
-def test_only_the_newest_final_version_of_the_source_is_latest(backhaul, project):
+def test_only_the_newest_final_version_of_the_source_is_latest(backhaul, project, github):
     line(project, {"paths": ["lib"]})
     clone = project.clone()
     for version in ("2.1.0rc1", "minor", "minor"):
@@ -125,6 +125,7 @@ def test_only_the_newest_final_version_of_the_source_is_latest(backhaul, project
         ("v2.1.0", False, "true"),
     ]
     assert "since v2.0.0" in project.releases[1].body
+    assert b"make_latest" not in github.sent("POST", "/releases$")[1].body  # GitHub has no latest draft.
 
 
 def test_a_rerun_finishes_a_half_done_release_and_no_tag_moves(backhaul, project, github):
@@ -204,3 +205,58 @@ def test_a_skipped_check_is_no_proof(backhaul, project):
 
     assert "skipped" in backhaul(project.clone(), "release", "lib", code=1).result["error"]["message"]
     assert not project.find("v1.0.1")
+
+
+def test_notes_keep_the_words_of_a_title(backhaul, repo):
+    line(repo, {})
+    repo.commit("1.0.x", {"lib/a": "fixed\n"}, "Fix #12 in the parser (#13)")
+
+    notes = backhaul(repo, "release", "lib", "patch", "--local").result["release"]["notes"]
+    assert "- Fix #12 in the parser (#13)" in notes
+
+
+def test_a_new_line_does_not_count_on_from_the_tags_of_the_old_one(backhaul, repo):
+    line(repo, {})
+    repo.branch("2.1.x")
+    words = ["--to", "2.1.x", "--local"]
+
+    assert "not on the line 2.1" in backhaul(repo, "release", "lib", "patch", *words, code=1).error["message"]
+    assert backhaul(repo, "release", "lib", "minor", *words).result["release"]["tag"] == "v2.1.0"
+
+
+def test_a_tag_on_the_tip_is_not_taken_for_another_step(backhaul, repo):
+    line(repo, {})
+
+    def tag(part):
+        return backhaul(repo, "release", "lib", part, "--to", "main", "--local").result["release"]["tag"]
+
+    assert [tag(part) for part in ("patch", "minor", "minor")] == ["v2.0.1", "v2.1.0", "v2.1.0"]
+
+
+def test_publishing_a_draft_makes_no_second_tag_after_the_branch_moved(backhaul, project):
+    line(project, {})
+    project.commit("1.0.x", {"lib/a": "fixed\n"})
+    clone = project.clone()
+    backhaul(clone, "release", "lib", "patch")
+    project.commit("1.0.x", {"lib/later": "later\n"})
+
+    hint = backhaul(clone, "release", "lib", "patch", "--publish", code=1).error["hint"]
+
+    backhaul(clone, *hint.split("`")[1].split()[1:])
+    assert [(each.tag_name, each.draft) for each in project.releases] == [("v1.0.1", False)]
+    assert not project.find("v1.0.2")
+
+
+def test_a_forgotten_bump_does_not_release_an_old_tag(backhaul, project):
+    line(project)
+    project.commit("1.0.x", {"lib/a": "fixed\n"})
+
+    assert "bump lib patch" in backhaul(project.clone(), "release", "lib", "--publish", code=1).error["hint"]
+    assert project.releases == []
+
+
+def test_cutting_a_retired_line_again_retires_no_other(backhaul, repo):
+    repo.set_policy({"support_window": 2, "branches": {"3.x": {}, "2.x": {}, "1.x": {"state": "retired"}}})
+    repo.branch("1.x")
+
+    assert [result["status"] for result in backhaul(repo, "cut", "1.x", "--local").results] == ["present"] * 2

@@ -87,21 +87,20 @@ Strings versioned_targets(Session& session, const Options& options, const std::s
   Strings names = session.release_branches();
   // The source takes part only where the version itself points at it, or there is nothing else.
   if (version || names.empty()) names.push_back(session.source_branch());
-  Strings declared;
+  Strings fitting;
   Strings others;
   for (const auto& name : names) {
     const policy::Branch branch = session.policy().branch(name);
-    const auto line = branch.lines.find(component);
     if (branch.state != policy::State::active) continue;
-    if (line != branch.lines.end()) {
-      if (!version || version->is_on(line->second)) declared.push_back(name);
-    } else if (const std::string named = release::line_in_name(name);
-               version && !named.empty() && version->is_on(named)) {
-      declared.push_back(name);
-    }
+    const auto declared = branch.lines.find(component);
+    const bool declares = declared != branch.lines.end();
+    const std::string line = declares ? declared->second : release::line_in_name(name);
+    // A branch that names the lines of other components alone does not release this one.
+    if (version ? !line.empty() && version->is_on(line) : declares || branch.lines.empty())
+      fitting.push_back(name);
     if (name != session.source_branch() || names.size() == 1) others.push_back(name);
   }
-  const Strings& meant = declared.empty() ? others : declared;
+  const Strings& meant = fitting.empty() ? others : fitting;
   if (meant.size() == 1) return meant;
   throw Error(ErrorKind::usage,
               meant.empty() ? "the policy lists no active release branch"

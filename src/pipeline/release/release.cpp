@@ -16,6 +16,14 @@ namespace {
 using release::Tagged;
 using release::Version;
 
+/// Whether asking for `part` can give this version: `minor` gives 1.3.0, but never 1.3.1 or 1.3.0rc1.
+bool can_follow(release::Part part, const Version& version) {
+  for (size_t at = static_cast<size_t>(part) + 1; at < version.numbers.size(); ++at) {
+    if (version.numbers[at] != 0) return false;
+  }
+  return !version.is_pre_release();
+}
+
 /// One release on its way out.
 class Launch {
 public:
@@ -51,24 +59,26 @@ public:
     job_.result.head = commit;
     const bool publishes = request_.publish && existing && existing->draft;
     if (tagged && (existing || !is_online()) && !publishes) job_.result.status = report::Status::present;
+    if (!tagged && !options_.dry_run) make_tag(name, version);
+    report_.tag = name;
     if (options_.dry_run) {
       job_.result.warnings.emplace_back("this was a dry run: no tag was made and nothing was published");
-    } else if (!tagged) {
-      make_tag(name, version);
-    }
-    report_.tag = name;
-    if (!options_.dry_run && publishes)
+    } else if (publishes) {
       existing = github::publish_release(session_.github(), *existing, report_.latest);
-    if (!options_.dry_run && is_online() && !existing) {
-      existing = github::create_release(
-          session_.github(), {name, fmt::format("{} {}", component_.name, version.text), report_.notes,
-                              !request_.publish, version.is_pre_release(), report_.latest});
+    } else if (is_online() && !existing) {
+      existing = github::create_release(session_.github(),
+                                        {name, title_of(version), report_.notes, !request_.publish,
+                                         version.is_pre_release(), report_.latest});
     }
     report_.url = existing ? existing->url : "";
     report_.draft = existing && existing->draft;
   }
 
 private:
+  [[nodiscard]] std::string title_of(const Version& version) const {
+    return fmt::format("{} {}", component_.name, version.text);
+  }
+
   [[nodiscard]] bool is_online() const { return !session_.settings().local; }
 
   [[nodiscard]] std::string command(std::string_view name, std::string_view version) const {
@@ -86,24 +96,48 @@ private:
                   fmt::format("Leave the version out to release that, or first run `{}`.",
                               command("bump", shell_quote(request_.version))));
     }
-    if (named) return *named;
+    return named ? *named : count_from_tags();
+  }
+
+  Version count_from_tags() {
+    const auto part = release::part_name.parse(request_.version);
+    const auto is_on_line = [&](const Tagged& tag) { return tag.version.is_on(state_.line()); };
     // A rerun of `release NAME patch` must not count on from the tag that it made.
     const auto here = state_.last_tag([&](const Tagged& tag) {
-      return tag.commit == job_.work.head && tag.version.is_on(state_.line()) &&
-             (request_.version.empty() || !tag.version.is_pre_release());
+      return tag.commit == job_.work.head && is_on_line(tag) && (!part || can_follow(*part, tag.version));
     });
     if (here) return here->version;
-    if (!request_.version.empty()) return state_.resolve(request_.version);
-    throw Error(ErrorKind::usage,
-                fmt::format("the version of {} comes from tags, so it has to be named", component_.name),
-                fmt::format("Run `{}`, or give minor, major or a version.", command("release", "patch")));
+    if (!part) {
+      throw Error(ErrorKind::usage,
+                  fmt::format("the version of {} comes from tags, so it has to be named", component_.name),
+                  fmt::format("Run `{}`, or give minor, major or a version.", command("release", "patch")));
+    }
+    Version next = state_.resolve(request_.version);
+    const auto last = state_.last_tag(is_on_line);
+    if (last && is_online() && can_follow(*part, last->version)) require_finished(*last, next);
+    return next;
+  }
+
+  /// Once the branch has moved, the same words could mean a rerun or the next release.
+  void require_finished(const Tagged& last, const Version& next) {
+    const auto its_release = github::find_release(session_.github(), last.name);
+    const std::string finish = command("release", shell_quote(last.version.text));
+    if (its_release && its_release->draft) {
+      throw Error(ErrorKind::refused,
+                  fmt::format("the release of {} is still a draft, and {} has moved on", last.name, target_),
+                  fmt::format("Run `{} --publish` to finish it, or `{}` to make the next.", finish,
+                              command("release", shell_quote(next.text))));
+    }
+    if (!its_release && last.annotated)
+      job_.result.warnings.push_back(fmt::format("{} has no release; `{}` drafts one", last.name, finish));
   }
 
   /// Carries on from a tag that exists, if it is this branch's.
   void accept_tag(const Tagged& tag, const std::optional<github::Release>& existing) {
     state_.require_on_line(tag.version);
     if (tag.commit == job_.work.head) return;
-    const bool is_done = !is_online() || (existing && !existing->draft);
+    // A plain tag is not from an earlier run, so it is the bump that is missing.
+    const bool is_done = !is_online() || (existing ? !existing->draft : !tag.annotated);
     if (!state_.is_on_branch(tag) || (is_done && request_.version.empty())) {
       throw Error(ErrorKind::refused,
                   fmt::format("{} is on {}, not on the tip of {}, and a tag is never moved", tag.name,
@@ -194,7 +228,7 @@ private:
     });
     git::Oids known;
     if (previous) known.push_back(previous->commit);
-    if (!previous) session_.origin().fetch({commit}, INT32_MAX);
+    release::fetch_range(session_.repo(), session_.origin(), commit, known);
     auto notes = release::collect_notes(session_.objects(), release::History(session_.repo(), commit, known),
                                         component_, status().changes);
     std::string comparison;
@@ -235,8 +269,7 @@ private:
     }
     const git::Tag tag = earlier != own.end()
                              ? earlier->second
-                             : git::create_tag(repo, name, job_.work.head,
-                                               fmt::format("{} {}\n", component_.name, version.text));
+                             : git::create_tag(repo, name, job_.work.head, title_of(version) + "\n");
     if (is_online()) git::push_tag(repo, session_.origin(), name, tag);
   }
 

@@ -21,7 +21,10 @@ std::pair<std::string_view, std::string_view> around_marker(std::string_view bod
 
 /// It has a digest of the opening words, which tells whether a person has edited them.
 std::string block_comment(std::string_view opening) {
-  return fmt::format("{}{:x}{}", block_start, std::hash<std::string_view>()(trim(opening)), marker_end);
+  // 64-bit FNV-1a. Bodies outlive a build, and std::hash differs between standard libraries.
+  uint64_t digest = 0xcbf29ce484222325U;
+  for (const char byte : trim(opening)) digest = (digest ^ static_cast<unsigned char>(byte)) * 0x100000001b3U;
+  return fmt::format("{}{:x}{}", block_start, digest, marker_end);
 }
 
 }  // namespace

@@ -106,7 +106,7 @@ runs:
     - name: Look for an earlier build
       id: cache
       if: steps.release.outputs.cache_key != '' && inputs.cache == 'true'
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         key: ${{ steps.release.outputs.cache_key }}
         path: ${{ steps.release.outputs.folder }}
@@ -119,7 +119,7 @@ runs:
     # Saved now, not when the job ends, by which time the policy's steps could have changed it.
     - name: Keep the build
       if: steps.cache.outcome == 'success' && steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         key: ${{ steps.release.outputs.cache_key }}
         path: ${{ steps.release.outputs.folder }}

@@ -9,7 +9,7 @@ on:
         type: string
         default: ubuntu-latest
       verify_image:
-        description: A container image for the verify jobs, if their runners need one.
+        description: A container image for the verify jobs, with git and curl, if their runners need one.
         type: string
         default: ''
       verify_options:
@@ -73,7 +73,7 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
       - if: ${{ !cancelled() && steps.bot.outputs.publish == 'true' }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: backhaul-hand-off
           path: ${{ runner.temp }}/hand-off
@@ -105,10 +105,10 @@ jobs:
         with:
           install_only: true
       - if: matrix.python
-        uses: actions/setup-python@v5
+        uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           name: backhaul-hand-off
           path: ${{ runner.temp }}/hand-off
@@ -119,7 +119,7 @@ jobs:
           TARGET: ${{ matrix.target }}
           ENTRY: ${{ matrix.name }}
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: backhaul-result-${{ strategy.job-index }}
           path: ${{ runner.temp }}/result
@@ -148,17 +148,17 @@ jobs:
         with:
           install_only: true
           cache: false
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           name: backhaul-hand-off
           path: ${{ runner.temp }}/hand-off
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           pattern: backhaul-result-*
           path: ${{ runner.temp }}/results
       - id: app
         if: inputs.app_id != ''
-        uses: actions/create-github-app-token@v2
+        uses: actions/create-github-app-token@v3
         with:
           app-id: ${{ inputs.app_id }}
           private-key: ${{ secrets.app_private_key }}

@@ -32,7 +32,7 @@ jobs:
       - run: tools/dev package
       - name: The tag must be the program's version
         run: test "$(build/backhaul --version)" = "backhaul ${GITHUB_REF_NAME#v}"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.runner }}
           path: |
@@ -45,7 +45,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           merge-multiple: true
       - name: The package must run on Ubuntu too

@@ -22,7 +22,7 @@ on:
 permissions:
   checks: write
   contents: write
-  issues: read
+  issues: write # To create a label that the repository lacks.
   pull-requests: write
   statuses: read
   # A `workflow:` step in the policy also needs `actions: write`.

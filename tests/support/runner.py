@@ -120,8 +120,9 @@ class Job:
             if path.exists():
                 shutil.copytree(path, store / (given.get("name") or given["key"]), symlinks=True)
         elif name == "actions/download-artifact" and "pattern" in given:
-            for artifact in store.glob(given["pattern"]):
-                shutil.copytree(artifact, path / artifact.name)
+            matches = list(store.glob(given["pattern"]))
+            for artifact in matches:  # A single one gets no folder of its own.
+                shutil.copytree(artifact, path / artifact.name if len(matches) > 1 else path)
         elif name == "actions/download-artifact":
             shutil.copytree(store / given["name"], path)
         else:

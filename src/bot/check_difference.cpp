@@ -70,8 +70,8 @@ void compare_with_sources(pipeline::Session& session, Check& check, const git::O
   const git::Oid start = objects.tree_of(before);
   git::Oid picked = start;
   std::set<std::string> conflicted;
-  std::map<std::string, std::vector<std::pair<git::Oid, git::Oid>>>
-      edits;  // The source's, as two trees each.
+  // The source's edits to each path, as the trees before and after.
+  std::map<std::string, std::vector<std::pair<git::Oid, git::Oid>>> edits;
   for (const auto& id : pick::commits_of(check.sources)) {
     const git::Commit commit = objects.commit(id);
     const git::Oid parent = objects.parent_tree(commit);

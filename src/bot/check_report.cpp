@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "github/checks.hpp"
 #include "report/escape.hpp"
 #include "report/json.hpp"
 #include "report/markdown.hpp"
@@ -133,26 +134,13 @@ std::string json_check(const Check& check) {
 }
 
 void post_check(github::Client& client, const Check& check) {
-  const std::string verdict(truncate(verdict_of(check), 140));
-  const std::string head = git::Oid(check.pull.head_commit).hex();
-  const bool fails = !check.problems.empty();
-  try {
-    client.send(
-        {"POST", "check-runs",
-         github::dump(
-             {{"name", "backhaul"},
-              {"head_sha", head},
-              {"status", "completed"},
-              {"conclusion", fails                   ? "failure"
-                             : check.has_conflicts() ? "neutral"
-                                                     : "success"},
-              {"output", {{"title", verdict}, {"summary", truncate(markdown_check(check), 65000)}}}})});
-  } catch (const github::Refusal&) {
-    client.send(
-        {"POST", "statuses/" + head,
-         github::dump(
-             {{"context", "backhaul"}, {"state", fails ? "failure" : "success"}, {"description", verdict}})});
-  }
+  github::post_verdict(client, {.name = "backhaul",
+                                .commit = git::Oid(check.pull.head_commit).hex(),
+                                .conclusion = !check.problems.empty() ? "failure"
+                                              : check.has_conflicts() ? "neutral"
+                                                                      : "success",
+                                .title = verdict_of(check),
+                                .summary = markdown_check(check)});
 }
 
 }  // namespace backhaul::bot

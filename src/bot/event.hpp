@@ -21,8 +21,7 @@ struct Event {
   std::string action;
   std::string default_branch;
   std::optional<long> pr;
-  github::PullRequest
-      snapshot;  ///< Of one that was just merged or labelled. Good only for guessing what to fetch.
+  github::PullRequest snapshot;  ///< Good only for guessing what to fetch.
 
   std::string label;  ///< The one that was just added.
 

@@ -4,7 +4,6 @@
 
 #include "bot/pushed.hpp"
 #include "bot/requests.hpp"
-#include "github/reading.hpp"
 #include "pipeline/changes.hpp"
 #include "pipeline/head_start.hpp"
 #include "publish/status_comment.hpp"
@@ -16,14 +15,6 @@ using Kind = Intent::Kind;
 
 Intent nothing_to_do(std::string reason) {
   return {.reason = std::move(reason)};
-}
-
-/// `author_association` will not do: it says who belongs to the organisation, not who may push.
-bool may_write(github::Client& client, const std::string& login) {
-  std::string permission;
-  client.find(fmt::format("collaborators/{}/permission", github::url_encode(login)),
-              [&](const github::Json& json) { permission = github::field(json, "/permission"); });
-  return has(Strings{"admin", "maintain", "write"}, permission);
 }
 
 /// The first of these inputs that a dispatch has.
@@ -45,15 +36,15 @@ Intent serve_landed(RequestReader& reader, const std::vector<github::PullRequest
   return intent.requests.empty() ? nothing_to_do("nothing that was merged asks for a backport") : intent;
 }
 
-Intent on_push(pipeline::Session& session, RequestReader& reader, const Event& event) {
+Intent on_push(pipeline::Session& session, RequestReader& reader, const Event& event, const Inputs& inputs) {
   if (event.branch.empty()) return nothing_to_do("the push did not add to a branch");
   // The default branch is nearly always the source, so its pull requests are read before the policy is.
   std::optional<std::vector<github::PullRequest>> pulls;
   const bool is_default = event.branch == event.default_branch;
-  if (is_default) pulls = pulls_of_push(session, event);
-  reader.load_policy(pulls.value_or(std::vector<github::PullRequest>()));
+  if (is_default) pulls = pulls_of_push(session, event, inputs.targets());
+  inputs.apply(session);
   if (event.branch != session.source_branch()) return {.kind = Kind::retry, .targets = {event.branch}};
-  if (!is_default) pulls = pulls_of_push(session, event);
+  if (!is_default) pulls = pulls_of_push(session, event, inputs.targets());
   return pulls ? serve_landed(reader, *pulls) : Intent{Kind::pending};
 }
 
@@ -61,7 +52,7 @@ Intent on_pull_request(pipeline::Session& session, RequestReader& reader, const 
                        const Inputs& inputs) {
   if (event.action == "closed" || event.action == "labeled")
     pipeline::fetch_ahead(session, event.snapshot, inputs.targets());
-  const github::PullRequest pull = reader.read({*event.pr}).at(0);
+  const github::PullRequest pull = reader.read({*event.pr}, {}).at(0);
   if (pull.open) return {.kind = Kind::check, .requests = {{pull}}};
   if (!pull.merged) return nothing_to_do(fmt::format("#{} was closed without being merged", pull.number));
   const bool asks = event.action == "closed" ||
@@ -77,7 +68,7 @@ Intent on_pull_request(pipeline::Session& session, RequestReader& reader, const 
 
 Intent on_request(RequestReader& reader, const std::vector<long>& numbers, const Strings& targets) {
   Intent intent{Kind::backport};
-  for (const auto& pull : reader.read(numbers)) {
+  for (const auto& pull : reader.read(numbers, targets)) {
     if (pull.merged || pull.open) intent.requests.push_back(reader.explicit_request(pull, targets));
     if (!pull.merged && !pull.open) intent.requests.push_back({pull});
   }
@@ -93,12 +84,13 @@ Intent on_comment(pipeline::Session& session, RequestReader& reader, const Event
   // A workflow that names the pull request has a command of its own.
   const auto targets = inputs.source_pr() ? Strings() : parse_command(event.comment);
   if (!targets) return nothing_to_do("no line of the comment starts with /backport");
-  if (!may_write(session.github(), event.commenter))
+  if (!github::may_write(session.github(), event.commenter))
     return nothing_to_do(fmt::format("/backport takes write permission, which {} lacks", event.commenter));
   return on_request(reader, {*number}, *targets);
 }
 
-Intent on_dispatch(pipeline::Session& session, RequestReader& reader, const Event& event) {
+Intent on_dispatch(pipeline::Session& session, RequestReader& reader, const Event& event,
+                   const Inputs& inputs) {
   const Strings targets = dispatched(event, {"to", "target_branches", "target_branch", "targets", "target",
                                              "branches", "branch", "backport_branch"});
   std::vector<long> numbers;
@@ -112,7 +104,7 @@ Intent on_dispatch(pipeline::Session& session, RequestReader& reader, const Even
     add_once(numbers, *number);
   }
   if (!numbers.empty()) return on_request(reader, numbers, targets);
-  reader.load_policy({});
+  inputs.apply(session);
   return {.kind = Kind::pending, .targets = targets};
 }
 
@@ -123,10 +115,10 @@ Intent read_intent(pipeline::Session& session, const Event& event, const Inputs&
   if (event.name == "issue_comment") return on_comment(session, reader, event, inputs);
   if (inputs.source_pr() && inputs.source_pr() != event.pr)
     return on_request(reader, {*inputs.source_pr()}, {});
-  if (event.name == "push") return on_push(session, reader, event);
+  if (event.name == "push") return on_push(session, reader, event, inputs);
   if (event.pr) return on_pull_request(session, reader, event, inputs);
   if (event.name == "workflow_dispatch" || event.name == "schedule")
-    return on_dispatch(session, reader, event);
+    return on_dispatch(session, reader, event, inputs);
   return nothing_to_do(fmt::format("backhaul does not act on {} events", event.name));
 }
 

@@ -39,8 +39,8 @@ std::optional<github::PullRequest> pull_ending_at(github::Client& client, const 
 
 }  // namespace
 
-std::optional<std::vector<github::PullRequest>> pulls_of_push(pipeline::Session& session,
-                                                              const Event& event) {
+std::optional<std::vector<github::PullRequest>> pulls_of_push(pipeline::Session& session, const Event& event,
+                                                              const Strings& named) {
   git::Origin& origin = session.origin();
   github::Client& client = session.github();
   const std::vector<PushedCommit> commits = commits_of_push(session, event);
@@ -56,8 +56,9 @@ std::optional<std::vector<github::PullRequest>> pulls_of_push(pipeline::Session&
                                  commits.size() == event.commits.size();
     if (rest_is_its_own) break;
   }
-  if (pulls.size() == 1) pipeline::fetch_ahead(session, pulls[0], {});
+  if (pulls.size() == 1) pipeline::fetch_ahead(session, pulls[0], named);
   listing.get();
+  if (pulls.size() == 1) pipeline::read_ahead(session, pulls[0], named);
   return pulls;
 }
 

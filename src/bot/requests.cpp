@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "bot/event.hpp"
 #include "pipeline/changes.hpp"
 #include "publish/claims.hpp"
 #include "publish/marker.hpp"
@@ -44,28 +43,10 @@ bool looks_like_backport(const github::PullRequest& pull) {
 
 }  // namespace
 
-void RequestReader::load_policy(const std::vector<github::PullRequest>& pulls) {
-  git::Origin& origin = session_.origin();
-  const auto tip = origin.tip(origin.default_branch());
-  if (pulls.size() == 1 && pulls[0].merged && tip && !session_.objects().has(*tip)) {
-    Strings likely = inputs_.targets();
-    for (const auto& label : pulls[0].labels) {
-      const Strings words = words_of(label);
-      if (words.size() > 1 && contains(lower(label), "port")) add_once(likely, words.back());
-    }
-    try {
-      if (!likely.empty()) read_early_ = pipeline::landed_changes(session_, pulls, likely).at(0);
-    } catch (const Error& error) {
-      // If it is wanted after all, the refusal comes again where its author gets to hear of it.
-      if (error.kind() != ErrorKind::refused) throw;
-    }
-  }
+std::vector<github::PullRequest> RequestReader::read(const std::vector<long>& numbers, Strings targets) {
+  append(targets, inputs_.targets());
+  auto pulls = pipeline::read_pulls(session_, numbers, targets);
   inputs_.apply(session_);
-}
-
-std::vector<github::PullRequest> RequestReader::read(const std::vector<long>& numbers) {
-  auto pulls = pipeline::read_pulls(session_, numbers);
-  load_policy(pulls);
   return pulls;
 }
 
@@ -111,8 +92,6 @@ pipeline::Request RequestReader::request_for(const github::PullRequest& pull,
     request.read = [&session = session_, pull, skip = inputs_.text("merge_commits") == "skip"] {
       return head_change(session, pull, skip);
     };
-  } else if (read_early_ && read_early_->pr == pull.number) {
-    request.read = [change = *read_early_] { return change; };
   }
   return request;
 }

@@ -10,11 +10,8 @@ class RequestReader {
 public:
   RequestReader(pipeline::Session& session, const Inputs& inputs) : session_(session), inputs_(inputs) {}
 
-  /// Reads the policy and lays the inputs over it. If that takes a fetch, the same one brings what the
-  /// backport of `pulls` seems likely to need.
-  void load_policy(const std::vector<github::PullRequest>& pulls);
-  /// Reads pull requests, and then the policy.
-  std::vector<github::PullRequest> read(const std::vector<long>& numbers);
+  /// Reads pull requests, then the policy, and lays the inputs over it. `targets` are those that were named.
+  std::vector<github::PullRequest> read(const std::vector<long>& numbers, Strings targets);
 
   /// What a pull request asks for by being merged: nothing, if it is a backport itself.
   pipeline::Request automatic(const github::PullRequest& pull);
@@ -26,7 +23,6 @@ private:
 
   pipeline::Session& session_;
   const Inputs& inputs_;
-  std::optional<pick::Change> read_early_;
 };
 
 }  // namespace backhaul::bot

@@ -31,6 +31,23 @@ std::vector<Run> list_checks(Client& client, const std::string& commit) {
   return checks;
 }
 
+void post_verdict(Client& client, const Verdict& verdict) {
+  const std::string_view title = truncate(verdict.title, 140);
+  try {
+    client.send({"POST", "check-runs",
+                 dump({{"name", verdict.name},
+                       {"head_sha", verdict.commit},
+                       {"status", "completed"},
+                       {"conclusion", verdict.conclusion},
+                       {"output", {{"title", title}, {"summary", truncate(verdict.summary, 65000)}}}})});
+  } catch (const Refusal&) {
+    client.send({"POST", "statuses/" + verdict.commit,
+                 dump({{"context", verdict.name},
+                       {"state", verdict.conclusion == "failure" ? "failure" : "success"},
+                       {"description", title}})});
+  }
+}
+
 bool requires_signatures(Client& client, const std::string& branch) {
   try {
     const auto type_of = [](const Json& rule) { return field(rule, "/type"); };

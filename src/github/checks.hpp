@@ -17,6 +17,17 @@ struct Run {
 /// The check runs of a commit, newest first, then its statuses.
 std::vector<Run> list_checks(Client& client, const std::string& commit);
 
+struct Verdict {
+  std::string name;
+  std::string commit;
+  std::string conclusion;  ///< success, neutral or failure.
+  std::string title;
+  std::string summary;  ///< In Markdown.
+};
+
+/// Makes a completed check run or, for a token that may not, a commit status.
+void post_verdict(Client& client, const Verdict& verdict);
+
 /// Whether a ruleset demands signed commits on a branch. False where GitHub will not say.
 bool requires_signatures(Client& client, const std::string& branch);
 

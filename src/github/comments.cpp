@@ -47,4 +47,11 @@ std::optional<std::string> current_user(Client& client) {
   }
 }
 
+bool may_write(Client& client, const std::string& login) {
+  std::string permission;
+  client.find(fmt::format("collaborators/{}/permission", url_encode(login)),
+              [&](const Json& json) { permission = field(json, "/permission"); });
+  return has(Strings{"admin", "maintain", "write"}, permission);
+}
+
 }  // namespace backhaul::github

@@ -22,5 +22,7 @@ void edit_comment(Client& client, long id, const std::string& body);
 void delete_comment(Client& client, long id);
 /// The token's user. Apps and GITHUB_TOKEN have none.
 std::optional<std::string> current_user(Client& client);
+/// Whether someone may push. `author_association` will not do: it says who belongs to the organisation.
+bool may_write(Client& client, const std::string& login);
 
 }  // namespace backhaul::github

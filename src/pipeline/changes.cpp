@@ -57,8 +57,10 @@ std::vector<github::PullRequest> read_pulls(Session& session, const std::vector<
   std::vector<github::PullRequest> pulls;
   pulls.reserve(numbers.size());
   for (const long number : numbers) pulls.push_back(github::get_pull(client, number));
-  if (named_targets && pulls.size() == 1) fetch_ahead(session, pulls[0], *named_targets);
+  const bool hurries = named_targets && pulls.size() == 1;
+  if (hurries) fetch_ahead(session, pulls[0], *named_targets);
   listing.get();
+  if (hurries) read_ahead(session, pulls[0], *named_targets);
   return pulls;
 }
 
@@ -96,9 +98,11 @@ pick::Changes landed_changes(Session& session, const std::vector<github::PullReq
   const git::Commit sample =
       tip && session.objects().has(*tip) ? session.objects().commit(*tip) : git::Commit();
   auto reading = std::async(std::launch::async, [&] {
-    std::vector<std::vector<github::PullFile>> files;
-    files.reserve(pulls.size());
-    for (const auto& pull : pulls) files.push_back(github::list_files(client, pull.number));
+    std::map<long, std::vector<github::PullFile>> files;
+    for (const auto& pull : pulls) {
+      if (!session.landed().contains(pull.number))
+        files[pull.number] = github::list_files(client, pull.number);
+    }
     for (const auto& target : present) {
       session.open_pulls(target);
       session.lacks_signatures(target, sample);
@@ -111,8 +115,11 @@ pick::Changes landed_changes(Session& session, const std::vector<github::PullReq
   origin.fetch(wanted, depth);
   const auto files = reading.get();
   pick::Changes changes;
-  for (size_t i = 0; i < pulls.size(); ++i)
-    changes.push_back(pick::landed_change(session.repo(), client, pulls[i], files[i]));
+  for (const auto& pull : pulls) {
+    if (const auto its = files.find(pull.number); its != files.end())
+      session.landed()[pull.number] = pick::landed_change(session.repo(), client, pull, its->second).commits;
+    changes.push_back({pull.number, session.landed().at(pull.number), pull.title, pull});
+  }
   return changes;
 }
 

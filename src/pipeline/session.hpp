@@ -55,6 +55,9 @@ public:
   /// A pull request's comments, read once.
   const std::vector<github::Comment>& comments(const github::PullRequest& pull);
 
+  /// The commits that merged pull requests landed, as far as `landed_changes` has found them.
+  std::map<long, git::Oids>& landed() { return landed_; }
+
   /// Whether a ruleset wants signed commits on a branch and git would not sign, asked once. `sample` saves
   /// most runs the request: only a branch whose commits are signed can demand it.
   bool lacks_signatures(const std::string& branch, const git::Commit& sample);
@@ -86,6 +89,7 @@ private:
   std::optional<policy::Policy> policy_;
   std::map<std::string, std::vector<github::PullRequest>> open_pulls_;
   std::map<long, std::vector<github::Comment>> comments_;
+  std::map<long, git::Oids> landed_;
   std::map<std::string, bool> wants_signatures_;
 };
 

@@ -212,3 +212,25 @@ def test_a_malformed_event_is_a_usage_error(bot, payload):
 
 def test_outside_actions_it_points_to_pick(backhaul, tmp_path):
     assert "pick --pending" in backhaul(tmp_path, "bot", code=2).error["hint"]
+
+
+def test_a_title_keeps_its_words_and_closes_no_issue(project, bot):
+    start(project, policy={"pull_request": {"body": "{title}"}})
+    fix = project.merged_pull({"b.txt": "fixed\n"}, title="Fix #12", labels=LABELS)
+
+    bot(events.landed(project, fix))
+
+    [backport] = project.open_pulls("rel")
+    assert (backport.body.count("Fix\u200b #12"), backport.body.count("Fix #12")) == (2, 0)
+
+
+@pytest.mark.parametrize("way", ["label", "comment"])
+def test_the_policy_comes_in_the_same_fetch_as_the_change(github, project, bot, way):
+    start(project, policy={"label_pattern": "^needs backport to (.+)$"})
+    fix = project.merged_pull({"b.txt": "fixed\n"}, labels=["needs backport to rel"] * (way == "label"))
+
+    bot(events.landed(project, fix) if way == "label" else events.comment(project, fix, "/backport rel"))
+
+    assert heads(project) == ["backport-1-to-rel"]
+    assert sum(b"deepen" in each.body for each in github.sent("POST", "upload-pack")) == 1
+    assert len(github.sent("GET", "/files")) == 1

@@ -157,6 +157,18 @@ def test_a_copy_is_not_taken_for_a_move(repo, pick):
     assert pick(fix, code=1)["conflicts"] == [{"path": "copy.py", "kind": "modify/delete"}]
 
 
+def test_an_edit_to_a_block_that_moved_within_its_file_does_not_go_to_a_copy(repo, pick):
+    parse, rest = function("parse"), function("load") + function("save")
+    fix = diverge(
+        repo,
+        {"a.py": parse + rest, "other": "x\n"},
+        {"a.py": rest + parse, "copy.py": parse, "other": "y\n"},
+        {"a.py": parse.replace("(1)", "(2)") + rest, "other": "z\n"},
+    )
+
+    assert [each["path"] for each in pick(fix, code=1)["conflicts"]] == ["a.py", "other"]
+
+
 def test_a_new_file_follows_its_moved_folder(repo, pick):
     repo.commit("main", {"old/a.py": function("load")})
     repo.branch("rel")

@@ -48,6 +48,16 @@ void Alignment::find_moved_lines() {
   }
 }
 
+bool Alignment::has_mostly_moved(Range range) const {
+  size_t worded = 0;
+  size_t moved = 0;
+  for (size_t line = range.begin; line < range.end; ++line) {
+    worded += has_words(base[line]) ? 1 : 0;
+    moved += has_moved(line) ? 1 : 0;
+  }
+  return 2 * moved > worded;
+}
+
 Hunks Alignment::edits_of(const Hunks& some) const {
   if (some.empty()) return {};
   const auto first = std::partition_point(edits.begin(), edits.end(), [&](const Hunk& edit) {

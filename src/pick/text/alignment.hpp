@@ -16,6 +16,8 @@ public:
   [[nodiscard]] size_t to_base(size_t line) const { return to_base_[line]; }
   /// Whether a line that the base has once is missing from its place, and once elsewhere in the side.
   [[nodiscard]] bool has_moved(size_t base_line) const { return moved_[base_line]; }
+  /// Whether that holds for most of the lines with words in `range` of the base.
+  [[nodiscard]] bool has_mostly_moved(Range range) const;
   /// The edits that make up `some` of the hunks, which follow each other.
   [[nodiscard]] Hunks edits_of(const Hunks& some) const;
   /// What the side has in place of `range` of the base, given its edits in there.

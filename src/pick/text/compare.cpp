@@ -63,11 +63,12 @@ bool is_anchored(const Versions& versions) {
 
 std::string lacked_blocks(const Versions& versions) {
   const Sides sides(versions);
+  const Alignment target(sides.base, sides.target);
   std::string blocks;
-  for (const auto& region :
-       group(diff_lines(sides.base, sides.target), diff_lines(sides.base, sides.source), Contact::touch)) {
+  for (const auto& region : group(target.hunks, diff_lines(sides.base, sides.source), Contact::touch)) {
     if (region.by_source.empty()) continue;
     if (!region.contested() || !all_blank(region.target.of(sides.target))) return "";
+    if (target.has_mostly_moved(region.base)) return "";
     blocks += concat(region.base.of(sides.base));
   }
   return blocks;

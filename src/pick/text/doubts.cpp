@@ -144,6 +144,7 @@ struct Meeting {
     drop_spacing(ours, draft.target);
     drop_spacing(theirs, draft.source);
     for (const auto& edit : theirs) new_lines += is_insertion(edit) ? edit.to.size() : 0;
+    for (const auto& edit : theirs) replaced_lines += edit.from.size();
     for (const auto& edit : ours) lacked_lines += edit.to.empty() ? edit.from.size() : 0;
   }
 
@@ -152,6 +153,7 @@ struct Meeting {
   Hunks theirs;
   std::string place;
   size_t new_lines = 0;
+  size_t replaced_lines = 0;
   size_t lacked_lines = 0;
 };
 
@@ -190,6 +192,14 @@ Doubt uncertain_place(const Meeting& meeting, const Draft& draft) {
                                            : std::nullopt;
 }
 
+/// In a passage that the change rewrites, a word of the target's may have lost its meaning.
+Doubt rewritten_passage(const Meeting& meeting) {
+  constexpr size_t passage = 3;
+  if (has(meeting.rules, "words") && meeting.replaced_lines >= passage)
+    return "the change rewrites the passage at " + meeting.place + ", which the target words differently";
+  return std::nullopt;
+}
+
 /// New lines among other code need adapting more often the further the branches are apart.
 Doubt far_apart(const Meeting& meeting, const Draft& draft, bool other_conflicts) {
   constexpr size_t large_block = 30;
@@ -212,6 +222,7 @@ std::optional<std::string> find_doubt(const Draft& draft, bool other_conflicts) 
   for (const auto& conflict : draft.conflicts) {
     const Meeting meeting(draft, conflict);
     if (auto doubt = uncertain_place(meeting, draft)) return doubt;
+    if (auto doubt = rewritten_passage(meeting)) return doubt;
     if (auto doubt = far_apart(meeting, draft, other_conflicts)) return doubt;
   }
   for (const auto check : {misplaced_line, unbalanced_brackets, surplus_line}) {

@@ -67,14 +67,7 @@ size_t place_for_entry(size_t gap, std::string_view entry, const Alignment& targ
 std::vector<bool> lacked_lines(const Alignment& target) {
   std::vector<bool> lacked(target.base.size());
   for (const auto& edit : target.edits) {
-    if (!edit.to.empty()) continue;
-    size_t worded = 0;
-    size_t moved = 0;
-    for (size_t line = edit.from.begin; line < edit.from.end; ++line) {
-      worded += has_words(target.base[line]) ? 1 : 0;
-      moved += target.has_moved(line) ? 1 : 0;
-    }
-    if (2 * moved <= worded)
+    if (edit.to.empty() && !target.has_mostly_moved(edit.from))
       std::fill_n(lacked.begin() + static_cast<long>(edit.from.begin), edit.from.size(), true);
   }
   return lacked;

@@ -52,15 +52,17 @@ public:
 
   /// For a passage that one side wrapped differently, so that its lines cannot be paired.
   std::optional<Woven> by_words() {
-    const auto wraps_only = [&](const Alignment& side, Range range) {
-      return same_words(concat(region_.base.of(base_)), concat(range.of(side.lines)));
-    };
-    if (!(wraps_only(target_, region_.target) || wraps_only(source_, region_.source)) || !reword(region_))
+    if (!(target_respaces_ || only_respaces(source_, region_.source)) || !reword(region_))
       return std::nullopt;
     return std::move(woven_);
   }
 
 private:
+  /// Whether `range` of a side differs from the region's base in nothing but white space.
+  [[nodiscard]] bool only_respaces(const Alignment& side, Range range) const {
+    return same_words(concat(region_.base.of(base_)), concat(range.of(side.lines)));
+  }
+
   bool untie(const Region& knot) {
     if (knot.by_source.empty()) return take_alone(target_, knot.by_target.front());
     if (knot.by_target.empty()) return take_alone(source_, knot.by_source.front());
@@ -68,9 +70,8 @@ private:
       return take_once(knot);
     }
     if (knot.base.empty()) return insert_both(knot.by_target.front(), knot.by_source.front());
-    if (only_removes(knot.by_target) && only_removes(knot.by_source)) return used("both-remove");
+    if (only_removes(knot.by_source)) return remove(knot);
     if (only_removes(knot.by_target) && only_inserts(knot.by_source)) return insert_without_context(knot);
-    if (only_removes(knot.by_source) && remove_older_form(knot)) return true;
     return reword(knot);
   }
 
@@ -224,19 +225,37 @@ private:
            used("missing-context");
   }
 
-  /// The source removes a block that had changed on its own branch. The target has the block as it was
-  /// when the branches parted, so none of its own work goes with it.
-  bool remove_older_form(const Region& knot) {
-    const auto covered = [&](const Hunk& edit) {
-      return edit.to.empty() ||
-             (std::any_of(knot.by_source.begin(), knot.by_source.end(),
-                          [&](const Hunk& gone) {
-                            return gone.from.begin <= edit.from.begin && edit.from.end <= gone.from.end;
-                          }) &&
-              inherited_(edit.to));
+  /// The source removes lines that the target lacks in part, or has in another form.
+  bool remove(const Region& knot) {
+    for (const auto& gone : knot.by_source) {
+      for (size_t line = gone.from.begin; line < gone.from.end; ++line) {
+        // It would live on in its other place.
+        if (target_.has_moved(line) && !source_.has_moved(line)) return false;
+      }
+    }
+    if (only_removes(knot.by_target)) return used("both-remove");
+    const auto goes_too = [&](const Hunk& edit) {
+      return edit.to.empty() || is_older_form(edit, knot.by_source);
     };
-    return knot.by_source.size() < 100 &&
-           std::all_of(knot.by_target.begin(), knot.by_target.end(), covered) && used("older-form");
+    if (std::all_of(knot.by_target.begin(), knot.by_target.end(), goes_too)) return used("older-form");
+    if (is_blank(source_.text_of(knot.base, knot.by_source)) && target_respaces_) return used("white-space");
+    return reword(knot);
+  }
+
+  /// Whether an edit of the target is only what a removed block looked like when the branches parted, so
+  /// that neither the target's own work nor other code goes with the block.
+  [[nodiscard]] bool is_older_form(const Hunk& edit, const Hunks& removals) const {
+    const auto gone = std::partition_point(removals.begin(), removals.end(), [&](const Hunk& removal) {
+      return removal.from.end < edit.from.end;
+    });
+    if (gone == removals.end() || gone->from.begin > edit.from.begin) return false;
+    const size_t margin = depth(first_filled(gone->from.of(base_)));
+    const auto outermost = [&](PieceSpan lines) {
+      return std::count_if(lines.begin(), lines.end(),
+                           [&](auto line) { return has_words(line) && depth(line) <= margin; });
+    };
+    // One more line at the block's margin starts something else, which the source moved or removed earlier.
+    return outermost(edit.to.of(target_.lines)) <= outermost(edit.from.of(base_)) && inherited_(edit.to);
   }
 
   const Region& region_;
@@ -244,6 +263,7 @@ private:
   const Alignment& target_;
   const Alignment& source_;
   const IsInherited& inherited_;
+  bool target_respaces_ = region_.contested() && only_respaces(target_, region_.target);
   Woven woven_;
 };
 

@@ -27,6 +27,21 @@ struct Worded {
   Pieces words;
 };
 
+/// For each word, and for the end, whether a quote is open before it. White space is content there.
+std::vector<bool> quoted_places(const Pieces& words) {
+  std::vector<bool> quoted{false};
+  std::string_view open;
+  for (const auto word : words) {
+    if (word == open) {
+      open = {};
+    } else if (open.empty() && (word == "\"" || word == "'")) {
+      open = word;
+    }
+    quoted.push_back(!open.empty());
+  }
+  return quoted;
+}
+
 enum class Slide { right, left };
 
 /// Moves each pure insertion or removal as far as it goes, so that both sides cut a list alike.
@@ -109,7 +124,7 @@ private:
     const auto ours = target_.space_before(in_target_);
     const auto theirs = source_.space_before(in_source_);
     if (ours != old_space && theirs != old_space && ours != theirs &&
-        (contains(ours, "\n") || contains(theirs, "\n"))) {
+        (contains(ours, "\n") || contains(theirs, "\n") || quoted_[in_base_])) {
       torn_ = true;
     }
     const auto space = theirs == old_space ? ours : theirs;
@@ -160,11 +175,12 @@ private:
   Worded base_;
   Worded target_;
   Worded source_;
+  std::vector<bool> quoted_ = quoted_places(base_.words);
   size_t in_base_ = 0;
   size_t in_target_ = 0;
   size_t in_source_ = 0;
   std::string merged_;
-  bool torn_ = false;  ///< The sides want different line breaks or indentation, or two words would fuse.
+  bool torn_ = false;  ///< The sides differ on white space that matters, or two words would fuse.
 };
 
 }  // namespace

@@ -123,12 +123,35 @@ TEST(Infer, KeepsTheTargetsLineEnds) {
             "a\r\nnew\r\nb");
 }
 
-TEST(Infer, FollowsAMovedBlock) {
-  const std::string first = "def first():\n  open()\n  read(1)\n  close()\n";
-  const std::string fixed = replace_all(first, "read(1)", "read(2)");
-  const std::string rest = "def second():\n  p()\n  q()\n  r()\n  s()\n  t()\n";
-  expect_merge({first + rest, rest + first, fixed + rest}, rest + fixed, "moved-block");
-  expect_refusal({first + rest, rest + first + first, fixed + rest}, "exclude each other");
+TEST(Infer, DoesNotTakeAMovedLineForARemovedOne) {
+  const std::string rest = "p()\nq()\nr()\n";
+  expect_refusal({"top\nleak()\nlog()\n" + rest, "top\nlog()\n" + rest + "leak()\n", "top\n" + rest},
+                 "exclude each other");
+}
+
+TEST(Infer, RemovesALineThatTheTargetOnlyRespaced) {
+  expect_merge({"{\n  a;\n  b;\n}\n", "{\n\ta;\n\tb;\n}\n", "{\n  a;\n}\n"}, "{\n\ta;\n}\n", "white-space");
+  expect_refusal({"a()\nb()\n", "if x:\n  a()\nb()\n", "b()\n"}, "exclude each other");
+}
+
+TEST(Infer, DoesNotChooseBetweenTwoSpacingsOfAString) {
+  expect_refusal({"cut(\"a b\")\n", "cut(\"a  b\")\n", "cut(\"a\tb\")\n"}, "exclude each other");
+  expect_merge({"\"a\" = 1\n", "\"a\"  = 1\n", "\"a\"   = 2\n"}, "\"a\"   = 2\n", "white-space");
+}
+
+TEST(Infer, MergesNoWordsIntoARewrittenPassage) {
+  expect_refusal({"open(a)\nsend(to, data, 1)\nclose(a)\n", "open(a)\nsend(to, data, 2)\nclose(a)\n",
+                  "post(to, data, 1)\n"},
+                 "rewrites the passage");
+}
+
+TEST(Infer, LeavesOtherCodeThatLiesWithinARemoval) {
+  const std::string base = "top\ndef a():\n  x()\ndef b():\n  y(2)\nend\n";
+  const std::string older = replace_all(base, "  y(2)\n", "  z()\n  y(1)\n");
+  expect_merge({base, older, "top\nend\n"}, "top\nend\n", "older-form",
+               {.at_parting = [&] { return older; }});
+  const std::string more = replace_all(older, "def b", "def kept():\n  k()\ndef b");
+  expect_refusal({base, more, "top\nend\n"}, "exclude each other", {.at_parting = [&] { return more; }});
 }
 
 TEST(Infer, RemovesAnOlderFormOnlyIfTheTargetDidNotWriteIt) {

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "github/rate_limit.hpp"
 #include "util/interrupt.hpp"
 #include "util/pattern.hpp"
 
@@ -117,11 +118,12 @@ bool Client::wait_out_limit(const Response& response, int earlier_waits) {
   const std::string until =
       fmt::format("{:%Y-%m-%d %H:%M:%S} UTC", fmt::gmtime(now + std::min(seconds, 86400L * 365)));
   if (earlier_waits == max_limit_waits || seconds > longest_wait_.count()) {
-    throw Error(ErrorKind::github, fmt::format("GitHub's rate limit is used up; it resets at {}", until),
-                site_.token.empty()
-                    ? "Set GH_TOKEN, or log in with `gh auth login`: the limit without a token is 60 an hour."
-                    : "Run the same command after that; it carries on where it stopped. BACKHAUL_MAX_WAIT "
-                      "sets how many seconds backhaul may wait.");
+    throw RateLimited(
+        fmt::format("GitHub's rate limit is used up; it resets at {}", until),
+        site_.token.empty()
+            ? "Set GH_TOKEN, or log in with `gh auth login`: the limit without a token is 60 an hour."
+            : "Run the same command after that; it carries on where it stopped. BACKHAUL_MAX_WAIT "
+              "sets how many seconds backhaul may wait.");
   }
   progress_.note(fmt::format("GitHub's rate limit is reached; waiting until {}", until));
   pause_for(std::chrono::seconds(seconds));

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "github/rate_limit.hpp"
 #include "pipeline/announce.hpp"
 #include "pipeline/publish_stage.hpp"
 
@@ -9,6 +10,8 @@ namespace backhaul::pipeline {
 namespace {
 
 constexpr size_t largest_batch = 16;
+/// GitHub can fail on one pull request for good, as on a huge diff, and that must not hold up the rest.
+constexpr int failures_of_an_outage = 3;
 
 }  // namespace
 
@@ -23,7 +26,10 @@ void Outbox::work_on(Job& job, const std::function<void()>& stage) {
     } catch (const github::Refusal&) {
       throw;
     } catch (const Error& error) {
-      cut_off_ = cut_off_ || error.kind() == ErrorKind::github;
+      if (error.kind() != ErrorKind::github) throw;
+      job.silent = true;
+      cut_off_ = cut_off_ || ++failures_ == failures_of_an_outage ||
+                 dynamic_cast<const github::RateLimited*>(&error) != nullptr;
       throw;
     }
   });

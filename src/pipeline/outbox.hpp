@@ -40,6 +40,7 @@ private:
   std::vector<Turn> waiting_;
   size_t batch_size_ = 1;
   Jobs sent_;
+  int failures_ = 0;
   bool cut_off_ = false;
 };
 

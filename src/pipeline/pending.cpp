@@ -46,14 +46,13 @@ bool is_outdated(Session& session, const github::PullRequest& backport, bool ref
          marker.base != session.origin().tip(backport.base).value_or(git::Oid()).hex();
 }
 
-Job plan_rebuild(Session& session, Options options, const github::PullRequest& backport) {
-  const publish::Marker marker = *publish::read_marker(backport.body);
-  Strings words = marker.prs.empty() ? marker.commits : Strings();
-  for (const long number : marker.prs) words.push_back(fmt::format("#{}", number));
-  options.targets = {backport.base};
-  Job job{.result = {.target = backport.base}};
-  guard(job, [&] { job = plan_pick(session, options, words).at(0); });
-  return job;
+/// What backhaul's comment on a pull request says about a target.
+std::string said_about(Session& session, const Outline& outline, const std::string& target) {
+  std::string said;
+  for (const auto& comment : session.comments(outline.pull)) {
+    if (publish::is_status_comment(comment.body)) said += publish::read_sections(comment.body)[target];
+  }
+  return said;
 }
 
 /// What one target has and has been offered. It is read once, so that a change which is done costs no
@@ -64,12 +63,22 @@ public:
       : session_(session), target_(std::move(target)), settled_(settled_pulls(session, target_)) {
     for (const auto& backport : trusted_open_pulls(session, target_)) {
       for (const long number : publish::claimed_pulls(backport)) open_.emplace(number, backport);
+      if (publish::read_marker(backport.body)) newest_ = std::max(newest_, backport.number);
     }
   }
 
   [[nodiscard]] const github::PullRequest* open_backport(long number) const {
     const auto found = open_.find(number);
     return found == open_.end() ? nullptr : &found->second;
+  }
+
+  /// Whether an interrupted run may have left the backport without its metadata, or its source untold.
+  [[nodiscard]] bool may_be_unfinished(const Outline& outline, const github::PullRequest& backport) const {
+    const auto marker = publish::read_marker(backport.body);
+    if (!marker) return false;
+    if (outline.pull.comments == 0 || marker->auto_merge || marker->needs_metadata) return true;
+    // Reading comments takes a request, which is spent on the one backport that a run can have stopped at.
+    return backport.number == newest_ && !contains(said_about(session_, outline, target_), backport.url);
   }
 
   [[nodiscard]] bool is_settled(long number) const { return settled_.contains(number); }
@@ -104,16 +113,11 @@ private:
   std::string target_;
   std::set<long> settled_;
   std::map<long, github::PullRequest> open_;  ///< By source.
+  long newest_ = 0;                           ///< Of backhaul's own open backports.
   bool is_read_ = false;
   int64_t parted_at_ = 0;
   std::map<long, bool> backported_;
 };
-
-/// Whether an interrupted run may have left the backport without its metadata, or its source untold.
-bool may_be_unfinished(const Outline& outline, const github::PullRequest& backport) {
-  const auto marker = publish::read_marker(backport.body);
-  return marker && (outline.pull.comments == 0 || marker->auto_merge || marker->needs_metadata);
-}
 
 Queue plan_owed(Session& session, const Options& options, const std::function<bool(const Outline&)>& is_due) {
   Queue queue;
@@ -130,23 +134,18 @@ Queue plan_owed(Session& session, const Options& options, const std::function<bo
     if (open == nullptr)
       return !ledger.is_settled(outline.pull.number) && is_due(outline) && !ledger.is_in_history(outline);
     ++open_count;
-    return may_be_unfinished(outline, *open) && !is_outdated(session, *open, options.refresh) &&
+    return ledger.may_be_unfinished(outline, *open) && !is_outdated(session, *open, options.refresh) &&
            is_due(outline);
   };
   for (const auto& entry : labelled_outlines(session, options.targets)) {
-    Request request{.wishes = labelled_wishes(session, entry.second.pull), .swept = true};
-    std::erase_if(request.wishes, [&](const Wish& wish) { return !is_owed(entry.second, wish.target); });
-    if (request.wishes.empty()) continue;
-    request.pull = github::get_pull(session.github(), entry.first);
-    std::erase_if(request.wishes,
-                  [&](const Wish& wish) { return !is_wanted(session, request.pull, wish.target); });
-    if (request.pull.merged && !request.wishes.empty()) queue.requests.push_back(std::move(request));
+    Owed owed{entry.first, entry.second.merged_at, labelled_wishes(session, entry.second.pull)};
+    std::erase_if(owed.wishes, [&](const Wish& wish) { return !is_owed(entry.second, wish.target); });
+    if (!owed.wishes.empty()) queue.backlog.push_back(std::move(owed));
   }
   if (open_count > 0) session.progress().note(fmt::format("backports that are open already: {}", open_count));
   for (const auto& target : served) {
     for (const auto& backport : trusted_open_pulls(session, target)) {
-      if (is_outdated(session, backport, options.refresh))
-        queue.planned.push_back(plan_rebuild(session, options, backport));
+      if (is_outdated(session, backport, options.refresh)) queue.outdated.push_back(backport);
     }
   }
   return queue;
@@ -199,11 +198,7 @@ Queue plan_retries(Session& session, const Options& options, const std::string& 
   narrowed.targets = {target};
   narrowed.refresh = true;
   const auto was_held_up = [&](const Outline& outline) {
-    const auto& comments = session.comments(outline.pull);
-    return std::any_of(comments.begin(), comments.end(), [&](const github::Comment& comment) {
-      return publish::is_status_comment(comment.body) &&
-             report::says_held_up(publish::read_sections(comment.body)[target]);
-    });
+    return report::says_held_up(said_about(session, outline, target));
   };
   return plan_owed(session, narrowed, was_held_up);
 }

@@ -7,16 +7,19 @@
 #include "pipeline/dependents.hpp"
 #include "pipeline/hand_off.hpp"
 #include "pipeline/outbox.hpp"
+#include "pipeline/pending.hpp"
 #include "pipeline/prove.hpp"
 #include "pipeline/publish_stage.hpp"
 #include "pipeline/run.hpp"
 #include "policy/labels.hpp"
+#include "publish/marker.hpp"
 
 namespace backhaul::pipeline {
 namespace {
 
 /// Publishing reads all of a hand-off's sources again before it writes, which must fit in an hour's quota.
 constexpr long max_handed_off = 50;
+constexpr size_t first_part_of_backlog = 16;
 
 Strings targets_wished(const Request& request) {
   Strings targets;
@@ -48,15 +51,87 @@ void put_in_landing_order(Session& session, std::vector<Request>& requests) {
   });
 }
 
+/// Splits a backlog, oldest first, into parts that double. Those merged in one second stay together.
+std::vector<std::vector<Owed>> in_parts(std::vector<Owed> backlog) {
+  std::stable_sort(backlog.begin(), backlog.end(),
+                   [](const Owed& a, const Owed& b) { return a.merged_at < b.merged_at; });
+  std::vector<std::vector<Owed>> parts;
+  for (auto& owed : backlog) {
+    if (parts.empty() || (parts.back().size() >= first_part_of_backlog << (parts.size() - 1) &&
+                          parts.back().back().merged_at != owed.merged_at))
+      parts.emplace_back();
+    parts.back().push_back(std::move(owed));
+  }
+  return parts;
+}
+
 class QueueRun {
 public:
-  QueueRun(Session& session, const Options& options) : session_(session), options_(options) {}
+  QueueRun(Session& session, const Options& options, Queue queue)
+      : session_(session), options_(options), queue_(std::move(queue)) {}
 
+  report::Results run() {
+    for (const auto& backport : queue_.outdated) rebuild(backport);
+    serve_in_order(std::move(queue_.requests));
+    for (const auto& part : in_parts(queue_.backlog)) serve_in_order(read(part));
+    if (left_ > 0) {
+      session_.progress().note(
+          fmt::format("{} pull requests were not reached; `backhaul pick --pending` carries on", left_));
+    }
+    outbox_.send();
+    if (!options_.hand_off.empty()) write_hand_off(session_, options_, outbox_.sent());
+    return conclude(session_, options_, outbox_.sent());
+  }
+
+private:
   [[nodiscard]] bool takes_more() {
     const auto is_live = [](const Job& job) { return job.is_live(); };
     return !outbox_.is_cut_off() &&
            (options_.hand_off.empty() ||
             std::count_if(outbox_.sent().begin(), outbox_.sent().end(), is_live) < max_handed_off);
+  }
+
+  void rebuild(const github::PullRequest& backport) {
+    if (!takes_more()) return;
+    const publish::Marker marker = publish::read_marker(backport.body).value();
+    Strings words = marker.prs.empty() ? marker.commits : Strings();
+    for (const long number : marker.prs) words.push_back(fmt::format("#{}", number));
+    Options narrowed = options_;
+    narrowed.targets = {backport.base};
+    Job job{.result = {.target = backport.base}};
+    outbox_.work_on(job, [&] { job = plan_pick(session_, narrowed, words).at(0); });
+    serve({job}, false);
+    --left_;
+  }
+
+  std::vector<Request> read(const std::vector<Owed>& part) {
+    std::vector<Request> requests;
+    for (const auto& owed : part) {
+      if (!takes_more()) break;
+      Request request{.wishes = owed.wishes, .swept = true};
+      Job unread{.result = {.target = owed.wishes[0].target, .sources = {{.pr = owed.number}}},
+                 .silent = true};
+      outbox_.work_on(unread, [&] { request.pull = github::get_pull(session_.github(), owed.number); });
+      if (!unread.is_live()) outbox_.add({{unread}});
+      std::erase_if(request.wishes,
+                    [&](const Wish& wish) { return !is_wanted(session_, request.pull, wish.target); });
+      if (request.pull.merged && !request.wishes.empty()) {
+        requests.push_back(std::move(request));
+      } else {
+        --left_;
+      }
+    }
+    return requests;
+  }
+
+  void serve_in_order(std::vector<Request> requests) {
+    if (takes_more()) put_in_landing_order(session_, requests);
+    for (const auto& request : requests) {
+      if (!takes_more()) break;
+      if (--left_ > 0 || requests.size() > 1)
+        session_.progress().note(fmt::format("backporting #{}, with {} to go", request.pull.number, left_));
+      serve(plan(request), request.swept);
+    }
   }
 
   Jobs plan(const Request& request) {
@@ -94,13 +169,6 @@ public:
     outbox_.add(std::move(turn));
   }
 
-  report::Results finish() {
-    outbox_.send();
-    if (!options_.hand_off.empty()) write_hand_off(session_, options_, outbox_.sent());
-    return conclude(session_, options_, outbox_.sent());
-  }
-
-private:
   [[nodiscard]] bool runs_commands(const Job& job) const {
     const policy::Steps steps = session_.policy().branch(job.result.target).steps;
     return job.is_live() && !options_.no_steps &&
@@ -127,6 +195,8 @@ private:
 
   Session& session_;
   const Options& options_;
+  Queue queue_;
+  size_t left_ = queue_.outdated.size() + queue_.requests.size() + queue_.backlog.size();
   Outbox outbox_{session_, options_};
 };
 
@@ -152,22 +222,7 @@ Job ended_job(const github::PullRequest& pull, const std::string& target, report
 report::Results run_queue(Session& session, Options options, Queue queue) {
   options.queued = true;
   options.pause = Pause::never;
-  QueueRun run(session, options);
-  for (auto& job : queue.planned) run.serve({std::move(job)}, false);
-  put_in_landing_order(session, queue.requests);
-  size_t left = queue.requests.size();
-  for (const auto& request : queue.requests) {
-    if (!run.takes_more()) break;
-    if (queue.requests.size() > 1)
-      session.progress().note(fmt::format("backporting #{}, with {} to go", request.pull.number, left - 1));
-    run.serve(run.plan(request), request.swept);
-    --left;
-  }
-  if (left > 0) {
-    session.progress().note(
-        fmt::format("{} pull requests were not reached; `backhaul pick --pending` carries on", left));
-  }
-  return run.finish();
+  return QueueRun(session, options, std::move(queue)).run();
 }
 
 }  // namespace backhaul::pipeline

@@ -19,9 +19,18 @@ struct Request {
   bool swept = false;
 };
 
+/// A pull request that a sweep found in a list, and has not read.
+struct Owed {
+  long number = 0;
+  int64_t merged_at = 0;
+  std::vector<Wish> wishes;
+};
+
 struct Queue {
-  Jobs planned;  ///< Rebuilds, and jobs that have their outcome already. They go first.
+  std::vector<github::PullRequest> outdated;  ///< Open backports of ours to rebuild. They go first.
   std::vector<Request> requests;
+  /// Read a part at a time, oldest first: reading all of it could take the whole quota, on every run.
+  std::vector<Owed> backlog;
 };
 
 /// What a pull request's labels ask for.
@@ -31,8 +40,8 @@ std::vector<Wish> labelled_wishes(Session& session, const github::PullRequest& p
 Job ended_job(const github::PullRequest& pull, const std::string& target, report::Status status,
               const std::string& warning);
 
-/// Serves a queue, or hands it off. Each source hears of its outcome before the next one starts, and the
-/// run stops when GitHub gives out, so that the same request later carries on from there.
+/// Serves a queue, or hands it off. Each source hears of its outcome before the next one's pull request is
+/// opened, and the run stops when GitHub gives out, so that the same request later carries on from there.
 report::Results run_queue(Session& session, Options options, Queue queue);
 
 }  // namespace backhaul::pipeline

@@ -27,7 +27,8 @@ def test_it_goes_in_landing_order_and_a_second_run_costs_nothing_for_each(github
 
     github.requests.clear()
     assert backhaul(clone, "pick", "--pending").results == []
-    assert github.writes() == github.sent("GET", r"/(pulls|issues)/\d") == []
+    assert github.writes() == github.sent("GET", r"/pulls/\d") == []
+    assert len(github.sent("GET", r"/issues/\d")) == 1  # Whether the last source was told.
 
 
 def test_it_leaves_what_is_not_owed(github, project, backhaul):
@@ -86,6 +87,54 @@ def test_it_stops_when_the_quota_runs_out_and_carries_on_later(github, project, 
         (f"backport-{pull.number}-to-rel", ["bug"]) for pull in pulls
     ]
     assert [len(pull.comments) for pull in pulls] == [1] * 4
+
+
+def test_a_backlog_larger_than_the_quota_still_shrinks(github, project, backhaul):
+    start(project)
+    for number in range(1, 27):
+        project.declare_merged(project.commit("main", {f"{number}.txt": "x"}), labels=LABELS)
+    github.inject(faults.primary_limit(reset_in=3000), path="^/repos/", nth=28, times=None)
+
+    run = backhaul(project.clone(), "pick", "--pending", code=3)
+
+    assert project.open_pulls()[0].head == "backport-1-to-rel"
+    assert "not reached" in run.err
+
+
+def test_a_source_with_other_comments_hears_after_an_interruption(github, project, backhaul):
+    start(project)
+    fix, clone = project.merged_pull({"b.txt": "fixed\n"}, labels=LABELS), project.clone()
+    project.comment(fix, "Looks good.")
+    github.inject(faults.primary_limit(reset_in=3000), "POST", "/comments$")
+    backhaul(clone, "pick", "--pending")
+    assert len(fix.comments) == 1
+
+    backhaul(clone, "pick", "--pending")
+
+    assert "/pull/2" in fix.comments[-1].body
+
+
+@pytest.mark.parametrize("path", ["/pulls/1$", "/pulls/1/files"])
+def test_one_that_github_cannot_serve_does_not_hold_up_the_rest(github, project, backhaul, path):
+    start(project)
+    pulls = [project.merged_pull({f"{name}.txt": name}, labels=LABELS) for name in "xy"]
+    github.inject(faults.status(500), "GET", path, times=None)
+
+    run = backhaul(project.clone(), "pick", "--pending", code=3)
+
+    assert [result["status"] for result in run.results] == ["failed", "clean"]
+    assert [len(pull.comments) for pull in pulls] == [0, 1]
+
+
+def test_it_gives_up_in_an_outage(github, project, backhaul):
+    start(project)
+    for name in "wxyz":
+        project.merged_pull({f"{name}.txt": name}, labels=LABELS)
+    github.inject(faults.status(500), "GET", r"/pulls/\d", times=None)
+
+    run = backhaul(project.clone(), "pick", "--pending", code=3)
+
+    assert served(run) == [(1, "rel"), (2, "rel"), (3, "rel")]
 
 
 @pytest.mark.parametrize(

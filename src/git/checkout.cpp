@@ -5,6 +5,7 @@ namespace backhaul::git {
 Checkout::Checkout(const Repository& repo, const Oid& commit, const Environment& environment) : repo_(repo) {
   repo.progress().tick("checking out the result");
   Repository::create(path(), environment);
+  fs::copy_file(path() / ".git/config", side() / "file-system");
   write_file(path() / ".git/objects/info/alternates", repo.objects_dir().string() + "\n");
   if (repo.is_shallow()) fs::copy_file(repo.common_dir() / "shallow", path() / ".git/shallow");
   own_.emplace(path(), without_repository(environment), repo.progress());
@@ -23,6 +24,9 @@ std::string Checkout::run_here(const Strings& args) const {
                               "submodule.recurse=false", "checkout.workers=0"}) {
     append(call.args, {"-c", setting});
   }
+  // The clone's settings describe the clone's file system. `git init` wrote down where this one differs.
+  append(call.args, {"-c", "core.symlinks=true", "-c", "core.ignoreCase=false", "-c",
+                     "include.path=" + (side() / "file-system").string()});
   append(call.args, args);
   return repo_.run(call);
 }

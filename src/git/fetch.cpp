@@ -31,8 +31,10 @@ Fetch::~Fetch() {
 }
 
 void Fetch::finish() {
-  running_.get();
+  // git may have cut the history before it failed, or before the run was interrupted.
+  running_.wait();
   guard_.keep_history();
+  running_.get();
 }
 
 }  // namespace backhaul::git

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "git/fetch.hpp"
-#include "git/push_refusal.hpp"
+#include "git/push.hpp"
 #include "util/interrupt.hpp"
 
 namespace backhaul::git {
@@ -94,7 +94,8 @@ Oid Origin::fetch_branch(const std::string& branch) {
   }
   Strings names;
   for (const auto& item : branches_) names.push_back(item.first);
-  const auto near = nearest(branch, names);
+  const auto near =
+      nearest(branch.starts_with(remote_ + "/") ? branch.substr(remote_.size() + 1) : branch, names);
   throw Error(ErrorKind::usage,
               fmt::format("{} has no branch '{}'", is_online() ? remote_ : "this clone", branch),
               near          ? fmt::format("Did you mean '{}'?", *near)
@@ -111,8 +112,9 @@ std::optional<Oid> Origin::reread(const std::string& branch) {
   branches();
   branches_.erase(branch);
   const std::string ref = std::string(heads) + branch;
-  for (const auto& line :
-       split(run_with_retries({.args = {"ls-remote", "--", remote_, ref}, .may_prompt = true}), '\n')) {
+  // git applies a pattern itself. Only --heads keeps the server from listing every pull request's ref.
+  const Call call{.args = {"ls-remote", "--heads", "--", remote_, ref}, .may_prompt = true};
+  for (const auto& line : split(run_with_retries(call), '\n')) {
     if (line.ends_with("\t" + ref)) branches_.emplace(branch, Oid(line.substr(0, 40)));
   }
   return tip(branch);
@@ -179,26 +181,15 @@ std::optional<Oid> Origin::connect(const Oids& commits) {
   return base;
 }
 
-Call Origin::push_call() const {
-  // git waits for ever if the answer to a push over HTTP ends early.
-  const std::chrono::seconds patience(
-      parse_number(lookup(repo_.environment(), "BACKHAUL_PUSH_TIMEOUT").value_or("")).value_or(90));
-  return {.args = {"-c", fmt::format("remote.{}.mirror=false", remote_), "push", "--porcelain",
-                   "--no-follow-tags", "--recurse-submodules=no"},
-          .may_prompt = true,
-          .timeout = patience};
-}
-
 void Origin::try_to_create(const std::map<std::string, Oid>& wanted) {
-  Call call = push_call();
-  Strings refspecs{"--", remote_};
+  Strings refspecs;
+  Strings leases;
   for (const auto& [branch, commit] : wanted) {
-    call.args.push_back(fmt::format("--force-with-lease={}{}:", heads, branch));
     refspecs.push_back(fmt::format("{}:{}{}", commit.hex(), heads, branch));
+    leases.push_back(fmt::format("--force-with-lease={}{}:", heads, branch));
   }
-  append(call.args, refspecs);
   branches();
-  const std::string report = repo_.attempt(call).out;
+  const std::string report = repo_.attempt(push_call(repo_, remote_, refspecs, leases)).out;
   for (const auto& [branch, commit] : wanted) {
     if (contains(report, fmt::format("*\t{}:{}{}\t", commit.hex(), heads, branch)))
       branches_[branch] = commit;
@@ -208,9 +199,9 @@ void Origin::try_to_create(const std::map<std::string, Oid>& wanted) {
 bool Origin::push(const std::string& branch, const std::optional<Oid>& commit,
                   const std::optional<Oid>& expected) {
   const std::string ref = std::string(heads) + branch;
-  Call call = push_call();
-  append(call.args, {fmt::format("--force-with-lease={}:{}", ref, expected ? expected->hex() : ""), "--",
-                     remote_, fmt::format("{}:{}", commit ? commit->hex() : "", ref)});
+  const Call call =
+      push_call(repo_, remote_, {fmt::format("{}:{}", commit ? commit->hex() : "", ref)},
+                {fmt::format("--force-with-lease={}:{}", ref, expected ? expected->hex() : "")});
   for (int attempt = 1;; ++attempt) {
     const Exit exit = repo_.attempt(call);
     if (exit.ok()) break;

@@ -50,7 +50,6 @@ private:
   void read_local_branches();
   void run_fetch(const Oids& commits, int depth);
   void finish_ahead();
-  [[nodiscard]] Call push_call() const;
   [[nodiscard]] std::string run_with_retries(const Call& call) const;
 
   const Repository& repo_;

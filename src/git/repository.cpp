@@ -14,6 +14,9 @@ Repository::Repository(const fs::path& directory, Environment environment, Progr
   environment_["GIT_LITERAL_PATHSPECS"] = "1";
   if (isatty(STDERR_FILENO) == 0) environment_["GIT_TERMINAL_PROMPT"] = "0";
   add_config("core.hooksPath", "/dev/null");
+  // Newer versions of git also run hooks that the configuration defines.
+  for (const char* event : {"pre-push", "reference-transaction", "post-index-change"})
+    add_config(fmt::format("hook.{}.enabled", event), "false");
   add_config("core.fsmonitor", "false");
   add_config("log.showSignature", "false");
   add_config("log.follow", "false");
@@ -122,7 +125,10 @@ const std::map<std::string, std::string>& Repository::config() const {
   std::call_once(config_read_, [&] {
     for (const auto& setting : split(run({{"config", "--list", "-z"}}), '\0')) {
       const size_t end = setting.find('\n');
-      config_[setting.substr(0, end)] = end == std::string::npos ? "true" : setting.substr(end + 1);
+      const std::string name = setting.substr(0, end);
+      // Of a remote's several URLs, git fetches from the first.
+      if (name.starts_with("remote.") && name.ends_with(".url") && config_.contains(name)) continue;
+      config_[name] = end == std::string::npos ? "true" : setting.substr(end + 1);
     }
   });
   return config_;

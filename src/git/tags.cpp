@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "git/push_refusal.hpp"
+#include "git/push.hpp"
 #include "util/pattern.hpp"
 
 namespace backhaul::git {
@@ -44,11 +44,8 @@ Tag create_tag(const Repository& repo, const std::string& name, const Oid& commi
 }
 
 void push_tag(const Repository& repo, const Origin& origin, const std::string& name, const Tag& tag) {
-  const Exit exit =
-      repo.attempt({.args = {"-c", fmt::format("remote.{}.mirror=false", origin.remote()), "push",
-                             "--porcelain", "--no-follow-tags", "--recurse-submodules=no", "--",
-                             origin.remote(), fmt::format("{}:refs/tags/{}", tag.object.hex(), name)},
-                    .may_prompt = true});
+  const Exit exit = repo.attempt(
+      push_call(repo, origin.remote(), {fmt::format("{}:refs/tags/{}", tag.object.hex(), name)}));
   if (exit.ok()) return;
   // The answer may have been lost, or another run may have been faster.
   const Tags now = list_tags(repo, origin);

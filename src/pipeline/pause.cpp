@@ -113,37 +113,8 @@ git::Oid settled_tree(const git::Repository& repo, const PauseFolder& pause, con
   return tree;
 }
 
-}  // namespace
-
-void pause_job(Session& session, const Options& options, Job& job) {
-  const PauseFolder pause{pauses_of(session.repo()) / replace_all(job.result.branch, "/", "~")};
-  job.result.worktree = pause.worktree();
-  if (!job.by_person && fs::exists(pause.state()) && fs::exists(pause.worktree())) {
-    job.result.warnings.emplace_back("this backport was paused already, and its worktree is as you left it");
-    return;
-  }
-  fs::create_directories(pause.path);
-  const git::Oid keeper = session.objects().write_carrier(job.work.marked_tree, {job.work.head}, "conflicts");
-  session.repo().run({{"update-ref", pause.ref(), keeper.hex()}});
-  git::ConflictWorktree(session.repo(), pause.worktree())
-      .show(job.work.head, {job.work.marked_tree, job.work.conflicts});
-  const Settings& settings = session.settings();
-  PausedState state{
-      job, options, session.policy_text(), settings.local, settings.remote, settings.repository};
-  std::erase_if(state.job.result.warnings,
-                [](const auto& warning) { return warning.starts_with("the search for prerequisites"); });
-  save_paused(pause.state(), state);
-}
-
-report::Results run_continue(Settings settings, Progress& progress, const Resumption& resumption) {
-  const git::Repository found(settings.directory, settings.environment, progress);
-  const PauseFolder pause = choose_pause(found, resumption.name);
-  if (!fs::exists(pause.state()) || !fs::exists(pause.worktree() / ".git")) {
-    throw Error(ErrorKind::refused,
-                fmt::format("the pause of {} was interrupted, or its worktree is gone", pause.branch()),
-                fmt::format("Run `backhaul abort {}` and pick it again.", shell_quote(pause.branch())));
-  }
-  PausedState state = load_paused(pause.state());
+/// The settings of `continue`, with what the paused run was given as their defaults.
+Settings resumed_settings(Settings settings, const PausedState& state, const git::Repository& found) {
   settings.local = settings.local || state.local;
   if (settings.remote.empty()) settings.remote = state.remote;
   if (settings.repository.empty()) settings.repository = state.repository;
@@ -153,7 +124,43 @@ report::Results run_continue(Settings settings, Progress& progress, const Resump
         found.common_dir().filename() == ".git" ? found.common_dir().parent_path() : found.common_dir();
     settings.environment = git::without_repository(settings.environment);
   }
-  Session session(settings, progress);
+  return settings;
+}
+
+}  // namespace
+
+void pause_job(Session& session, const Options& options, Job& job) {
+  const PauseFolder pause{pauses_of(session.repo()) / replace_all(job.result.branch, "/", "~")};
+  job.result.worktree = pause.worktree();
+  if (!job.by_person && fs::exists(pause.state()) && fs::exists(pause.worktree())) {
+    job.result.warnings.emplace_back("this backport was paused already, and its worktree is as you left it");
+    return;
+  }
+  const git::ConflictWorktree worktree(session.repo(), pause.worktree());
+  // A run that was killed before it saved its state may have left the index locked.
+  if (!fs::exists(pause.state())) worktree.remove();
+  fs::create_directories(pause.path);
+  const git::Oid keeper = session.objects().write_carrier(job.work.marked_tree, {job.work.head}, "conflicts");
+  session.repo().run({{"update-ref", pause.ref(), keeper.hex()}});
+  worktree.show(job.work.head, {job.work.marked_tree, job.work.conflicts});
+  const Settings& settings = session.settings();
+  PausedState state{
+      job, options, session.policy_text(), settings.local, settings.remote, settings.repository};
+  std::erase_if(state.job.result.warnings,
+                [](const auto& warning) { return warning.starts_with("the search for prerequisites"); });
+  save_paused(pause.state(), state);
+}
+
+report::Results run_continue(const Settings& settings, Progress& progress, const Resumption& resumption) {
+  const git::Repository found(settings.directory, settings.environment, progress);
+  const PauseFolder pause = choose_pause(found, resumption.name);
+  if (!fs::exists(pause.state()) || !fs::exists(pause.worktree() / ".git")) {
+    throw Error(ErrorKind::refused,
+                fmt::format("the pause of {} was interrupted, or its worktree is gone", pause.branch()),
+                fmt::format("Run `backhaul abort {}` and pick it again.", shell_quote(pause.branch())));
+  }
+  PausedState state = load_paused(pause.state());
+  Session session(resumed_settings(settings, state, found), progress);
   session.pin_policy(state.policy);
   Options& options = state.options;
   options.pause = Pause::always;
@@ -179,7 +186,7 @@ report::Results run_continue(Settings settings, Progress& progress, const Resump
   for (const auto& change : session.objects().diff(job.work.marked_tree, settled))
     edits[change.path] = change.after;
   for (auto& source : job.result.sources) {
-    if (source.pr && !settings.local) source.pull = github::get_pull(session.github(), *source.pr);
+    if (source.pr && !session.settings().local) source.pull = github::get_pull(session.github(), *source.pr);
   }
   guard(job, [&] {
     name_backport(session, job);

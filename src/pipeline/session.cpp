@@ -4,6 +4,7 @@
 
 #include "git/shallow.hpp"
 #include "github/checks.hpp"
+#include "pipeline/push_url.hpp"
 #include "policy/load.hpp"
 
 namespace backhaul::pipeline {
@@ -70,7 +71,13 @@ git::Origin& Session::origin() {
     git::recover_from_killed_fetch(repo_);
     origin_.emplace(repo_, remote_name(),
                     settings_.local ? git::Origin::Reach::offline : git::Origin::Reach::online);
-    if (!settings_.local) lend_token_to_git();
+    if (settings_.local) return *origin_;
+    lend_token_to_git();
+    // The URL may hold a password, so the fork gets a name for git's arguments and our messages.
+    if (const auto fork = fork_behind(repo_, origin_->remote())) {
+      push_remote_ = origin_->remote() + "-pushurl";
+      repo_.add_config(fmt::format("remote.{}.url", *push_remote_), *fork);
+    }
   }
   return *origin_;
 }
@@ -142,25 +149,27 @@ Strings Session::release_branches() {
   return names;
 }
 
-git::Origin& Session::destination() {
+std::optional<std::string> Session::fork_remote() {
   const std::string& fork = policy().pull_request.fork;
-  if (fork.empty() || settings_.local) return origin();
+  if (fork.empty()) return push_remote_;
+  if (repo_.config().contains(fmt::format("remote.{}.url", fork))) return fork;
+  if (contains(fork, "/")) return fmt::format("{}/{}.git", site().web, fork);
+  throw Error(
+      ErrorKind::usage, fmt::format("this clone has no remote '{}', which `pull_request.fork` names", fork),
+      fmt::format("Add it with `git remote add {} URL`, or give the fork as OWNER/NAME.", shell_quote(fork)));
+}
+
+git::Origin& Session::destination() {
+  git::Origin& own = origin();
+  if (settings_.local) return own;
   if (!fork_) {
-    const bool is_remote = repo_.config().contains(fmt::format("remote.{}.url", fork));
-    if (!is_remote && !contains(fork, "/")) {
-      throw Error(ErrorKind::usage,
-                  fmt::format("this clone has no remote '{}', which `pull_request.fork` names", fork),
-                  fmt::format("Add it with `git remote add {} URL`, or give the fork as OWNER/NAME.",
-                              shell_quote(fork)));
-    }
-    fork_.emplace(repo_, is_remote ? fork : fmt::format("{}/{}.git", site().web, fork),
-                  git::Origin::Reach::online);
+    if (const auto fork = fork_remote()) fork_.emplace(repo_, *fork, git::Origin::Reach::online);
   }
-  return *fork_;
+  return fork_ ? *fork_ : own;
 }
 
 std::string Session::destination_repository() {
-  if (policy().pull_request.fork.empty()) return site().repository;
+  if (&destination() == &origin()) return site().repository;
   std::string name = url_of(destination().remote()).repository;
   if (name.empty()) {
     throw Error(ErrorKind::usage,

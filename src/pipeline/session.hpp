@@ -44,7 +44,7 @@ public:
   /// The policy's branches, other than the source, that are not retired.
   Strings release_branches();
 
-  /// Where backport branches go: the fork if the policy names one, and otherwise `origin()`.
+  /// Where backport branches go: the fork that the policy or a `pushurl` names, or else `origin()`.
   git::Origin& destination();
   /// OWNER/NAME of that repository.
   std::string destination_repository();
@@ -74,6 +74,7 @@ public:
 private:
   std::string remote_name();
   github::RemoteUrl url_of(const std::string& remote);
+  std::optional<std::string> fork_remote();
   const github::Site& site();
   void lend_token_to_git();
 
@@ -83,6 +84,7 @@ private:
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::optional<git::Origin> origin_;
   std::optional<git::Origin> fork_;
+  std::optional<std::string> push_remote_;  ///< Stands for the fork that the remote's `pushurl` leads to.
   std::optional<github::Site> site_;
   std::optional<github::Client> github_;
   std::optional<PolicyText> policy_text_;

@@ -45,6 +45,20 @@ def test_pauses_with_ordinary_markers_and_says_where(project, backhaul):
     assert project.open_pulls() == []
 
 
+def test_a_kill_during_the_checkout_does_not_block_the_next_pause(project, backhaul):
+    clash(project)
+    clone = project.clone()
+    attributes = backhaul.home / "attributes"
+    attributes.write_text("b.txt filter=fatal\n")
+    clone.git("config", "core.attributesFile", attributes)
+    clone.git("config", "filter.fatal.smudge", "kill -9 $PPID")
+    backhaul(clone, "pick", 1, "--pause", code=3)
+    assert list(clone.path.rglob("index.lock"))
+    attributes.unlink()
+
+    assert pause(backhaul, clone).git("status", "--short") == "UU a.txt"
+
+
 def test_continue_takes_the_remaining_commits_through_prove_and_publish(project, backhaul):
     policy = {"verify": ["grep settled a.txt && grep three c.txt"]}
     fix = clash(project, {"b.txt": "two\n"}, {"c.txt": "three\n"}, policy=policy)

@@ -5,6 +5,7 @@
 #include "github/issues.hpp"
 #include "pipeline/changes.hpp"
 #include "pipeline/plan.hpp"
+#include "pipeline/push_url.hpp"
 #include "pipeline/run.hpp"
 #include "release/component.hpp"
 #include "release/policy_edit.hpp"
@@ -91,7 +92,10 @@ Job plan_policy_change(Session& session, const Options& options, const release::
 void create_branch(Session& session, const std::string& branch, const git::Oid& start) {
   if (session.settings().local) {
     session.repo().run({{"update-ref", "-m", "backhaul cut", "refs/heads/" + branch, start.hex(), ""}});
-  } else if (!session.origin().push(branch, start, std::nullopt)) {
+    return;
+  }
+  require_no_fork_behind(session.repo(), session.origin().remote());
+  if (!session.origin().push(branch, start, std::nullopt)) {
     throw Error(ErrorKind::refused, fmt::format("somebody else created {} meanwhile", branch),
                 "Look at it, then run again to finish the cut.");
   }

@@ -5,6 +5,7 @@
 #include "github/checks.hpp"
 #include "github/releases.hpp"
 #include "pipeline/plan.hpp"
+#include "pipeline/push_url.hpp"
 #include "pipeline/release/bump.hpp"
 #include "pipeline/release/status.hpp"
 #include "pipeline/verify.hpp"
@@ -52,6 +53,7 @@ public:
     if (tagged) {
       accept_tag(*tagged, existing);
     } else {
+      if (is_online()) require_no_fork_behind(session_.repo(), session_.origin().remote());
       pass_gate(version);
       if (!options_.no_steps && !prove_tip()) return;
     }

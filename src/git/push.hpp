@@ -1,9 +1,12 @@
 #pragma once
 
-#include "util/error.hpp"
-#include "util/process.hpp"
+#include "git/repository.hpp"
 
 namespace backhaul::git {
+
+/// A push of `refspecs` and nothing else, whatever the user's configuration would add.
+Call push_call(const Repository& repo, const std::string& remote, const Strings& refspecs,
+               const Strings& flags = {});
 
 struct PushRefusal {
   Error error;

@@ -1,0 +1,95 @@
+"""What people have in their git configuration changes no result."""
+
+import shutil
+import signal
+
+import pytest
+
+from support import symlink
+from support.samples import start
+
+SETTINGS = {
+    "fetch and push": "fetch.prune=true fetch.pruneTags=true fetch.all=true remote.origin.tagOpt=--tags "
+    "push.default=nothing push.followTags=true push.useForceIfIncludes=true",
+    "output": "color.ui=always core.abbrev=5 diff.noprefix=true format.pretty=oneline log.decorate=full",
+    "line ends": "core.autocrlf=true core.safecrlf=true",
+    "a Windows drive": "core.fileMode=false core.symlinks=false core.ignoreCase=true",
+    # An older git has no such hooks.
+    "hooks": "hook.no.event=pre-push hook.no.command=false",
+}
+
+
+@pytest.fixture
+def project(project):
+    start(project, {"link": symlink("a.txt")})
+    project.merged_pull({"b.txt": "fixed\n"}, labels=["backport rel"])
+    return project
+
+
+@pytest.mark.parametrize("kind", SETTINGS)
+def test_a_backport_with_steps(project, backhaul, kind):
+    generator = {"name": "script", "run": "echo true > run && chmod +x run", "outputs": "run"}
+    project.set_policy({"generate": [generator], "verify": ["test -L link"]})
+    project.git("tag", "v1", "rel")
+    clone = project.clone("--depth=1")
+    for setting in SETTINGS[kind].split():
+        clone.git("config", *setting.split("="))
+    tags = clone.refs("refs/tags/")
+
+    branch = backhaul(clone, "pick", 1).result["branch"]
+
+    assert project.changed("rel", branch) == ["b.txt", "run"]
+    assert project.git("ls-tree", branch, "run").startswith("100755")
+    assert clone.refs("refs/tags/") == tags
+
+
+@pytest.mark.parametrize("key", ["url", "pushurl"])
+def test_a_remote_that_also_pushes_to_a_mirror(project, backhaul, key):
+    clone, mirror = project.clone(), project.fork("mirror")
+    clone.git("config", f"remote.origin.{key}", project.clone_url)
+    clone.git("config", "--add", f"remote.origin.{key}", mirror.clone_url)
+
+    backhaul(clone, "pick", 1)
+
+    assert [pull.head_project for pull in project.open_pulls()] == [project]
+
+
+def test_a_remote_that_pushes_to_a_fork(project, backhaul):
+    for branch, version in {"main": "2.0.0", "rel": "1.0.0"}.items():
+        project.commit(branch, {"version.txt": f"{version}\n"})
+    project.set_policy({"components": {"lib": {"files": [{"path": "version.txt", "pattern": "{version}"}]}}})
+    clone, fork = project.clone(), project.fork("maintainer")
+    clone.git("config", "remote.origin.pushurl", fork.clone_url)
+
+    assert [backhaul(clone, "pick", 1).result["status"] for _ in range(2)] == ["clean", "open"]
+    assert [pull.head_project for pull in project.open_pulls()] == [fork]
+
+    before = fork.refs()
+    for command in (["cut", "2.x"], ["release", "lib", "--to", "rel"]):
+        assert "pushes to maintainer/widget" in backhaul(clone, *command, code=2).error["message"]
+    assert fork.refs() == before
+
+
+def test_an_interrupted_fetch_leaves_a_shallow_clone_its_history(project, backhaul, tmp_path):
+    for step in range(6):
+        project.commit("main", {"c.txt": f"{step}\n"})
+    clone = project.clone("--depth=5")
+    fix = project.merged_pull({"d.txt": "d\n"}, labels=["backport rel"])
+    wrapper = tmp_path / "git"
+    wrapper.write_text(
+        f'#!/bin/sh\ncase $* in *" fetch "*) trap "kill -INT $PPID" EXIT; esac\n{shutil.which("git")} "$@"\n'
+    )
+    wrapper.chmod(0o755)
+
+    backhaul(
+        clone, "pick", fix.number, env={"PATH": f"{tmp_path}:{backhaul.env['PATH']}"}, code=-signal.SIGINT
+    )
+
+    assert len(clone.log("HEAD")) == 5
+
+
+def test_a_target_named_as_git_shows_it(project, backhaul):
+    assert (
+        backhaul(project.clone(), "pick", 1, "--to", "origin/rel", code=2).error["hint"]
+        == "Did you mean 'rel'?"
+    )

@@ -23,7 +23,9 @@ std::vector<policy::MatrixEntry> matrix_entries(const policy::Branch& branch, bo
   if (!any_command(steps.verify) &&
       (generated || !(any_command(steps.generate) || any_command(steps.format))))
     return {};
-  return branch.matrix.empty() ? std::vector<policy::MatrixEntry>{{.name = default_entry}} : branch.matrix;
+  std::vector<policy::MatrixEntry> entries = branch.matrix;
+  if (entries.empty()) entries.emplace_back().name = default_entry;
+  return entries;
 }
 
 std::optional<policy::MatrixEntry> entry_named(const policy::Branch& branch, const std::string& name) {

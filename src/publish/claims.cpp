@@ -10,10 +10,13 @@ std::vector<long> claimed_pulls(const github::PullRequest& pull) {
   if (!numbers.empty() || read_marker(pull.body) || pull.title.starts_with("Revert ")) return numbers;
   static const Pattern phrase(R"((?i)\b(?:back-?port|cherry[- ]?pick)(?:s|ed|ing)?:?(?: of| from)?(?: PRs?)?)"
                               R"( ((?:(?:#|https?://\S+/pull/)\d+(?:,? and |,? | & )?)+))");
-  static const Pattern number(R"((?:#|/pull/)(\d{1,9}))");
+  static const Pattern number(R"((?:#|(/[^/]+/[^/]+/pull/))(\d{1,9}))");
   const std::string text = pull.title + "\n" + pull.body;
   for (const auto& claim : phrase.find_all(text)) {
-    for (const auto& found : number.find_all(claim[1])) add_once(numbers, *parse_number(found[1]));
+    for (const auto& found : number.find_all(claim[1])) {
+      // A link may lead to another repository's pull request.
+      if (contains(lower(pull.url), lower(found[1]))) add_once(numbers, *parse_number(found[2]));
+    }
   }
   if (const auto copied = pick::pr_in_subject(pull.title); copied && numbers.empty())
     numbers.push_back(*copied);

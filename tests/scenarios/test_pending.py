@@ -179,6 +179,16 @@ def test_loose_words_hold_back_a_sweep_but_not_a_request(project, backhaul):
     )
 
 
+def test_a_link_to_another_repository_settles_nothing(github, project, backhaul):
+    start(project)
+    for name in "xy":
+        project.merged_pull({f"{name}.txt": name}, labels=LABELS)
+    links = f"{github.url}/example/library/pull/1 and {project.html_url}/pull/2"
+    project.merged_pull({"c.txt": "x"}, base="rel", body=f"This backports {links}")
+
+    assert served(backhaul(project.clone(), "pick", "--pending")) == [(1, "rel")]
+
+
 def test_one_that_fails_does_not_hold_up_the_rest(github, project, backhaul):
     start(project)
     project.merged_pull({".github/workflows/ci.yml": "on: push\n"}, labels=LABELS)

@@ -1,6 +1,6 @@
 #include "bot/check.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bot/check_base.hpp"
 #include "bot/check_difference.hpp"

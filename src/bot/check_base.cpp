@@ -1,6 +1,6 @@
 #include "bot/check_base.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "pipeline/plan.hpp"
 #include "release/component.hpp"

@@ -1,6 +1,6 @@
 #include "bot/check_difference.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "git/merge.hpp"
 #include "pick/presence.hpp"

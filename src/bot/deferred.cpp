@@ -1,6 +1,6 @@
 #include "bot/deferred.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "pipeline/run.hpp"
 #include "policy/labels.hpp"

@@ -1,6 +1,6 @@
 #include "bot/event.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "github/reading.hpp"
 #include "util/files.hpp"

@@ -1,6 +1,6 @@
 #include "bot/inputs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bot/event.hpp"
 #include "bot/placeholders.hpp"

@@ -1,6 +1,6 @@
 #include "bot/intent.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bot/pushed.hpp"
 #include "bot/requests.hpp"

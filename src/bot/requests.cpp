@@ -1,6 +1,6 @@
 #include "bot/requests.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "pipeline/changes.hpp"
 #include "publish/claims.hpp"

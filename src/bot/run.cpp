@@ -1,6 +1,6 @@
 #include "bot/run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bot/check_report.hpp"
 #include "bot/deferred.hpp"

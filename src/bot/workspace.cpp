@@ -1,6 +1,6 @@
 #include "bot/workspace.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace backhaul::bot {
 namespace {

@@ -1,7 +1,7 @@
 #include "cuda/gpu.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include "cuda/layout.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/utsname.h>
 
 #include <nlohmann/json.hpp>

@@ -1,6 +1,6 @@
 #include "cuda/pin.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "policy/scalars.hpp"
 

@@ -1,6 +1,6 @@
 #include "cuda/search_paths.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cuda/layout.hpp"
 #include "util/pattern.hpp"

@@ -1,6 +1,6 @@
 #include "git/bundle.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace backhaul::git {
 

@@ -1,6 +1,6 @@
 #include "git/fetch.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace backhaul::git {
 

@@ -1,6 +1,6 @@
 #include "git/merge.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "git/attributes.hpp"
 #include "git/line_diff.hpp"

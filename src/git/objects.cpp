@@ -1,6 +1,6 @@
 #include "git/objects.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "git/libgit2.hpp"
 #include "git/repository.hpp"

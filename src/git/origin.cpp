@@ -1,6 +1,6 @@
 #include "git/origin.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "git/fetch.hpp"
 #include "git/push.hpp"

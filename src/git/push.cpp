@@ -1,6 +1,6 @@
 #include "git/push.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "util/pattern.hpp"
 

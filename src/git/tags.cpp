@@ -1,6 +1,6 @@
 #include "git/tags.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "git/push.hpp"
 #include "util/pattern.hpp"

@@ -1,6 +1,6 @@
 #include "git/worktree.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace backhaul::git {
 

@@ -1,6 +1,6 @@
 #include "github/checks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "github/reading.hpp"
 

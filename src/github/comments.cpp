@@ -1,6 +1,6 @@
 #include "github/comments.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "github/pulls.hpp"
 #include "github/reading.hpp"

@@ -1,6 +1,6 @@
 #include "github/pulls.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "github/reading.hpp"
 #include "util/interrupt.hpp"

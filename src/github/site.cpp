@@ -1,6 +1,6 @@
 #include "github/site.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "github/http.hpp"
 #include "util/error.hpp"

@@ -1,6 +1,6 @@
 #include "pick/cross_check.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "git/line_diff.hpp"
 

@@ -1,6 +1,6 @@
 #include "pick/inference.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "git/attributes.hpp"
 #include "pick/file_texts.hpp"

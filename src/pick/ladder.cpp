@@ -1,6 +1,6 @@
 #include "pick/ladder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "pick/inference.hpp"
 #include "pick/newer_backport.hpp"

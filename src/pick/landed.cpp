@@ -1,6 +1,6 @@
 #include "pick/landed.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "git/merge.hpp"
 #include "pick/cross_check.hpp"

@@ -1,6 +1,6 @@
 #include "pick/newer_backport.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "pick/file_texts.hpp"
 #include "pick/path_rules.hpp"

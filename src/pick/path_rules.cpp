@@ -1,6 +1,6 @@
 #include "pick/path_rules.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "pick/file_texts.hpp"
 #include "pick/renames.hpp"

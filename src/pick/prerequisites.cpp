@@ -1,6 +1,6 @@
 #include "pick/prerequisites.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "pick/inference.hpp"
 #include "pick/line_history.hpp"

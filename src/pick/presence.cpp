@@ -1,6 +1,6 @@
 #include "pick/presence.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "pick/change.hpp"
 

@@ -1,6 +1,6 @@
 #include "pick/rerere.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "pick/file_texts.hpp"
 

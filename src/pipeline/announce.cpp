@@ -1,6 +1,6 @@
 #include "pipeline/announce.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "publish/status_comment.hpp"
 #include "report/markdown.hpp"

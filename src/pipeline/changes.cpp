@@ -1,6 +1,6 @@
 #include "pipeline/changes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <future>
 

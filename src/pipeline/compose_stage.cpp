@@ -1,6 +1,6 @@
 #include "pipeline/compose_stage.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "git/line_diff.hpp"
 #include "pick/prerequisites.hpp"

@@ -1,6 +1,6 @@
 #include "pipeline/dependents.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "pick/prerequisites.hpp"
 #include "pick/presence.hpp"

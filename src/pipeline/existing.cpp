@@ -1,6 +1,6 @@
 #include "pipeline/existing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "pick/presence.hpp"
 #include "pipeline/publish_stage.hpp"

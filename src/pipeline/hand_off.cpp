@@ -1,6 +1,6 @@
 #include "pipeline/hand_off.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "git/bundle.hpp"
 #include "pipeline/prove.hpp"

@@ -1,6 +1,6 @@
 #include "pipeline/naming.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "publish/branch.hpp"
 #include "report/escape.hpp"

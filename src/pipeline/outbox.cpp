@@ -1,6 +1,6 @@
 #include "pipeline/outbox.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "github/rate_limit.hpp"
 #include "pipeline/announce.hpp"

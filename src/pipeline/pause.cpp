@@ -1,6 +1,6 @@
 #include "pipeline/pause.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "git/worktree.hpp"
 #include "pipeline/compose_stage.hpp"

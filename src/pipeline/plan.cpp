@@ -1,6 +1,6 @@
 #include "pipeline/plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "pipeline/changes.hpp"
 #include "pipeline/naming.hpp"

@@ -1,6 +1,6 @@
 #include "pipeline/prove.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "steps/generate.hpp"
 

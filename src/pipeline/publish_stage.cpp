@@ -1,6 +1,6 @@
 #include "pipeline/publish_stage.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "pipeline/existing.hpp"
 #include "pipeline/remote_steps.hpp"

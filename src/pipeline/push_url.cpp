@@ -1,6 +1,6 @@
 #include "pipeline/push_url.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "github/site.hpp"
 

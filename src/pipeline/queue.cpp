@@ -1,6 +1,6 @@
 #include "pipeline/queue.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "pick/landed.hpp"
 #include "pipeline/changes.hpp"

@@ -1,6 +1,6 @@
 #include "pipeline/regen.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "pipeline/plan.hpp"
 #include "pipeline/prove.hpp"

@@ -1,6 +1,6 @@
 #include "pipeline/remote_steps.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "steps/remote.hpp"
 

@@ -1,6 +1,6 @@
 #include "pipeline/run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "pipeline/announce.hpp"
 #include "pipeline/compose_stage.hpp"

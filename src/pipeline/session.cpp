@@ -1,6 +1,6 @@
 #include "pipeline/session.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "git/shallow.hpp"
 #include "github/checks.hpp"

@@ -1,6 +1,6 @@
 #include "pipeline/standing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace backhaul::pipeline {
 namespace {

@@ -1,6 +1,6 @@
 #include "pipeline/stored.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace backhaul::pipeline {
 

@@ -1,6 +1,6 @@
 #include "policy/load.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "policy/read.hpp"
 #include "policy/scalars.hpp"

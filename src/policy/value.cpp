@@ -1,6 +1,6 @@
 #include "policy/value.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "policy/sections.hpp"
 #include "util/error.hpp"

@@ -1,6 +1,6 @@
 #include "publish/branch.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace backhaul::publish {
 namespace {

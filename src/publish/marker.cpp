@@ -1,6 +1,6 @@
 #include "publish/marker.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "github/reading.hpp"
 #include "util/pattern.hpp"

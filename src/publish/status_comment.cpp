@@ -1,6 +1,6 @@
 #include "publish/status_comment.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "util/interrupt.hpp"
 #include "util/pattern.hpp"

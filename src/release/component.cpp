@@ -1,6 +1,6 @@
 #include "release/component.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "policy/value.hpp"
 #include "release/history.hpp"

@@ -1,6 +1,6 @@
 #include "release/policy_edit.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "policy/document.hpp"
 #include "policy/load.hpp"

@@ -1,6 +1,6 @@
 #include "release/status.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "release/matcher.hpp"
 #include "util/interrupt.hpp"

@@ -1,6 +1,6 @@
 #include "release/version_files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cuda/pin.hpp"
 #include "policy/value.hpp"

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "github/checks.hpp"
 #include "github/issues.hpp"

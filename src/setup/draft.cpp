@@ -1,6 +1,6 @@
 #include "setup/draft.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <yaml-cpp/emitter.h>
 
 #include "policy/load.hpp"

@@ -1,6 +1,6 @@
 #include "setup/init.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

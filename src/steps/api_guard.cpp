@@ -1,6 +1,6 @@
 #include "steps/api_guard.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

@@ -1,6 +1,6 @@
 #include "steps/generate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace backhaul::steps {
 namespace {

@@ -1,6 +1,6 @@
 #include "steps/remote.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 

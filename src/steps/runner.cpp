@@ -1,6 +1,6 @@
 #include "steps/runner.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cuda/pin.hpp"
 #include "cuda/search_paths.hpp"

@@ -1,6 +1,6 @@
 #include "util/glob.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "util/pattern.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include "util/error.hpp"

@@ -1,6 +1,6 @@
 #include "chooser.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "pipeline/offers.hpp"
 #include "report/escape.hpp"

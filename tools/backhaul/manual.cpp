@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "arguments.hpp"
 #include "backhaul_version.hpp"

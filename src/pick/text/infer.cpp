@@ -1,6 +1,6 @@
 #include "pick/text/infer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "pick/text/doubts.hpp"
 #include "pick/text/vocabulary.hpp"

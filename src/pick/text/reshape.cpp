@@ -1,6 +1,6 @@
 #include "pick/text/reshape.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <unordered_set>

@@ -1,6 +1,6 @@
 #include "pipeline/release/bump.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "pipeline/plan.hpp"
 #include "pipeline/run.hpp"

@@ -1,6 +1,6 @@
 #include "pipeline/release/release.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "github/checks.hpp"
 #include "github/releases.hpp"

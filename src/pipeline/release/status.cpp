@@ -1,6 +1,6 @@
 #include "pipeline/release/status.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "github/issues.hpp"
 #include "pipeline/changes.hpp"

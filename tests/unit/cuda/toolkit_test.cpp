@@ -1,6 +1,6 @@
 #include "cuda/toolkit.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "cuda/gpu.hpp"

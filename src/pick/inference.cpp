@@ -85,13 +85,16 @@ private:
     return true;
   }
 
+  [[nodiscard]] std::string merge_attribute(const std::string& path) const {
+    return git::Attributes(context_.repo, attempt_.tree, {path}, false).values("merge", {path})[path];
+  }
+
   /// `merge=binary` makes git give up on a text file without looking. `binary` and `-merge` say more: that
   /// it has no sound merge.
   void merge_as_text(const git::Conflict& conflict) {
     const auto texts = read_texts(objects_, conflict);
     if (!conflict.base || !texts || text::collide(texts->versions())) return;
-    const git::Attributes attributes(context_.repo, attempt_.tree, {conflict.path}, false);
-    if (attributes.values("merge", {conflict.path})[conflict.path] != "binary") return;
+    if (merge_attribute(conflict.path) != "binary") return;
     const text::Inference inference = infer(conflict, conflict.path, *texts);
     if (inference.merged) accept(conflict, inference, "as-text");
   }
@@ -99,7 +102,10 @@ private:
   /// Whether inference may write to a file that the change does not name.
   [[nodiscard]] bool is_free(const std::string& path) const {
     const policy::PathRule* rule = context_.branch.rule_for(path);
+    const auto& kept = context_.branch.keep_lines;
     return (rule == nullptr || rule->rule == policy::Rule::existing) &&
+           std::none_of(kept.begin(), kept.end(),
+                        [&](const auto& lines) { return lines.match.matches(path); }) &&
            !any_matches(context_.regenerated, path) &&
            std::none_of(attempt_.conflicts.begin(), attempt_.conflicts.end(),
                         [&](const git::Conflict& open) { return open.path == path; });
@@ -109,6 +115,7 @@ private:
   void merge_elsewhere(const git::Conflict& conflict, const std::string& code) {
     const auto home = around_.home_of(conflict.path, code);
     if (!home || !is_free(*home) || conflict.base->mode != conflict.source->mode) return;
+    if (!has(Strings{"", "set", "text", "binary"}, merge_attribute(*home))) return;
     const git::Conflict file{*home, "", conflict.base, objects_.leaf(attempt_.tree, *home), conflict.source};
     const auto texts = read_texts(objects_, file);
     if (!texts || !text::is_anchored(texts->versions())) return;

@@ -136,6 +136,20 @@ def test_an_edit_to_a_file_that_was_split_off_lands_where_it_came_from(repo, pic
     assert rules(result) == [("all.py", "moved-file")]
 
 
+def test_an_edit_does_not_move_to_a_file_that_may_not_be_merged(repo, pick):
+    fix, _ = split_and_fix(repo)
+    repo.commit("rel", {".gitattributes": "all.py merge=ours\n"})
+
+    assert pick(fix, code=1)["status"] == "conflict"
+
+
+def test_an_edit_does_not_move_to_a_file_with_kept_lines(repo, pick):
+    fix, _ = split_and_fix(repo)
+    repo.set_policy({"branches": {"rel": {"keep_lines": [{"match": "all.py", "pattern": "result"}]}}})
+
+    assert pick(fix, code=1)["status"] == "conflict"
+
+
 def test_an_edit_to_a_block_that_went_to_an_existing_file_lands_where_it_came_from(repo, pick):
     repo.commit("main", {"a.py": function("load") + function("parse"), "b.py": function("save")})
     repo.branch("rel")

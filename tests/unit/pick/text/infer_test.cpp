@@ -147,10 +147,10 @@ TEST(Infer, MergesNoWordsIntoARewrittenPassage) {
 
 TEST(Infer, LeavesOtherCodeThatLiesWithinARemoval) {
   const std::string base = "top\ndef a():\n  x()\ndef b():\n  y(2)\nend\n";
-  const std::string older = replace_all(base, "  y(2)\n", "  z()\n  y(1)\n");
+  std::string older = replace_all(base, "  y(2)\n", "  z()\n  y(1)\n");
   expect_merge({base, older, "top\nend\n"}, "top\nend\n", "older-form",
                {.at_parting = [&] { return older; }});
-  const std::string more = replace_all(older, "def b", "def kept():\n  k()\ndef b");
+  std::string more = replace_all(older, "def b", "def kept():\n  k()\ndef b");
   expect_refusal({base, more, "top\nend\n"}, "exclude each other", {.at_parting = [&] { return more; }});
 }
 

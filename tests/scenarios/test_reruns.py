@@ -40,6 +40,23 @@ def test_an_open_backport_is_linked_and_left_alone(github, project, fix, pick):
     assert_converged(project, fix)
 
 
+@pytest.mark.parametrize("both_tidy", [False, True])
+def test_two_runs_that_comment_at_once_leave_one_comment(github, project, fix, pick, both_tidy):
+    pick()
+    theirs = fix.comments.pop()
+    theirs.body += "\n<!-- backhaul:target old -->\n\nNews of another branch\n"
+    github.inject(faults.before(lambda: fix.comments.append(theirs)), "POST", "/comments$")
+    if both_tidy:
+        github.inject(faults.before(fix.comments.pop), "DELETE", "/comments/")
+
+    assert pick().result["warnings"] == []
+
+    assert github.sent("DELETE", "/comments/")
+    assert fix.comments == [theirs]
+    assert "News of another branch" in theirs.body
+    assert_converged(project, fix)
+
+
 @pytest.mark.parametrize("method", ["squash", "rebase", "merge"])
 def test_a_merged_backport_is_present(project, pick, method):
     pick()

@@ -195,13 +195,25 @@ def create_comment(call: Call, number: str) -> Response:
     )
 
 
-@route("PATCH", "~/issues/comments/{number}")
-def update_comment(call: Call, number: str) -> Json:
+def _editable_comment(call: Call, number: str) -> tuple[Issue, Comment]:
     for issue in call.project.issues.values():
         for comment in issue.comments:
             if comment.id == int(number):
                 if comment.author != call.login:
                     call.require_write()
-                comment.body = _comment_text(call)
-                return comment_shape(call, issue, comment)
+                return issue, comment
     raise not_found()
+
+
+@route("PATCH", "~/issues/comments/{number}")
+def update_comment(call: Call, number: str) -> Json:
+    issue, comment = _editable_comment(call, number)
+    comment.body = _comment_text(call)
+    return comment_shape(call, issue, comment)
+
+
+@route("DELETE", "~/issues/comments/{number}")
+def delete_comment(call: Call, number: str) -> Response:
+    issue, comment = _editable_comment(call, number)
+    issue.comments.remove(comment)
+    return Response(204)

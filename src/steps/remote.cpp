@@ -141,8 +141,13 @@ Result await_check(github::Client& client, Progress& progress, const policy::Ste
     check = check_named(checks, step.check);
     const bool at_work = std::any_of(checks.begin(), checks.end(), is_ci_at_work);
     if (check && check->completed && !(at_work && is_inconclusive(*check))) return poll.outcome(*check);
-    if (check || at_work) grace.since = std::chrono::steady_clock::now();
-  } while (std::chrono::steady_clock::now() - grace.since < grace.length && poll.next());
+    const auto now = std::chrono::steady_clock::now();
+    if (check || at_work) {
+      grace.since = now;
+    } else if (now - grace.since >= grace.length) {
+      break;
+    }
+  } while (poll.next());
   if (!check) return poll.result(Status::deferred, fmt::format("the check '{}' has not started", step.check));
   return check->completed ? poll.outcome(*check) : poll.timed_out();
 }

@@ -4,6 +4,7 @@ import pytest
 
 from support import Workflow, faults
 from support.backhaul import ROOT
+from support.model import Status
 
 BRANCH = "backport-1-to-rel"
 DISPATCH = {"name": "gpu", "workflow": "gpu.yml", "with": {"commit": "{head}", "id": "{nonce}"}}
@@ -69,6 +70,18 @@ def test_a_check_decides_whether_it_leaves_draft(
     [backport] = project.open_pulls("rel")
     assert (backport.draft, backport.comments) == (draft, [])
     assert expected in backport.body
+
+
+@pytest.mark.parametrize(("state", "code", "expected"), [("success", 0, "passed"), ("error", 1, "failed")])
+def test_a_pending_commit_status_is_awaited(backhaul, project, github, state, code, expected):
+    def ci_says(state):
+        return lambda: project.statuses.append(Status(project.rev(BRANCH), CHECK["check"], state))
+
+    github.inject(faults.after(ci_says("pending")), "POST", "/pulls$")
+    github.inject(faults.after(ci_says(state)), "GET", "/status")
+
+    [step] = pick(backhaul, project, CHECK, code)["steps"]
+    assert (step["status"], step["detail"]) == (expected, state)
 
 
 def test_a_skipped_run_does_not_hide_the_one_that_failed(backhaul, project):

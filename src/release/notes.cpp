@@ -32,9 +32,10 @@ std::vector<Note> collect_notes(const git::Objects& objects, History history,
     for (const auto& backport : change.backports) originals.emplace(backport, &change);
   }
   std::vector<Note> notes;
-  std::set<std::string> noted;
+  // The number in a subject may be an issue's, which several changes share.
+  std::set<std::pair<std::string, std::string>> noted;
   const auto add = [&](const Note& note) {
-    if (noted.insert(note.change.reference()).second) notes.push_back(note);
+    if (noted.emplace(note.change.reference(), note.change.title).second) notes.push_back(note);
   };
   for (const auto& landing : history.landings) {
     if (landing.reverted_by || landing.reverts || !concerns(objects, landing.id(), component)) continue;

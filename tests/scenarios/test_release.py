@@ -76,6 +76,29 @@ def test_the_label_of_a_new_branch_asks_for_backports(backhaul, project, pattern
     assert backhaul(clone, "pick", fix.number).result["target"] == "2.0.x"
 
 
+def test_a_local_cut_leaves_the_branch_and_the_change_to_the_policy(backhaul, repo):
+    repo.commit("main", {"lib/version": "2.0.0\n"})
+    tip = repo.set_policy(POLICY)
+
+    _, change = backhaul(repo, "cut", "2.0.x", "--local").results
+
+    assert repo.rev("2.0.x") == tip
+    assert "2.0.x:" in repo.read(change["branch"], ".github/backhaul.yml")
+
+
+def test_cut_starts_only_on_the_source_and_edits_no_other_policy(backhaul, repo, tmp_path):
+    elsewhere = ready(repo)
+    before = repo.refs()
+    refused = backhaul(repo, "cut", "2.0.x", "--from", elsewhere, "--local", code=1)
+    assert "not a commit of main" in refused.error["message"]
+    assert "release branch" in backhaul(repo, "cut", "main", "--local", code=2).error["message"]
+    assert repo.refs() == before
+
+    (tmp_path / "mine.yml").write_text("schema: 1\n")
+    _, change = backhaul(repo, "cut", "2.0.x", "--local", "--policy", tmp_path / "mine.yml").results
+    assert change["status"] == "skipped" and "by hand" in change["warnings"][0]
+
+
 def test_a_patch_release_from_status_to_release(backhaul, project):
     line(project, verify=["test -e lib/a"])
     fix = project.merged_pull(
@@ -260,3 +283,31 @@ def test_cutting_a_retired_line_again_retires_no_other(backhaul, repo):
     repo.branch("1.x")
 
     assert [result["status"] for result in backhaul(repo, "cut", "1.x", "--local").results] == ["present"] * 2
+
+
+def test_a_version_that_the_files_do_not_state_is_not_released(backhaul, repo):
+    ready(repo)
+
+    assert "bump lib 1.0.2" in backhaul(repo, "release", "lib", "1.0.2", "--local", code=1).error["hint"]
+
+
+def test_a_stray_tag_in_the_clone_is_not_pushed(backhaul, project):
+    ready(project)
+    clone = project.clone()
+    clone.git("tag", "v1.0.1", "origin/main")
+
+    assert "git tag -d v1.0.1" in backhaul(clone, "release", "lib", code=1).error["hint"]
+    assert not project.find("v1.0.1")
+
+
+def test_a_shallow_clone_counts_on_from_the_branchs_own_tag(backhaul, project):
+    line(project, {})
+    issue = project.open_issue("It is broken")
+    for number in range(3):
+        project.commit("1.0.x", {"lib/a": f"{number}\n"}, f"Fix {number} (#{issue.number})")
+    clone = project.clone("--depth=1")
+
+    release = backhaul(clone, "release", "lib", "patch").result["release"]
+
+    assert (release["tag"], release["previous_tag"]) == ("v1.0.1", "v1.0.0")
+    assert all(f"Fix {number}" in release["notes"] for number in range(3))

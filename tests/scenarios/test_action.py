@@ -177,6 +177,23 @@ def test_dependents_pass_through_a_hand_off(project, bot, tmp_path, dependents, 
     assert ("waits for #1" in second.comments[0].body) == (dependents == "wait")
 
 
+def test_a_stale_backport_that_no_label_asks_for_is_rebuilt_through_a_hand_off(
+    project, backhaul, bot, tmp_path
+):
+    start(project)
+    project.merged_pull({"b.txt": "fixed\n"})
+    backhaul(project.clone(), "pick", 1, "--to", "rel")
+    before = project.rev("rel")
+    tip = project.commit("rel", {"version.txt": "1.1\n"})
+    event = events.push(project, "rel", before)
+
+    bot(event, "--hand-off", tmp_path / "work")
+    bot(event, "--publish", tmp_path / "work")
+
+    [backport] = project.open_pulls()
+    assert project.show(backport.head).parents == [tip]
+
+
 def test_publishing_takes_only_what_the_event_asked_for(github, project, backhaul, bot, tmp_path):
     start(project)
     unwanted = project.merged_pull({"c.txt": "not for rel\n"})

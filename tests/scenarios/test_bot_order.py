@@ -157,3 +157,27 @@ def test_stale_backports_are_rebuilt_unless_a_person_has_touched_them(project, b
     assert project.show(untouched.head).parents == [tip]
     assert touched.head_sha == edit
     assert project.open_pulls() == [untouched, touched]
+
+
+def test_auto_merge_ends_when_a_rebuild_has_to_settle_a_conflict(project, bot):
+    start(project, policy={"pull_request": {"auto_merge": "squash"}})
+    bot(events.landed(project, project.merged_pull({"a.txt": text({3: "fixed"})}, labels=LABELS)))
+    [backport] = project.open_pulls()
+    assert backport.auto_merge
+    before = project.rev("rel")
+    project.commit("rel", {"a.txt": text({4: "changed beside it"})})
+
+    assert bot(events.push(project, "rel", before)).result["status"] == "resolved"
+
+    assert (backport.auto_merge, backport.draft, backport.labels) == (None, True, ["backport-needs-review"])
+
+
+def test_a_backport_that_the_branch_no_longer_needs_is_pointed_out(project, bot):
+    start(project)
+    bot(events.landed(project, project.merged_pull({"b.txt": "fixed\n"}, labels=LABELS)))
+    before = project.rev("rel")
+    project.commit("rel", {"b.txt": "fixed\n"})
+
+    result = bot(events.push(project, "rel", before)).result
+
+    assert result["status"] == "present" and "#2 is no longer needed" in result["warnings"][-1]

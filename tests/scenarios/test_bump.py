@@ -64,6 +64,17 @@ def test_pre_releases(backhaul, repo, old, request_, new):
     assert repo.read(bump(backhaul, repo, request_).result["branch"], "version.py") == f'version = "{new}"\n'
 
 
+def test_a_version_that_is_only_written_in_parts(backhaul, repo):
+    header = "#define MAJOR {major}\n#define MINOR {minor}\n#define PATCH {patch}\n"
+    parts = [{"path": "lib.h", "pattern": line} for line in header.splitlines()]
+    declare(repo, {"lib.h": header.format(major=2, minor=9, patch=4)}, {"files": parts})
+
+    head = bump(backhaul, repo, "minor").result["head"]
+
+    assert repo.read(head, "lib.h") == header.format(major=2, minor=10, patch=0)
+    assert "can say 2.10.0 but not 2.10.0rc1" in refusal(backhaul, repo, "2.10.0rc1")
+
+
 def test_a_dependency_whose_version_starts_with_ours_stays(backhaul, repo):
     content = 'version = "0.0.2"\nruff = "0.0.292"\n'
     declare(repo, {"version.py": content}, name="rel")
@@ -161,6 +172,15 @@ def test_the_toolkit_pin_is_bumped_regenerated_and_verified(backhaul, repo, tmp_
     assert repo.read(result["head"], "api.py") == "92.9\n"
     assert [step["status"] for step in result["steps"]] == ["passed", "passed"]
     assert "backwards" in backhaul(repo, "bump", "ctk", "92.7", "--local", code=1).error["message"]
+
+
+@pytest.mark.parametrize(
+    ("ctk", "reason"), [({"file": "ci.json", "key": "cuda"}, "not on the line 92.9"), ("92.9", "no file")]
+)
+def test_a_toolkit_stays_on_the_line_and_needs_a_file(backhaul, repo, ctk, reason):
+    declare(repo, {"ci.json": '{"cuda": "92.9.0"}'}, branch={"ctk": ctk}, name="92.9.x")
+
+    assert reason in backhaul(repo, "bump", "ctk", "93.0", "--local", code=1).error["message"]
 
 
 def test_sync_makes_its_paths_equal_and_check_reports_drift(backhaul, project, github):

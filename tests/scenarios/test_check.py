@@ -104,6 +104,46 @@ def test_a_backport_by_anyone_shows_only_how_it_differs(project, backhaul, says)
     assert "line 3" not in compared["differences"][0]["patch"]
 
 
+def test_the_differences_are_shown_at_a_terminal_and_on_the_pull_request(project, backhaul):
+    start(project)
+    project.merged_pull({"a.txt": text({3: "fixed"}), "b.txt": "fixed\n"})
+    made = {"a.txt": text({3: "``` adapted \x1b[2J"})}
+    backport = project.open_pull(made, base="rel", title="[rel] Fix the widget (#1)")
+    token = project.github.actions_token()
+
+    shown = backhaul(project.clone(), "check", backport.number, "--post", json=False, token=token).out
+
+    [posted] = project.check_runs
+    for report in (shown, posted.output["summary"]):
+        assert "differs from a plain pick in 2 files" in report
+        assert "it was changed after the pick" in report and "-fixed\n+``` adapted" in report
+        assert "this is left out" in report and "-b\n+fixed\n" in report
+    assert "\x1b" not in shown
+    assert "````diff" in posted.output["summary"]
+
+
+def test_differences_beyond_a_checks_size_are_counted(project, bot):
+    start(project)
+    project.merged_pull({"b.txt": "fixed\n"})
+    large = {f"new-{number}.txt": text() * 40 for number in range(10)}
+    backport = project.open_pull({"b.txt": "fixed\n"} | large, base="rel", title="Backport #1")
+
+    bot(events.pull_request(project, backport, "opened"))
+
+    assert "5 more files do not fit here" in project.check_runs[0].output["summary"]
+
+
+def test_a_pull_request_that_conflicts_with_its_base_is_tried_as_written(project, backhaul):
+    start(project)
+    pull = project.open_pull({"b.txt": "fixed\n"}, labels=["backport rel"])
+    project.commit("main", {"b.txt": "rewritten\n"})
+
+    run = backhaul(project.clone("--depth=1"), "check", pull.number)
+
+    assert run.result["status"] == "clean"
+    assert "conflicts with main" in run.json["check"]["warnings"][0]
+
+
 def test_a_faithful_backport_has_nothing_to_read_but_its_branch_may_forbid_it(project, backhaul):
     start(project)
     project.merged_pull({"b.txt": "fixed\n"})
@@ -158,3 +198,12 @@ def test_the_bot_puts_it_on_the_pull_request(github, project, bot):
     assert "`b.txt`" in project.check_runs[0].output["summary"] == run.summary
     assert [(each.context, each.state) for each in project.statuses] == [("backhaul", "failure")]
     assert project.open_pulls("rel") == []
+
+
+def test_a_token_that_cannot_post_the_check_leaves_it_in_the_summary(github, project, bot):
+    start(project)
+    pull = project.open_pull({"b.txt": "fixed\n"}, labels=["backport rel"])
+
+    run = bot(events.pull_request(project, pull, "opened"), token=github.actions_token(write=False))
+
+    assert "It will apply to rel" in run.summary and "checks: write" in run.text

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import cuda
+from support import Workflow, cuda
 
 POLICY = {
     "branches": {
@@ -147,6 +147,51 @@ def test_regen_takes_the_same_way(backhaul, project, jobs, tmp_path):
     [pull] = project.open_pulls("rel")
     assert (pull.title, pull.draft) == ("Rerun codegen (rel)", False)
     assert project.read(pull.head, "out.txt") == "92.9\nnew\n"
+
+
+@pytest.mark.parametrize(("branch", "code"), [("main", 0), ("unmerged", 1)])
+def test_a_commit_takes_the_same_way_only_from_the_source(backhaul, project, jobs, tmp_path, branch, code):
+    project.branch("unmerged")
+    commit, work = project.commit(branch, {"a.txt": "new\n"}), tmp_path / "work"
+    project.commit("main", {"later.txt": "later\n"})
+    backhaul(project.clone(), "pick", commit, "--to", "rel", "--hand-off", work)
+    for entry in ENTRIES:
+        jobs.runner(work, entry)
+
+    run = jobs.publish(work, code=code)
+
+    assert [project.read(pull.head, "out.txt") for pull in project.open_pulls()] == ["92.9\nnew\n"][code:]
+    assert ("not on the source branch" in run.out) == bool(code)
+
+
+def test_the_resolvers_work_is_published_without_running_it_again(backhaul, project, jobs, tmp_path):
+    runs = tmp_path / "runs"
+    command = f'echo ran >>{runs}; echo "new, the old way" >"$BACKHAUL_PATH"'
+    project.set_policy(POLICY | {"resolve": {"command": command}})
+    project.commit("rel", {"a.txt": "diverged\n"})
+    work = jobs.prepare()
+    for entry in ENTRIES:
+        jobs.runner(work, entry)
+
+    result = jobs.publish(work).result
+
+    [pull] = project.open_pulls("rel")
+    assert (result["status"], result["resolutions"][0]["rule"]) == ("resolved", "resolver")
+    assert project.read(pull.head, "out.txt") == "92.9\nnew, the old way\n"
+    assert (pull.labels, runs.read_text()) == (["backport-needs-review"], "ran\n")
+
+
+def test_publishing_dispatches_the_repositorys_own_workflow(project, jobs):
+    project.workflows["gpu.yml"] = Workflow()
+    project.set_policy({"verify": [{"name": "gpu", "workflow": "gpu.yml"}]})
+    work = jobs.prepare()
+    assert project.runs == []
+    jobs.results.mkdir()
+
+    result = jobs.publish(work).result
+
+    assert [step["status"] for step in result["steps"]] == ["passed"]
+    assert [run.sha for run in project.runs] == [result["head"]]
 
 
 def test_a_branch_without_a_matrix_gets_one_ordinary_runner(backhaul, project, jobs, tmp_path):

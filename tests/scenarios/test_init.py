@@ -110,6 +110,38 @@ def test_imports_backportrc(project, backhaul, init, mapping, label):
     assert all(word in warnings for word in ("gone", "prDescription", "reviewers"))
 
 
+KORTHOUT_FOR_ALL = """\
+jobs:
+  backport:
+    steps:
+      - uses: korthout/backport-action@v4
+        with:
+          target_branches: 1.9.x
+          label_pattern: '^to (.+)$'
+          copy_labels_pattern: '^area'
+          experimental: '{"conflict_resolution": "draft_commit_conflicts"}'
+          cherry_picking: auto
+"""
+BACKPORTRC = {"autoMerge": True, "autoMergeMethod": "rebase", "commitConflicts": True, "signoff": True}
+
+
+def test_imports_korthouts_patterns_and_names_what_it_left(init):
+    policy, warnings = init({".github/workflows/old.yml": KORTHOUT_FOR_ALL})
+
+    assert policy["label_pattern"] == "^to (.+)$"
+    assert policy["pull_request"] == {"copy_labels": "^area", "on_conflict": "draft"}
+    assert "every pull request" in warnings and "cherry_picking" in warnings
+
+
+def test_imports_backportrcs_switches_and_names_what_it_left(init):
+    odd = {"editor": "vi", "prTitle": 1, "branchLabelMapping": {"^(?=v)$": "1.9.x"}}
+    policy, warnings = init({".backportrc.json": json.dumps(BACKPORTRC | odd)})
+
+    assert policy["signoff"] is True
+    assert policy["pull_request"] == {"auto_merge": "rebase", "on_conflict": "draft"}
+    assert all(key in warnings for key in odd)
+
+
 def test_imports_cherry_picker(project, backhaul, init):
     policy, _ = init(
         {".cherry_picker.toml": 'default_branch = "main"\ndraft_pr = true # Always.\n'}, ["3.9", "3.10"]

@@ -140,6 +140,16 @@ def test_move_lands_edits_additions_and_removals_under_another_path(repo, pick):
     assert repo.git("ls-tree", result["head"], "old/run").startswith("100755")
 
 
+def test_move_keeps_the_edit_of_the_very_move_that_it_undoes(repo, pick):
+    start(repo, {"old/a": "one\n\ntwo\n"})
+    fix = repo.commit("main", {"old/a": None, "new/a": "one\n\nedited\n"})
+
+    result = pick(fix, paths=[{"match": "new/**", "rule": "move", "to": "old"}])
+
+    assert repo.paths(result["head"]) == ["old/a"]
+    assert repo.read(result["head"], "old/a") == "one\n\nedited\n"
+
+
 def test_move_stops_where_two_files_would_land_on_one(repo, pick):
     start(repo, {"new/a": "1\n", "old/a": "1\n"})
     fix = repo.commit("main", {"new/a": "2\n", "old/a": "3\n"})

@@ -230,3 +230,26 @@ def test_a_merged_draft_does_not_stand_for_the_commits_after_its_conflict(projec
     result = backhaul(project.clone(), "pick", what).result
     assert project.changed("rel", result["branch"]) == ["b.txt"]
     assert "#2 is merged, but was opened without" in result["warnings"][0]
+
+
+def test_with_nothing_paused_continue_and_abort_say_so(project, backhaul):
+    clash(project)
+    clone = project.clone()
+    pause(backhaul, clone)
+
+    assert backhaul(clone, "abort", json=False).out == f"Dropped {BRANCH}.\n"
+    assert backhaul(clone, "abort", json=False).out == "No backport is paused.\n"
+    assert backhaul(clone, "continue", code=2).error["message"] == "no backport is paused"
+
+
+def test_continue_leaves_alone_a_backport_that_was_opened_meanwhile(project, backhaul):
+    clash(project)
+    clone = project.clone()
+    worktree = pause(backhaul, clone)
+    (worktree.path / "a.txt").write_text(SETTLED)
+    theirs = project.open_pull({"a.txt": text({3: "by hand"})}, base="rel", head=BRANCH)
+
+    assert f"#{theirs.number} was opened" in backhaul(clone, "continue", code=1).error["message"]
+
+    assert project.read(BRANCH, "a.txt") == text({3: "by hand"})
+    assert (worktree.path / "a.txt").read_text() == SETTLED

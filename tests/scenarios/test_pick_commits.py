@@ -145,12 +145,42 @@ def test_a_rebase_of_more_commits_than_github_lists(project, backhaul):
     assert run.result["sources"][0]["commits"] == fix.landed
 
 
-def test_stops_when_the_recorded_commit_is_not_the_pull_requests_change(github, project, pick):
-    fix = project.merged_pull(FIX)
-    fix.landed = [project.commit("main", {"unrelated.txt": "x\n"})]
+WHOLE = {"a.txt": text({3: "fixed", 20: "fixed too"}), "b.txt": "fixed\n", "new.txt": "new\n"}
 
-    assert pick(fix.number, code=None).code != 0
+
+@pytest.mark.parametrize(
+    ("difference", "reason"),
+    [
+        ({"unrelated.txt": "x\n"}, "change unrelated.txt"),
+        ({"b.txt": "fixed\nand more\n"}, "change lines of b.txt"),
+        (FIX, "lack a part of its change to a.txt"),
+        ({"b.txt": "b\n"}, "lack its change to b.txt"),
+        ({"new.txt": None}, "lack new.txt"),
+    ],
+)
+def test_stops_when_the_recorded_commit_is_not_the_pull_requests_change(project, pick, difference, reason):
+    before = project.rev("main")
+    fix = project.merged_pull(WHOLE)
+    project.branch("main", before)
+    fix.landed = [project.commit("main", WHOLE | difference)]
+
+    assert reason in pick(fix.number, code=1).error["message"]
     assert not project.open_pulls()
+
+
+def test_stops_when_the_pull_request_landed_inside_another_merge(project, pick):
+    fix = project.merged_pull(FIX, method="merge")
+    project.branch("main", fix.base_sha)
+    project.branch("larger", fix.head_sha)
+    fix.landed = [project.merge("main", project.commit("larger", {"b.txt": "more\n"}), "Merge larger")]
+
+    assert "other than its head" in pick(fix.number, code=1).error["message"]
+
+
+def test_binary_files_and_modes_pass_the_cross_check(project, pick):
+    fix = project.merged_pull({"logo.png": b"\0\1"}, {"b.txt": executable("b\n")})
+
+    assert brought(project, pick(fix.number)) == ["b.txt", "logo.png"]
 
 
 @pytest.mark.parametrize("closed", [False, True], ids=["open", "closed"])

@@ -208,8 +208,9 @@ def test_refused_auto_merge_is_a_warning(project, pick, setting):
     assert "merge" in " ".join(pick(auto_merge="squash").result["warnings"])
 
 
-def test_pushes_to_a_fork(github, project, backhaul):
-    project.set_policy({"pull_request": {"fork": "mine"}})
+@pytest.mark.parametrize("name", ["mine", "reviewer/widget"])
+def test_pushes_to_a_fork(github, project, backhaul, name):
+    project.set_policy({"pull_request": {"fork": name}})
     project.merged_pull(FIX)
     fork, token = project.fork("reviewer"), github.add_token("reviewer")
     project.collaborators["reviewer"] = "triage"
@@ -253,6 +254,23 @@ def test_one_comment_follows_every_target_and_outcome(github, project, backhaul)
     assert re.search(r"(#|/pull/)2\b", comment.body)
     assert re.search(r"(#|/pull/)3\b", comment.body)
     assert "a.txt" not in comment.body
+
+
+def test_an_outsider_keeps_one_comment_and_leaves_another_outsiders(github, project, backhaul):
+    project.private = False
+    project.set_policy({"pull_request": {"fork": "contributor/widget"}})
+    fix = project.merged_pull(FIX)
+    other = project.comment(fix, "<!-- backhaul:status -->\nNot from this person", "stranger")
+    project.fork("contributor")
+    project.branch("old", "rel")
+    token = github.add_token("contributor")
+
+    for target in ("rel", "old"):
+        backhaul(project.clone(token=token), "pick", 1, "--to", target, token=token)
+
+    [theirs, own] = fix.comments
+    assert theirs is other and other.body.endswith("Not from this person")
+    assert "`rel`" in own.body and "`old`" in own.body
 
 
 def test_a_reply_that_quotes_the_comment_is_not_edited(project, backhaul, pick):

@@ -198,3 +198,25 @@ def test_a_rebuild_keeps_what_people_wrote_around_its_block(project, backhaul, p
         assert (
             base in backport.body and backport.body.count("### Proof") == 1 and "Stale" not in backport.body
         )
+
+
+def test_a_local_branch_is_made_again_after_the_target_moved(repo, backhaul):
+    start(repo)
+    commit = repo.commit("main", FIX)
+    first = backhaul(repo, "pick", commit, "--to", "rel", "--local").result
+    tip = repo.commit("rel", {"notes.txt": "newer\n"})
+
+    backhaul(repo, "pick", commit, "--to", "rel", "--local")
+
+    assert repo.show(first["branch"]).parents == [tip]
+
+
+def test_a_branch_template_that_two_backports_share_is_refused(project, backhaul, pick):
+    project.set_policy({"pull_request": {"branch": "to-{target}"}})
+    first = pick().result
+    other = project.merged_pull({"b.txt": "fixed\n"})
+
+    error = backhaul(project.clone(), "pick", other.number, "--to", "rel", code=1).error
+
+    assert "{pr}" in error["hint"]
+    assert project.rev("to-rel") == first["head"]

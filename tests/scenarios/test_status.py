@@ -362,3 +362,20 @@ def test_a_labelled_pull_request_into_another_branch_is_a_warning(backhaul, proj
 
     [branch] = backhaul(project.clone(), "status", "rel").json["branches"]
     assert branch["warnings"] == ["#1 went into feature and not main, so it is not looked for"]
+
+
+def test_a_change_that_the_branch_has_always_had_is_not_owed(backhaul, project):
+    start(project)
+    project.commit("main", {"a.txt": text({3: "an experiment"}), "b.txt": "its other half\n"})
+    fix = project.merged_pull({"a.txt": text()}, labels=LABEL)
+
+    assert changes(backhaul, project.clone(), "--check")[fix.number]["state"] == "backported"
+
+
+def test_an_open_backport_made_by_hand_is_found_by_its_title(backhaul, project):
+    start(project)
+    for name in ("b.txt", "c.txt"):
+        project.merged_pull({name: "fixed\n"}, labels=LABEL)
+    project.open_pull({"b.txt": "fixed\n"}, base="rel", title="Backport of the fix in #1")
+
+    assert states(backhaul, project.clone()) == {1: "open", 2: "owed"}

@@ -57,6 +57,16 @@ def test_pick_asks_where_an_unlabelled_change_goes(project, backhaul, clone):
     assert [pull.head for pull in project.open_pulls()] == ["backport-1-2-to-rel"]
 
 
+def test_offline_pick_offers_the_sources_commits_and_asks_for_a_branch(repo, backhaul):
+    start(repo)
+    repo.commit("main", {"b.txt": "fixed\n"}, "The newest fix (#7)")
+
+    shown = at_a_terminal(backhaul, repo, "pick", "--local", typed="1\nrel\n")
+
+    assert re.search(r"1 +#7 +The newest fix", shown)
+    assert repo.read("backport-7-to-rel", "b.txt") == "fixed\n"
+
+
 def test_choosing_nothing_does_nothing(github, backhaul, clone):
     assert "nothing to do" in at_a_terminal(backhaul, clone, "pick")
     assert github.writes() == []

@@ -11,6 +11,8 @@ TEST(Glob, StarStaysInOneFolder) {
   EXPECT_FALSE(Glob("src/*.c").matches("src/deep/a.c"));
   EXPECT_FALSE(Glob("src/*").matches("src/deep/a.c"));
   EXPECT_FALSE(Glob("a.c").matches("src/a.c"));
+  EXPECT_TRUE(Glob("src/?.c").matches("src/a.c"));
+  EXPECT_FALSE(Glob("src?a.c").matches("src/a.c"));
 }
 
 TEST(Glob, DoubleStarCrossesFolders) {

@@ -11,6 +11,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 option(BACKHAUL_TESTS "Build the unit tests" ON)
+option(BACKHAUL_PRECOMPILE "Precompile the heavy headers; clang-tidy cannot read GCC's result" OFF)
 set(BACKHAUL_HOME "$ENV{BACKHAUL_HOME}" CACHE STRING "OWNER/NAME of this project on GitHub, for the workflow that `init` writes")
 
 include(GNUInstallDirs)
@@ -34,6 +35,12 @@ add_executable(backhaul)
 backhaul_sources(backhaul tools/backhaul)
 target_link_libraries(backhaul PRIVATE backhaul_core CLI11::CLI11)
 include(cmake/Packaging.cmake)
+
+if(BACKHAUL_PRECOMPILE)
+  target_precompile_headers(backhaul_core PRIVATE
+    <algorithm> <chrono> <filesystem> <functional> <future> <map> <optional> <set> <unordered_map> <unordered_set>
+    <fmt/format.h> <nlohmann/json.hpp>)
+endif()
 
 if(BACKHAUL_TESTS)
   find_package(GTest REQUIRED)

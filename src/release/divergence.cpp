@@ -1,11 +1,93 @@
 #include <fmt/format.h>
 
+#include <atomic>
+#include <future>
+
 #include "git/line_diff.hpp"
 #include "release/history.hpp"
 #include "util/interrupt.hpp"
 
 namespace backhaul::release {
 namespace {
+
+/// Reads one file's changes in turn, so that what one leaves is still at hand as the next one's start.
+class FileReader {
+public:
+  FileReader(const git::Objects& objects, const policy::Branch& branch, std::set<std::string>& unreadable)
+      : objects_(objects), branch_(branch), unreadable_(unreadable) {}
+
+  std::vector<FileEdit> edits_of(const std::string& name, std::vector<git::FileChange> files) {
+    if (files.size() == 2 && !files[0].after) std::swap(files[0], files[1]);
+    std::string moved_from;
+    if (files.size() == 2 && !files[0].before && !files[1].after) {
+      if (files[0].after == files[1].before) moved_from = files[1].path;
+      files[0].before = files[1].before;
+      files.pop_back();
+    }
+    std::vector<FileEdit> edits;
+    edits.reserve(files.size());
+    for (const auto& file : files)
+      edits.push_back({file.path, name, file.after, !file.before, lines_of(file, hash_of(name)), moved_from});
+    return edits;
+  }
+
+private:
+  /// Absent if the file has no lines to compare.
+  std::optional<std::string> text_of(const std::optional<git::Entry>& entry, const std::string& path) {
+    if (!entry) return "";
+    if (!entry->is_blob()) return std::nullopt;
+    if (!objects_.has(entry->id)) {
+      unreadable_.insert(path);
+      return std::nullopt;
+    }
+    std::string text = objects_.blob(entry->id);
+    return git::is_binary(text) ? std::nullopt : std::optional(std::move(text));
+  }
+
+  Lines lines_of(const git::FileChange& file, Hash name) {
+    const auto before =
+        file.before && file.before == last_entry_ ? std::move(last_text_) : text_of(file.before, file.path);
+    last_entry_ = file.after;
+    const auto& after = last_text_ = text_of(file.after, file.path);
+    std::vector<Pattern> ignored;
+    for (const auto& kept : branch_.keep_lines) {
+      if (kept.match.matches(file.path)) ignored.push_back(kept.pattern);
+    }
+    const bool is_text = before && after;
+    if (is_text && *before != *after) return lines_changed(name, *before, *after, ignored);
+    Lines tokens;
+    for (const bool added : {false, true}) {
+      const auto& entry = added ? file.after : file.before;
+      if (!entry) continue;
+      // A pure rename has the same mode on both sides, and its new path is what it changes.
+      const bool renamed = added && file.before == file.after;
+      tokens.push_back(token_line(name,
+                                  fmt::format("{} {}", entry->mode,
+                                              renamed   ? file.path
+                                              : is_text ? ""
+                                                        : entry->id.hex()),
+                                  added));
+    }
+    if (tokens.size() == 2 && tokens[1].key < tokens[0].key) std::swap(tokens[0], tokens[1]);
+    return tokens;
+  }
+
+  const git::Objects& objects_;
+  const policy::Branch& branch_;
+  std::set<std::string>& unreadable_;
+  std::optional<git::Entry> last_entry_;
+  std::optional<std::string> last_text_;
+};
+
+void add_edit(Landing& landing, FileEdit edit) {
+  landing.size += distinct(edit.lines).size();
+  for (const auto& line : edit.lines) {
+    landing.patch += hash_of("", line.key);
+    const Hash place = hash_of("", (line.above | 1U) + (line.below | 1U));
+    landing.balance += line.is_added() ? place : -place;
+  }
+  landing.edits.push_back(std::move(edit));
+}
 
 /// Reads the lines of both histories under one set of file names.
 class EditReader {
@@ -65,7 +147,6 @@ public:
   }
 
   void read(Divergence& divergence) {
-    // File by file, so that what one change leaves is still at hand as the next one's start.
     std::map<std::string, std::vector<Pending>> by_name;
     for (auto& pending : std::exchange(pending_, {})) {
       for (auto& file : pending.files) {
@@ -76,20 +157,25 @@ public:
         changes.back().files.push_back(std::move(file));
       }
     }
-    size_t done = 0;
-    for (auto& [name, changes] : by_name) {
-      throw_if_interrupted();
-      if (++done % 200 == 0)
-        repo_.progress().tick(fmt::format("reading file {} of {}", done, by_name.size()));
-      for (auto& change : changes) add_edits(*change.landing, name, std::move(change.files));
+    std::vector<File> files(std::make_move_iterator(by_name.begin()), std::make_move_iterator(by_name.end()));
+    std::atomic<size_t> next = 0;
+    // This is most of the time that `status` takes. libgit2's handles are not shared between threads.
+    const git::Objects second(repo_);
+    auto other = std::async(std::launch::async, [&] { return read_files(second, files, next, nullptr); });
+    auto unreadable = read_files(repo_.objects(), files, next, &repo_.progress());
+    unreadable.merge(other.get());
+    for (auto& file : files) {
+      for (auto& change : file.second) {
+        for (auto& edit : change.edits) add_edit(*change.landing, std::move(edit));
+      }
     }
     repo_.progress().tick("");
     for (const auto& rename : earlier_name_)
       divergence.paths_by_name[name_of(rename.first)].push_back(rename.first);
-    if (!unreadable_.empty()) {
+    if (!unreadable.empty()) {
       divergence.warnings.push_back(
           fmt::format("this clone lacks versions of {}, so changes to them match only if identical",
-                      summarise({unreadable_.begin(), unreadable_.end()})));
+                      summarise({unreadable.begin(), unreadable.end()})));
     }
   }
 
@@ -98,7 +184,9 @@ private:
     Landing* landing = nullptr;
     bool is_source = false;
     std::vector<git::FileChange> files;
+    std::vector<FileEdit> edits;
   };
+  using File = std::pair<std::string, std::vector<Pending>>;
 
   [[nodiscard]] std::string placed(const std::string& path, bool is_source) const {
     const policy::PathRule* rule = is_source ? branch_.rule_for(path) : nullptr;
@@ -112,64 +200,20 @@ private:
     return path;
   }
 
-  /// Absent if the file has no lines to compare.
-  std::optional<std::string> text_of(const std::optional<git::Entry>& entry, const std::string& path) {
-    if (!entry) return "";
-    if (!entry->is_blob()) return std::nullopt;
-    if (!repo_.objects().has(entry->id)) {
-      unreadable_.insert(path);
-      return std::nullopt;
+  /// Takes files from `next` on until none is left, and returns the paths that could not be read.
+  std::set<std::string> read_files(const git::Objects& objects, std::vector<File>& files,
+                                   std::atomic<size_t>& next, Progress* progress) const {
+    std::set<std::string> unreadable;
+    size_t done = 0;
+    for (size_t at = next++; at < files.size(); at = next++) {
+      throw_if_interrupted();
+      if (progress != nullptr && ++done % 100 == 0)
+        progress->tick(fmt::format("reading file {} of {}", at + 1, files.size()));
+      auto& [name, changes] = files[at];
+      FileReader reader(objects, branch_, unreadable);
+      for (auto& change : changes) change.edits = reader.edits_of(name, std::move(change.files));
     }
-    std::string text = repo_.objects().blob(entry->id);
-    return git::is_binary(text) ? std::nullopt : std::optional(std::move(text));
-  }
-
-  Lines lines_of(const git::FileChange& file, Hash name) {
-    const auto before =
-        file.before && file.before == last_entry_ ? std::move(last_text_) : text_of(file.before, file.path);
-    last_entry_ = file.after;
-    const auto& after = last_text_ = text_of(file.after, file.path);
-    std::vector<Pattern> ignored;
-    for (const auto& kept : branch_.keep_lines) {
-      if (kept.match.matches(file.path)) ignored.push_back(kept.pattern);
-    }
-    const bool is_text = before && after;
-    if (is_text && *before != *after) return lines_changed(name, *before, *after, ignored);
-    Lines tokens;
-    for (const bool added : {false, true}) {
-      const auto& entry = added ? file.after : file.before;
-      if (!entry) continue;
-      // A pure rename has the same mode on both sides, and its new path is what it changes.
-      const bool renamed = added && file.before == file.after;
-      tokens.push_back(token_line(name,
-                                  fmt::format("{} {}", entry->mode,
-                                              renamed   ? file.path
-                                              : is_text ? ""
-                                                        : entry->id.hex()),
-                                  added));
-    }
-    if (tokens.size() == 2 && tokens[1].key < tokens[0].key) std::swap(tokens[0], tokens[1]);
-    return tokens;
-  }
-
-  void add_edits(Landing& landing, const std::string& name, std::vector<git::FileChange> files) {
-    if (files.size() == 2 && !files[0].after) std::swap(files[0], files[1]);
-    std::string moved_from;
-    if (files.size() == 2 && !files[0].before && !files[1].after) {
-      if (files[0].after == files[1].before) moved_from = files[1].path;
-      files[0].before = files[1].before;
-      files.pop_back();
-    }
-    for (const auto& file : files) {
-      landing.edits.push_back(
-          {file.path, name, file.after, !file.before, lines_of(file, hash_of(name)), moved_from});
-      landing.size += distinct(landing.edits.back().lines).size();
-      for (const auto& line : landing.edits.back().lines) {
-        landing.patch += hash_of("", line.key);
-        const Hash place = hash_of("", (line.above | 1U) + (line.below | 1U));
-        landing.balance += line.is_added() ? place : -place;
-      }
-    }
+    return unreadable;
   }
 
   const git::Repository& repo_;
@@ -177,9 +221,6 @@ private:
   std::vector<Pending> pending_;
   std::array<std::string, 2> may_rename_;  ///< Commits and their parents: the branch's, then the source's.
   std::map<std::string, std::string> earlier_name_;
-  std::set<std::string> unreadable_;
-  std::optional<git::Entry> last_entry_;
-  std::optional<std::string> last_text_;
 };
 
 }  // namespace

@@ -12,6 +12,7 @@ endif()
 
 option(BACKHAUL_TESTS "Build the unit tests" ON)
 option(BACKHAUL_PRECOMPILE "Precompile the heavy headers; clang-tidy cannot read GCC's result" OFF)
+set(BACKHAUL_UNITY_MODE GROUP CACHE STRING "How a unity build makes units: GROUP, by directory, or BATCH")
 set(BACKHAUL_HOME "$ENV{BACKHAUL_HOME}" CACHE STRING "OWNER/NAME of this project on GitHub, for the workflow that `init` writes")
 
 include(GNUInstallDirs)

@@ -60,10 +60,6 @@ std::string refusal_hint(const Response& response, const Site& site) {
 
 }  // namespace
 
-std::string dump(const Json& value) {
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
 Client::Client(Site site, const Environment& environment, Progress& progress)
     : site_(std::move(site)),
       progress_(progress),

@@ -9,11 +9,10 @@
 #include "github/pacer.hpp"
 #include "github/site.hpp"
 #include "util/error.hpp"
+#include "util/json.hpp"
 #include "util/progress.hpp"
 
 namespace backhaul::github {
-
-using Json = nlohmann::json;
 
 /// GitHub answered, and said no.
 class Refusal : public Error {
@@ -70,8 +69,5 @@ private:
   Http http_;
   Pacer pacer_;
 };
-
-/// JSON text. Bytes that are not UTF-8 become U+FFFD.
-std::string dump(const Json& value);
 
 }  // namespace backhaul::github

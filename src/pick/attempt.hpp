@@ -2,6 +2,7 @@
 
 #include "git/merge.hpp"
 #include "git/origin.hpp"
+#include "model/resolution.hpp"
 #include "policy/policy.hpp"
 
 namespace backhaul::pick {
@@ -18,24 +19,6 @@ struct Context {
   Globs regenerated;
   bool reuse = true;
   bool infer = true;
-};
-
-/// One stretch of a file that conflicted, beside what it became.
-struct Excerpt {
-  std::string base;
-  std::string target;
-  std::string source;
-  std::string result;
-};
-
-/// Something done to a file that plain `git cherry-pick` would not have done.
-struct Resolution {
-  std::string path;
-  std::string rule;
-  bool needs_review = false;  ///< False where the policy decided, true where backhaul did.
-  std::string detail;
-  Strings dropped;  ///< The parts of the change that a path rule left out.
-  std::vector<Excerpt> excerpts;
 };
 
 /// One commit's change made in one tree.

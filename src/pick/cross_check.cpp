@@ -54,8 +54,8 @@ public:
     for (const auto& change : changes) unexplained_.emplace(change.path, change);
   }
 
-  CrossCheck against(const std::vector<github::PullFile>& files) {
-    std::vector<const github::PullFile*> elsewhere;
+  CrossCheck against(const std::vector<PullFile>& files) {
+    std::vector<const PullFile*> elsewhere;
     for (const auto& file : files) {
       const auto landed = unexplained_.extract(file.path);
       const auto renamed = unexplained_.extract(file.previous_path);
@@ -68,7 +68,7 @@ public:
       compare_file(file, change, renamed || file.previous_path.empty());
     }
     for (const auto* file : elsewhere) account_for(*file);
-    const bool complete = files.size() < github::max_listed_files;
+    const bool complete = files.size() < max_listed_files;
     if (complete && !unexplained_.empty()) {
       object(fmt::format("the landed commits change {}, and the pull request does not",
                          unexplained_.begin()->first));
@@ -85,7 +85,7 @@ private:
     return git::changed_lines(objects_.content(change.before), objects_.content(change.after));
   }
 
-  void compare_file(const github::PullFile& file, const git::FileChange& change, bool same_start) {
+  void compare_file(const PullFile& file, const git::FileChange& change, bool same_start) {
     const auto side = change.after ? change.after : change.before;
     if (!file.patch || !side->is_file() || !same_start) {
       identical_ = false;
@@ -104,7 +104,7 @@ private:
   }
 
   /// A file of the pull request that the commits leave alone had that change already, or has moved.
-  void account_for(const github::PullFile& file) {
+  void account_for(const PullFile& file) {
     const git::ChangedLines meant = git::changed_lines_of_patch(file.patch.value_or(""));
     const auto entry = objects_.leaf(after_, file.path);
     if (entry) {
@@ -135,7 +135,7 @@ private:
 }  // namespace
 
 CrossCheck cross_check(const git::Objects& objects, const git::Oid& before, const git::Oid& after,
-                       const std::vector<github::PullFile>& files) {
+                       const std::vector<PullFile>& files) {
   return Comparison(objects, before, after).against(files);
 }
 

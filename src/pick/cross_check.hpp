@@ -1,7 +1,7 @@
 #pragma once
 
 #include "git/objects.hpp"
-#include "github/pulls.hpp"
+#include "model/pull_request.hpp"
 
 namespace backhaul::pick {
 
@@ -13,6 +13,6 @@ struct CrossCheck {
 /// Compares the change between two trees with a pull request's own. It may be smaller, where the base
 /// had a part of it already, or in a file that the base had renamed. It may hold nothing else.
 CrossCheck cross_check(const git::Objects& objects, const git::Oid& before, const git::Oid& after,
-                       const std::vector<github::PullFile>& files);
+                       const std::vector<PullFile>& files);
 
 }  // namespace backhaul::pick

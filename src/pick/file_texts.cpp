@@ -1,8 +1,8 @@
 #include "pick/file_texts.hpp"
 
 #include "git/line_diff.hpp"
-#include "pick/text/compare.hpp"
-#include "pick/text/reshape.hpp"
+#include "textmerge/compare.hpp"
+#include "textmerge/reshape.hpp"
 
 namespace backhaul::pick {
 
@@ -34,11 +34,11 @@ uint32_t merged_mode(const git::Conflict& file) {
 std::string describe_loss(const git::Objects& objects, const git::Conflict& file) {
   const auto before = file.base ? read_text(objects, file.base) : "";
   const auto after = file.source ? read_text(objects, file.source) : "";
-  const std::string lines = before && after ? text::describe_change(*before, *after) : "";
+  const std::string lines = before && after ? textmerge::describe_change(*before, *after) : "";
   return lines.empty() ? "the whole change to this file" : lines;
 }
 
-std::vector<Excerpt> excerpts_from(const std::vector<text::Settlement>& settlements) {
+std::vector<Excerpt> excerpts_from(const std::vector<textmerge::Settlement>& settlements) {
   std::vector<Excerpt> excerpts;
   excerpts.reserve(settlements.size());
   for (const auto& one : settlements) excerpts.push_back({one.base, one.target, one.source, one.result});
@@ -50,7 +50,7 @@ std::vector<Excerpt> compare_result(const git::Objects& objects, const git::Conf
   const auto texts = read_texts(objects, file);
   const auto merged = read_text(objects, result);
   if (!texts || !merged) return {};
-  return excerpts_from(text::compare(texts->versions(), *merged));
+  return excerpts_from(textmerge::compare(texts->versions(), *merged));
 }
 
 void settle(git::Objects& objects, Attempt& attempt, const git::Edits& edits, Resolution resolution) {

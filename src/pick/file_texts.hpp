@@ -1,7 +1,7 @@
 #pragma once
 
 #include "pick/attempt.hpp"
-#include "pick/text/infer.hpp"
+#include "textmerge/infer.hpp"
 
 /// The way between git's entries and the functions of text/.
 namespace backhaul::pick {
@@ -14,7 +14,7 @@ struct FileTexts {
   std::string target;
   std::string source;
 
-  [[nodiscard]] text::Versions versions() const { return {base, target, source}; }
+  [[nodiscard]] textmerge::Versions versions() const { return {base, target, source}; }
 };
 
 /// The three sides of a file, if each is text. A base that is absent counts as empty.
@@ -26,7 +26,7 @@ uint32_t merged_mode(const git::Conflict& file);
 /// The change to a file, for the list of what was left out.
 std::string describe_loss(const git::Objects& objects, const git::Conflict& file);
 
-std::vector<Excerpt> excerpts_from(const std::vector<text::Settlement>& settlements);
+std::vector<Excerpt> excerpts_from(const std::vector<textmerge::Settlement>& settlements);
 
 /// Each conflict of a file beside what `result` has there. Nothing unless all are text.
 std::vector<Excerpt> compare_result(const git::Objects& objects, const git::Conflict& file,

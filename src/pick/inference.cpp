@@ -6,12 +6,12 @@
 #include "pick/file_texts.hpp"
 #include "pick/path_rules.hpp"
 #include "pick/surroundings.hpp"
-#include "pick/text/compare.hpp"
+#include "textmerge/compare.hpp"
 
 namespace backhaul::pick {
 namespace {
 
-std::string rules_of(const text::Inference& inference) {
+std::string rules_of(const textmerge::Inference& inference) {
   Strings rules;
   for (const auto& settlement : inference.settlements) {
     for (const auto& rule : settlement.rules) add_once(rules, rule);
@@ -33,7 +33,7 @@ public:
     if (conflict.kind == "content") {
       const auto texts = read_texts(objects_, conflict);
       if (texts && !merge_in_place(conflict, *texts))
-        merge_elsewhere(conflict, text::lacked_blocks(texts->versions()));
+        merge_elsewhere(conflict, textmerge::lacked_blocks(texts->versions()));
     } else if (conflict.kind == "binary") {
       merge_as_text(conflict);
     } else if (conflict.kind == "modify/delete" && conflict.source) {
@@ -51,7 +51,7 @@ private:
   }
 
   /// `path` is the target's name for the file.
-  text::Inference infer(const git::Conflict& conflict, const std::string& path, const FileTexts& texts) {
+  textmerge::Inference infer(const git::Conflict& conflict, const std::string& path, const FileTexts& texts) {
     bool unchecked = false;
     const auto lacked_names = [&](const Strings& names) {
       const auto lacked = around_.lacked_names(path, names);
@@ -59,23 +59,23 @@ private:
       return lacked.value_or(Strings{});
     };
     const auto at_parting = [&] { return read_text(objects_, around_.at_parting(path)); };
-    text::Inference inference = text::infer(texts.versions(), {at_parting, lacked_names, several_});
+    textmerge::Inference inference = textmerge::infer(texts.versions(), {at_parting, lacked_names, several_});
     if (unchecked)
       inference = {.refusal = "too many files conflict to check the names that it uses", .doubted = true};
     if (inference.doubted) note_doubt(conflict, inference.refusal);
     if (inference.merged && inference.settlements.empty())
-      inference.settlements = text::compare(texts.versions(), *inference.merged);
+      inference.settlements = textmerge::compare(texts.versions(), *inference.merged);
     return inference;
   }
 
-  void accept(const git::Conflict& conflict, const text::Inference& inference, const std::string& rule) {
+  void accept(const git::Conflict& conflict, const textmerge::Inference& inference, const std::string& rule) {
     const git::Entry merged{merged_mode(conflict), objects_.write_blob(inference.merged.value())};
     settle(objects_, attempt_, {{conflict.path, merged}},
            {.path = conflict.path, .rule = rule, .excerpts = excerpts_from(inference.settlements)});
   }
 
   bool merge_in_place(const git::Conflict& conflict, const FileTexts& texts) {
-    const text::Inference inference = infer(conflict, conflict.path, texts);
+    const textmerge::Inference inference = infer(conflict, conflict.path, texts);
     if (!inference.merged) return false;
     if (const auto copy = around_.second_copy(conflict.path, texts.base, texts.source)) {
       note_doubt(conflict, fmt::format("the target has the changed lines in {} too", *copy));
@@ -93,9 +93,9 @@ private:
   /// it has no sound merge.
   void merge_as_text(const git::Conflict& conflict) {
     const auto texts = read_texts(objects_, conflict);
-    if (!conflict.base || !texts || text::collide(texts->versions())) return;
+    if (!conflict.base || !texts || textmerge::collide(texts->versions())) return;
     if (merge_attribute(conflict.path) != "binary") return;
-    const text::Inference inference = infer(conflict, conflict.path, *texts);
+    const textmerge::Inference inference = infer(conflict, conflict.path, *texts);
     if (inference.merged) accept(conflict, inference, "as-text");
   }
 
@@ -118,8 +118,8 @@ private:
     if (!has(Strings{"", "set", "text", "binary"}, merge_attribute(*home))) return;
     const git::Conflict file{*home, "", conflict.base, objects_.leaf(attempt_.tree, *home), conflict.source};
     const auto texts = read_texts(objects_, file);
-    if (!texts || !text::is_anchored(texts->versions())) return;
-    const text::Inference inference = infer(conflict, *home, *texts);
+    if (!texts || !textmerge::is_anchored(texts->versions())) return;
+    const textmerge::Inference inference = infer(conflict, *home, *texts);
     if (!inference.merged) return;
     settle(objects_, attempt_,
            {{conflict.path, conflict.target},

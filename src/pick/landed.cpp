@@ -8,7 +8,7 @@
 namespace backhaul::pick {
 namespace {
 
-[[noreturn]] void distrust(const github::PullRequest& pull, const std::string& reason) {
+[[noreturn]] void distrust(const PullRequest& pull, const std::string& reason) {
   throw Error(ErrorKind::refused, fmt::format("cannot tell what #{} landed: {}", pull.number, reason),
               "Name the commits instead: backhaul pick COMMIT... --to BRANCH");
 }
@@ -39,11 +39,10 @@ git::Oids commits_of_merge(const git::Repository& repo, const git::Commit& merge
 
 /// The run of commits ending at `last` that are rebased copies of the pull request's own. A rebase keeps
 /// each message and author date, and drops merges and empty commits.
-git::Oids rebased_commits(const git::Objects& objects, git::Commit last,
-                          std::vector<github::PullCommit> own) {
+git::Oids rebased_commits(const git::Objects& objects, git::Commit last, std::vector<PullCommit> own) {
   git::Oids commits;
   for (git::Commit commit = std::move(last); commit.parents.size() == 1;) {
-    const auto copy_of = std::find_if(own.rbegin(), own.rend(), [&](const github::PullCommit& original) {
+    const auto copy_of = std::find_if(own.rbegin(), own.rend(), [&](const PullCommit& original) {
       return trim(original.message) == trim(commit.message) &&
              original.author_time.value_or(commit.author_time) == commit.author_time;
     });
@@ -59,7 +58,7 @@ git::Oids rebased_commits(const git::Objects& objects, git::Commit last,
 /// Whether the commits before `last` did something to the pull request's files that no patch shows: changed
 /// a mode, or added or removed an empty file. `last` alone can then look like the whole pull request.
 bool follows_unseen_change(const git::Objects& objects, git::Commit last, long commits,
-                           const std::vector<github::PullFile>& files) {
+                           const std::vector<PullFile>& files) {
   const git::Oid empty_file("e69de29bb2d1d6434b8b29ae775ad8c2e48c5391");
   const auto is_unseen = [&](const git::FileChange& change) {
     const bool unseen = change.before && change.after
@@ -79,11 +78,10 @@ bool follows_unseen_change(const git::Objects& objects, git::Commit last, long c
 }
 
 /// A pull request's commits. Where GitHub stops listing, they come from its head.
-std::vector<github::PullCommit> own_commits(const git::Repository& repo, github::Client& client,
-                                            const github::PullRequest& pull) {
-  if (pull.commits <= static_cast<long>(github::max_listed_commits))
-    return github::list_commits(client, pull.number);
-  std::vector<github::PullCommit> own;
+std::vector<PullCommit> own_commits(const git::Repository& repo, github::Client& client,
+                                    const PullRequest& pull) {
+  if (pull.commits <= static_cast<long>(max_listed_commits)) return github::list_commits(client, pull.number);
+  std::vector<PullCommit> own;
   for (const auto& id :
        repo.run_for_ids({{"rev-list", "--first-parent", "--reverse",
                           fmt::format("--max-count={}", pull.commits), git::Oid(pull.head_commit).hex()}})) {
@@ -95,12 +93,12 @@ std::vector<github::PullCommit> own_commits(const git::Repository& repo, github:
 
 }  // namespace
 
-int landing_depth(const github::PullRequest& pull) {
+int landing_depth(const PullRequest& pull) {
   return static_cast<int>(std::max(pull.commits, 1L)) + 2;
 }
 
-Change landed_change(const git::Repository& repo, github::Client& client, const github::PullRequest& pull,
-                     const std::vector<github::PullFile>& files) {
+Change landed_change(const git::Repository& repo, github::Client& client, const PullRequest& pull,
+                     const std::vector<PullFile>& files) {
   const git::Objects& objects = repo.objects();
   const git::Commit last = objects.commit(git::Oid(pull.merge_commit));
   const auto change_of = [&](git::Oids commits) {

@@ -1,16 +1,18 @@
 #pragma once
 
-#include "pick/change.hpp"
+#include "git/repository.hpp"
+#include "github/pulls.hpp"
+#include "model/change.hpp"
 
 namespace backhaul::pick {
 
 /// How many generations of a pull request's merge commit a shallow clone needs to tell what it landed.
-int landing_depth(const github::PullRequest& pull);
+int landing_depth(const PullRequest& pull);
 
 /// What a merged pull request landed, however it was merged. The commits are checked against `files`,
 /// the pull request's own change; if they disagree it refuses rather than guess.
-Change landed_change(const git::Repository& repo, github::Client& client, const github::PullRequest& pull,
-                     const std::vector<github::PullFile>& files);
+Change landed_change(const git::Repository& repo, github::Client& client, const PullRequest& pull,
+                     const std::vector<PullFile>& files);
 
 /// A pull request found by its number in the subjects of a branch's history.
 std::optional<Change> change_in_history(const git::Repository& repo, const git::Oid& tip, long number);

@@ -4,8 +4,8 @@
 
 #include "pick/file_texts.hpp"
 #include "pick/renames.hpp"
-#include "pick/text/compare.hpp"
-#include "pick/text/reshape.hpp"
+#include "textmerge/compare.hpp"
+#include "textmerge/reshape.hpp"
 
 namespace backhaul::pick {
 namespace {
@@ -164,8 +164,9 @@ private:
     auto texts = read_texts(objects_, file);
     if (!texts) return;
     bool changed = false;
-    const auto adopt = [&](text::Restated restated, const std::string& rule) {
-      if (restated.dropped.empty() && (restated.base == texts->base || !text::collide(texts->versions())))
+    const auto adopt = [&](textmerge::Restated restated, const std::string& rule) {
+      if (restated.dropped.empty() &&
+          (restated.base == texts->base || !textmerge::collide(texts->versions())))
         return;
       attempt_.resolutions.push_back(
           {.path = file.path, .rule = rule, .dropped = std::move(restated.dropped)});
@@ -175,12 +176,12 @@ private:
     };
     for (const auto& kept : context_.branch.keep_lines) {
       if (file.base && kept.match.matches(file.path))
-        adopt(text::keep_lines(texts->versions(), kept.pattern), "keep-lines");
+        adopt(textmerge::keep_lines(texts->versions(), kept.pattern), "keep-lines");
     }
     if (has_rule(file.path, Rule::existing))
-      adopt(text::keep_existing(texts->versions()), policy::rule_name(Rule::existing));
+      adopt(textmerge::keep_existing(texts->versions()), policy::rule_name(Rule::existing));
     if (has_rule(file.path, Rule::add_lines)) {
-      text::AddedLines added = text::add_lines(texts->versions());
+      textmerge::AddedLines added = textmerge::add_lines(texts->versions());
       note(file.path, Rule::add_lines, "", added.dropped);
       texts = {texts->target, texts->target, std::move(added.text)};
       changed = true;

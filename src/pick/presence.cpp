@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "pick/change.hpp"
+#include "model/change.hpp"
 
 namespace backhaul::pick {
 namespace {

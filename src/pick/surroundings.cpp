@@ -1,7 +1,7 @@
 #include "pick/surroundings.hpp"
 
 #include "pick/file_texts.hpp"
-#include "pick/text/compare.hpp"
+#include "textmerge/compare.hpp"
 
 namespace backhaul::pick {
 namespace {
@@ -78,9 +78,9 @@ std::optional<Strings> Surroundings::lacked_names(const std::string& path, const
 
 std::optional<std::string> Surroundings::home_of(const std::string& path, std::string_view code) {
   constexpr size_t fewest_lines = 3;
-  LineSet lines = text::telling_lines(code);
+  LineSet lines = textmerge::telling_lines(code);
   // A list of short entries has nothing better to go by.
-  if (lines.size() < fewest_lines) lines = text::telling_lines(code, 1);
+  if (lines.size() < fewest_lines) lines = textmerge::telling_lines(code, 1);
   if (lines.size() < fewest_lines || !may_search()) return std::nullopt;
   std::vector<git::FileChange> files = differences();
   std::erase_if(files, [&](const git::FileChange& file) {
@@ -109,8 +109,8 @@ std::optional<std::string> Surroundings::second_copy(const std::string& path, st
                         objects_.leaf(sides_.source, file.path) == file.before;
                });
   if (files.empty()) return std::nullopt;
-  LineSet replaced = text::telling_lines(before);
-  for (const auto line : text::telling_lines(after)) replaced.erase(line);
+  LineSet replaced = textmerge::telling_lines(before);
+  for (const auto line : textmerge::telling_lines(after)) replaced.erase(line);
   if (replaced.empty()) return std::nullopt;
   objects_.prefetch(files);
   for (const auto& file : files) {

@@ -29,11 +29,11 @@ bool is_on_branch(Session& session, const git::Oid& commit, const std::string& b
 }
 
 /// The parcel's changes as GitHub and the source branch have them.
-pick::Changes checked_sources(Session& session, const Parcel& parcel) {
-  pick::Changes changes;
+Changes checked_sources(Session& session, const Parcel& parcel) {
+  Changes changes;
   for (const auto& claimed : parcel.sources) {
     if (claimed.pr && !session.settings().local) {
-      pick::Change landed =
+      Change landed =
           landed_changes(session, {github::get_pull(session.github(), *claimed.pr)}, {parcel.target}).at(0);
       // A merge commit that was named on its own is picked as one change.
       if (claimed.commits == git::Oids{git::Oid(landed.pull->merge_commit)} &&
@@ -97,9 +97,9 @@ void adopt_tree(Session& session, Job& job, const Parcel& parcel) {
     if (step.run.empty()) continue;
     append(outputs, step.outputs);
     const bool due = job.regenerate_all || steps::is_triggered(step, paths_at_stake(objects, job));
-    const auto has_run = [&](const steps::Result& result) {
-      return result.status == steps::Status::failed ||
-             (result.name == step.name && result.status == steps::Status::passed);
+    const auto has_run = [&](const StepResult& result) {
+      return result.status == StepStatus::failed ||
+             (result.name == step.name && result.status == StepStatus::passed);
     };
     if (due && std::none_of(parcel.steps.begin(), parcel.steps.end(), has_run)) {
       throw Error(ErrorKind::refused, fmt::format("generator '{}' has not run on this hand-off", step.name),
@@ -129,9 +129,9 @@ void adopt_tree(Session& session, Job& job, const Parcel& parcel) {
 void adopt_generation(Session& session, Parcel& parcel, const std::vector<Verdict>& verdicts) {
   std::vector<Verdict> ran;
   for (Verdict verdict : verdicts) {
-    std::erase_if(verdict.steps, [](const auto& step) { return step.kind == steps::Kind::verify; });
-    if (steps::any_with(verdict.steps, steps::Status::deferred, steps::Kind::generate)) continue;
-    const bool failed = steps::any_with(verdict.steps, steps::Status::failed);
+    std::erase_if(verdict.steps, [](const auto& step) { return step.kind == StepKind::verify; });
+    if (any_with(verdict.steps, StepStatus::deferred, StepKind::generate)) continue;
+    const bool failed = any_with(verdict.steps, StepStatus::failed);
     if (failed) ran.clear();
     ran.push_back(std::move(verdict));
     if (failed) break;
@@ -146,15 +146,15 @@ void adopt_generation(Session& session, Parcel& parcel, const std::vector<Verdic
                 "Make the generators' output the same on every machine, or let `pick` run them.");
   }
   parcel.tree = ran[0].tree;
-  std::erase_if(parcel.steps, [](const auto& step) { return step.kind != steps::Kind::resolve; });
+  std::erase_if(parcel.steps, [](const auto& step) { return step.kind != StepKind::resolve; });
   append(parcel.steps, ran[0].steps);
   append(parcel.warnings, ran[0].warnings);
 }
 
 /// One result for each verify command and matrix entry, deferred where no verdict has it.
-steps::Results collect_verdicts(const policy::Branch& branch, const git::Oid& tree,
-                                const std::vector<Verdict>& verdicts) {
-  steps::Results results;
+StepResults collect_verdicts(const policy::Branch& branch, const git::Oid& tree,
+                             const std::vector<Verdict>& verdicts) {
+  StepResults results;
   for (const auto& step : branch.steps.verify) {
     if (step.run.empty()) {
       results.push_back(deferred_step(step, "it runs on GitHub, once the branch is pushed"));
@@ -162,9 +162,9 @@ steps::Results collect_verdicts(const policy::Branch& branch, const git::Oid& tr
     }
     Strings reported;
     for (const auto& verdict : verdicts) {
-      for (steps::Result result : verdict.steps) {
-        if (result.kind != steps::Kind::verify || result.name != step.name) continue;
-        if (verdict.tree != tree && result.status == steps::Status::passed) continue;
+      for (StepResult result : verdict.steps) {
+        if (result.kind != StepKind::verify || result.name != step.name) continue;
+        if (verdict.tree != tree && result.status == StepStatus::passed) continue;
         result.entry = verdict.entry;
         results.push_back(result);
         reported.push_back(verdict.entry);
@@ -192,7 +192,7 @@ void adopt_parcel(Session& session, const Options& options, Job& job, Parcel par
   meet_existing(session, options, job);
   if (!job.is_live()) return;
   for (const auto& step : parcel.steps) {
-    if (step.kind != steps::Kind::verify && step.kind != steps::Kind::api) job.result.steps.push_back(step);
+    if (step.kind != StepKind::verify && step.kind != StepKind::api) job.result.steps.push_back(step);
   }
   if (job.command == "pick") {
     choose_regenerated(session, options, job, nullptr);
@@ -201,7 +201,7 @@ void adopt_parcel(Session& session, const Options& options, Job& job, Parcel par
     adopt_resolutions(session, context, job, parcel);
     if (!job.work.conflicts.empty()) note_prerequisites(session, context, job);
     record_composition(session, options, job);
-    if (job.result.status != report::Status::present) end_if_merged(session, options, job);
+    if (job.result.status != Status::present) end_if_merged(session, options, job);
     wait_for_prerequisites(session, options, job);
   }
   if (job.is_live() && !options.no_steps) {
@@ -209,21 +209,21 @@ void adopt_parcel(Session& session, const Options& options, Job& job, Parcel par
       reject_parcel(fmt::format("it has no result for {}, which has changed since", parcel.target));
     adopt_tree(session, job, parcel);
     for (const auto& warning : parcel.warnings) add_once(job.result.warnings, warning);
-    if (steps::any_with(job.result.steps, steps::Status::failed)) job.result.status = report::Status::failed;
+    if (any_with(job.result.steps, StepStatus::failed)) job.result.status = Status::failed;
     end_if_unchanged(session.objects(), job);
     guard_api(session, options, job);
     if (job.is_live())
       append(job.result.steps,
              collect_verdicts(session.policy().branch(parcel.target), *parcel.tree, verdicts));
-    if (steps::any_with(job.result.steps, steps::Status::failed)) job.result.status = report::Status::failed;
+    if (any_with(job.result.steps, StepStatus::failed)) job.result.status = Status::failed;
   }
   deliver(session, options, job);
 }
 
 }  // namespace
 
-report::Results publish_hand_off(Session& session, const fs::path& folder,
-                                 const std::vector<fs::path>& verdict_paths, bool dry_run) {
+Results publish_hand_off(Session& session, const fs::path& folder, const std::vector<fs::path>& verdict_paths,
+                         bool dry_run) {
   const HandOff hand_off = load_hand_off(folder);
   std::vector<Verdict> verdicts;
   for (const auto& path : verdict_paths) append(verdicts, load_verdicts(path));

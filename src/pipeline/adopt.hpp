@@ -9,7 +9,7 @@ namespace backhaul::pipeline {
 /// The job that wrote it ran such commands, so it is not believed. The pick is made again here, under this
 /// session's policy; the hand-off supplies only the content of files that a generator, a formatter or the
 /// resolver may write. A verdict counts only for the very tree that is published.
-report::Results publish_hand_off(Session& session, const fs::path& folder,
-                                 const std::vector<fs::path>& verdict_paths, bool dry_run);
+Results publish_hand_off(Session& session, const fs::path& folder, const std::vector<fs::path>& verdict_paths,
+                         bool dry_run);
 
 }  // namespace backhaul::pipeline

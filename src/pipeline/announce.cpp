@@ -8,7 +8,7 @@
 namespace backhaul::pipeline {
 namespace {
 
-void comment_on(Session& session, const github::PullRequest& source, Jobs& jobs) {
+void comment_on(Session& session, const PullRequest& source, Jobs& jobs) {
   std::vector<publish::Section> sections;
   const bool just_read = session.age() < std::chrono::seconds(5);
   const auto has_none = [&] {
@@ -19,15 +19,15 @@ void comment_on(Session& session, const github::PullRequest& source, Jobs& jobs)
   auto others = publish::Others::none;
   Job* last = nullptr;
   for (auto& job : jobs) {
-    const report::Result& result = job.result;
-    const auto is_source = [&](const pick::Change& change) { return change.pr == source.number; };
+    const Result& result = job.result;
+    const auto is_source = [&](const Change& change) { return change.pr == source.number; };
     if (job.silent || job.announced || !result.worktree.empty() ||
         std::none_of(result.sources.begin(), result.sources.end(), is_source))
       continue;
-    const bool no_news = result.status == report::Status::present || result.status == report::Status::skipped;
+    const bool no_news = result.status == Status::present || result.status == Status::skipped;
     sections.push_back(
-        {result.target, report::markdown_outcome(result), no_news || result.status == report::Status::open});
-    if (result.status == report::Status::open) others = publish::Others::racing;
+        {result.target, report::markdown_outcome(result), no_news || result.status == Status::open});
+    if (result.status == Status::open) others = publish::Others::racing;
     if (others == publish::Others::none &&
         (result.needs_person() || !result.pull_request || !result.pull_request->created))
       others = publish::Others::unknown;
@@ -46,7 +46,7 @@ void comment_on(Session& session, const github::PullRequest& source, Jobs& jobs)
 
 void announce(Session& session, const Options& options, Jobs& jobs) {
   if (options.dry_run || !options.hand_off.empty()) return;
-  std::map<long, github::PullRequest> sources;
+  std::map<long, PullRequest> sources;
   for (const auto& job : jobs) {
     if (job.announced) continue;
     for (auto& pull : source_pulls(job)) sources.emplace(pull.number, std::move(pull));

@@ -49,12 +49,12 @@ std::optional<long> pull_number(Session& session, const std::string& word) {
   return parse_number((*found)[2]);
 }
 
-std::vector<github::PullRequest> read_pulls(Session& session, const std::vector<long>& numbers,
-                                            const std::optional<Strings>& named_targets) {
+std::vector<PullRequest> read_pulls(Session& session, const std::vector<long>& numbers,
+                                    const std::optional<Strings>& named_targets) {
   git::Origin& origin = session.origin();
   github::Client& client = session.github();
   auto listing = std::async(std::launch::async, [&] { origin.branches(); });
-  std::vector<github::PullRequest> pulls;
+  std::vector<PullRequest> pulls;
   pulls.reserve(numbers.size());
   for (const long number : numbers) pulls.push_back(github::get_pull(client, number));
   const bool hurries = named_targets && pulls.size() == 1;
@@ -64,8 +64,7 @@ std::vector<github::PullRequest> read_pulls(Session& session, const std::vector<
   return pulls;
 }
 
-pick::Changes landed_changes(Session& session, const std::vector<github::PullRequest>& pulls,
-                             const Strings& targets) {
+Changes landed_changes(Session& session, const std::vector<PullRequest>& pulls, const Strings& targets) {
   git::Origin& origin = session.origin();
   github::Client& client = session.github();
   git::Oids wanted;
@@ -79,7 +78,7 @@ pick::Changes landed_changes(Session& session, const std::vector<github::PullReq
               pull.number));
     }
     wanted.emplace_back(pull.merge_commit);
-    if (pull.commits > static_cast<long>(github::max_listed_commits)) wanted.emplace_back(pull.head_commit);
+    if (pull.commits > static_cast<long>(max_listed_commits)) wanted.emplace_back(pull.head_commit);
     depth = std::max(depth, pick::landing_depth(pull));
   }
   // If the policy is still to be read, its commit comes along.
@@ -98,7 +97,7 @@ pick::Changes landed_changes(Session& session, const std::vector<github::PullReq
   const git::Commit sample =
       tip && session.objects().has(*tip) ? session.objects().commit(*tip) : git::Commit();
   auto reading = std::async(std::launch::async, [&] {
-    std::map<long, std::vector<github::PullFile>> files;
+    std::map<long, std::vector<PullFile>> files;
     for (const auto& pull : pulls) {
       if (!session.landed().contains(pull.number))
         files[pull.number] = github::list_files(client, pull.number);
@@ -114,7 +113,7 @@ pick::Changes landed_changes(Session& session, const std::vector<github::PullReq
   });
   origin.fetch(wanted, depth);
   const auto files = reading.get();
-  pick::Changes changes;
+  Changes changes;
   for (const auto& pull : pulls) {
     if (const auto its = files.find(pull.number); its != files.end())
       session.landed()[pull.number] = pick::landed_change(session.repo(), client, pull, its->second).commits;
@@ -123,7 +122,7 @@ pick::Changes landed_changes(Session& session, const std::vector<github::PullReq
   return changes;
 }
 
-pick::Change local_change(Session& session, long number) {
+Change local_change(Session& session, long number) {
   const std::string source = session.source_branch();
   auto change = pick::change_in_history(session.repo(), session.origin().fetch_branch(source), number);
   if (!change) {
@@ -133,7 +132,7 @@ pick::Change local_change(Session& session, long number) {
   return *change;
 }
 
-pick::Changes named_commits(Session& session, const std::string& revision) {
+Changes named_commits(Session& session, const std::string& revision) {
   const size_t dots = revision.find("..");
   git::Oids commits{commit_named(session, dots == std::string::npos ? revision : revision.substr(dots + 2))};
   if (dots != std::string::npos) {
@@ -145,18 +144,17 @@ pick::Changes named_commits(Session& session, const std::string& revision) {
       throw Error(ErrorKind::usage, fmt::format("the range {} is empty", revision),
                   "Put the older commit first.");
   }
-  pick::Changes changes;
-  for (const auto& id : commits) changes.push_back(pick::change_of_commit(session.objects().commit(id)));
+  Changes changes;
+  for (const auto& id : commits) changes.push_back(change_of_commit(session.objects().commit(id)));
   return changes;
 }
 
-void attach_pull(Session& session, pick::Change& change) {
+void attach_pull(Session& session, Change& change) {
   if (session.settings().local || change.pull) return;
   try {
     const auto listed = github::pull_that_landed(session.github(), change.commits.back().hex());
     if (listed) {
-      pick::Change whole =
-          landed_changes(session, {github::get_pull(session.github(), listed->number)}, {}).at(0);
+      Change whole = landed_changes(session, {github::get_pull(session.github(), listed->number)}, {}).at(0);
       const bool is_merge = session.objects().commit(change.commits.back()).parents.size() > 1;
       if (is_merge) whole.commits = change.commits;
       if (whole.commits == change.commits) change = whole;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "git/line_diff.hpp"
+#include "pick/landing_order.hpp"
 #include "pick/prerequisites.hpp"
 #include "pick/presence.hpp"
 #include "pipeline/changes.hpp"
@@ -27,12 +28,12 @@ std::string lines_in(const std::vector<std::string_view>& lines, git::LineRange 
 }
 
 /// Each marked conflict of a file beside what it became.
-std::vector<pick::Excerpt> excerpts_of(const std::string& marked, const std::string& settled) {
+std::vector<Excerpt> excerpts_of(const std::string& marked, const std::string& settled) {
   static const Pattern conflict(
       R"((?ms)^<{7,} [^\n]*\n(.*?)(?:^\|{7,}[^\n]*\n(.*?))?^={7,}\r?\n(.*?)^>{7,} [^\n]*\n)");
   // With each conflict as one line that occurs nowhere else, the hunk that replaces it is its outcome.
   std::string outline;
-  std::vector<std::pair<long, pick::Excerpt>> places;
+  std::vector<std::pair<long, Excerpt>> places;
   const char* copied = marked.data();
   long line = 0;
   for (const auto& found : conflict.find_all(marked)) {
@@ -43,7 +44,7 @@ std::vector<pick::Excerpt> excerpts_of(const std::string& marked, const std::str
   }
   outline.append(copied, marked.data() + marked.size());
   const auto lines = split_lines(settled);
-  std::vector<pick::Excerpt> excerpts;
+  std::vector<Excerpt> excerpts;
   for (const auto& hunk : git::diff_lines(outline, settled)) {
     for (auto& [at, excerpt] : places) {
       if (at < hunk.before.start || at >= hunk.before.end) continue;
@@ -56,14 +57,13 @@ std::vector<pick::Excerpt> excerpts_of(const std::string& marked, const std::str
 
 /// Starts again with the prerequisites among the sources. The branch keeps its name.
 void include_prerequisites(Session& session, const Options& options, Job& job, steps::Runner& runner) {
-  for (pick::Change change : job.result.prerequisites) {
+  for (Change change : job.result.prerequisites) {
     attach_pull(session, change);
     job.result.sources.push_back(std::move(change));
   }
   pick::sort_by_landing(session.repo(), session.origin(), job.result.sources);
-  job.work = {.head = *job.result.base,
-              .remaining = pick::commits_of(job.result.sources),
-              .signoff = job.work.signoff};
+  job.work = {
+      .head = *job.result.base, .remaining = commits_of(job.result.sources), .signoff = job.work.signoff};
   name_backport(session, job);
   choose_regenerated(session, options, job, &runner);
   pick::compose(context_of(session, options, job), job.work);
@@ -74,10 +74,9 @@ void run_resolver(const pick::Context& context, Job& job, steps::Runner& runner)
     runner.move_to(context.repo.objects().write_carrier(job.work.marked_tree, {job.work.head}, "conflicts"));
     const auto resolved = steps::run_resolver(runner, context.policy.resolve, job.work.conflicts,
                                               job.work.remaining[0], job.work.head);
-    std::erase_if(job.result.steps,
-                  [](const steps::Result& step) { return step.kind == steps::Kind::resolve; });
+    std::erase_if(job.result.steps, [](const StepResult& step) { return step.kind == StepKind::resolve; });
     job.result.steps.push_back(resolved.result);
-    if (resolved.result.status != steps::Status::passed) return;
+    if (resolved.result.status != StepStatus::passed) return;
     settle_conflict(context, job, resolved.files, "resolver");
   }
 }
@@ -85,7 +84,7 @@ void run_resolver(const pick::Context& context, Job& job, steps::Runner& runner)
 }  // namespace
 
 void note_prerequisites(Session& session, const pick::Context& context, Job& job) {
-  git::Oids wanted = pick::commits_of(job.result.sources);
+  git::Oids wanted = commits_of(job.result.sources);
   wanted.resize(wanted.size() - job.work.remaining.size() + 1);
   session.progress().tick("looking for prerequisites");
   pick::Prerequisites found;
@@ -98,7 +97,7 @@ void note_prerequisites(Session& session, const pick::Context& context, Job& job
   if (!found.why_none.empty())
     job.result.warnings.push_back("the search for prerequisites gave up: " + found.why_none);
   for (const auto& id : found.commits) {
-    pick::Change change = pick::change_of_commit(session.objects().commit(id));
+    Change change = change_of_commit(session.objects().commit(id));
     if (!change.pr) attach_pull(session, change);
     job.result.prerequisites.push_back(std::move(change));
   }
@@ -108,7 +107,7 @@ void choose_regenerated(Session& session, const Options& options, Job& job, step
   const auto generators = session.policy().branch(job.result.target).steps.generate;
   if (generators.empty()) return;
   job.regenerated.clear();
-  const Strings touched = paths_changed_by(session.objects(), pick::commits_of(job.result.sources));
+  const Strings touched = paths_changed_by(session.objects(), commits_of(job.result.sources));
   const bool runs_here = runner != nullptr && options.hand_off.empty();
   for (const auto& step : generators) {
     const bool touches_outputs = std::any_of(
@@ -145,7 +144,7 @@ void settle_conflict(const pick::Context& context, Job& job, const git::Edits& f
 }
 
 void record_composition(Session& session, const Options& options, Job& job) {
-  report::Result& result = job.result;
+  Result& result = job.result;
   result.resolutions = job.work.resolutions;
   result.conflicts = job.work.conflicts;
   result.unpicked = job.work.remaining;
@@ -156,24 +155,23 @@ void record_composition(Session& session, const Options& options, Job& job) {
     if (one.rule == pick::already_picked) add_once(result.warnings, one.detail);
   }
   if (!result.conflicts.empty()) {
-    result.status = report::Status::conflict;
+    result.status = Status::conflict;
     result.reproduce = reproduce_command(session, options, job);
   } else if (job.work.held.empty() &&
              session.objects().tree_of(job.work.head) == session.objects().tree_of(*result.base)) {
-    const Strings touched = paths_changed_by(session.objects(), pick::commits_of(result.sources));
+    const Strings touched = paths_changed_by(session.objects(), commits_of(result.sources));
     const auto skipped = [&](const std::string& path) {
-      return any([&](const pick::Resolution& one) {
+      return any([&](const Resolution& one) {
         return one.path == path && (one.rule == "skip" || !one.dropped.empty());
       });
     };
     const bool ruled_out = !touched.empty() && std::all_of(touched.begin(), touched.end(), skipped);
-    job.end(ruled_out || job.by_person ? report::Status::skipped : report::Status::present,
+    job.end(ruled_out || job.by_person ? Status::skipped : Status::present,
             ruled_out ? fmt::format("the path rules of {} leave nothing of this change", result.target) : "");
   } else {
     result.head = job.work.head;
-    result.status = any([](const pick::Resolution& one) { return one.needs_review; })
-                        ? report::Status::resolved
-                        : report::Status::clean;
+    result.status =
+        any([](const Resolution& one) { return one.needs_review; }) ? Status::resolved : Status::clean;
   }
 }
 

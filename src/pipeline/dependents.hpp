@@ -11,6 +11,6 @@ void wait_for_prerequisites(Session& session, const Options& options, Job& job);
 
 /// The changes of the one backport that holds all of the job's prerequisites, if it can be rebuilt with
 /// more: an open one that no person has touched, or one of `unpublished`, which is then taken out.
-pick::Changes backport_to_join(Session& session, const Job& job, Jobs& unpublished);
+Changes backport_to_join(Session& session, const Job& job, Jobs& unpublished);
 
 }  // namespace backhaul::pipeline

@@ -6,10 +6,10 @@ namespace backhaul::pipeline {
 
 /// The open pull requests into `target` that can be believed about what they backport: those from this
 /// repository, from the policy's fork, or by the repository's own people.
-std::vector<github::PullRequest> trusted_open_pulls(Session& session, const std::string& target);
+std::vector<PullRequest> trusted_open_pulls(Session& session, const std::string& target);
 
 /// The pull requests, open or closed, that were made from the job's branch.
-std::vector<github::PullRequest> pulls_from_branch(Session& session, const Job& job);
+std::vector<PullRequest> pulls_from_branch(Session& session, const Job& job);
 
 /// Ends the job as `present` if its backport was merged and has not been reverted. Content cannot always
 /// tell: a reviewer may have adapted it, and a squash drops the `cherry picked from` lines.

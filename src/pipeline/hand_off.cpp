@@ -31,17 +31,17 @@ std::optional<git::Oid> load_maybe_id(const Json& json) {
   return json.is_null() ? std::nullopt : std::optional(git::Oid(json.get<std::string>()));
 }
 
-Json store_steps(const steps::Results& results) {
+Json store_steps(const StepResults& results) {
   Json json = Json::array();
-  for (steps::Result step : results) {
+  for (StepResult step : results) {
     step.log.clear();
     json.push_back(report::to_json(step));
   }
   return json;
 }
 
-steps::Results load_steps(const Json& json) {
-  steps::Results results;
+StepResults load_steps(const Json& json) {
+  StepResults results;
   for (const auto& step : json) results.push_back(report::step_from_json(step));
   return results;
 }
@@ -124,11 +124,11 @@ fs::path bundle_beside(const fs::path& result_file) {
 void write_hand_off(Session& session, const Options& options, const Jobs& jobs) {
   HandOff hand_off{options, session.policy_text()};
   for (const auto& job : jobs) {
-    const report::Result& result = job.result;
+    const Result& result = job.result;
     // A run that broke has nothing to hand on; its own exit code reports it.
     if (job.silent || (result.error && result.base)) continue;
     Parcel parcel{job.command, result.target, result.sources, job.by_label, result.branch, result.base};
-    if (result.base && result.status != report::Status::open && result.status != report::Status::conflict) {
+    if (result.base && result.status != Status::open && result.status != Status::conflict) {
       parcel.base_tree = session.objects().tree_of(*result.base);
       parcel.tree = session.objects().tree_of(job.work.head);
       parcel.ctk =

@@ -8,7 +8,7 @@ namespace backhaul::pipeline {
 struct Parcel {
   std::string command;
   std::string target;
-  pick::Changes sources;
+  Changes sources;
   bool by_label = false;
   std::string branch;
   std::optional<git::Oid> base;
@@ -16,13 +16,13 @@ struct Parcel {
   std::optional<git::Oid> tree;  ///< The result so far. Absent if the job made none.
   Strings held;
   bool generated = false;  ///< Whether the generators and formatters have had their turn.
-  steps::Results steps;
+  StepResults steps;
   Strings warnings;
   std::string ctk;  ///< The toolkit that the result pins.
 
   /// Whether there is a result that verify steps should look at.
   [[nodiscard]] bool is_verifiable() const {
-    return tree && (tree != base_tree || !generated) && !steps::any_with(steps, steps::Status::failed);
+    return tree && (tree != base_tree || !generated) && !any_with(steps, StepStatus::failed);
   }
 };
 
@@ -45,7 +45,7 @@ struct Verdict {
   git::Oid handed;    ///< The tree that it was given.
   git::Oid tree;      ///< The tree that it verified: `handed`, with whatever it had to generate first.
   std::string entry;  ///< The matrix entry that it ran as.
-  steps::Results steps;
+  StepResults steps;
   Strings warnings;
   fs::path bundle;  ///< Once loaded: where `tree` is, if that is not `handed`.
 };

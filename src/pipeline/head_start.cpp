@@ -21,7 +21,7 @@ policy::Policy policy_at_hand(Session& session) {
   }
 }
 
-Strings likely_targets(Session& session, const github::PullRequest& pull, const Strings& named) {
+Strings likely_targets(Session& session, const PullRequest& pull, const Strings& named) {
   if (!pull.merged || !git::Oid::is_valid(pull.merge_commit)) return {};
   Strings targets = named;
   if (targets.empty() && !pull.labels.empty()) {
@@ -41,13 +41,13 @@ Strings likely_targets(Session& session, const github::PullRequest& pull, const 
 
 }  // namespace
 
-void fetch_ahead(Session& session, const github::PullRequest& pull, const Strings& named) {
+void fetch_ahead(Session& session, const PullRequest& pull, const Strings& named) {
   if (!session.repo().is_shallow()) return;
   if (const Strings targets = likely_targets(session, pull, named); !targets.empty())
     session.origin().fetch_ahead(git::Oid(pull.merge_commit), targets, pick::landing_depth(pull));
 }
 
-void read_ahead(Session& session, const github::PullRequest& pull, const Strings& named) {
+void read_ahead(Session& session, const PullRequest& pull, const Strings& named) {
   const auto tip = session.origin().tip(session.origin().default_branch());
   if (!tip || session.objects().has(*tip)) return;
   try {

@@ -8,10 +8,10 @@
 namespace backhaul::pipeline {
 
 /// Starts the fetch, in a shallow clone, and returns. The remote's branches need not be listed yet.
-void fetch_ahead(Session& session, const github::PullRequest& pull, const Strings& named);
+void fetch_ahead(Session& session, const PullRequest& pull, const Strings& named);
 
 /// Once they are listed: if the policy has to wait for a fetch, finds out meanwhile what the pull request
 /// landed.
-void read_ahead(Session& session, const github::PullRequest& pull, const Strings& named);
+void read_ahead(Session& session, const PullRequest& pull, const Strings& named);
 
 }  // namespace backhaul::pipeline

@@ -2,7 +2,7 @@
 
 namespace backhaul::pipeline {
 
-void Job::end(report::Status status, const std::string& warning) {
+void Job::end(Status status, const std::string& warning) {
   result.status = status;
   if (!warning.empty()) result.warnings.push_back(warning);
 }
@@ -17,7 +17,7 @@ void guard(Job& job, const std::function<void()>& stage) {
     job.result.error = Error(ErrorKind::system, error.what(),
                              "Check the free disk space and the permissions, then run again.");
   }
-  job.result.status = report::Status::failed;
+  job.result.status = Status::failed;
 }
 
 pick::Context context_of(Session& session, const Options& options, const Job& job) {
@@ -42,8 +42,8 @@ steps::Setting step_setting(Session& session, const Options& options) {
   return setting;
 }
 
-std::vector<github::PullRequest> source_pulls(const Job& job) {
-  std::vector<github::PullRequest> pulls;
+std::vector<PullRequest> source_pulls(const Job& job) {
+  std::vector<PullRequest> pulls;
   for (const auto& source : job.result.sources) {
     if (source.pull) pulls.push_back(*source.pull);
   }

@@ -2,9 +2,9 @@
 
 #include <functional>
 
+#include "model/result.hpp"
 #include "pick/compose.hpp"
 #include "pipeline/session.hpp"
-#include "report/result.hpp"
 #include "steps/runner.hpp"
 
 namespace backhaul::pipeline {
@@ -34,7 +34,7 @@ struct Options {
 
 /// The work for one target on its way through the stages.
 struct Job {
-  report::Result result;
+  Result result;
   std::string command = "pick";
   std::string title;
   std::string opening;  ///< The first words of the pull request's body, in Markdown.
@@ -42,18 +42,18 @@ struct Job {
   Globs regenerated;
   bool regenerate_all = false;
   bool by_label = false;
-  bool by_person = false;                       ///< A person settled a conflict in it.
-  bool silent = false;                          ///< Its outcome is not for the source's comment.
-  bool announced = false;                       ///< That comment has its outcome as it stands.
-  std::optional<github::PullRequest> existing;  ///< The open pull request that it rebuilds.
+  bool by_person = false;               ///< A person settled a conflict in it.
+  bool silent = false;                  ///< Its outcome is not for the source's comment.
+  bool announced = false;               ///< That comment has its outcome as it stands.
+  std::optional<PullRequest> existing;  ///< The open pull request that it rebuilds.
   /// When its pull request was published, if checks on that are still to be waited for.
   std::optional<std::chrono::steady_clock::time_point> awaiting_since;
 
   /// Whether it has a change to carry on with.
   [[nodiscard]] bool is_live() const {
-    return result.status == report::Status::clean || result.status == report::Status::resolved;
+    return result.status == Status::clean || result.status == Status::resolved;
   }
-  void end(report::Status status, const std::string& warning);
+  void end(Status status, const std::string& warning);
 };
 
 using Jobs = std::vector<Job>;
@@ -65,6 +65,6 @@ pick::Context context_of(Session& session, const Options& options, const Job& jo
 steps::Setting step_setting(Session& session, const Options& options);
 
 /// The source pull requests that were read from GitHub.
-std::vector<github::PullRequest> source_pulls(const Job& job);
+std::vector<PullRequest> source_pulls(const Job& job);
 
 }  // namespace backhaul::pipeline

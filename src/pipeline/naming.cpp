@@ -13,7 +13,7 @@ constexpr size_t max_title = 256;
 constexpr size_t max_description = 30000;
 constexpr size_t max_named_changes = 6;
 
-std::string bare_reference(const pick::Change& change) {
+std::string bare_reference(const Change& change) {
   return change.pr ? std::to_string(*change.pr) : change.commits.back().brief();
 }
 
@@ -29,7 +29,7 @@ Strings issues_in(const std::string& description) {
 }
 
 /// Each placeholder's values, one for each change.
-std::map<std::string, Strings> facts_of(const pick::Changes& changes) {
+std::map<std::string, Strings> facts_of(const Changes& changes) {
   std::map<std::string, Strings> facts;
   for (const auto& change : changes) {
     add_once(facts["pr"], bare_reference(change));

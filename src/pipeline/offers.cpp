@@ -1,19 +1,19 @@
 #include "pipeline/offers.hpp"
 
-#include "pipeline/release/status.hpp"
+#include "release/status.hpp"
 
 namespace backhaul::pipeline {
 namespace {
 
 constexpr size_t recent_offers = 15;
 
-pick::Changes recent_changes(Session& session) {
+Changes recent_changes(Session& session) {
   const std::string source = session.source_branch();
-  pick::Changes changes;
+  Changes changes;
   if (session.settings().local) {
     for (const auto& id : session.repo().run_for_ids({{"rev-list", "--first-parent", "--max-count=100",
                                                        session.origin().fetch_branch(source).hex()}})) {
-      changes.push_back(pick::change_of_commit(session.objects().commit(id)));
+      changes.push_back(change_of_commit(session.objects().commit(id)));
     }
     return changes;
   }
@@ -32,7 +32,7 @@ pick::Changes recent_changes(Session& session) {
 
 std::vector<Offer> list_offers(Session& session, const Strings& targets) {
   std::vector<Offer> offers;
-  const auto offer_of = [&](const pick::Change& change) -> Offer& {
+  const auto offer_of = [&](const Change& change) -> Offer& {
     const auto found = std::find_if(offers.begin(), offers.end(), [&](const Offer& offer) {
       return offer.change.reference() == change.reference();
     });

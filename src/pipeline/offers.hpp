@@ -1,12 +1,12 @@
 #pragma once
 
-#include "pick/change.hpp"
+#include "model/change.hpp"
 #include "pipeline/session.hpp"
 
 namespace backhaul::pipeline {
 
 struct Offer {
-  pick::Change change;
+  Change change;
   Strings owed_to;
 };
 

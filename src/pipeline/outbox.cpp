@@ -17,7 +17,7 @@ constexpr int failures_of_an_outage = 3;
 
 void Outbox::work_on(Job& job, const std::function<void()>& stage) {
   if (cut_off_) {
-    job.end(report::Status::skipped, "GitHub gave out before its turn; run again");
+    job.end(Status::skipped, "GitHub gave out before its turn; run again");
     return;
   }
   guard(job, [&] {
@@ -75,7 +75,7 @@ void Outbox::send() {
       work_on(job, [&] { deliver(session_, options_, job); });
     }
     for (auto& job : turn.jobs)
-      job.silent = job.silent || cut_off_ || (turn.swept && job.result.status == report::Status::present);
+      job.silent = job.silent || cut_off_ || (turn.swept && job.result.status == Status::present);
     announce(session_, options_, turn.jobs);
     append(sent_, turn.jobs);
   }

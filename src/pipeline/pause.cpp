@@ -40,9 +40,9 @@ std::vector<PauseFolder> list_pauses(const git::Repository& repo) {
 bool answers_to(const PauseFolder& pause, const std::string& name) {
   if (pause.branch() == name) return true;
   try {
-    const report::Result result = load_paused(pause.state()).job.result;
+    const Result result = load_paused(pause.state()).job.result;
     return result.target == name ||
-           std::any_of(result.sources.begin(), result.sources.end(), [&](const pick::Change& change) {
+           std::any_of(result.sources.begin(), result.sources.end(), [&](const Change& change) {
              return change.reference() == name || change.reference() == "#" + name;
            });
   } catch (const Error&) {
@@ -151,7 +151,7 @@ void pause_job(Session& session, const Options& options, Job& job) {
   save_paused(pause.state(), state);
 }
 
-report::Results run_continue(const Settings& settings, Progress& progress, const Resumption& resumption) {
+Results run_continue(const Settings& settings, Progress& progress, const Resumption& resumption) {
   const git::Repository found(settings.directory, settings.environment, progress);
   const PauseFolder pause = choose_pause(found, resumption.name);
   if (!fs::exists(pause.state()) || !fs::exists(pause.worktree() / ".git")) {
@@ -175,7 +175,7 @@ report::Results run_continue(const Settings& settings, Progress& progress, const
     job.result.warnings.emplace_back("the generators did not run, so generated files are still the target's");
   }
   options.no_steps = options.no_steps || resumption.no_steps;
-  session.origin().fetch(pick::commits_of(job.result.sources), 2);
+  session.origin().fetch(commits_of(job.result.sources), 2);
   const git::Oid settled = resumption.skip ? session.objects().tree_of(job.work.head)
                                            : settled_tree(session.repo(), pause, job.work);
   if (resumption.skip) {
@@ -194,7 +194,7 @@ report::Results run_continue(const Settings& settings, Progress& progress, const
     advance(session, options, job);
   });
   if (job.result.needs_person() &&
-      !(job.result.status == report::Status::failed && job.result.pull_request && !job.result.error)) {
+      !(job.result.status == Status::failed && job.result.pull_request && !job.result.error)) {
     job.result.worktree = pause.worktree();
   } else if (!options.dry_run) {
     drop_pause(session.repo(), pause);

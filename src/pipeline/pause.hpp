@@ -18,7 +18,7 @@ struct Resumption {
 };
 
 /// `backhaul continue`. The pause stays until the backport is delivered, so a failure loses no work.
-report::Results run_continue(const Settings& settings, Progress& progress, const Resumption& resumption);
+Results run_continue(const Settings& settings, Progress& progress, const Resumption& resumption);
 
 /// `backhaul abort`, which works whatever state the pause is in. Returns the names of those it dropped.
 Strings run_abort(const Settings& settings, Progress& progress, const std::string& name, bool all);

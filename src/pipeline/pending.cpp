@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include "github/issues.hpp"
+#include "history/claims.hpp"
+#include "history/status.hpp"
+#include "model/marker.hpp"
 #include "pipeline/existing.hpp"
-#include "publish/claims.hpp"
-#include "publish/marker.hpp"
 #include "publish/status_comment.hpp"
-#include "release/status.hpp"
 #include "report/markdown.hpp"
 
 namespace backhaul::pipeline {
@@ -15,7 +15,7 @@ namespace {
 
 /// A merged pull request as the list of issues shows it, which is the one list that can be asked for a label.
 struct Outline {
-  github::PullRequest pull;  ///< Only its number, backport labels and count of comments.
+  PullRequest pull;  ///< Only its number, backport labels and count of comments.
   int64_t merged_at = 0;
 };
 
@@ -37,11 +37,11 @@ std::map<long, Outline> labelled_outlines(Session& session, const Strings& targe
   return outlines;
 }
 
-bool is_outdated(Session& session, const github::PullRequest& backport, bool refresh) {
-  if (!publish::is_untouched(backport) ||
+bool is_outdated(Session& session, const PullRequest& backport, bool refresh) {
+  if (!is_untouched(backport) ||
       !equal_ignoring_case(backport.head_repository, session.destination_repository()))
     return false;
-  const publish::Marker marker = *publish::read_marker(backport.body);
+  const Marker marker = *read_marker(backport.body);
   return marker.command == "pick" && (refresh || marker.unfinished) &&
          marker.base != session.origin().tip(backport.base).value_or(git::Oid()).hex();
 }
@@ -62,19 +62,19 @@ public:
   Ledger(Session& session, std::string target)
       : session_(session), target_(std::move(target)), settled_(settled_pulls(session, target_)) {
     for (const auto& backport : trusted_open_pulls(session, target_)) {
-      for (const long number : publish::claimed_pulls(backport)) open_.emplace(number, backport);
-      if (publish::read_marker(backport.body)) newest_ = std::max(newest_, backport.number);
+      for (const long number : history::claimed_pulls(backport)) open_.emplace(number, backport);
+      if (read_marker(backport.body)) newest_ = std::max(newest_, backport.number);
     }
   }
 
-  [[nodiscard]] const github::PullRequest* open_backport(long number) const {
+  [[nodiscard]] const PullRequest* open_backport(long number) const {
     const auto found = open_.find(number);
     return found == open_.end() ? nullptr : &found->second;
   }
 
   /// Whether an interrupted run may have left the backport without its metadata, or its source untold.
-  [[nodiscard]] bool may_be_unfinished(const Outline& outline, const github::PullRequest& backport) const {
-    const auto marker = publish::read_marker(backport.body);
+  [[nodiscard]] bool may_be_unfinished(const Outline& outline, const PullRequest& backport) const {
+    const auto marker = read_marker(backport.body);
     if (!marker) return false;
     if (outline.pull.comments == 0 || marker->auto_merge || marker->needs_metadata) return true;
     // Reading comments takes a request, which is spent on the one backport that a run can have stopped at.
@@ -100,20 +100,20 @@ private:
     if (!fork) return;
     constexpr int64_t day = 86400;  // For wrong clocks.
     parted_at_ = session_.objects().commit(*fork).commit_time - day;
-    const release::Divergence divergence = release::read_divergence(
+    const history::Divergence divergence = history::read_divergence(
         session_.repo(), origin, session_.policy().branch(target_), tips[0], tips[1]);
-    const auto status = release::assess(session_.repo(), divergence, session_.policy(), source, target_, {});
+    const auto status = history::assess(session_.repo(), divergence, session_.policy(), source, target_, {});
     for (const auto& one : status.changes) {
       if (one.change.pr)
-        backported_.emplace(*one.change.pr, true).first->second &= one.state == release::State::backported;
+        backported_.emplace(*one.change.pr, true).first->second &= one.state == history::State::backported;
     }
   }
 
   Session& session_;
   std::string target_;
   std::set<long> settled_;
-  std::map<long, github::PullRequest> open_;  ///< By source.
-  long newest_ = 0;                           ///< Of backhaul's own open backports.
+  std::map<long, PullRequest> open_;  ///< By source.
+  long newest_ = 0;                   ///< Of backhaul's own open backports.
   bool is_read_ = false;
   int64_t parted_at_ = 0;
   std::map<long, bool> backported_;
@@ -130,7 +130,7 @@ Queue plan_owed(Session& session, const Options& options, const std::function<bo
       return false;
     add_once(served, target);
     Ledger& ledger = ledgers.try_emplace(target, session, target).first->second;
-    const github::PullRequest* open = ledger.open_backport(outline.pull.number);
+    const PullRequest* open = ledger.open_backport(outline.pull.number);
     if (open == nullptr)
       return !ledger.is_settled(outline.pull.number) && is_due(outline) && !ledger.is_in_history(outline);
     ++open_count;
@@ -153,7 +153,7 @@ Queue plan_owed(Session& session, const Options& options, const std::function<bo
 
 }  // namespace
 
-bool is_wanted(Session& session, const github::PullRequest& pull, const std::string& target) {
+bool is_wanted(Session& session, const PullRequest& pull, const std::string& target) {
   const policy::Branch branch = session.policy().branch(target);
   const auto wishes = labelled_wishes(session, pull);
   const auto is_taken = [&](const Wish& wish) {
@@ -178,10 +178,10 @@ std::set<long> settled_pulls(Session& session, const std::string& target) {
   for (const auto& pull : github::list_pulls(client, "state=closed&base=" + github::url_encode(target))) {
     const bool believed = pull.merged || pull.by_insider ||
                           equal_ignoring_case(pull.head_repository, session.destination_repository());
-    const auto marker = publish::read_marker(pull.body);
+    const auto marker = read_marker(pull.body);
     const bool merged_in_part = pull.merged && marker && !marker->unpicked.empty();
     if (!believed || merged_in_part) continue;
-    for (const long number : publish::claimed_pulls(pull)) settled.insert(number);
+    for (const long number : history::claimed_pulls(pull)) settled.insert(number);
   }
   return settled;
 }

@@ -7,7 +7,7 @@
 namespace backhaul::pipeline {
 
 /// Whether a pull request's labels ask for a branch that takes the request and does not exclude it.
-bool is_wanted(Session& session, const github::PullRequest& pull, const std::string& target);
+bool is_wanted(Session& session, const PullRequest& pull, const std::string& target);
 
 /// The pull requests whose backport to `target` was merged, or closed by people who did not want it.
 std::set<long> settled_pulls(Session& session, const std::string& target);

@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "model/marker.hpp"
+#include "pick/landing_order.hpp"
 #include "pipeline/changes.hpp"
 #include "pipeline/naming.hpp"
-#include "publish/marker.hpp"
 
 namespace backhaul::pipeline {
 namespace {
@@ -18,8 +19,8 @@ std::string spelling_of(Session& session, const std::string& name) {
   return name;
 }
 
-pick::Changes read_changes(Session& session, const Options& options, const Strings& words) {
-  pick::Changes changes;
+Changes read_changes(Session& session, const Options& options, const Strings& words) {
+  Changes changes;
   std::vector<long> numbers;
   for (const auto& word : words) {
     if (const auto number = pull_number(session, std::string(trim(word)))) {
@@ -40,16 +41,16 @@ pick::Changes read_changes(Session& session, const Options& options, const Strin
       for (const auto& pull : pulls) append(targets, labelled_targets(session, pull));
     }
     // Pull requests go first, so that a commit named beside its own pull request is the one dropped.
-    const pick::Changes landed = landed_changes(session, pulls, targets);
+    const Changes landed = landed_changes(session, pulls, targets);
     changes.insert(changes.begin(), landed.begin(), landed.end());
   }
   pick::sort_by_landing(session.repo(), session.origin(), changes);
   return changes;
 }
 
-Jobs plan_by_labels(Session& session, const Options& options, const pick::Changes& changes) {
+Jobs plan_by_labels(Session& session, const Options& options, const Changes& changes) {
   Jobs jobs;
-  std::map<std::string, pick::Changes> owed;
+  std::map<std::string, Changes> owed;
   for (const auto& change : changes) {
     if (!change.pull) {
       throw Error(ErrorKind::usage, fmt::format("{} has no labels to say where it goes", change.reference()),
@@ -66,7 +67,7 @@ Jobs plan_by_labels(Session& session, const Options& options, const pick::Change
         continue;
       }
       jobs.push_back({.result = {.target = target, .sources = {change}}, .silent = true});
-      jobs.back().end(report::Status::skipped, *ignored);
+      jobs.back().end(Status::skipped, *ignored);
     }
   }
   for (const auto& [target, its_changes] : owed)
@@ -76,7 +77,7 @@ Jobs plan_by_labels(Session& session, const Options& options, const pick::Change
 
 }  // namespace
 
-Strings labelled_targets(Session& session, const github::PullRequest& pull) {
+Strings labelled_targets(Session& session, const PullRequest& pull) {
   Strings targets;
   for (const auto& label : pull.labels) {
     for (const auto& target : session.policy().targets_of(label))
@@ -85,8 +86,8 @@ Strings labelled_targets(Session& session, const github::PullRequest& pull) {
   return targets;
 }
 
-std::optional<std::string> why_labels_are_ignored(Session& session, const github::PullRequest& pull) {
-  if (publish::read_marker(pull.body) && pull.base != session.source_branch()) {
+std::optional<std::string> why_labels_are_ignored(Session& session, const PullRequest& pull) {
+  if (read_marker(pull.body) && pull.base != session.source_branch()) {
     return fmt::format("#{} is a backport itself, and a backport triggers no other; --to overrides that",
                        pull.number);
   }
@@ -107,9 +108,9 @@ Job start_job(Session& session, const std::string& target, Asked asked) {
   Job job{.result = {.target = target}, .by_label = asked == Asked::by_label};
   const policy::State state = session.policy().branch(target).state;
   if (state == policy::State::retired) {
-    job.end(report::Status::skipped, fmt::format("{} is retired", target));
+    job.end(Status::skipped, fmt::format("{} is retired", target));
   } else if (state == policy::State::frozen && asked == Asked::by_label) {
-    job.end(report::Status::skipped,
+    job.end(Status::skipped,
             fmt::format("{} is frozen and takes explicit requests only, such as --to", target));
   } else {
     guard(job, [&] { job.result.base = job.work.head = session.origin().fetch_branch(target); });
@@ -122,10 +123,10 @@ Job start_job(Session& session, const std::string& target, Asked asked) {
 }
 
 Job plan_backport(Session& session, const Options& options, const std::string& target, Asked asked,
-                  pick::Changes changes) {
+                  Changes changes) {
   Job job = start_job(session, target, asked);
   job.result.sources = std::move(changes);
-  job.work.remaining = pick::commits_of(job.result.sources);
+  job.work.remaining = commits_of(job.result.sources);
   job.work.signoff = options.signoff || session.policy().signoff;
   if (job.is_live()) guard(job, [&] { name_backport(session, job); });
   return job;
@@ -135,7 +136,7 @@ Jobs plan_pick(Session& session, const Options& options, const Strings& words) {
   if (session.settings().local && options.targets.empty()) {
     throw Error(ErrorKind::usage, "--local cannot see labels", "Name the branch with --to.");
   }
-  const pick::Changes changes = read_changes(session, options, words);
+  const Changes changes = read_changes(session, options, words);
   if (options.targets.empty()) return plan_by_labels(session, options, changes);
   require_some_target(session, options.targets);
   Jobs jobs;

@@ -8,10 +8,10 @@ namespace backhaul::pipeline {
 enum class Asked { by_label, explicitly };
 
 /// The branches that a pull request's labels ask for, spelt as the repository spells them.
-Strings labelled_targets(Session& session, const github::PullRequest& pull);
+Strings labelled_targets(Session& session, const PullRequest& pull);
 
 /// Why labels on this pull request ask for nothing, if so: it is a backport itself, or is not for the source.
-std::optional<std::string> why_labels_are_ignored(Session& session, const github::PullRequest& pull);
+std::optional<std::string> why_labels_are_ignored(Session& session, const PullRequest& pull);
 
 /// Throws a usage error unless one of `targets` exists.
 void require_some_target(Session& session, const Strings& targets);
@@ -21,7 +21,7 @@ Job start_job(Session& session, const std::string& target, Asked asked);
 
 /// A job that backports `changes`, which are in landing order.
 Job plan_backport(Session& session, const Options& options, const std::string& target, Asked asked,
-                  pick::Changes changes);
+                  Changes changes);
 
 /// One job for each target of the pull requests, commits and ranges in `words`.
 Jobs plan_pick(Session& session, const Options& options, const Strings& words);

@@ -1,5 +1,7 @@
 #include "pipeline/prove.hpp"
 
+#include "steps/api_guard.hpp"
+
 #include <fmt/format.h>
 
 #include "steps/generate.hpp"
@@ -16,7 +18,7 @@ void take_rewrite(Job& job, steps::Runner& runner, const steps::Rewrite& rewrite
         pick::commit_own_work(runner.repo(), job.work.head, rewrite.tree, message, job.work.signoff);
   }
   runner.move_to(job.work.head);
-  if (steps::any_with(rewrite.results, steps::Status::failed)) job.result.status = report::Status::failed;
+  if (any_with(rewrite.results, StepStatus::failed)) job.result.status = Status::failed;
 }
 
 }  // namespace
@@ -49,7 +51,7 @@ void regenerate(Job& job, steps::Runner& runner) {
 }
 
 bool awaits_generator(const Job& job) {
-  return steps::any_with(job.result.steps, steps::Status::deferred, steps::Kind::generate);
+  return any_with(job.result.steps, StepStatus::deferred, StepKind::generate);
 }
 
 void end_if_unchanged(const git::Objects& objects, Job& job) {
@@ -62,10 +64,10 @@ void end_if_unchanged(const git::Objects& objects, Job& job) {
                     job.result.target),
         "Run it where the branch's toolkit and GPU are, or pass --install-toolkit.");
   }
-  job.end(report::Status::present,
-          job.work.held.empty() ? ""
-                                : fmt::format("regenerated on {}, the change makes no difference to {}",
-                                              job.result.target, summarise(job.work.held)));
+  job.end(Status::present, job.work.held.empty()
+                               ? ""
+                               : fmt::format("regenerated on {}, the change makes no difference to {}",
+                                             job.result.target, summarise(job.work.held)));
 }
 
 void guard_api(Session& session, const Options& options, Job& job) {
@@ -79,18 +81,18 @@ void guard_api(Session& session, const Options& options, Job& job) {
   for (const auto& pull : source_pulls(job)) {
     for (const auto& name : pull.labels) allowed = allowed || equal_ignoring_case(name, label);
   }
-  steps::Result step{.name = "api", .kind = steps::Kind::api, .status = steps::Status::passed};
+  StepResult step{.name = "api", .kind = StepKind::api, .status = StepStatus::passed};
   if (!job.result.api.removed.empty()) {
     const std::string by_label = source_pulls(job).empty() ? "" : fmt::format("the label '{}' or ", label);
     step.detail = fmt::format("it removes {}; {}", summarise(job.result.api.removed, 20),
                               allowed ? "that was allowed" : by_label + "--allow-api-removal allows that");
     if (!allowed) {
-      step.status = steps::Status::failed;
-      job.result.status = report::Status::failed;
+      step.status = StepStatus::failed;
+      job.result.status = Status::failed;
     }
   } else if (job.result.api.added.empty() &&
              !steps::finds_names(objects, rules, objects.tree_of(*job.result.base))) {
-    step.status = steps::Status::skipped;
+    step.status = StepStatus::skipped;
     step.detail = "its rules find no public name on the target";
   }
   job.result.steps.push_back(step);
@@ -100,20 +102,20 @@ void guard_api(Session& session, const Options& options, Job& job) {
   }
 }
 
-steps::Result deferred_step(const policy::Step& step, const std::string& why) {
-  return {.name = step.name, .kind = steps::Kind::verify, .status = steps::Status::deferred, .detail = why};
+StepResult deferred_step(const policy::Step& step, const std::string& why) {
+  return {.name = step.name, .kind = StepKind::verify, .status = StepStatus::deferred, .detail = why};
 }
 
 void run_verify_steps(Job& job, steps::Runner& runner) {
   for (const auto& step : runner.branch().steps.verify) {
     if (!job.is_live()) {
       job.result.steps.push_back(
-          {.name = step.name, .status = steps::Status::skipped, .detail = "an earlier step failed"});
+          {.name = step.name, .status = StepStatus::skipped, .detail = "an earlier step failed"});
     } else if (step.run.empty()) {
       job.result.steps.push_back(deferred_step(step, "it runs on GitHub, once the branch is pushed"));
     } else {
-      job.result.steps.push_back(runner.run(step, steps::Kind::verify).result);
-      if (job.result.steps.back().status == steps::Status::failed) job.result.status = report::Status::failed;
+      job.result.steps.push_back(runner.run(step, StepKind::verify).result);
+      if (job.result.steps.back().status == StepStatus::failed) job.result.status = Status::failed;
     }
   }
 }
@@ -124,7 +126,7 @@ void prove(Session& session, const Options& options, Job& job, steps::Runner& ru
   if (!options.no_steps) regenerate(job, runner);
   if (handed_off && awaits_generator(job)) return;  // `verify` runs it.
   end_if_unchanged(session.objects(), job);
-  if (options.no_steps || job.result.status == report::Status::present) return;
+  if (options.no_steps || job.result.status == Status::present) return;
   guard_api(session, options, job);
   if (!handed_off) run_verify_steps(job, runner);
 }

@@ -26,7 +26,7 @@ void guard_api(Session& session, const Options& options, Job& job);
 void run_verify_steps(Job& job, steps::Runner& runner);
 
 /// The record of a verify step that did not run.
-steps::Result deferred_step(const policy::Step& step, const std::string& why);
+StepResult deferred_step(const policy::Step& step, const std::string& why);
 
 /// The prove stage: all of the above that the options ask for.
 void prove(Session& session, const Options& options, Job& job, steps::Runner& runner);

@@ -2,18 +2,16 @@
 
 #include <fmt/format.h>
 
+#include "model/marker.hpp"
 #include "pipeline/existing.hpp"
 #include "pipeline/remote_steps.hpp"
 #include "pipeline/standing.hpp"
 #include "publish/branch.hpp"
-#include "publish/marker.hpp"
 #include "publish/metadata.hpp"
 #include "report/markdown.hpp"
 
 namespace backhaul::pipeline {
 namespace {
-
-using report::Status;
 
 /// Runs something whose failure leaves the backport usable.
 void try_to(Job& job, std::string_view what, const std::function<void()>& action) {
@@ -24,14 +22,14 @@ void try_to(Job& job, std::string_view what, const std::function<void()>& action
   }
 }
 
-publish::Marker marker_of(const Job& job, const Standing& standing) {
-  publish::Marker marker{.command = job.command,
-                         .target = job.result.target,
-                         .base = job.result.base->hex(),
-                         .head = job.result.head->hex(),
-                         .by_person = job.by_person,
-                         .unfinished = standing.held_back.has_value(),
-                         .signoff = job.work.signoff};
+Marker marker_of(const Job& job, const Standing& standing) {
+  Marker marker{.command = job.command,
+                .target = job.result.target,
+                .base = job.result.base->hex(),
+                .head = job.result.head->hex(),
+                .by_person = job.by_person,
+                .unfinished = standing.held_back.has_value(),
+                .signoff = job.work.signoff};
   for (const auto& source : job.result.sources) {
     if (source.pr) marker.prs.push_back(*source.pr);
     for (const auto& commit : source.commits) marker.commits.push_back(commit.hex());
@@ -45,13 +43,13 @@ publish::Marker marker_of(const Job& job, const Standing& standing) {
   return marker;
 }
 
-std::string body_of(const Job& job, const Standing& standing, const publish::Marker& marker) {
-  const size_t room = 60000 - std::min<size_t>(publish::with_marker("", marker).size(), 30000);
+std::string body_of(const Job& job, const Standing& standing, const Marker& marker) {
+  const size_t room = 60000 - std::min<size_t>(with_marker("", marker).size(), 30000);
   const std::string_view opening = truncate(job.opening, room * 2 / 3);
   std::string details =
       standing.held_back ? fmt::format("**This is a draft because {}.**\n", *standing.held_back) : "";
   details += report::markdown_details(job.result, room - opening.size() - details.size());
-  return publish::make_body(opening, details, marker);
+  return make_body(opening, details, marker);
 }
 
 /// Whether replacing `tip` loses nobody's work.
@@ -66,14 +64,12 @@ bool is_ours(Session& session, const Options& options, const Job& job, const git
                 "Put {target} in `pull_request.branch`.");
   }
   return std::any_of(pulls.begin(), pulls.end(),
-                     [&](const auto& pull) {
-                       return publish::is_untouched(pull) && pull.head_commit == tip.hex();
-                     }) ||
-         pick::is_reproducible(context_of(session, options, job), tip, pick::commits_of(job.result.sources));
+                     [&](const auto& pull) { return is_untouched(pull) && pull.head_commit == tip.hex(); }) ||
+         pick::is_reproducible(context_of(session, options, job), tip, commits_of(job.result.sources));
 }
 
 void push_job(Session& session, const Options& options, Job& job) {
-  report::Result& result = job.result;
+  Result& result = job.result;
   if (session.lacks_signatures(result.target, session.objects().commit(*result.base))) {
     result.warnings.push_back(
         fmt::format("{} requires signed commits and these are not; set commit.gpgsign", result.target));
@@ -98,7 +94,7 @@ void push_job(Session& session, const Options& options, Job& job) {
   session.progress().tick("");
 }
 
-github::PullRequest open_for(Session& session, Job& job, const std::string& body, bool draft) {
+PullRequest open_for(Session& session, Job& job, const std::string& body, bool draft) {
   github::NewPull wanted{
       job.title, body, job.result.target, job.result.branch, session.destination_repository(), draft};
   github::Opened opened{};
@@ -117,16 +113,15 @@ github::PullRequest open_for(Session& session, Job& job, const std::string& body
         "it was opened with GITHUB_TOKEN, so its CI does not start until someone approves it; an App token "
         "avoids that");
   }
-  job.result.pull_request =
-      report::PullLink{opened.pull.number, opened.pull.url, opened.pull.draft, opened.created};
+  job.result.pull_request = PullLink{opened.pull.number, opened.pull.url, opened.pull.draft, opened.created};
   session.open_pulls(job.result.target).push_back(opened.pull);
   return opened.pull;
 }
 
 /// Brings a pull request of ours in line with the job's results. A draft that a person chose stays one.
-void update_pull(Session& session, Job& job, github::PullRequest& pull, const Standing& standing,
+void update_pull(Session& session, Job& job, PullRequest& pull, const Standing& standing,
                  const std::string& body) {
-  const auto before = publish::read_marker(pull.body);
+  const auto before = read_marker(pull.body);
   if (standing.held_back && !pull.draft) {
     try_to(job, "make it a draft", [&] {
       github::mark_draft(session.github(), pull);
@@ -136,7 +131,7 @@ void update_pull(Session& session, Job& job, github::PullRequest& pull, const St
     github::mark_ready(session.github(), pull);
     pull.draft = false;
   }
-  const std::string edited = publish::keep_edits(pull.body, body);
+  const std::string edited = keep_edits(pull.body, body);
   if (edited != pull.body) github::set_body(session.github(), pull.number, pull.body = edited);
   job.result.pull_request->draft = pull.draft;
 }
@@ -154,7 +149,7 @@ void record_standing(Job& job, const Standing& standing) {
 }
 
 void publish_job(Session& session, const Options& options, Job& job) {
-  report::Result& result = job.result;
+  Result& result = job.result;
   const policy::Policy& policy = session.policy();
   // Auto-merge must not outlive the commits that it was turned on for.
   if (job.existing && job.existing->auto_merge && result.status != Status::clean) {
@@ -169,16 +164,16 @@ void publish_job(Session& session, const Options& options, Job& job) {
   }
 
   const Standing standing = standing_of(policy, options, job);
-  publish::Marker marker = marker_of(job, standing);
+  Marker marker = marker_of(job, standing);
   const bool unchanged = job.existing && job.existing->head_commit == marker.head;
   marker.auto_merge = standing.auto_merge && !unchanged;
-  const auto earlier = job.existing ? publish::read_marker(job.existing->body) : std::nullopt;
+  const auto earlier = job.existing ? read_marker(job.existing->body) : std::nullopt;
   const bool joined = earlier && earlier->commits.size() < marker.commits.size();
   marker.needs_metadata =
       ((!earlier || joined || earlier->needs_metadata) && has_metadata(session, job)) ||
       (marker.needs_review && (!earlier || earlier->needs_metadata || !earlier->needs_review));
   const std::string body = body_of(job, standing, marker);
-  github::PullRequest pull = job.existing ? *job.existing : open_for(session, job, body, standing.draft);
+  PullRequest pull = job.existing ? *job.existing : open_for(session, job, body, standing.draft);
   if (result.status == Status::open) return finish_pull_request(session, job, pull);
   if (joined) github::set_title(session.github(), pull.number, job.title);
   if (job.existing) update_pull(session, job, pull, standing, body);
@@ -199,8 +194,8 @@ void await_checks(Session& session, const Options& options, Job& job) {
   // The token may have expired during the wait.
   try_to(job, "update the pull request after the wait", [&] {
     // Someone may have pushed to it, or edited it, during the wait.
-    github::PullRequest pull = github::get_pull(session.github(), job.result.pull_request->number);
-    auto marker = publish::read_marker(pull.body);
+    PullRequest pull = github::get_pull(session.github(), job.result.pull_request->number);
+    auto marker = read_marker(pull.body);
     if (!pull.open || pull.head_commit != job.result.head->hex() || !marker) return;
     const Standing standing = standing_of(session.policy(), options, job);
     marker->unfinished = standing.held_back.has_value();
@@ -211,8 +206,8 @@ void await_checks(Session& session, const Options& options, Job& job) {
   });
 }
 
-void finish_pull_request(Session& session, Job& job, const github::PullRequest& pull) {
-  auto marker = publish::read_marker(pull.body);
+void finish_pull_request(Session& session, Job& job, const PullRequest& pull) {
+  auto marker = read_marker(pull.body);
   if (!marker || (!marker->needs_metadata && !marker->auto_merge)) return;
   const policy::PullRequestOptions& wanted = session.policy().pull_request;
   if (marker->auto_merge && wanted.auto_merge != policy::AutoMerge::off && !pull.auto_merge) {
@@ -229,13 +224,13 @@ void finish_pull_request(Session& session, Job& job, const github::PullRequest& 
       metadata.labels.push_back(wanted.review_label);
     if (metadata.empty() && !marker->auto_merge) return;
     marker->needs_metadata = marker->auto_merge = false;
-    append(job.result.warnings, publish::apply_metadata(session.github(), pull, metadata,
-                                                        publish::with_marker(pull.body, *marker)));
+    append(job.result.warnings,
+           publish::apply_metadata(session.github(), pull, metadata, with_marker(pull.body, *marker)));
   });
 }
 
 void deliver(Session& session, const Options& options, Job& job) {
-  report::Result& result = job.result;
+  Result& result = job.result;
   const policy::PullRequestOptions& wanted = session.policy().pull_request;
   const bool local = session.settings().local;
   if (result.status == Status::present && job.existing) {

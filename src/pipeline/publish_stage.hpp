@@ -12,6 +12,6 @@ void deliver(Session& session, const Options& options, Job& job);
 void await_checks(Session& session, const Options& options, Job& job);
 
 /// Does what the pull request's marker says is still to do: its metadata, and auto-merge.
-void finish_pull_request(Session& session, Job& job, const github::PullRequest& pull);
+void finish_pull_request(Session& session, Job& job, const PullRequest& pull);
 
 }  // namespace backhaul::pipeline

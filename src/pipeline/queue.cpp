@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "model/marker.hpp"
 #include "pick/landed.hpp"
+#include "pick/landing_order.hpp"
 #include "pipeline/changes.hpp"
 #include "pipeline/dependents.hpp"
 #include "pipeline/hand_off.hpp"
@@ -12,7 +14,6 @@
 #include "pipeline/publish_stage.hpp"
 #include "pipeline/run.hpp"
 #include "policy/labels.hpp"
-#include "publish/marker.hpp"
 
 namespace backhaul::pipeline {
 namespace {
@@ -31,7 +32,7 @@ Strings targets_wished(const Request& request) {
 /// several pull requests in one second.
 void put_in_landing_order(Session& session, std::vector<Request>& requests) {
   if (requests.size() < 2) return;
-  pick::Changes ends;
+  Changes ends;
   git::Oids wanted;
   int depth = 1;
   for (const auto& request : requests) {
@@ -70,7 +71,7 @@ public:
   QueueRun(Session& session, const Options& options, Queue queue)
       : session_(session), options_(options), queue_(std::move(queue)) {}
 
-  report::Results run() {
+  Results run() {
     for (const auto& backport : queue_.outdated) rebuild(backport);
     serve_in_order(std::move(queue_.requests));
     for (const auto& part : in_parts(queue_.backlog)) serve_in_order(read(part));
@@ -91,9 +92,9 @@ private:
             std::count_if(outbox_.sent().begin(), outbox_.sent().end(), is_live) < max_handed_off);
   }
 
-  void rebuild(const github::PullRequest& backport) {
+  void rebuild(const PullRequest& backport) {
     if (!takes_more()) return;
-    const publish::Marker marker = publish::read_marker(backport.body).value();
+    const Marker marker = read_marker(backport.body).value();
     Strings words = marker.prs.empty() ? marker.commits : Strings();
     for (const long number : marker.prs) words.push_back(fmt::format("#{}", number));
     Options narrowed = options_;
@@ -135,10 +136,10 @@ private:
   }
 
   Jobs plan(const Request& request) {
-    Job unread = ended_job(request.pull, "", report::Status::clean, "");
+    Job unread = ended_job(request.pull, "", Status::clean, "");
     outbox_.work_on(unread, [&] {
       unread.result.sources = request.read
-                                  ? pick::Changes{request.read()}
+                                  ? Changes{request.read()}
                                   : landed_changes(session_, {request.pull}, targets_wished(request));
     });
     Jobs jobs;
@@ -183,8 +184,7 @@ private:
       return due;
     }
     Jobs none;
-    pick::Changes changes =
-        backport_to_join(session_, job, options_.hand_off.empty() ? none : outbox_.sent());
+    Changes changes = backport_to_join(session_, job, options_.hand_off.empty() ? none : outbox_.sent());
     if (changes.empty()) return due;
     append(changes, job.result.sources);
     pick::sort_by_landing(session_.repo(), session_.origin(), changes);
@@ -202,7 +202,7 @@ private:
 
 }  // namespace
 
-std::vector<Wish> labelled_wishes(Session& session, const github::PullRequest& pull) {
+std::vector<Wish> labelled_wishes(Session& session, const PullRequest& pull) {
   std::vector<Wish> wishes;
   for (const auto& target : labelled_targets(session, pull)) {
     const bool queued = has(pull.labels, std::string(policy::queue_label_prefix) + target);
@@ -211,15 +211,14 @@ std::vector<Wish> labelled_wishes(Session& session, const github::PullRequest& p
   return wishes;
 }
 
-Job ended_job(const github::PullRequest& pull, const std::string& target, report::Status status,
-              const std::string& warning) {
+Job ended_job(const PullRequest& pull, const std::string& target, Status status, const std::string& warning) {
   const git::Oid last(pull.merged ? pull.merge_commit : pull.head_commit);
   Job job{.result = {.target = target, .sources = {{pull.number, {last}, pull.title, pull}}}};
   job.end(status, warning);
   return job;
 }
 
-report::Results run_queue(Session& session, Options options, Queue queue) {
+Results run_queue(Session& session, Options options, Queue queue) {
   options.queued = true;
   options.pause = Pause::never;
   return QueueRun(session, options, std::move(queue)).run();

@@ -11,10 +11,10 @@ struct Wish {
 };
 
 struct Request {
-  github::PullRequest pull;
+  PullRequest pull;
   std::vector<Wish> wishes;
   /// Gives the commits to pick. If empty, they are those that the pull request landed.
-  std::function<pick::Change()> read;
+  std::function<Change()> read;
   /// Found by a sweep, with nobody waiting for an answer: a target that has it is no news.
   bool swept = false;
 };
@@ -27,21 +27,20 @@ struct Owed {
 };
 
 struct Queue {
-  std::vector<github::PullRequest> outdated;  ///< Open backports of ours to rebuild. They go first.
+  std::vector<PullRequest> outdated;  ///< Open backports of ours to rebuild. They go first.
   std::vector<Request> requests;
   /// Read a part at a time, oldest first: reading all of it could take the whole quota, on every run.
   std::vector<Owed> backlog;
 };
 
 /// What a pull request's labels ask for.
-std::vector<Wish> labelled_wishes(Session& session, const github::PullRequest& pull);
+std::vector<Wish> labelled_wishes(Session& session, const PullRequest& pull);
 
 /// A job for a pull request whose commits have not been read, ended as `status`.
-Job ended_job(const github::PullRequest& pull, const std::string& target, report::Status status,
-              const std::string& warning);
+Job ended_job(const PullRequest& pull, const std::string& target, Status status, const std::string& warning);
 
 /// Serves a queue, or hands it off. Each source hears of its outcome before the next one's pull request is
 /// opened, and the run stops when GitHub gives out, so that the same request later carries on from there.
-report::Results run_queue(Session& session, Options options, Queue queue);
+Results run_queue(Session& session, Options options, Queue queue);
 
 }  // namespace backhaul::pipeline

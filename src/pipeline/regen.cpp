@@ -32,9 +32,9 @@ Job plan_regen(Session& session, const Options& options, const std::string& targ
   if (!job.is_live()) return job;
   if (options.no_steps ||
       std::all_of(generators.begin(), generators.end(), [](const auto& step) { return step.run.empty(); })) {
-    job.end(report::Status::skipped, options.no_steps
-                                         ? "--no-steps leaves regen nothing to do"
-                                         : fmt::format("the policy gives {} no generator to run", target));
+    job.end(Status::skipped, options.no_steps
+                                 ? "--no-steps leaves regen nothing to do"
+                                 : fmt::format("the policy gives {} no generator to run", target));
     return job;
   }
   guard(job, [&] {
@@ -50,7 +50,7 @@ Job plan_regen(Session& session, const Options& options, const std::string& targ
   return job;
 }
 
-report::Results run_regen(Session& session, const Options& options, bool check_only) {
+Results run_regen(Session& session, const Options& options, bool check_only) {
   Jobs jobs;
   for (const auto& target : chosen_targets(session, options))
     jobs.push_back(plan_regen(session, options, target));

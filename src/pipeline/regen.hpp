@@ -8,6 +8,6 @@ namespace backhaul::pipeline {
 Job plan_regen(Session& session, const Options& options, const std::string& target);
 
 /// `backhaul regen`. With `check_only` it publishes nothing, and stale files fail the job.
-report::Results run_regen(Session& session, const Options& options, bool check_only);
+Results run_regen(Session& session, const Options& options, bool check_only);
 
 }  // namespace backhaul::pipeline

@@ -33,8 +33,8 @@ bool prepare(Session& session, const Options& options, Job& job, const std::func
   if (job.command == "pick") {
     if (!job.by_person) choose_regenerated(session, options, job, &runner);
     compose_job(session, options, job, runner);
-    if (job.result.status != report::Status::present) end_if_merged(session, options, job);
-    if (job.result.status == report::Status::resolved || !job.result.prerequisites.empty()) catch_up();
+    if (job.result.status != Status::present) end_if_merged(session, options, job);
+    if (job.result.status == Status::resolved || !job.result.prerequisites.empty()) catch_up();
     wait_for_prerequisites(session, options, job);
   }
   if (job.is_live()) prove(session, options, job, runner);
@@ -43,12 +43,12 @@ bool prepare(Session& session, const Options& options, Job& job, const std::func
 
 void advance(Session& session, const Options& options, Job& job) {
   if (!prepare(session, options, job, [] {})) return;
-  if (job.result.status == report::Status::conflict && should_pause(session, options))
+  if (job.result.status == Status::conflict && should_pause(session, options))
     return pause_job(session, options, job);
   deliver(session, options, job);
 }
 
-report::Results conclude(Session& session, const Options& options, Jobs& jobs) {
+Results conclude(Session& session, const Options& options, Jobs& jobs) {
   announce(session, options, jobs);
   // Only now, so that CI works on all of them at once and nobody waits for a link.
   for (auto& job : jobs) {
@@ -57,15 +57,15 @@ report::Results conclude(Session& session, const Options& options, Jobs& jobs) {
     job.announced = !job.result.needs_person();
   }
   announce(session, options, jobs);
-  report::Results results;
+  Results results;
   for (const auto& job : jobs) {
-    report::Result& result = results.emplace_back(job.result);
+    Result& result = results.emplace_back(job.result);
     if (!result.head && !result.pull_request && result.worktree.empty()) result.branch.clear();
   }
   return results;
 }
 
-report::Results run_jobs(Session& session, const Options& options, Jobs jobs) {
+Results run_jobs(Session& session, const Options& options, Jobs jobs) {
   for (auto& job : jobs) {
     if (job.is_live()) guard(job, [&] { advance(session, options, job); });
   }
@@ -73,7 +73,7 @@ report::Results run_jobs(Session& session, const Options& options, Jobs jobs) {
   return conclude(session, options, jobs);
 }
 
-report::Results run_pick(Session& session, const Options& options, const Strings& words) {
+Results run_pick(Session& session, const Options& options, const Strings& words) {
   return run_jobs(session, options, plan_pick(session, options, words));
 }
 
@@ -88,7 +88,7 @@ void propose(Session& session, const Options& options, Job& job, const Proposal&
     job.result.head = job.work.head =
         pick::commit_own_work(session.repo(), job.work.head, proposal.tree, proposal.title, job.work.signoff);
   } else if (!proposal.regenerate_all) {
-    job.result.status = report::Status::present;
+    job.result.status = Status::present;
   }
 }
 

@@ -5,7 +5,7 @@
 namespace backhaul::pipeline {
 
 /// Takes planned jobs through compose, prove and publish, or as far as a hand-off.
-report::Results run_jobs(Session& session, const Options& options, Jobs jobs);
+Results run_jobs(Session& session, const Options& options, Jobs jobs);
 
 /// Takes one job from wherever it is to its end: published, paused, or ready for a hand-off.
 void advance(Session& session, const Options& options, Job& job);
@@ -15,10 +15,10 @@ void advance(Session& session, const Options& options, Job& job);
 bool prepare(Session& session, const Options& options, Job& job, const std::function<void()>& catch_up);
 
 /// Tells each source pull request what became of it, waits for checks, and gives the jobs' results.
-report::Results conclude(Session& session, const Options& options, Jobs& jobs);
+Results conclude(Session& session, const Options& options, Jobs& jobs);
 
 /// `backhaul pick`: `words` are pull requests, commits and ranges.
-report::Results run_pick(Session& session, const Options& options, const Strings& words);
+Results run_pick(Session& session, const Options& options, const Strings& words);
 
 /// A change that backhaul makes itself, such as a version bump.
 struct Proposal {

@@ -179,14 +179,14 @@ std::string Session::destination_repository() {
   return name;
 }
 
-std::vector<github::PullRequest>& Session::open_pulls(const std::string& base) {
+std::vector<PullRequest>& Session::open_pulls(const std::string& base) {
   if (!open_pulls_.contains(base)) {
     open_pulls_.emplace(base, github::list_pulls(github(), "state=open&base=" + github::url_encode(base)));
   }
   return open_pulls_[base];
 }
 
-const std::vector<github::Comment>& Session::comments(const github::PullRequest& pull) {
+const std::vector<github::Comment>& Session::comments(const PullRequest& pull) {
   if (!comments_.contains(pull.number)) {
     comments_.emplace(pull.number, pull.comments == 0 ? std::vector<github::Comment>()
                                                       : github::list_comments(github(), pull.number));

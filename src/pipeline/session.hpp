@@ -50,10 +50,10 @@ public:
   std::string destination_repository();
 
   /// The open pull requests into a branch, read once. Those that this run opens are added by the caller.
-  std::vector<github::PullRequest>& open_pulls(const std::string& base);
+  std::vector<PullRequest>& open_pulls(const std::string& base);
 
   /// A pull request's comments, read once.
-  const std::vector<github::Comment>& comments(const github::PullRequest& pull);
+  const std::vector<github::Comment>& comments(const PullRequest& pull);
 
   /// The commits that merged pull requests landed, as far as `landed_changes` has found them.
   std::map<long, git::Oids>& landed() { return landed_; }
@@ -89,7 +89,7 @@ private:
   std::optional<github::Client> github_;
   std::optional<PolicyText> policy_text_;
   std::optional<policy::Policy> policy_;
-  std::map<std::string, std::vector<github::PullRequest>> open_pulls_;
+  std::map<std::string, std::vector<PullRequest>> open_pulls_;
   std::map<long, std::vector<github::Comment>> comments_;
   std::map<long, git::Oids> landed_;
   std::map<std::string, bool> wants_signatures_;

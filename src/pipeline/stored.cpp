@@ -16,7 +16,7 @@ git::Oids load_ids(const Json& json) {
   return ids;
 }
 
-Json store_changes(const pick::Changes& changes) {
+Json store_changes(const Changes& changes) {
   Json json = Json::array();
   for (const auto& change : changes) {
     json.push_back({{"pr", change.pr ? Json(*change.pr) : Json()},
@@ -26,8 +26,8 @@ Json store_changes(const pick::Changes& changes) {
   return json;
 }
 
-pick::Changes load_changes(const Json& json) {
-  pick::Changes changes;
+Changes load_changes(const Json& json) {
+  Changes changes;
   for (const auto& item : json) {
     changes.push_back({item.at("pr").is_null() ? std::nullopt : std::optional(item["pr"].get<long>()),
                        load_ids(item.at("commits")), item.at("title")});

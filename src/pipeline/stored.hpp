@@ -8,15 +8,13 @@
 /// Pieces that paused backports and hand-offs both store. docs/formats.md describes them.
 namespace backhaul::pipeline {
 
-using report::Json;
-
 inline constexpr int stored_format = 1;
 
 Json store_ids(const git::Oids& ids);
 git::Oids load_ids(const Json& json);
-Json store_changes(const pick::Changes& changes);
+Json store_changes(const Changes& changes);
 /// The changes without their pull requests, which are read from GitHub again.
-pick::Changes load_changes(const Json& json);
+Changes load_changes(const Json& json);
 Json store_options(const Options& options);
 Options load_options(const Json& json);
 

@@ -67,15 +67,15 @@ Verdict verify_job(Session& session, const Options& options, Job& job, const std
                   .steps = job.result.steps,
                   .warnings = job.result.warnings};
   if (job.result.steps.empty())
-    job.end(report::Status::skipped, fmt::format("the policy gives {} no verify step", branch.name));
+    job.end(Status::skipped, fmt::format("the policy gives {} no verify step", branch.name));
   return verdict;
 }
 
-report::Results end_verification(Session& session, const Options& options, Jobs& jobs,
-                                 const std::vector<Verdict>& verdicts, const fs::path& result_file) {
+Results end_verification(Session& session, const Options& options, Jobs& jobs,
+                         const std::vector<Verdict>& verdicts, const fs::path& result_file) {
   if (!result_file.empty()) save_verdicts(session.repo(), result_file, verdicts);
   for (auto& job : jobs) {
-    if (job.is_live() && steps::any_with(job.result.steps, steps::Status::deferred)) {
+    if (job.is_live() && any_with(job.result.steps, StepStatus::deferred)) {
       job.result.warnings.emplace_back("deferred steps did not run here, and prove nothing");
     }
   }
@@ -145,7 +145,7 @@ std::vector<MatrixJob> hand_off_matrix(const fs::path& folder) {
 }
 
 std::string matrix_json(const std::vector<MatrixJob>& jobs) {
-  report::Json include = report::Json::array();
+  Json include = Json::array();
   for (const auto& [target, entry] : jobs) {
     include.push_back({{"target", target},
                        {"name", entry.name},
@@ -154,10 +154,10 @@ std::string matrix_json(const std::vector<MatrixJob>& jobs) {
                        {"python", report::or_null(entry.python)},
                        {"env", entry.env}});
   }
-  return report::Json{{"include", include}}.dump(-1, ' ', true, report::Json::error_handler_t::replace);
+  return Json{{"include", include}}.dump(-1, ' ', true, Json::error_handler_t::replace);
 }
 
-report::Results verify_branches(Session& session, const Options& options, const Verification& verification) {
+Results verify_branches(Session& session, const Options& options, const Verification& verification) {
   Jobs jobs;
   std::vector<Verdict> verdicts;
   for (const auto& target : chosen_targets(session, options)) {
@@ -173,8 +173,8 @@ report::Results verify_branches(Session& session, const Options& options, const 
   return end_verification(session, options, jobs, verdicts, verification.result_file);
 }
 
-report::Results verify_hand_off(Settings settings, Progress& progress, const Options& options,
-                                const Verification& verification) {
+Results verify_hand_off(Settings settings, Progress& progress, const Options& options,
+                        const Verification& verification) {
   const HandOff hand_off = load_hand_off(options.hand_off);
   require_handed(hand_off, options.targets);
   std::optional<Scratch> scratch;

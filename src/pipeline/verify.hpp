@@ -23,11 +23,11 @@ struct Verification {
 };
 
 /// `backhaul verify`: the verify steps on the tip of each chosen branch.
-report::Results verify_branches(Session& session, const Options& options, const Verification& verification);
+Results verify_branches(Session& session, const Options& options, const Verification& verification);
 
 /// `backhaul verify --hand-off`. It needs no token, network or clone; a clone that has the base lends the
 /// steps its history and tags. Generators that have not run yet run first; the result carries their output.
-report::Results verify_hand_off(Settings settings, Progress& progress, const Options& options,
-                                const Verification& verification);
+Results verify_hand_off(Settings settings, Progress& progress, const Options& options,
+                        const Verification& verification);
 
 }  // namespace backhaul::pipeline

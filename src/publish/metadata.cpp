@@ -7,8 +7,6 @@
 namespace backhaul::publish {
 namespace {
 
-using github::Json;
-
 constexpr size_t max_assignees = 10;
 
 bool has_name(const Strings& names, const std::string& name) {
@@ -30,8 +28,7 @@ public:
   std::optional<std::string> send(const char* method, const std::string& path, const Json& body,
                                   std::function<void(const Json&)> read = {}) {
     try {
-      client_.send(
-          {method, replace_all(path, "{}", std::to_string(number_)), github::dump(body), std::move(read)});
+      client_.send({method, replace_all(path, "{}", std::to_string(number_)), dump(body), std::move(read)});
     } catch (const github::Refusal& refusal) {
       // 422 is about the names. Anything else may go differently with another token.
       settled = settled && refusal.status() == 422;
@@ -68,7 +65,7 @@ private:
 }  // namespace
 
 Metadata gather_metadata(github::Client& client, const policy::Policy& policy,
-                         const std::vector<github::PullRequest>& sources) {
+                         const std::vector<PullRequest>& sources) {
   const policy::PullRequestOptions& options = policy.pull_request;
   Metadata metadata{options.labels, options.assignees, options.reviewers, options.team_reviewers};
   for (const auto& source : sources) {
@@ -89,7 +86,7 @@ Metadata gather_metadata(github::Client& client, const policy::Policy& policy,
   return metadata;
 }
 
-Strings apply_metadata(github::Client& client, const github::PullRequest& pull, Metadata metadata,
+Strings apply_metadata(github::Client& client, const PullRequest& pull, Metadata metadata,
                        const std::string& body_when_done) {
   Writer writer(client, pull.number);
   std::erase_if(metadata.reviewers, [&](const auto& name) { return equal_ignoring_case(name, pull.author); });

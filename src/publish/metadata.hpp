@@ -19,11 +19,11 @@ struct Metadata {
 
 /// What the policy adds to a pull request and copies from its sources.
 Metadata gather_metadata(github::Client& client, const policy::Policy& policy,
-                         const std::vector<github::PullRequest>& sources);
+                         const std::vector<PullRequest>& sources);
 
 /// Adds `metadata` to a pull request and, unless a failure may pass with time, sets its body to
 /// `body_when_done`. Every failure is returned as a warning.
-Strings apply_metadata(github::Client& client, const github::PullRequest& pull, Metadata metadata,
+Strings apply_metadata(github::Client& client, const PullRequest& pull, Metadata metadata,
                        const std::string& body_when_done);
 
 }  // namespace backhaul::publish

@@ -4,8 +4,8 @@
 
 #include "policy/document.hpp"
 #include "policy/load.hpp"
-#include "release/version.hpp"
 #include "util/error.hpp"
+#include "versions/version.hpp"
 
 namespace backhaul::release {
 namespace {
@@ -143,9 +143,9 @@ bool is_listed_in(const policy::Policy& policy, const std::string& name) {
 
 Strings lines_to_retire(const policy::Policy& policy, const std::string& source, const std::string& branch) {
   if (policy.branch(branch).state == policy::State::retired) return {};
-  std::vector<std::pair<Version, std::string>> others;
+  std::vector<std::pair<versions::Version, std::string>> others;
   for (const auto& listed : policy.branches) {
-    const auto numbers = parse_version(line_in_name(listed.name));
+    const auto numbers = versions::parse_version(versions::line_in_name(listed.name));
     if (numbers && listed.name != source && listed.name != branch && listed.state != policy::State::retired)
       others.emplace_back(*numbers, listed.name);
   }

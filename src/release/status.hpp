@@ -1,61 +1,21 @@
 #pragma once
 
-#include "release/history.hpp"
+#include "history/status.hpp"
+#include "pipeline/session.hpp"
 
-namespace backhaul::release {
+namespace backhaul::pipeline {
 
-enum class State { backported, partial, open, owed, excluded, not_requested };
-inline constexpr Names<State, 6> state_name{
-    {"backported", "partial", "open", "owed", "excluded", "not-requested"}};
+/// Where every change of the source stands on a branch; with `milestone`, only that milestone's. Online,
+/// labels and open pull requests say what is requested. Offline, only history does.
+history::BranchStatus branch_status(Session& session, const std::string& branch,
+                                    const std::string& milestone = "");
 
-/// Where one change of the source stands on a branch. Empty texts are absent values.
-struct ChangeStatus {
-  pick::Change change;
-  std::string author;
-  State state = State::not_requested;
-  bool requested = false;  ///< By a label, by an open backport, or as the revert or fix of a backport.
-  std::string evidence;
-  git::Oids backports;      ///< The branch's commits that hold it.
-  bool incidental = false;  ///< Less than half of it came along with other work, which does not name it.
-  std::optional<long> open_pull;
-  std::optional<git::Oid> reverted_on_branch;
-  std::optional<git::Oid> reverted_on_source;
-  git::Oids fixed_on_source;
-  std::string next;  ///< A command.
+/// The changes that a branch is owed and has no part of, nor an open backport for, in landing order. A merge
+/// commit stands for its pull request, and a rebased pull request comes once for each missing commit.
+Changes owed_changes(Session& session, const std::string& branch);
 
-  /// Whether it stands in the way of a release.
-  [[nodiscard]] bool blocks() const {
-    return state == State::owed || state == State::open || (state == State::partial && requested);
-  }
-};
+/// `backhaul status`: the named branches, or else the policy's release branches.
+std::vector<history::BranchStatus> run_status(Session& session, const Strings& branches,
+                                              const std::string& milestone);
 
-/// A change that was made on the branch alone.
-struct BranchOnly {
-  pick::Change change;
-  Strings paths;  ///< Where the source lacks it.
-  std::string next;
-};
-
-struct BranchStatus {
-  std::string name;
-  std::string source;
-  git::Oid tip;
-  std::vector<ChangeStatus> changes;  ///< All that landed on the source since they parted, oldest first.
-  std::vector<BranchOnly> branch_only;
-  Strings warnings;
-
-  [[nodiscard]] std::vector<ChangeStatus> blockers() const;
-};
-
-/// What GitHub knows, by the number of the source's landing.
-struct Requests {
-  bool known = false;  ///< False offline.
-  std::map<size_t, std::string> labels;
-  std::map<size_t, long> open_pulls;
-  std::multimap<git::Oid, std::string> cited;  ///< As `Matcher` takes it.
-};
-
-BranchStatus assess(const git::Repository& repo, const Divergence& divergence, const policy::Policy& policy,
-                    const std::string& source, const std::string& branch, const Requests& requests);
-
-}  // namespace backhaul::release
+}  // namespace backhaul::pipeline

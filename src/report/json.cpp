@@ -22,11 +22,11 @@ Json error_json(const Error& error) {
       {"kind", error_kind_name(error.kind())}, {"message", error.what()}, {"hint", or_null(error.hint())}};
 }
 
-Json source_json(const pick::Change& change) {
+Json source_json(const Change& change) {
   return {{"pr", or_null(change.pr)}, {"commits", to_json(change.commits)}};
 }
 
-Json resolution_json(const pick::Resolution& resolution) {
+Json resolution_json(const Resolution& resolution) {
   return {{"path", resolution.path},
           {"rule", resolution.rule},
           {"detail", or_null(resolution.detail)},
@@ -67,14 +67,14 @@ Json to_json(const git::Oids& ids) {
   return array_of(ids, [](const git::Oid& id) { return id.hex(); });
 }
 
-Json to_json(const pick::Change& change) {
+Json to_json(const Change& change) {
   return {{"commit", change.commits.back().hex()}, {"pr", or_null(change.pr)}, {"title", change.title}};
 }
 
-Json to_json(const steps::Result& step) {
+Json to_json(const StepResult& step) {
   return {{"name", step.name},
-          {"status", steps::status_name(step.status)},
-          {"kind", steps::kind_name(step.kind)},
+          {"status", step_status_name(step.status)},
+          {"kind", step_kind_name(step.kind)},
           {"detail", or_null(step.detail)},
           {"entry", or_null(step.entry)},
           {"toolkit", or_null(step.toolkit)},
@@ -84,13 +84,13 @@ Json to_json(const steps::Result& step) {
           {"tail", or_null(step.tail)}};
 }
 
-steps::Result step_from_json(const Json& json) {
+StepResult step_from_json(const Json& json) {
   const auto text = [&](const char* key) {
     return json.at(key).is_null() ? "" : json[key].get<std::string>();
   };
   return {.name = text("name"),
-          .kind = steps::kind_name.parse(text("kind")).value_or(steps::Kind::verify),
-          .status = steps::status_name.parse(text("status")).value_or(steps::Status::failed),
+          .kind = step_kind_name.parse(text("kind")).value_or(StepKind::verify),
+          .status = step_status_name.parse(text("status")).value_or(StepStatus::failed),
           .detail = text("detail"),
           .entry = text("entry"),
           .toolkit = text("toolkit"),
@@ -100,24 +100,24 @@ steps::Result step_from_json(const Json& json) {
 }
 
 Json to_json(const Result& result) {
-  return {{"target", result.target},
-          {"status", status_name(result.status)},
-          {"sources", array_of(result.sources, source_json)},
-          {"branch", or_null(result.branch)},
-          {"base", or_null(result.base)},
-          {"head", or_null(result.head)},
-          {"resolutions", array_of(result.resolutions, resolution_json)},
-          {"conflicts", array_of(result.conflicts, conflict_json)},
-          {"doubts", doubts_json(result.conflicts)},
-          {"prerequisites",
-           array_of(result.prerequisites, [](const pick::Change& change) { return to_json(change); })},
-          {"steps", array_of(result.steps, [](const steps::Result& step) { return to_json(step); })},
-          {"api", {{"added", result.api.added}, {"removed", result.api.removed}}},
-          {"pull_request", maybe(result.pull_request, link_json)},
-          {"worktree", or_null(result.worktree)},
-          {"reproduce", or_null(result.reproduce)},
-          {"warnings", result.warnings},
-          {"error", maybe(result.error, error_json)}};
+  return {
+      {"target", result.target},
+      {"status", status_name(result.status)},
+      {"sources", array_of(result.sources, source_json)},
+      {"branch", or_null(result.branch)},
+      {"base", or_null(result.base)},
+      {"head", or_null(result.head)},
+      {"resolutions", array_of(result.resolutions, resolution_json)},
+      {"conflicts", array_of(result.conflicts, conflict_json)},
+      {"doubts", doubts_json(result.conflicts)},
+      {"prerequisites", array_of(result.prerequisites, [](const Change& change) { return to_json(change); })},
+      {"steps", array_of(result.steps, [](const StepResult& step) { return to_json(step); })},
+      {"api", {{"added", result.api.added}, {"removed", result.api.removed}}},
+      {"pull_request", maybe(result.pull_request, link_json)},
+      {"worktree", or_null(result.worktree)},
+      {"reproduce", or_null(result.reproduce)},
+      {"warnings", result.warnings},
+      {"error", maybe(result.error, error_json)}};
 }
 
 std::string json_document(const Json& members) {

@@ -2,16 +2,15 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "report/result.hpp"
+#include "model/result.hpp"
+#include "util/json.hpp"
 
 namespace backhaul::report {
 
-using Json = nlohmann::ordered_json;
-
 Json to_json(const Result& result);
-Json to_json(const steps::Result& step);
+Json to_json(const StepResult& step);
 /// Throws a JSON exception if it is not what `to_json` writes.
-steps::Result step_from_json(const Json& json);
+StepResult step_from_json(const Json& json);
 
 /// A text, or null if it is empty.
 Json or_null(const std::string& text);
@@ -19,7 +18,7 @@ Json or_null(const std::optional<long>& number);
 Json or_null(const std::optional<git::Oid>& id);
 Json to_json(const git::Oids& ids);
 /// A change's last commit, pull request and title.
-Json to_json(const pick::Change& change);
+Json to_json(const Change& change);
 /// The text of a report: `{"schema": 1}` with the members of `members`.
 std::string json_document(const Json& members);
 std::string json_report(const Results& results);

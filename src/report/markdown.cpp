@@ -24,28 +24,28 @@ std::string md_names(const Strings& names) {
   return summarise(spans, listed);
 }
 
-std::string md_change(const pick::Change& change) {
+std::string md_change(const Change& change) {
   Strings ids;
   for (const auto& commit : change.commits) ids.push_back(commit.hex());
   return fmt::format("{}{} ({})", change.pr ? change.reference() + " " : "", md_inert(change.title),
                      summarise(ids, 10));
 }
 
-std::string md_steps(const steps::Results& results) {
+std::string md_steps(const StepResults& results) {
   std::string text = "| Step | Kind | Result | Notes |\n|---|---|---|---|\n";
   for (const auto& step : results) {
-    const std::string status = steps::status_name(step.status);
-    text += fmt::format("| {} | {} | {} | {} |\n", md_inert(step.name), steps::kind_name(step.kind),
-                        step.status == steps::Status::passed ? status : "**" + status + "**",
+    const std::string status = step_status_name(step.status);
+    text += fmt::format("| {} | {} | {} | {} |\n", md_inert(step.name), step_kind_name(step.kind),
+                        step.status == StepStatus::passed ? status : "**" + status + "**",
                         md_inert(truncate(describe_step(step), 500)));
   }
   return text;
 }
 
-std::string md_failures(const steps::Results& results) {
+std::string md_failures(const StepResults& results) {
   std::string text;
   for (const auto& step : results) {
-    if (step.status != steps::Status::failed) continue;
+    if (step.status != StepStatus::failed) continue;
     text += fmt::format("\nStep {} failed: {}\n", md_code(step.name),
                         md_inert(truncate(describe_step(step), 1000)));
     if (!step.tail.empty()) text += "\n" + md_block(step.tail, "text", 6000);
@@ -71,7 +71,7 @@ std::string md_conflicts(const Result& result) {
   return text;
 }
 
-std::string md_resolution(const pick::Resolution& resolution) {
+std::string md_resolution(const Resolution& resolution) {
   std::string text = fmt::format("\n{}: **{}**{}\n", md_code(resolution.path), md_inert(resolution.rule),
                                  resolution.detail.empty() ? "" : ", " + md_inert(resolution.detail));
   for (const auto& dropped : resolution.dropped) text += "\nLeft out:\n\n" + md_block(dropped, "diff", 1500);
@@ -97,7 +97,7 @@ std::string md_warnings(const Strings& warnings) {
                                  });
 }
 
-std::string md_resolutions(const std::vector<pick::Resolution>& resolutions, size_t room) {
+std::string md_resolutions(const std::vector<Resolution>& resolutions, size_t room) {
   std::string text;
   size_t left_out = 0;
   for (const bool for_review : {true, false}) {
@@ -122,7 +122,7 @@ std::string md_resolutions(const std::vector<pick::Resolution>& resolutions, siz
 
 }  // namespace
 
-std::string describe_step(const steps::Result& step) {
+std::string describe_step(const StepResult& step) {
   Strings parts;
   if (!step.entry.empty()) parts.push_back("on " + step.entry);
   if (!step.toolkit.empty()) parts.push_back("CUDA " + step.toolkit);
@@ -139,7 +139,7 @@ std::string markdown_details(const Result& result, size_t limit) {
     text += "\n### Conflict markers are committed: do not merge\n\n" + md_conflicts(result);
   text += "\n### Proof\n\n";
   if (!result.steps.empty()) text += md_steps(result.steps) + md_failures(result.steps) + "\n";
-  if (!steps::any_with(result.steps, steps::Status::passed, steps::Kind::verify))
+  if (!any_with(result.steps, StepStatus::passed, StepKind::verify))
     text += "No verify step has passed: this is untested.\n";
   if (!result.api.removed.empty())
     text += "\n**Public names removed:** " + md_names(result.api.removed) + "\n";

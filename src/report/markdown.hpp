@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report/result.hpp"
+#include "model/result.hpp"
 
 namespace backhaul::report {
 
@@ -14,6 +14,6 @@ std::string markdown_outcome(const Result& result);
 bool says_held_up(std::string_view outcome);
 
 /// Where a step ran and why it ended as it did, as plain text.
-std::string describe_step(const steps::Result& step);
+std::string describe_step(const StepResult& step);
 
 }  // namespace backhaul::report

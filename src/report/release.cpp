@@ -9,14 +9,14 @@
 
 namespace backhaul::report {
 
-std::string markdown_notes(const std::vector<release::Note>& notes, const std::string& previous_tag,
+std::string markdown_notes(const std::vector<history::Note>& notes, const std::string& previous_tag,
                            const std::string& comparison, size_t limit) {
   std::string text =
       previous_tag.empty() ? "## Changes\n\n" : fmt::format("## Changes since {}\n\n", md_text(previous_tag));
   const std::string ending = comparison.empty() ? "" : fmt::format("\nAll commits: {}\n", comparison);
   constexpr size_t room_for_count = 40;
   for (size_t at = 0; at < notes.size(); ++at) {
-    const release::Note& note = notes[at];
+    const history::Note& note = notes[at];
     const std::string& name = note.login.empty() ? note.author : note.login;
     const std::string credit = name.empty() || name.ends_with("[bot]") ? ""
                                : note.login.empty()                    ? " by " + md_text(name)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "release/notes.hpp"
+#include "history/notes.hpp"
 #include "report/terminal.hpp"
 
 namespace backhaul::report {
@@ -19,7 +19,7 @@ struct ReleaseResult {
 };
 
 /// Release notes of at most `limit` bytes. `comparison` is a URL, or empty.
-std::string markdown_notes(const std::vector<release::Note>& notes, const std::string& previous_tag,
+std::string markdown_notes(const std::vector<history::Note>& notes, const std::string& previous_tag,
                            const std::string& comparison, size_t limit);
 
 std::string terminal_report(const ReleaseResult& release, Style style);

@@ -10,9 +10,9 @@
 namespace backhaul::report {
 namespace {
 
-using release::BranchStatus;
-using release::ChangeStatus;
-using release::State;
+using history::BranchStatus;
+using history::ChangeStatus;
+using history::State;
 
 bool is_listed(const ChangeStatus& change, bool all) {
   return all || change.state != State::not_requested || change.reverted_on_branch;
@@ -38,7 +38,7 @@ std::string tally(const BranchStatus& status) {
   for (const auto& change : status.changes) ++counts[change.state];
   Strings parts;
   for (const auto& [state, count] : counts)
-    parts.push_back(fmt::format("{} {}", count, replace_all(release::state_name(state), "-", " ")));
+    parts.push_back(fmt::format("{} {}", count, replace_all(history::state_name(state), "-", " ")));
   return parts.empty() ? "no changes" : join(parts, ", ");
 }
 
@@ -57,7 +57,7 @@ std::string clipped(const std::string& title) {
 
 Json change_json(const ChangeStatus& change) {
   Json json = to_json(change.change);
-  json.update({{"state", release::state_name(change.state)},
+  json.update({{"state", history::state_name(change.state)},
                {"evidence", change.evidence},
                {"blocks", change.blocks()},
                {"backports", to_json(change.backports)},
@@ -74,7 +74,7 @@ Json change_json(const ChangeStatus& change) {
 std::string terminal_report(const BranchStatus& status, bool all, Style style) {
   std::string text = fmt::format("{} at {}, against {}\n", style.bold(one_line(status.name)),
                                  status.tip.brief(), one_line(status.source));
-  const auto add_row = [&](const std::string& state, const pick::Change& change, const std::string& evidence,
+  const auto add_row = [&](const std::string& state, const Change& change, const std::string& evidence,
                            const std::string& next) {
     text += fmt::format("  {} {:<9}  {:<50}  {}\n", state, change.reference(), clipped(change.title),
                         one_line(evidence));
@@ -85,7 +85,7 @@ std::string terminal_report(const BranchStatus& status, bool all, Style style) {
             fmt::format("{} lacks it in {}", status.source, summarise(own.paths, 2)), own.next);
   }
   for (const auto& row : table_rows(status, all)) {
-    const std::string state = fmt::format("{:<13}", release::state_name(row.state));
+    const std::string state = fmt::format("{:<13}", history::state_name(row.state));
     add_row(row.blocks()                     ? style.bad(state)
             : row.state == State::backported ? style.good(state)
             : row.state == State::partial    ? style.warn(state)
@@ -101,14 +101,14 @@ std::string terminal_report(const BranchStatus& status, bool all, Style style) {
 
 std::string markdown_report(const BranchStatus& status, bool all) {
   std::string rows;
-  const auto add_row = [&](const std::string& state, const pick::Change& change, const std::string& evidence,
+  const auto add_row = [&](const std::string& state, const Change& change, const std::string& evidence,
                            const std::string& next) {
     rows += fmt::format("| {} | {} {} | {} | {} |\n", state, change.reference(), md_text(change.title),
                         md_text(evidence), next.empty() ? "" : replace_all(md_code(next), "|", "\\|"));
   };
   const auto changes = table_rows(status, all);
   for (auto row = changes.rbegin(); row != changes.rend(); ++row) {
-    const std::string state = release::state_name(row->state);
+    const std::string state = history::state_name(row->state);
     add_row(row->blocks() ? "**" + state + "**" : state, row->change, row->evidence, row->next);
   }
   for (const auto& own : status.branch_only)

@@ -13,20 +13,20 @@ std::string row(std::string_view label, std::string_view text) {
   return fmt::format("  {:<10}{}\n", label, replace_all(log_safe(trim(text)), "\n", "\n            "));
 }
 
-std::string change_line(const pick::Change& change) {
+std::string change_line(const Change& change) {
   Strings ids;
   for (const auto& commit : change.commits) ids.push_back(commit.brief());
   return one_line(change.pr ? fmt::format("#{} {} ({})", *change.pr, change.title, join(ids, ", "))
                             : fmt::format("{} {}", join(ids, ", "), change.title));
 }
 
-std::string step_rows(const steps::Result& step, Style style) {
-  const std::string status = steps::status_name(step.status);
+std::string step_rows(const StepResult& step, Style style) {
+  const std::string status = step_status_name(step.status);
   const std::string about = describe_step(step);
-  std::string text = fmt::format("  {:<10}{}: {}{}\n", steps::kind_name(step.kind), one_line(step.name),
-                                 step.status == steps::Status::passed   ? style.good(status)
-                                 : step.status == steps::Status::failed ? style.bad(status)
-                                                                        : style.warn(status),
+  std::string text = fmt::format("  {:<10}{}: {}{}\n", step_kind_name(step.kind), one_line(step.name),
+                                 step.status == StepStatus::passed   ? style.good(status)
+                                 : step.status == StepStatus::failed ? style.bad(status)
+                                                                     : style.warn(status),
                                  about.empty() ? "" : " (" + one_line(about) + ")");
   for (const auto& line : split(log_safe(step.tail), '\n')) text += row("", "| " + line);
   return step.log.empty() ? text : text + row("", "the whole log is in " + step.log);

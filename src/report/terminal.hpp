@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report/result.hpp"
+#include "model/result.hpp"
 
 namespace backhaul::report {
 

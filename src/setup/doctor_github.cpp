@@ -56,7 +56,7 @@ void examine_user_token(const std::string& login, const github::Response& answer
                     "Run `gh auth refresh --scopes workflow`, or make a token with that scope."});
 }
 
-void examine_settings(pipeline::Session& session, const github::Json& repository, Findings& findings) {
+void examine_settings(pipeline::Session& session, const Json& repository, Findings& findings) {
   if (session.policy().pull_request.auto_merge != policy::AutoMerge::off &&
       !github::field(repository, "/allow_auto_merge", true)) {
     findings.push_back({"policy", Health::problem,
@@ -77,11 +77,11 @@ void examine_token(pipeline::Session& session, Findings& findings) {
   github::Client& client = session.github();
   if (client.site().token.empty())
     throw Error(ErrorKind::github, "there is no token", "Set GH_TOKEN, or log in with `gh auth login`.");
-  const auto repository = github::get_one(client, "", [](const github::Json& json) { return json; });
+  const auto repository = github::get_one(client, "", [](const Json& json) { return json; });
   try {
     std::string login;
     const auto answer =
-        client.send({.path = "/user", .read = [&](const github::Json& user) { login = user.at("login"); }});
+        client.send({.path = "/user", .read = [&](const Json& user) { login = user.at("login"); }});
     examine_user_token(login, answer, findings);
   } catch (const github::Refusal& refusal) {
     if (refusal.status() != 403) throw;

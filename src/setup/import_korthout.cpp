@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "bot/placeholders.hpp"
+#include "ci/placeholders.hpp"
 #include "policy/document.hpp"
 #include "setup/importers.hpp"
 #include "util/pattern.hpp"

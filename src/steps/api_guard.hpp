@@ -1,16 +1,10 @@
 #pragma once
 
 #include "git/objects.hpp"
+#include "model/step_result.hpp"
 #include "policy/policy.hpp"
 
 namespace backhaul::steps {
-
-struct ApiChange {
-  Strings added;
-  Strings removed;
-  /// Names that left a file and went to no other, where another file had them already: `name (path)`.
-  Strings displaced;
-};
 
 /// The public names that one tree has and the other lacks, in whichever of the rules' files.
 ApiChange compare_api(const git::Objects& objects, const std::vector<policy::ApiRule>& rules,

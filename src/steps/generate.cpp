@@ -5,8 +5,8 @@
 namespace backhaul::steps {
 namespace {
 
-Result not_run(const policy::Step& step, Kind kind, std::string why) {
-  return {.name = step.name, .kind = kind, .status = Status::skipped, .detail = std::move(why)};
+StepResult not_run(const policy::Step& step, StepKind kind, std::string why) {
+  return {.name = step.name, .kind = kind, .status = StepStatus::skipped, .detail = std::move(why)};
 }
 
 /// Writes the list of changed files that still exist, for formatters that take file names.
@@ -36,18 +36,18 @@ Rewrite generate(Runner& runner, std::optional<Strings> changed) {
   // The toolkit is an input of every generator that uses it, listed or not.
   const bool pin_changed = changed && pin && has(*changed, pin->file);
   for (const auto& step : runner.branch().steps.generate) {
-    if (any_with(rewrite.results, Status::failed)) {
-      rewrite.results.push_back(not_run(step, Kind::generate, "an earlier step failed"));
+    if (any_with(rewrite.results, StepStatus::failed)) {
+      rewrite.results.push_back(not_run(step, StepKind::generate, "an earlier step failed"));
     } else if (changed && !is_triggered(step, *changed) && !(pin_changed && step.toolkit)) {
-      rewrite.results.push_back(not_run(step, Kind::generate, "none of its inputs or outputs changed"));
+      rewrite.results.push_back(not_run(step, StepKind::generate, "none of its inputs or outputs changed"));
     } else if (step.run.empty()) {
       rewrite.results.push_back(
-          not_run(step, Kind::generate, "it has no command, so its outputs are merged as text"));
+          not_run(step, StepKind::generate, "it has no command, so its outputs are merged as text"));
     } else {
       // Python's byte code would count as files written outside the outputs.
-      Result& result = rewrite.results.emplace_back(
-          runner.run(step, Kind::generate, {{"PYTHONDONTWRITEBYTECODE", "1"}}).result);
-      if (result.status != Status::passed) continue;
+      StepResult& result = rewrite.results.emplace_back(
+          runner.run(step, StepKind::generate, {{"PYTHONDONTWRITEBYTECODE", "1"}}).result);
+      if (result.status != StepStatus::passed) continue;
       // An output that the change names is tracked on the source, even if git ignores it.
       Strings tracked = changed.value_or(Strings());
       std::erase_if(tracked, [&](const std::string& path) { return !any_matches(step.outputs, path); });
@@ -58,7 +58,7 @@ Rewrite generate(Runner& runner, std::optional<Strings> changed) {
       if (written.empty()) {
         rewrite.tree = tree;
       } else {
-        result.status = Status::failed;
+        result.status = StepStatus::failed;
         result.detail = fmt::format("it changed {}, outside its `outputs`; declare or ignore such files",
                                     summarise(written));
       }
@@ -73,19 +73,19 @@ Rewrite format(Runner& runner, const Strings& changed) {
   const std::set<std::string> allowed(changed.begin(), changed.end());
   git::Oid on_disk = rewrite.tree;
   for (const auto& step : runner.branch().steps.format) {
-    if (any_with(rewrite.results, Status::failed)) {
-      rewrite.results.push_back(not_run(step, Kind::format, "an earlier step failed"));
+    if (any_with(rewrite.results, StepStatus::failed)) {
+      rewrite.results.push_back(not_run(step, StepKind::format, "an earlier step failed"));
       continue;
     }
     const Environment extra{{"BACKHAUL_CHANGED_FILES", list_files_for(runner, changed)}};
-    Runner::Run run = runner.run(step, Kind::format, extra);
+    Runner::Run run = runner.run(step, StepKind::format, extra);
     // pre-commit and its like exit 1 to say that they fixed something.
     if (run.exit_code == 1 && runner.checkout().snapshot() != on_disk) {
       fs::remove(run.result.log);
-      run = runner.run(step, Kind::format, extra);
+      run = runner.run(step, StepKind::format, extra);
     }
     rewrite.results.push_back(run.result);
-    if (run.result.status != Status::passed) continue;
+    if (run.result.status != StepStatus::passed) continue;
     git::Edits kept;
     Strings undone;
     const git::Oid before = std::exchange(on_disk, runner.checkout().snapshot());

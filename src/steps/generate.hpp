@@ -7,7 +7,7 @@ namespace backhaul::steps {
 /// What a kind of step did to the runner's commit.
 struct Rewrite {
   git::Oid tree;
-  Results results;
+  StepResults results;
   Strings warnings;
 };
 

@@ -35,20 +35,20 @@ public:
     return true;
   }
 
-  [[nodiscard]] Result result(Status status, std::string detail) const {
-    return {.name = step_.name, .kind = Kind::verify, .status = status, .detail = std::move(detail)};
+  [[nodiscard]] StepResult result(StepStatus status, std::string detail) const {
+    return {.name = step_.name, .kind = StepKind::verify, .status = status, .detail = std::move(detail)};
   }
 
-  [[nodiscard]] Result timed_out() const {
-    return result(Status::failed, fmt::format("timed out after {} s", step_.timeout.count()));
+  [[nodiscard]] StepResult timed_out() const {
+    return result(StepStatus::failed, fmt::format("timed out after {} s", step_.timeout.count()));
   }
 
   /// A run that was skipped, or that waits for approval, has proved nothing either way.
-  [[nodiscard]] Result outcome(const github::Run& run) const {
-    const Status status = run.conclusion == "success"                          ? Status::passed
-                          : run.conclusion == "action_required"                ? Status::deferred
-                          : has(Strings{"skipped", "neutral"}, run.conclusion) ? Status::skipped
-                                                                               : Status::failed;
+  [[nodiscard]] StepResult outcome(const github::Run& run) const {
+    const StepStatus status = run.conclusion == "success"                          ? StepStatus::passed
+                              : run.conclusion == "action_required"                ? StepStatus::deferred
+                              : has(Strings{"skipped", "neutral"}, run.conclusion) ? StepStatus::skipped
+                                                                                   : StepStatus::failed;
     return result(status, run.url.empty() ? run.conclusion : run.conclusion + ": " + run.url);
   }
 
@@ -85,8 +85,8 @@ std::optional<github::Run> check_named(const std::vector<github::Run>& checks, c
 
 }  // namespace
 
-Result follow_workflow(github::Client& client, Progress& progress, const policy::Step& step,
-                       const Pushed& pushed) {
+StepResult follow_workflow(github::Client& client, Progress& progress, const policy::Step& step,
+                           const Pushed& pushed) {
   const Placeholders values = placeholders_of(pushed);
   github::Dispatch dispatch{step.workflow, pushed.branch};
   std::string nonce;
@@ -112,7 +112,7 @@ Result follow_workflow(github::Client& client, Progress& progress, const policy:
     if (!id && !find_run()) continue;
     const github::Run run = github::get_workflow_run(client, *id);
     if (run.commit != pushed.head)
-      return poll.result(Status::failed, "the run is of another commit: " + run.url);
+      return poll.result(StepStatus::failed, "the run is of another commit: " + run.url);
     if (run.completed) return poll.outcome(run);
   } while (poll.next());
   return poll.timed_out();
@@ -127,8 +127,8 @@ void request_check(github::Client& client, const policy::Step& step, const Pushe
     github::post_comment(client, *pushed.pr, text);
 }
 
-Result await_check(github::Client& client, Progress& progress, const policy::Step& step, const Pushed& pushed,
-                   Grace grace) {
+StepResult await_check(github::Client& client, Progress& progress, const policy::Step& step,
+                       const Pushed& pushed, Grace grace) {
   progress.note(fmt::format("{}: waiting for the check '{}'", pushed.target, step.check));
   Poll poll(step, progress);
   // A job that waits for others has no check until they end, so any running check is a reason to stay.
@@ -148,7 +148,8 @@ Result await_check(github::Client& client, Progress& progress, const policy::Ste
       break;
     }
   } while (poll.next());
-  if (!check) return poll.result(Status::deferred, fmt::format("the check '{}' has not started", step.check));
+  if (!check)
+    return poll.result(StepStatus::deferred, fmt::format("the check '{}' has not started", step.check));
   return check->completed ? poll.outcome(*check) : poll.timed_out();
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "github/client.hpp"
+#include "model/step_result.hpp"
 #include "policy/policy.hpp"
-#include "steps/step_result.hpp"
 
 /// Verify steps that the repository's own CI carries out. They run no command here.
 namespace backhaul::steps {
@@ -16,8 +16,8 @@ struct Pushed {
 };
 
 /// Dispatches the step's workflow on the branch and follows the run to its end.
-Result follow_workflow(github::Client& client, Progress& progress, const policy::Step& step,
-                       const Pushed& pushed);
+StepResult follow_workflow(github::Client& client, Progress& progress, const policy::Step& step,
+                           const Pushed& pushed);
 
 /// Posts the step's comment, if it has one and there is a pull request that lacks it.
 void request_check(github::Client& client, const policy::Step& step, const Pushed& pushed);
@@ -30,7 +30,7 @@ struct Grace {
 };
 
 /// Waits for the step's check. If no CI at all starts on the commit within `grace`, the step is deferred.
-Result await_check(github::Client& client, Progress& progress, const policy::Step& step, const Pushed& pushed,
-                   Grace grace);
+StepResult await_check(github::Client& client, Progress& progress, const policy::Step& step,
+                       const Pushed& pushed, Grace grace);
 
 }  // namespace backhaul::steps

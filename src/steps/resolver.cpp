@@ -31,11 +31,11 @@ Resolved run_resolver(Runner& runner, const policy::ResolveOptions& options,
       write_file(file, objects.content(entry));
       extra[fmt::format("BACKHAUL_{}_FILE", side)] = file;
     }
-    resolved.result = runner.run(step, Kind::resolve, extra).result;
-    if (resolved.result.status != Status::passed) return resolved;
+    resolved.result = runner.run(step, StepKind::resolve, extra).result;
+    if (resolved.result.status != StepStatus::passed) return resolved;
   }
   const auto fail = [&](const std::string& why) {
-    resolved.result.status = Status::failed;
+    resolved.result.status = StepStatus::failed;
     resolved.result.detail = why;
     return resolved;
   };

@@ -6,7 +6,7 @@
 namespace backhaul::steps {
 
 struct Resolved {
-  Result result;
+  StepResult result;
   git::Edits files;  ///< If it passed, every conflicted file as the command left it.
 };
 

@@ -165,7 +165,7 @@ Environment Runner::environment_for(const policy::Step& step) {
                                   *search->toolkit, checkout().side());
 }
 
-void Runner::keep_log(const fs::path& log, Result& result) const {
+void Runner::keep_log(const fs::path& log, StepResult& result) const {
   static const Pattern unsafe(R"([^\w.-]+)");
   const std::string name =
       fmt::format("{}-{}-{}.log", truncate(branch_.name, 80), commit_.brief(), truncate(result.name, 80));
@@ -174,10 +174,10 @@ void Runner::keep_log(const fs::path& log, Result& result) const {
   fs::copy_file(log, result.log, fs::copy_options::overwrite_existing);
 }
 
-Runner::Run Runner::run(const policy::Step& step, Kind kind, const Environment& extra) {
-  Result result{.name = step.name, .kind = kind, .entry = setting_.entry ? setting_.entry->name : ""};
+Runner::Run Runner::run(const policy::Step& step, StepKind kind, const Environment& extra) {
+  StepResult result{.name = step.name, .kind = kind, .entry = setting_.entry ? setting_.entry->name : ""};
   if (const auto lacking = obstacle(step)) {
-    result.status = Status::deferred;
+    result.status = StepStatus::deferred;
     result.detail = *lacking;
     return {result};
   }
@@ -190,7 +190,8 @@ Runner::Run Runner::run(const policy::Step& step, Kind kind, const Environment& 
   Environment environment = environment_for(step);
   overlay(environment, extra);
 
-  repo_.progress().note(fmt::format("{}: running {} step '{}'", branch_.name, kind_name(kind), step.name));
+  repo_.progress().note(
+      fmt::format("{}: running {} step '{}'", branch_.name, step_kind_name(kind), step.name));
   const fs::path file = checkout().side() / "step.log";
   StepLog log(file, step.name, setting_.tokens, repo_.progress());
   const Exit exit = run_process({.argv = shell_command(step.run, setting_.environment),
@@ -199,7 +200,7 @@ Runner::Run Runner::run(const policy::Step& step, Kind kind, const Environment& 
                                  .timeout = step.timeout,
                                  .on_output = [&](std::string_view piece) { log.take(piece); }});
   const std::string tail = log.finish();
-  result.status = exit.ok() ? Status::passed : Status::failed;
+  result.status = exit.ok() ? StepStatus::passed : StepStatus::failed;
   if (!exit.ok()) {
     result.detail = exit.timed_out ? fmt::format("timed out after {} s", step.timeout.count())
                                    : fmt::format("exited with {}", exit.code);

@@ -3,8 +3,8 @@
 #include "cuda/gpu.hpp"
 #include "cuda/toolkit.hpp"
 #include "git/checkout.hpp"
+#include "model/step_result.hpp"
 #include "policy/policy.hpp"
-#include "steps/step_result.hpp"
 
 namespace backhaul::steps {
 
@@ -34,11 +34,11 @@ public:
   std::optional<std::string> obstacle(const policy::Step& step);
 
   struct Run {
-    Result result;
+    StepResult result;
     int exit_code = 0;
   };
   /// Runs a step, or defers it. `extra` is added to its environment.
-  Run run(const policy::Step& step, Kind kind, const Environment& extra = {});
+  Run run(const policy::Step& step, StepKind kind, const Environment& extra = {});
 
 private:
   const std::string& toolkit_version();
@@ -47,7 +47,7 @@ private:
   [[nodiscard]] Environment variables_for(const policy::Step& step) const;
   cuda::Gpus gpus_for(const policy::Step& step);
   Environment environment_for(const policy::Step& step);
-  void keep_log(const fs::path& log, Result& result) const;
+  void keep_log(const fs::path& log, StepResult& result) const;
 
   const git::Repository& repo_;
   policy::Branch branch_;

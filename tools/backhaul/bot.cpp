@@ -1,7 +1,7 @@
-#include "bot/actions.hpp"
-#include "bot/check_report.hpp"
-#include "bot/workspace.hpp"
 #include "change_flags.hpp"
+#include "check/report.hpp"
+#include "ci/actions.hpp"
+#include "ci/workspace.hpp"
 #include "commands.hpp"
 #include "pipeline/verify.hpp"
 
@@ -48,7 +48,7 @@ int act_on_event(Invocation& invocation, const bot::Part& part) {
   } else {
     bot::write_outputs(environment, outputs_for_later_jobs(outcome, part.hand_off));
     // The job that publishes reports the rest.
-    std::erase_if(outcome.results, [](const report::Result& result) { return !result.error; });
+    std::erase_if(outcome.results, [](const Result& result) { return !result.error; });
   }
   annotate(console, bot::annotations_of(outcome));
   if (outcome.check) return outcome.check->problems.empty() ? 0 : 1;

@@ -1,4 +1,4 @@
-#include "pipeline/release/bump.hpp"
+#include "release/bump.hpp"
 
 #include "change_flags.hpp"
 #include "commands.hpp"

@@ -1,5 +1,5 @@
-#include "bot/check_report.hpp"
-#include "bot/workspace.hpp"
+#include "check/report.hpp"
+#include "ci/workspace.hpp"
 #include "commands.hpp"
 #include "pipeline/changes.hpp"
 

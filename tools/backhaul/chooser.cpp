@@ -50,7 +50,7 @@ Strings choose_changes(Invocation& invocation, Strings& targets) {
   Strings words;
   std::set<Strings> destinations;
   for (const size_t position : choose(console, lines, "Backport which?")) {
-    const pick::Change& change = offers[position].change;
+    const Change& change = offers[position].change;
     words.push_back(change.pr ? change.reference() : change.commits.back().hex());
     destinations.insert(offers[position].owed_to);
   }

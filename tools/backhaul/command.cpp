@@ -9,13 +9,13 @@ pipeline::Session& Invocation::session() {
   return *session_;
 }
 
-int Invocation::finish(const report::Results& results) {
+int Invocation::finish(const Results& results) {
   if (console_.wants_json()) console_.print(report::json_report(results));
   for (const auto& result : results) {
     const std::string text = report::terminal_report(result, console_.style());
     if (!console_.wants_json()) {
       console_.print(text);
-    } else if (result.status == report::Status::failed) {
+    } else if (result.status == Status::failed) {
       console_.complain(text);
     }
   }
@@ -28,7 +28,7 @@ int exit_code(ErrorKind kind) {
   return kind == ErrorKind::usage || kind == ErrorKind::policy ? 2 : 3;
 }
 
-int exit_code(const report::Results& results) {
+int exit_code(const Results& results) {
   int code = 0;
   for (const auto& result : results) {
     if (result.needs_person()) code = std::max(code, result.error ? exit_code(result.error->kind()) : 1);

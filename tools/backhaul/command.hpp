@@ -20,7 +20,7 @@ public:
   Console& console() { return console_; }
 
   /// Prints results as text or JSON and gives the exit code.
-  int finish(const report::Results& results);
+  int finish(const Results& results);
 
 private:
   pipeline::Settings settings_;
@@ -47,6 +47,6 @@ struct Command {
 };
 
 int exit_code(ErrorKind kind);
-int exit_code(const report::Results& results);
+int exit_code(const Results& results);
 
 }  // namespace backhaul::cli

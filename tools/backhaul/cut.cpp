@@ -1,4 +1,4 @@
-#include "pipeline/release/cut.hpp"
+#include "release/cut.hpp"
 
 #include "change_flags.hpp"
 #include "commands.hpp"

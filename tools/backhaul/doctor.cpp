@@ -12,7 +12,7 @@ namespace backhaul::cli {
 namespace {
 
 void print_findings(Console& console, const setup::Findings& findings) {
-  report::Json checks = report::Json::array();
+  Json checks = Json::array();
   const report::Style style = console.style();
   std::string text;
   for (const auto& [topic, health, message, remedy] : findings) {

@@ -17,7 +17,7 @@ Command matrix_command() {
                                                  : pipeline::hand_off_matrix(options.hand_off));
                     Console& console = invocation.console();
                     console.print(console.wants_json()
-                                      ? report::json_document({{"matrix", report::Json::parse(matrix)}})
+                                      ? report::json_document({{"matrix", Json::parse(matrix)}})
                                       : matrix + "\n");
                     return 0;
                   }};

@@ -1,4 +1,4 @@
-#include "pipeline/release/release.hpp"
+#include "release/release.hpp"
 
 #include "change_flags.hpp"
 #include "commands.hpp"
@@ -32,7 +32,7 @@ Command release_command() {
         const std::string text = report::terminal_report(release, console.style());
         console.print(console.wants_json() ? report::json_report(release) : text);
         if (console.wants_json() && release.result.needs_person()) console.complain(text);
-        return exit_code(report::Results{release.result});
+        return exit_code(Results{release.result});
       }};
 }
 

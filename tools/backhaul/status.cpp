@@ -1,4 +1,4 @@
-#include "pipeline/release/status.hpp"
+#include "release/status.hpp"
 
 #include "commands.hpp"
 #include "report/status.hpp"

@@ -1,4 +1,4 @@
-#include "pipeline/release/sync.hpp"
+#include "release/sync.hpp"
 
 #include "change_flags.hpp"
 #include "commands.hpp"

@@ -1,15 +1,15 @@
 #include "targets.hpp"
 
-#include "bot/event.hpp"
+#include "ci/event.hpp"
 #include "git/merge.hpp"
-#include "pick/text/infer.hpp"
-#include "pick/text/reshape.hpp"
+#include "model/marker.hpp"
 #include "pipeline/hand_off.hpp"
 #include "policy/load.hpp"
-#include "publish/marker.hpp"
-#include "release/version.hpp"
 #include "report/escape.hpp"
+#include "textmerge/infer.hpp"
+#include "textmerge/reshape.hpp"
 #include "util/template.hpp"
+#include "versions/version.hpp"
 
 namespace backhaul::fuzz {
 namespace {
@@ -47,7 +47,7 @@ bool fuzz_template(std::string_view input) {
     require(!trim(line).starts_with("::") && !contains(line, "##["), "text is no workflow command");
   for (const auto& markdown :
        {report::md_text(input), report::md_code(input), report::md_block(input), report::md_quoted(input)})
-    require(!publish::read_marker(markdown), "text is no marker");
+    require(!read_marker(markdown), "text is no marker");
   return true;
 }
 
@@ -63,11 +63,11 @@ bool fuzz_comment(std::string_view input) {
 bool fuzz_hunks(std::string_view input) {
   const Strings sides = split(input, '~');
   if (sides.size() < 3) return false;
-  const pick::text::Versions versions{sides[0], sides[1], sides[2]};
-  static_cast<void>(pick::text::add_lines(versions));
-  static_cast<void>(pick::text::keep_existing(versions));
+  const textmerge::Versions versions{sides[0], sides[1], sides[2]};
+  static_cast<void>(textmerge::add_lines(versions));
+  static_cast<void>(textmerge::keep_existing(versions));
   static_cast<void>(git::has_conflict_markers(input, sides[0]));
-  const auto inference = pick::text::infer(versions);
+  const auto inference = textmerge::infer(versions);
   require(inference.merged || !inference.refusal.empty(), "a refusal has a reason");
   for (const char c : inference.merged.value_or(""))
     require(std::isspace(static_cast<unsigned char>(c)) != 0 || contains(input, {&c, 1}),
@@ -76,11 +76,11 @@ bool fuzz_hunks(std::string_view input) {
 }
 
 bool fuzz_version(std::string_view input) {
-  const auto version = release::parse_version(input);
+  const auto version = versions::parse_version(input);
   if (!version) return false;
-  require(release::parse_version(version->text) == version, "a version reads back");
-  for (const auto part : {release::Part::major, release::Part::minor, release::Part::patch})
-    require(release::next_version(*version, part) > *version, "a bump goes forwards");
+  require(versions::parse_version(version->text) == version, "a version reads back");
+  for (const auto part : {versions::Part::major, versions::Part::minor, versions::Part::patch})
+    require(versions::next_version(*version, part) > *version, "a bump goes forwards");
   return true;
 }
 
@@ -92,9 +92,9 @@ bool fuzz_hand_off(std::string_view input) {
 }
 
 bool fuzz_marker(std::string_view input) {
-  const auto marker = publish::read_marker(input);
+  const auto marker = read_marker(input);
   if (!marker) return false;
-  const auto again = publish::read_marker(publish::with_marker(input, *marker));
+  const auto again = read_marker(with_marker(input, *marker));
   require(again && again->target == marker->target && again->prs == marker->prs, "a marker reads back");
   return true;
 }

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "model/result.hpp"
+#include "pipeline/session.hpp"
+
+namespace backhaul::bot {
+
+enum class Fault { wrong_base, branch_state, version_line };
+inline constexpr Names<Fault, 3> fault_name{{"wrong-base", "branch-state", "version-line"}};
+
+/// A reason not to merge.
+struct Problem {
+  Fault fault;
+  std::string message;
+  std::string hint;
+};
+
+enum class Departure { resolved, changed, left_out, added };
+inline constexpr Names<Departure, 4> departure_name{{"resolved", "changed", "left-out", "added"}};
+
+/// A file in which a backport is not what picking its sources gives.
+struct Difference {
+  std::string path;
+  Departure departure;
+  /// Hunks from the pick, with any conflict markers, to the backport. For a file that is left out, the
+  /// hunks that it lacks.
+  std::string patch;
+};
+
+struct Check {
+  PullRequest pull;
+  std::vector<Problem> problems;
+  std::string right_base;  ///< Empty unless its base is wrong.
+  Results results;         ///< A trial of its backport to each target, with no step run.
+  Changes sources;         ///< Empty unless it is a backport.
+  std::vector<Difference> differences;
+  Strings warnings;
+
+  [[nodiscard]] bool has_conflicts() const;
+};
+
+/// `backhaul check`. It reads the pull request's commits, and checks out and runs nothing. With no
+/// `targets`, those of its labels are tried.
+Check check_pull(pipeline::Session& session, const PullRequest& pull, const Strings& targets);
+
+}  // namespace backhaul::bot

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "check/check.hpp"
+
+namespace backhaul::bot {
+
+/// Finds what a pull request into a release branch backports, by its words and its commits' `cherry picked
+/// from` lines, and how its change from `before` to `after` departs from a plain pick of that.
+void compare_with_sources(pipeline::Session& session, Check& check, const git::Oid& before,
+                          const git::Oid& after);
+
+}  // namespace backhaul::bot

@@ -1,0 +1,144 @@
+#include "check/report.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "github/checks.hpp"
+#include "report/escape.hpp"
+#include "report/json.hpp"
+#include "report/markdown.hpp"
+
+namespace backhaul::bot {
+namespace {
+
+constexpr size_t max_check_text = 60000;
+
+std::string_view explain(Departure departure) {
+  switch (departure) {
+    case Departure::resolved:
+      return "a conflict was settled";
+    case Departure::left_out:
+      return "this is left out";
+    case Departure::added:
+      return "its source does not change this file";
+    case Departure::changed:
+      break;
+  }
+  return "it was changed after the pick";
+}
+
+std::string comparison_of(const Check& check) {
+  Strings references;
+  for (const auto& source : check.sources) references.push_back(source.reference());
+  const size_t count = check.differences.size();
+  return fmt::format(
+      "It backports {}, and {}", summarise(references, 10),
+      count == 0 ? "is exactly what git picks"
+                 : fmt::format("differs from a plain pick in {} file{}", count, count == 1 ? "" : "s"));
+}
+
+std::string verdict_of(const Check& check) {
+  if (!check.right_base.empty()) return "Its base should be " + check.right_base;
+  if (!check.problems.empty()) return "Do not merge: " + check.problems[0].message;
+  Strings stuck;
+  Strings fine;
+  for (const auto& result : check.results) {
+    if (result.status != Status::skipped) (result.needs_person() ? stuck : fine).push_back(result.target);
+  }
+  if (!stuck.empty()) return "It will not apply to " + summarise(stuck);
+  if (!fine.empty()) return "It will apply to " + summarise(fine);
+  return check.sources.empty() ? "Its base is right, and there is no backport to try or compare"
+                               : comparison_of(check);
+}
+
+std::string markdown_trial(const Result& result) {
+  const std::string target = report::md_code(result.target);
+  if (result.status == Status::clean) return fmt::format("It applies to {}.\n", target);
+  if (result.status == Status::resolved)
+    return fmt::format("It applies to {}, with conflicts that backhaul settles for review.\n", target);
+  return report::markdown_outcome(result);
+}
+
+}  // namespace
+
+std::string terminal_check(const Check& check, report::Style style) {
+  const std::string verdict = report::one_line(verdict_of(check));
+  std::string text = fmt::format(
+      "{}\n{}.\n", style.bold(report::one_line(fmt::format("#{} {}", check.pull.number, check.pull.title))),
+      check.problems.empty() && !check.has_conflicts() ? style.good(verdict) : style.bad(verdict));
+  for (const auto& problem : check.problems)
+    text += report::terminal_report(Error(ErrorKind::refused, problem.message, problem.hint), style);
+  for (const auto& warning : check.warnings)
+    text += style.warn("warning: ") + report::one_line(warning) + "\n";
+  for (const auto& result : check.results) text += report::terminal_report(result, style);
+  if (!check.sources.empty() && verdict != comparison_of(check)) text += comparison_of(check) + ".\n";
+  for (const auto& difference : check.differences) {
+    text += fmt::format("\n{}: {}\n", style.bold(report::one_line(difference.path)),
+                        explain(difference.departure));
+    for (const auto& line : split(report::log_safe(difference.patch), '\n'))
+      text += (line[0] == '+' ? style.good(line) : line[0] == '-' ? style.bad(line) : line) + "\n";
+  }
+  return text;
+}
+
+std::string markdown_check(const Check& check) {
+  std::string text = fmt::format("### {}\n", report::md_text(verdict_of(check)));
+  for (const auto& problem : check.problems)
+    text += fmt::format("\n**Problem:** {}. {}\n", report::md_text(problem.message),
+                        report::md_text(problem.hint));
+  for (const auto& warning : check.warnings) text += "\nNote: " + report::md_text(warning) + "\n";
+  for (const auto& result : check.results) text += "\n" + markdown_trial(result);
+  if (!check.sources.empty() && verdict_of(check) != comparison_of(check))
+    text += "\n" + comparison_of(check) + ".\n";
+  size_t not_shown = 0;
+  for (const auto& difference : check.differences) {
+    const std::string part =
+        fmt::format("\n{}: {}\n\n{}", report::md_code(difference.path), explain(difference.departure),
+                    report::md_block(difference.patch, "diff", 10000));
+    const bool fits = text.size() + part.size() < max_check_text;
+    if (fits) text += part;
+    not_shown += fits ? 0 : 1;
+  }
+  if (not_shown > 0)
+    text += fmt::format("\n{} more files do not fit here; `backhaul check {}` shows them.\n", not_shown,
+                        check.pull.number);
+  return text;
+}
+
+std::string json_check(const Check& check) {
+  Json results = Json::array();
+  for (const auto& result : check.results) results.push_back(report::to_json(result));
+  Json problems = Json::array();
+  for (const auto& problem : check.problems)
+    problems.push_back(
+        {{"kind", fault_name(problem.fault)}, {"message", problem.message}, {"hint", problem.hint}});
+  Json backport;
+  if (!check.sources.empty()) {
+    backport = {{"sources", report::to_json(Result{.sources = check.sources})["sources"]},
+                {"differences", Json::array()}};
+  }
+  for (const auto& one : check.differences)
+    backport["differences"].push_back(
+        {{"path", one.path}, {"kind", departure_name(one.departure)}, {"patch", one.patch}});
+  return report::json_document({{"results", results},
+                                {"check",
+                                 {{"pr", check.pull.number},
+                                  {"base", check.pull.base},
+                                  {"right_base", report::or_null(check.right_base)},
+                                  {"problems", problems},
+                                  {"backport", backport},
+                                  {"warnings", check.warnings}}}});
+}
+
+void post_check(github::Client& client, const Check& check) {
+  github::post_verdict(client, {.name = "backhaul",
+                                .commit = git::Oid(check.pull.head_commit).hex(),
+                                .conclusion = !check.problems.empty() ? "failure"
+                                              : check.has_conflicts() ? "neutral"
+                                                                      : "success",
+                                .title = verdict_of(check),
+                                .summary = markdown_check(check)});
+}
+
+}  // namespace backhaul::bot

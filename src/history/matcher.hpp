@@ -1,0 +1,75 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "history/tip.hpp"
+
+namespace backhaul::history {
+
+/// What ties a commit of the branch to a change of the source, weakest first.
+enum class Link {
+  lines,      ///< Changed lines alone.
+  reference,  ///< It names the change or has its title, and shares lines with it.
+  patch,      ///< It changes exactly the same lines.
+  citation,   ///< A `cherry picked from` line, or the record in a pull request that backhaul opened.
+};
+
+/// What a branch holds of one change. Numbers of landings are the branch's.
+struct Match {
+  std::vector<size_t> holders;  ///< The best first. Empty if nothing on the branch brought it.
+  Link link = Link::lines;
+  size_t shared = 0;     ///< How many of its distinct lines the holders changed too.
+  Strings incomplete;    ///< The files in which some of it is missing.
+  bool present = false;  ///< Nothing brought it, but its files read as it would leave them.
+  std::optional<size_t> reverted_by;
+  std::optional<size_t> mentioned_by;  ///< A landing that names it and has none of it.
+};
+
+/// Finds the source's changes on a branch. Each takes time in proportion to its own lines.
+class Matcher {
+public:
+  /// `cited` adds to the messages: for a commit of the branch, the source's commits that it backports.
+  Matcher(const git::Objects& objects, const Divergence& divergence, const policy::Branch& branch,
+          const std::multimap<git::Oid, std::string>& cited);
+
+  /// `look_at_tip` also asks whether a change that no commit brought is there anyway.
+  Match find(size_t change, bool look_at_tip);
+  /// Whether the source still has some of a change that it says it reverted.
+  bool outlives_revert(size_t change);
+  /// The files in which the source neither made nor has most of what a landing of the branch did.
+  Strings lacking_on_source(size_t landing);
+
+private:
+  /// What one landing of the branch has in common with the change.
+  struct Overlap {
+    size_t placed = 0;     ///< Lines that stand beside the same neighbours.
+    size_t own = 0;        ///< Those of them that no other change of the source has.
+    size_t own_added = 0;  ///< Those of them that are added. Any rewrite removes the same old lines.
+  };
+
+  enum class Copies { any, every };
+
+  [[nodiscard]] std::map<size_t, Overlap> overlaps(size_t change) const;
+  [[nodiscard]] std::set<size_t> holders_in_place(std::span<const Line> run, bool is_own) const;
+  [[nodiscard]] size_t times_made(Hash key, const std::vector<size_t>& holders) const;
+  [[nodiscard]] size_t count_shared(const Landing& change, const std::vector<size_t>& holders) const;
+  std::optional<Link> link_of(size_t change, size_t holder, const Overlap& overlap);
+  bool is_short_of_copies(const Landing& change);
+  [[nodiscard]] bool is_superseded(Hash key, size_t change) const;
+  void note_undoing(size_t change, Match& match) const;
+  size_t count_missing(const FileEdit& edit, const std::vector<size_t>& holders, Copies copies);
+  [[nodiscard]] size_t adapted_lines(const FileEdit& edit, const std::vector<size_t>& holders) const;
+  bool is_complete(const FileEdit& edit, const Match& match);
+
+  const std::vector<Landing>& source_;
+  const std::vector<Landing>& branch_;
+  const policy::Branch& rules_;
+  Tip source_tip_;
+  Tip branch_tip_;
+  LineIndex source_keys_;
+  LineIndex branch_keys_;
+  LineIndex branch_places_;
+  std::vector<std::map<size_t, Link>> claims_;  ///< For each change, the landings that say they hold it.
+};
+
+}  // namespace backhaul::history

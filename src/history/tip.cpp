@@ -1,0 +1,72 @@
+#include "history/tip.hpp"
+
+#include "git/line_diff.hpp"
+
+namespace backhaul::history {
+namespace {
+
+/// How often an added line stands in a file beside the same neighbours.
+size_t copies_in(const Lines& file, const Line& line) {
+  const auto same_text = with_key(file, line.key);
+  return std::count_if(same_text.begin(), same_text.end(), [&](const Line& there) {
+    const bool above = there.above == line.above;
+    const bool below = there.below == line.below;
+    return line.weight == Weight::trivial ? above && below : above || below;
+  });
+}
+
+}  // namespace
+
+std::optional<git::Entry> Tip::file(const FileEdit& edit) const {
+  Strings paths{edit.path, edit.name};
+  const auto renamed = divergence_.paths_by_name.find(edit.name);
+  if (renamed != divergence_.paths_by_name.end()) append(paths, renamed->second);
+  for (const auto& path : paths) {
+    if (auto entry = objects_.leaf(tree_, path)) return entry;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> Tip::text_of(const std::optional<git::Entry>& entry) const {
+  if (entry && !(entry->is_blob() && objects_.has(entry->id))) return std::nullopt;
+  std::string text = objects_.content(entry);
+  return git::is_binary(text) ? std::nullopt : std::optional(std::move(text));
+}
+
+const Lines* Tip::lines_of(const FileEdit& edit) {
+  const auto [cached, is_first] = lines_.try_emplace(edit.path);
+  if (const auto text = is_first ? text_of(file(edit)) : std::nullopt)
+    cached->second = lines_changed(hash_of(edit.name), "", *text);
+  return cached->second ? &*cached->second : nullptr;
+}
+
+bool Tip::is_unmoved(const FileEdit& edit) const {
+  return !edit.moved_from.empty() && objects_.leaf(tree_, edit.moved_from) &&
+         !objects_.leaf(tree_, edit.path);
+}
+
+bool Tip::keeps_any_removed(const FileEdit& edit) {
+  const Lines* lines = lines_of(edit);
+  for (const auto& line : edit.lines) {
+    if (lines == nullptr || line.is_added()) continue;
+    for (const auto& there : with_key(*lines, opposite(line.key))) {
+      if (there.above == opposite(line.above) && there.below == opposite(line.below)) return true;
+    }
+  }
+  return false;
+}
+
+bool Tip::agrees(const FileEdit& edit, const Line& line) {
+  const Lines* lines = lines_of(edit);
+  if (lines == nullptr) return false;
+  return line.is_added() ? copies_in(*lines, line) > 0 : with_key(*lines, opposite(line.key)).empty();
+}
+
+bool Tip::lacks_copies(const FileEdit& edit, const Line& line) {
+  if (!line.is_added() || !agrees(edit, line)) return false;
+  if (std::exchange(last_edit_, &edit) != &edit)
+    last_result_ = lines_like(hash_of(edit.name), text_of(edit.after).value_or(""), edit.lines);
+  return copies_in(last_result_, line) > copies_in(*lines_of(edit), line);
+}
+
+}  // namespace backhaul::history

@@ -1,0 +1,33 @@
+#include "model/change.hpp"
+
+#include "util/pattern.hpp"
+
+namespace backhaul {
+
+git::Oids commits_of(const Changes& changes) {
+  git::Oids commits;
+  for (const auto& change : changes) append(commits, change.commits);
+  return commits;
+}
+
+std::optional<long> pr_in_subject(std::string_view subject) {
+  static const Pattern merged(R"(^Merge pull request #(\d{1,9})\b)");
+  static const Pattern squashed(R"(\(#(\d{1,9})\)\s*$)");
+  auto found = merged.find(subject);
+  if (!found) found = squashed.find(subject);
+  return found ? parse_number((*found)[1]) : std::nullopt;
+}
+
+Change change_of_commit(const git::Commit& commit) {
+  Change change{pr_in_subject(commit.subject()), {commit.id}, commit.subject()};
+  if (change.pr && change.title.starts_with("Merge pull request #")) {
+    // GitHub puts the pull request's title under the subject.
+    const std::string_view title = first_line(trim(trim(commit.message).substr(change.title.size())));
+    if (!title.empty()) change.title = title;
+  } else if (change.pr) {
+    change.title = trim(change.title.substr(0, change.title.rfind("(#")));
+  }
+  return change;
+}
+
+}  // namespace backhaul

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "git/objects.hpp"
+#include "model/pull_request.hpp"
+
+namespace backhaul {
+
+/// Something that landed on the source: a pull request, or a commit on its own.
+struct Change {
+  std::optional<long> pr;
+  git::Oids commits;  ///< Oldest first. A merge among them stands for its change to its first parent.
+  std::string title;
+  std::optional<PullRequest> pull;  ///< Absent offline.
+
+  /// `#123`, or the abbreviated commit.
+  [[nodiscard]] std::string reference() const {
+    return pr ? "#" + std::to_string(*pr) : commits.back().brief();
+  }
+};
+
+using Changes = std::vector<Change>;
+
+git::Oids commits_of(const Changes& changes);
+
+/// The pull request that a subject says it landed: `... (#123)` or `Merge pull request #123 ...`.
+std::optional<long> pr_in_subject(std::string_view subject);
+
+/// A commit as a change, numbered if its subject says so.
+Change change_of_commit(const git::Commit& commit);
+
+}  // namespace backhaul

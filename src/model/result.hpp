@@ -1,0 +1,46 @@
+#pragma once
+
+#include "git/merge.hpp"
+#include "model/change.hpp"
+#include "model/resolution.hpp"
+#include "model/step_result.hpp"
+
+namespace backhaul {
+
+enum class Status { clean, resolved, present, open, skipped, conflict, failed };
+inline constexpr Names<Status, 7> status_name{
+    {"clean", "resolved", "present", "open", "skipped", "conflict", "failed"}};
+
+struct PullLink {
+  long number = 0;
+  std::string url;
+  bool draft = false;
+  bool created = false;  ///< By this run.
+};
+
+/// What happened for one target. Text, JSON and Markdown all render this. Empty texts are absent values.
+struct Result {
+  std::string target;
+  Status status = Status::clean;
+  Changes sources;
+  std::string branch;
+  std::optional<git::Oid> base;
+  std::optional<git::Oid> head;
+  std::vector<Resolution> resolutions;
+  std::vector<git::Conflict> conflicts;
+  git::Oids unpicked;  ///< After a conflict: the commit that met it, then those after it.
+  Changes prerequisites;
+  StepResults steps;
+  ApiChange api;
+  std::optional<PullLink> pull_request;
+  Strings warnings;
+  std::optional<Error> error;
+  std::string worktree;   ///< Where it is paused.
+  std::string reproduce;  ///< After a conflict, the command that gets a person to it.
+
+  [[nodiscard]] bool needs_person() const { return status == Status::conflict || status == Status::failed; }
+};
+
+using Results = std::vector<Result>;
+
+}  // namespace backhaul

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "util/names.hpp"
+#include "util/text.hpp"
+
+namespace backhaul {
+
+enum class StepStatus { passed, failed, skipped, deferred };
+inline constexpr Names<StepStatus, 4> step_status_name{{"passed", "failed", "skipped", "deferred"}};
+
+enum class StepKind { resolve, generate, format, api, verify };
+inline constexpr Names<StepKind, 5> step_kind_name{{"resolve", "generate", "format", "api", "verify"}};
+
+/// Empty texts are absent values.
+struct StepResult {
+  std::string name;
+  StepKind kind = StepKind::verify;
+  StepStatus status = StepStatus::skipped;
+  std::string detail;  ///< Why it did not pass, or where it ran.
+  std::string entry;   ///< The matrix entry that it ran for.
+  std::string toolkit;
+  std::string driver;
+  std::string gpu;
+  std::string log;   ///< The file that keeps a failed step's whole output.
+  std::string tail;  ///< The end of that output.
+};
+
+using StepResults = std::vector<StepResult>;
+
+bool any_with(const StepResults& results, StepStatus status);
+bool any_with(const StepResults& results, StepStatus status, StepKind kind);
+
+struct ApiChange {
+  Strings added;
+  Strings removed;
+  /// Names that left a file and went to no other, where another file had them already: `name (path)`.
+  Strings displaced;
+};
+
+}  // namespace backhaul

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <unordered_set>
+
+#include "textmerge/infer.hpp"
+
+namespace backhaul::textmerge {
+
+/// Each conflict beside what `merged` has there; each edit of the source if there is no conflict.
+std::vector<Settlement> compare(const Versions& versions, std::string_view merged);
+
+/// Whether some edits of the two sides meet, which git calls a conflict.
+bool collide(const Versions& versions);
+
+/// Whether the target has, for each of the source's hunks, a line that it changes or one next to it.
+bool is_anchored(const Versions& versions);
+
+/// The stretches of the base that hold the source's edits, if the target lacks them all; else nothing.
+std::string lacked_blocks(const Versions& versions);
+
+/// The lines, trimmed, that are long enough to tell where they came from. They point into `text`.
+std::unordered_set<std::string_view> telling_lines(std::string_view text, size_t shortest = telling_length);
+
+}  // namespace backhaul::textmerge

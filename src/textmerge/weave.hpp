@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "textmerge/alignment.hpp"
+#include "textmerge/regions.hpp"
+
+namespace backhaul::textmerge {
+
+/// What the rules made of one region.
+struct Woven {
+  MergedLines lines;
+  Strings rules;
+};
+
+/// Whether these lines of the target are as they were when the branches parted.
+using IsInherited = std::function<bool(Range)>;
+
+/// Combines the edits of both sides to a region, or gives nothing if one of them would have to yield.
+std::optional<Woven> weave(const Region& region, const Alignment& target, const Alignment& source,
+                           const IsInherited& inherited);
+
+}  // namespace backhaul::textmerge

@@ -1,0 +1,208 @@
+#include "textmerge/word_merge.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "textmerge/regions.hpp"
+#include "textmerge/words.hpp"
+
+namespace backhaul::textmerge {
+namespace {
+
+constexpr size_t longest_passage = 1 << 20;
+
+/// A text as words, and the white space before each and after the last.
+struct Worded {
+  explicit Worded(std::string_view whole) : text(whole), words(split_words(whole)) {}
+
+  [[nodiscard]] std::string_view space_before(size_t index) const {
+    const char* begin = index == 0 ? text.data() : words[index - 1].data() + words[index - 1].size();
+    return {begin, index == words.size() ? text.data() + text.size() : words[index].data()};
+  }
+  [[nodiscard]] std::string_view stretch(Range range) const {
+    return {words[range.begin].data(), words[range.end - 1].data() + words[range.end - 1].size()};
+  }
+
+  std::string_view text;
+  Pieces words;
+};
+
+/// For each word, and for the end, whether a quote is open before it. White space is content there.
+std::vector<bool> quoted_places(const Pieces& words) {
+  std::vector<bool> quoted{false};
+  std::string_view open;
+  for (const auto word : words) {
+    if (word == open) {
+      open = {};
+    } else if (open.empty() && (word == "\"" || word == "'")) {
+      open = word;
+    }
+    quoted.push_back(!open.empty());
+  }
+  return quoted;
+}
+
+enum class Slide { right, left };
+
+/// Moves each pure insertion or removal as far as it goes, so that both sides cut a list alike.
+Hunks diff_words(const Pieces& from, const Pieces& to, Slide slide) {
+  Hunks hunks = diff(from, to);
+  for (size_t i = 0; i < hunks.size(); ++i) {
+    auto& [a, b] = hunks[i];
+    if (!a.empty() && !b.empty()) continue;
+    const size_t first = i > 0 ? hunks[i - 1].from.end + 1 : 0;
+    const size_t last = i + 1 < hunks.size() ? hunks[i + 1].from.begin - 1 : from.size();
+    while (slide == Slide::right && a.end < last && from[a.begin] == to[b.begin]) {
+      hunks[i] = {{a.begin + 1, a.end + 1}, {b.begin + 1, b.end + 1}};
+    }
+    while (slide == Slide::left && a.begin > first && from[a.end - 1] == to[b.end - 1]) {
+      hunks[i] = {{a.begin - 1, a.end - 1}, {b.begin - 1, b.end - 1}};
+    }
+  }
+  return hunks;
+}
+
+class WordMerge {
+public:
+  explicit WordMerge(const Versions& passage)
+      : base_(passage.base), target_(passage.target), source_(passage.source) {}
+
+  std::optional<std::string> run(Slide slide) {
+    const auto regions = group(diff_words(base_.words, target_.words, slide),
+                               diff_words(base_.words, source_.words, slide), Contact::overlap);
+    for (size_t i = 0; i < regions.size(); ++i) {
+      keep_until(regions[i].base.begin);
+      if (i > 0 && entangled(regions[i - 1], regions[i])) return std::nullopt;
+      if (!settle(regions[i])) return std::nullopt;
+    }
+    if (interfere(regions)) return std::nullopt;
+    keep_until(base_.words.size());
+    add({});
+    if (torn_) return std::nullopt;
+    return merged_;
+  }
+
+private:
+  /// Edits with no word between them stay apart only if each replaces words and white space divides them.
+  [[nodiscard]] bool entangled(const Region& first, const Region& second) const {
+    if (first.base.end != second.base.begin) return false;
+    // Whether a word that one side inserts belongs to what the other side changes is anyone's guess.
+    const auto replaces = [](const Region& region) {
+      return !region.base.empty() && !region.target.empty() && !region.source.empty();
+    };
+    return !replaces(first) || !replaces(second) || base_.space_before(second.base.begin).empty();
+  }
+
+  /// Whether one side brings in a name that the other, elsewhere in the passage, brings in or takes out.
+  [[nodiscard]] bool interfere(const std::vector<Region>& regions) const {
+    struct Turnover {
+      std::unordered_set<std::string_view> gone;
+      std::unordered_set<std::string_view> come;
+    };
+    Turnover ours;
+    Turnover theirs;
+    for (const auto& region : regions) {
+      if (region.contested()) continue;
+      const bool by_source = region.by_target.empty();
+      Turnover& side = by_source ? theirs : ours;
+      const auto gone = region.base.of(base_.words);
+      const auto come = by_source ? region.source.of(source_.words) : region.target.of(target_.words);
+      side.gone.insert(gone.begin(), gone.end());
+      side.come.insert(come.begin(), come.end());
+    }
+    const auto share_name = [](const auto& some, const auto& others) {
+      return std::any_of(some.begin(), some.end(),
+                         [&](auto word) { return is_name(word) && others.contains(word); });
+    };
+    return share_name(theirs.come, ours.gone) || share_name(theirs.come, ours.come) ||
+           share_name(ours.come, theirs.gone);
+  }
+
+  /// Adds the words of a side after the white space that the sides agree on for this place.
+  void add(std::string_view words) {
+    const auto old_space = base_.space_before(in_base_);
+    const auto ours = target_.space_before(in_target_);
+    const auto theirs = source_.space_before(in_source_);
+    if (ours != old_space && theirs != old_space && ours != theirs &&
+        (contains(ours, "\n") || contains(theirs, "\n") || quoted_[in_base_])) {
+      torn_ = true;
+    }
+    const auto space = theirs == old_space ? ours : theirs;
+    if (space.empty() && !merged_.empty() && !words.empty() && is_word_character(merged_.back()) &&
+        is_word_character(words[0])) {
+      torn_ = true;
+    }
+    merged_.append(space).append(words);
+  }
+
+  void keep_until(size_t end) {
+    for (; in_base_ < end; ++in_base_, ++in_target_, ++in_source_) add(base_.words[in_base_]);
+  }
+
+  void take(const Worded& side, Range range, const Region& region) {
+    if (range.empty()) return;
+    if (region.base.empty() && range.begin > 0) {
+      merged_.append(side.space_before(range.begin)).append(side.stretch(range));
+    } else {
+      add(side.stretch(range));
+    }
+  }
+
+  bool settle(const Region& region) {
+    const auto ours = region.target.of(target_.words);
+    const auto theirs = region.source.of(source_.words);
+    const auto removes = [](const Hunks& hunks) {
+      return std::all_of(hunks.begin(), hunks.end(), [](const Hunk& hunk) { return hunk.to.empty(); });
+    };
+    if (region.by_source.empty()) {
+      take(target_, region.target, region);
+    } else if (region.by_target.empty() ||
+               std::equal(ours.begin(), ours.end(), theirs.begin(), theirs.end())) {
+      take(source_, region.source, region);
+    } else if (region.base.empty() && ours[0] == "," && theirs[0] == "," &&
+               ours[ours.size() - 1] != theirs[theirs.size() - 1]) {
+      take(target_, region.target, region);
+      take(source_, region.source, region);
+    } else if (!removes(region.by_target) || !theirs.empty()) {
+      return false;
+    }
+    in_base_ = region.base.end;
+    in_target_ = region.target.end;
+    in_source_ = region.source.end;
+    return true;
+  }
+
+  Worded base_;
+  Worded target_;
+  Worded source_;
+  std::vector<bool> quoted_ = quoted_places(base_.words);
+  size_t in_base_ = 0;
+  size_t in_target_ = 0;
+  size_t in_source_ = 0;
+  std::string merged_;
+  bool torn_ = false;  ///< The sides differ on white space that matters, or two words would fuse.
+};
+
+}  // namespace
+
+std::optional<std::string> merge_words(const Versions& passage) {
+  if (std::max({passage.base.size(), passage.target.size(), passage.source.size()}) > longest_passage) {
+    return std::nullopt;
+  }
+  const Versions margins{indentation(passage.base), indentation(passage.target), indentation(passage.source)};
+  if (margins.target != margins.base && margins.source != margins.base && margins.target != margins.source) {
+    return std::nullopt;
+  }
+  const Versions rest{passage.base.substr(margins.base.size()), passage.target.substr(margins.target.size()),
+                      passage.source.substr(margins.source.size())};
+  auto merged = WordMerge(rest).run(Slide::right);
+  if (!merged) merged = WordMerge(rest).run(Slide::left);
+  if (merged) merged->insert(0, margins.source == margins.base ? margins.target : margins.source);
+  return merged;
+}
+
+bool same_words(std::string_view a, std::string_view b) {
+  return a == b || (std::max(a.size(), b.size()) <= longest_passage && split_words(a) == split_words(b));
+}
+
+}  // namespace backhaul::textmerge

@@ -1,0 +1,62 @@
+#include "textmerge/words.hpp"
+
+#include <algorithm>
+
+#include "textmerge/lines.hpp"
+
+namespace backhaul::textmerge {
+namespace {
+
+bool is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
+
+size_t word_length(std::string_view text) {
+  size_t end = 1;
+  if (!is_word_character(text[0])) return end;
+  const auto joins_number = [&](size_t i) {
+    return contains(".-+:", text.substr(i, 1)) && is_digit(text[i - 1]) && i + 1 < text.size() &&
+           is_word_character(text[i + 1]);
+  };
+  while (end < text.size() && (is_word_character(text[end]) || joins_number(end))) ++end;
+  return end;
+}
+
+}  // namespace
+
+bool is_word_character(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || is_digit(c) || c == '_' || (c & 0x80) != 0;
+}
+
+bool is_name(std::string_view word) {
+  return is_word_character(word[0]) && !is_digit(word[0]);
+}
+
+Pieces split_words(std::string_view text) {
+  Pieces words;
+  while (!text.empty()) {
+    const size_t length = word_length(text);
+    if (!is_blank(text.substr(0, 1))) words.push_back(text.substr(0, length));
+    text.remove_prefix(length);
+  }
+  return words;
+}
+
+WordBag::WordBag(std::string_view line) : words_(split_words(line.substr(0, 400))) {
+  std::sort(words_.begin(), words_.end());
+}
+
+double WordBag::likeness(const WordBag& other) const {
+  const auto weight = [](const Pieces& words) {
+    double sum = 0;
+    for (const auto word : words) sum += is_word_character(word[0]) ? 3 : 1;
+    return sum;
+  };
+  if (words_.empty() && other.words_.empty()) return 0;
+  Pieces shared;
+  std::set_intersection(words_.begin(), words_.end(), other.words_.begin(), other.words_.end(),
+                        std::back_inserter(shared));
+  return 2 * weight(shared) / (weight(words_) + weight(other.words_));
+}
+
+}  // namespace backhaul::textmerge

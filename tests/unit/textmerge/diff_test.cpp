@@ -1,0 +1,69 @@
+#include "textmerge/diff.hpp"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "textmerge/lines.hpp"
+#include "textmerge/words.hpp"
+
+namespace backhaul::textmerge {
+namespace {
+
+std::string patched(PieceSpan from, PieceSpan to, const Hunks& hunks) {
+  std::string text;
+  size_t done = 0;
+  for (const auto& hunk : hunks) {
+    text += concat(Range{done, hunk.from.begin}.of(from)) + concat(hunk.to.of(to));
+    done = hunk.from.end;
+  }
+  return text + concat(Range{done, from.size()}.of(from));
+}
+
+TEST(Diff, TurnsOneTextIntoTheOther) {
+  const Pieces alphabet{"a\n", "b\n", "\n", "}\n", "  c d\n", "  c e\n", "f\n"};
+  std::mt19937 random(1);
+  for (int round = 0; round < 2000; ++round) {
+    Pieces from(random() % 20);
+    Pieces to(random() % 20);
+    for (auto* side : {&from, &to}) {
+      for (auto& line : *side) line = alphabet[random() % (2 + round % 6)];
+    }
+    const Hunks placed = diff_lines(from, to);
+    for (const auto& hunks : {diff(from, to), placed, pair_lines(placed, from, to)}) {
+      ASSERT_EQ(patched(from, to, hunks), concat(to)) << "round " << round;
+    }
+  }
+}
+
+TEST(Diff, FindsTheShortestScriptWhereNoLineIsUnique) {
+  const Pieces from{"a", "b", "a", "b", "a", "b"};
+  const Pieces to{"b", "a", "b", "a", "b", "a"};
+  size_t changed = 0;
+  for (const auto& hunk : diff(from, to)) changed += hunk.from.size() + hunk.to.size();
+  EXPECT_EQ(changed, 2U);
+}
+
+TEST(Diff, StaysCorrectWhenItsBudgetRunsOut) {
+  std::mt19937 random(2);
+  Pieces from(20'000);
+  Pieces to(20'000);
+  for (auto* side : {&from, &to}) {
+    for (auto& piece : *side) piece = random() % 2 == 0 ? "0" : "1";
+  }
+  EXPECT_EQ(patched(from, to, diff(from, to)), concat(to));
+}
+
+TEST(Diff, PutsANewFunctionBetweenFunctions) {
+  const Pieces from = split_lines("void a() {\n  go();\n}\n");
+  const Pieces to = split_lines("void a() {\n  go();\n}\n\nvoid b() {\n  go();\n}\n");
+  EXPECT_EQ(diff_lines(from, to), (Hunks{{{3, 3}, {3, 7}}}));
+}
+
+TEST(Words, KeepVersionsAndDatesWhole) {
+  EXPECT_EQ(split_words("pin(a.b, 1.2.3rc1) 2024-01-05"),
+            (Pieces{"pin", "(", "a", ".", "b", ",", "1.2.3rc1", ")", "2024-01-05"}));
+}
+
+}  // namespace
+}  // namespace backhaul::textmerge

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,10 @@ struct StepResult {
   std::string gpu;
   std::string log;   ///< The file that keeps a failed step's whole output.
   std::string tail;  ///< The end of that output.
+  std::string tree;  ///< The id of the tree that a verify step started from.
+  Strings modified;  ///< The tracked files that a verify step changed, which were put back.
+  /// For a step with `tests`: how it ended on the target plus only those files, if that was tried.
+  std::optional<StepStatus> before;
 };
 
 using StepResults = std::vector<StepResult>;
@@ -38,6 +43,7 @@ struct ApiChange {
   Strings removed;
   /// Names that left a file and went to no other, where another file had them already: `name (path)`.
   Strings displaced;
+  Strings changed;  ///< Names that stayed, with another declaration.
 };
 
 }  // namespace backhaul

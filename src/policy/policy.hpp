@@ -59,6 +59,8 @@ struct Step {
   std::map<std::string, std::string> with;  ///< Its inputs, as templates.
   std::string check;                        ///< A check on the pull request to wait for.
   std::string comment;                      ///< A template to post before waiting for it.
+  Globs tests;                              ///< If any, it runs only for a change to such a file.
+  bool before = true;                       ///< Whether to try those tests without the rest of the change.
 };
 
 struct ApiRule {
@@ -79,11 +81,18 @@ struct Exclusion {
   std::string reason;
 };
 
+/// The key `sandbox`.
+struct Sandbox {
+  Strings read;  ///< More that steps may read: absolute paths, or paths that start with `~`.
+  bool network = true;
+};
+
 struct Steps {
   std::vector<Step> generate;
   std::vector<Step> format;
   std::vector<ApiRule> api;
   std::vector<Step> verify;
+  std::optional<Sandbox> sandbox;  ///< The same for every branch.
 };
 
 struct Branch {

@@ -30,7 +30,9 @@ void check_verify_step(const Value& value, const Step& step) {
   }
   if (step.workflow.empty()) reject_keys(value, {"with"}, "only a step with 'workflow' has inputs to pass");
   if (step.check.empty()) reject_keys(value, {"comment"}, "only a step with 'check' posts a comment");
-  if (step.run.empty()) reject_keys(value, {"env", "gpu", "toolkit"}, "only a step with 'run' uses this");
+  if (step.run.empty())
+    reject_keys(value, {"env", "gpu", "toolkit", "tests"}, "only a step with 'run' uses this");
+  if (step.tests.empty()) reject_keys(value, {"before"}, "only a step with 'tests' runs without the change");
 }
 
 Step read_step(const Value& value, const std::string& stage) {
@@ -43,6 +45,8 @@ Step read_step(const Value& value, const std::string& stage) {
   value.read("run", step.run, as_command);
   value.read_list("inputs", step.inputs, as_glob);
   value.read_list("outputs", step.outputs, as_glob);
+  value.read_list("tests", step.tests, as_glob);
+  value.read("before", step.before, as_flag);
   value.read("env", step.env, as_environment);
   value.read("gpu", step.gpu, as_flag);
   value.read("toolkit", step.toolkit, as_flag);
@@ -87,6 +91,24 @@ ApiRule read_api_rule(const Value& value) {
   return rule;
 }
 
+std::string as_readable_path(const Value& value) {
+  std::string path = as_name(value);
+  if (!path.starts_with('/') && !path.starts_with("~/")) {
+    value.fail(shown(path) + " is not a full path",
+               "Start it with / or with ~/ for the home folder. Variables are not expanded.");
+  }
+  return path;
+}
+
+std::optional<Sandbox> read_sandbox(const Value& value) {
+  if (value.is_text()) return as_flag(value) ? std::optional(Sandbox()) : std::nullopt;
+  value.expect_keys_of("sandbox");
+  Sandbox sandbox;
+  value.read_list("read", sandbox.read, as_readable_path);
+  value.read("network", sandbox.network, as_flag);
+  return sandbox;
+}
+
 }  // namespace
 
 UniqueNames::UniqueNames(const std::vector<Value>& items) {
@@ -111,6 +133,7 @@ Steps read_steps(const Value& owner, Steps inherited) {
   read_stage(owner, "format", inherited.format);
   owner.read_list("api", inherited.api, read_api_rule);
   read_stage(owner, "verify", inherited.verify);
+  owner.read("sandbox", inherited.sandbox, read_sandbox);
   return inherited;
 }
 

@@ -36,17 +36,6 @@ Descriptor open_folder(const fs::path& folder, int flags = 0) {
   return Descriptor(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC | flags));
 }
 
-/// Build tools leave read-only folders (Go's module cache does), which `remove_all` alone cannot empty.
-void remove_tree(const fs::path& folder) {
-  std::error_code error;
-  fs::remove_all(folder, error);
-  if (!error) return;
-  for (fs::recursive_directory_iterator it(folder, error), end; it != end; it.increment(error)) {
-    if (fs::is_directory(it->symlink_status(error))) chmod(it->path().c_str(), S_IRWXU);
-  }
-  fs::remove_all(folder, error);
-}
-
 /// A live run holds the lock of its scratch folder, so one of ours that can be locked is abandoned.
 void remove_abandoned_scratch() {
   std::error_code error;
@@ -104,6 +93,17 @@ void append_file(const fs::path& path, std::string_view content) {
   write_through(path, O_APPEND, content);
 }
 
+/// Build tools leave read-only folders (Go's module cache does), which `remove_all` alone cannot empty.
+void remove_tree(const fs::path& folder) {
+  std::error_code error;
+  fs::remove_all(folder, error);
+  if (!error) return;
+  for (fs::recursive_directory_iterator it(folder, error), end; it != end; it.increment(error)) {
+    if (fs::is_directory(it->symlink_status(error))) chmod(it->path().c_str(), S_IRWXU);
+  }
+  fs::remove_all(folder, error);
+}
+
 void Descriptor::close() {
   if (is_open()) ::close(std::exchange(number_, -1));
 }
@@ -115,6 +115,12 @@ Descriptor lock_folder(const fs::path& folder) {
     if (errno != EINTR) throw_system_error("lock", folder);
     throw_if_interrupted();
   }
+  return lock;
+}
+
+Descriptor try_lock_folder(const fs::path& folder) {
+  Descriptor lock = open_folder(folder);
+  if (lock.is_open() && flock(lock.get(), LOCK_EX | LOCK_NB) != 0) lock.close();
   return lock;
 }
 

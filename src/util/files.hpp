@@ -17,6 +17,8 @@ std::string read_file(const fs::path& path, size_t limit = size_t{1} << 30U);
 /// Writes all of `content` or leaves the file as it was. Makes missing folders.
 void write_file(const fs::path& path, std::string_view content);
 void append_file(const fs::path& path, std::string_view content);
+/// Removes a file or folder as far as it can, even one that holds read-only folders.
+void remove_tree(const fs::path& folder);
 
 /// Owns a file descriptor.
 class Descriptor {
@@ -40,6 +42,8 @@ private:
 /// Waits for an exclusive lock on a folder and holds it while the result lives. It makes no file, and
 /// the kernel drops it with the process, so a crash leaves nothing to clean up.
 Descriptor lock_folder(const fs::path& folder);
+/// Like `lock_folder`, but the result is closed if someone holds the lock or the folder is missing.
+Descriptor try_lock_folder(const fs::path& folder);
 
 /// A private folder in the temporary directory, removed with this object. Making one also removes
 /// those that killed runs left behind.

@@ -24,6 +24,8 @@ struct Command {
   /// Lets the command ask for a password or passphrase. Otherwise it has a session of its own, and
   /// whatever it leaves running is killed when it ends.
   bool may_prompt = false;
+  /// Also kills what leaves that session, such as daemons, and does so even if this process is killed.
+  bool supervised = false;
 };
 
 struct Exit {

@@ -22,15 +22,23 @@ nlohmann::json schema_definitions() {
 }
 
 std::string heading_of(const Section& section) {
-  static const std::map<std::string, std::string> headings{
-      {"policy", "Top level"},      {"branch", "Branches"},
-      {"pin", "Toolkit pins"},      {"path_rule", "Path rules"},
-      {"kept_lines", "Kept lines"}, {"matrix_entry", "Matrix entries"},
-      {"exclusion", "Exclusions"},  {"generate", "Steps"},
-      {"format", "Steps"},          {"verify", "Steps"},
-      {"api_rule", "API rules"},    {"pull_request", "Pull requests"},
-      {"resolve", "Conflicts"},     {"toolkits", "Toolkits"},
-      {"component", "Components"},  {"version_file", "Version files"}};
+  static const std::map<std::string, std::string> headings{{"policy", "Top level"},
+                                                           {"branch", "Branches"},
+                                                           {"pin", "Toolkit pins"},
+                                                           {"path_rule", "Path rules"},
+                                                           {"kept_lines", "Kept lines"},
+                                                           {"matrix_entry", "Matrix entries"},
+                                                           {"exclusion", "Exclusions"},
+                                                           {"generate", "Steps"},
+                                                           {"format", "Steps"},
+                                                           {"verify", "Steps"},
+                                                           {"sandbox", "Sandbox"},
+                                                           {"api_rule", "API rules"},
+                                                           {"pull_request", "Pull requests"},
+                                                           {"resolve", "Conflicts"},
+                                                           {"toolkits", "Toolkits"},
+                                                           {"component", "Components"},
+                                                           {"version_file", "Version files"}};
   return headings.at(section.name);
 }
 

@@ -30,9 +30,11 @@ format:
 api:
   - {match: out/, symbol: '^def (\w+)'}
 verify:
-  - {name: test, run: make test, env: {E: f}, gpu: true, toolkit: false, timeout: 1h30m}
+  - {name: test, run: make test, env: {E: f}, gpu: true, toolkit: false, timeout: 1h30m,
+     tests: 'tests/**', before: false}
   - {name: farm, workflow: gpu.yml, with: {commit: '{head}'}}
   - {name: ci, check: All jobs, comment: '/ok to test {head}'}
+sandbox: {read: [~/.cargo, /opt/models], network: false}
 pull_request:
   branch: bp/{target}/{pr}
   title: '{title} ({target})'

@@ -43,14 +43,13 @@ Merge parse_merge(std::string_view output) {
     }
     for (const auto& path : paths) {
       const auto found = conflicts.find(path);
-      if (found != conflicts.end() && has(Strings{"", "content"}, found->second.kind))
-        found->second.kind = kind;
+      if (found != conflicts.end() && found->second.kind == ConflictKind::content)
+        found->second.kind = conflict_kind_name.parse(kind).value_or(ConflictKind::unknown);
     }
   }
   for (auto& [path, conflict] : conflicts) {
     conflict.path = path;
-    if (conflict.kind.empty()) conflict.kind = "content";
-    if (conflict.kind == "content" && !conflict.base) conflict.kind = "add/add";
+    if (conflict.kind == ConflictKind::content && !conflict.base) conflict.kind = ConflictKind::add_add;
     merge.conflicts.push_back(std::move(conflict));
   }
   return merge;
@@ -106,18 +105,18 @@ void audit_merge(const Objects& objects, const Attributes& attributes, const std
     if (!file.source || !file.source->is_file() || file.source == file.target) continue;
     const bool pointer = is_lfs_pointer(objects, file.source);
     if (known != merge.conflicts.end()) {
-      if (file.target && pointer != is_lfs_pointer(objects, file.target)) known->kind = "lfs";
+      if (file.target && pointer != is_lfs_pointer(objects, file.target)) known->kind = ConflictKind::lfs;
       continue;
     }
     const bool rules_change = has(paths, ".gitattributes");
     if (!file.target && !rules_change && pointer != (filters[file.path] == "lfs") &&
         !objects.content(file.source).empty()) {
-      file.kind = "lfs";
+      file.kind = ConflictKind::lfs;
     } else if (drivers[file.path] == "union" && file.target && file.target != file.base &&
                repeats_lines(objects, file, objects.leaf(merge.tree, file.path))) {
-      file.kind = "merge-driver";
+      file.kind = ConflictKind::merge_driver;
     }
-    if (!file.kind.empty()) merge.conflicts.push_back(std::move(file));
+    if (file.kind != ConflictKind::content) merge.conflicts.push_back(std::move(file));
   }
 }
 
@@ -132,7 +131,7 @@ Merge merge_trees(const Repository& repo, const Sides& sides, DirectoryRenames r
   bool maybe_renamed = false;
   for (const auto& change : objects.diff(sides.base, sides.source)) {
     const auto ours = objects.leaf(sides.target, change.path);
-    files.push_back({change.path, "", change.before, ours, change.after});
+    files.push_back({change.path, {}, change.before, ours, change.after});
     paths.push_back(change.path);
     maybe_renamed = maybe_renamed || (change.before && !ours);
     for (const auto& side : {change.before, ours, change.after}) {
@@ -155,7 +154,8 @@ Merge merge_trees(const Repository& repo, const Sides& sides, DirectoryRenames r
                 "backhaul needs git 2.39 or later, and the files that the change touches.");
   }
   Merge merge = parse_merge(exit.out);
-  if (exit.code == 1 && merge.conflicts.empty()) merge.conflicts.push_back({paths.at(0), "unknown"});
+  if (exit.code == 1 && merge.conflicts.empty())
+    merge.conflicts.push_back({paths.at(0), ConflictKind::unknown});
   relabel_markers(objects, merge, {{target, "target"}, {source, "source"}});
   audit_merge(objects, attributes, files, merge);
   return merge;

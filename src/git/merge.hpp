@@ -11,11 +11,57 @@ struct Sides {
   Oid source;
 };
 
+/// git's kinds of conflict. `lfs` and `merge_driver` are for a merge that git calls clean and is not.
+enum class ConflictKind {
+  content,
+  add_add,
+  binary,
+  modify_delete,
+  rename_delete,
+  rename_rename,
+  rename_involved_in_collision,
+  file_directory,
+  distinct_modes,
+  file_location,
+  file_in_way_of_directory_rename,
+  directory_rename_collision,
+  directory_rename_unclear_split,
+  submodule,
+  submodule_with_possible_resolution,
+  submodule_not_initialized,
+  submodule_history_not_available,
+  submodule_may_have_rewinds,
+  submodule_lacks_merge_base,
+  lfs,
+  merge_driver,
+  unknown,
+};
+inline constexpr Names<ConflictKind, 22> conflict_kind_name{{"content",
+                                                             "add/add",
+                                                             "binary",
+                                                             "modify/delete",
+                                                             "rename/delete",
+                                                             "rename/rename",
+                                                             "rename involved in collision",
+                                                             "file/directory",
+                                                             "distinct modes",
+                                                             "file location",
+                                                             "file in way of directory rename",
+                                                             "directory rename collision",
+                                                             "directory rename unclear split",
+                                                             "submodule",
+                                                             "submodule with possible resolution",
+                                                             "submodule not initialized",
+                                                             "submodule history not available",
+                                                             "submodule may have rewinds",
+                                                             "submodule lacks merge base",
+                                                             "lfs",
+                                                             "merge-driver",
+                                                             "unknown"}};
+
 struct Conflict {
   std::string path;
-  /// git's name for it (`content`, `add/add`, `modify/delete`, `rename/delete`, `file location`,
-  /// `binary`, ...), or `lfs` or `merge-driver` for a merge that git calls clean and is not.
-  std::string kind;
+  ConflictKind kind = ConflictKind::content;
   std::optional<Entry> base;
   std::optional<Entry> target;
   std::optional<Entry> source;

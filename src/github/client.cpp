@@ -93,7 +93,7 @@ Response Client::exchange(const Request& request) {
     const std::string location = response.header("location");
     if (response.status / 100 != 3 || location.empty()) return response;
     if (redirects == max_redirects) {
-      throw Error(ErrorKind::github, fmt::format("{} keeps being redirected", request.path),
+      throw Error(ErrorKind::forge, fmt::format("{} keeps being redirected", request.path),
                   "Check GITHUB_API_URL and any proxy.");
     }
     url = location.starts_with('/') ? origin_of(url).append(location) : location;
@@ -152,7 +152,7 @@ Response Client::send(const Request& request) {
     pause_for(std::chrono::milliseconds(50 << attempt));
     if (request.took_effect && request.took_effect()) return response;
     if (++attempt > max_attempts) {
-      throw Error(ErrorKind::github,
+      throw Error(ErrorKind::forge,
                   fmt::format("{} failed {} times at {}: {}", what, max_attempts, site_.api, failure),
                   "Check the network and GitHub's status, then run the same command again.");
     }
@@ -185,7 +185,7 @@ void Client::pages(const std::string& path, const std::function<bool(const Json&
     if (!more || !link) return;
     next = (*link)[1];
   }
-  throw Error(ErrorKind::github, fmt::format("the list at {} has more than {} pages", path, max_pages),
+  throw Error(ErrorKind::forge, fmt::format("the list at {} has more than {} pages", path, max_pages),
               "Narrow the request.");
 }
 

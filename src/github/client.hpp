@@ -18,7 +18,7 @@ namespace backhaul::github {
 class Refusal : public Error {
 public:
   Refusal(long status, const std::string& message, std::string hint)
-      : Error(ErrorKind::github, message, std::move(hint)), status_(status) {}
+      : Error(ErrorKind::forge, message, std::move(hint)), status_(status) {}
 
   [[nodiscard]] long status() const { return status_; }
 

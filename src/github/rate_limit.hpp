@@ -8,7 +8,7 @@ namespace backhaul::github {
 class RateLimited : public Error {
 public:
   RateLimited(const std::string& message, std::string hint)
-      : Error(ErrorKind::github, message, std::move(hint)) {}
+      : Error(ErrorKind::forge, message, std::move(hint)) {}
 };
 
 }  // namespace backhaul::github

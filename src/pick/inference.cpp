@@ -11,13 +11,13 @@
 namespace backhaul::pick {
 namespace {
 
-std::string rules_of(const textmerge::Inference& inference) {
-  Strings rules;
+std::vector<textmerge::Rule> rules_of(const textmerge::Inference& inference) {
+  std::vector<textmerge::Rule> rules;
   for (const auto& settlement : inference.settlements) {
     for (const auto& rule : settlement.rules) add_once(rules, rule);
   }
   // With no rule at work, git's conflict came from line ends or from how it paired the lines.
-  return rules.empty() ? "realigned" : join(rules, "+");
+  return rules.empty() ? std::vector{textmerge::Rule::realigned} : rules;
 }
 
 class Inferrer {
@@ -30,15 +30,15 @@ public:
         several_(attempt.conflicts.size() > 1) {}
 
   void try_to_settle(const git::Conflict& conflict) {
-    if (conflict.kind == "content") {
+    if (conflict.kind == git::ConflictKind::content) {
       const auto texts = read_texts(objects_, conflict);
       if (texts && !merge_in_place(conflict, *texts))
         merge_elsewhere(conflict, textmerge::lacked_blocks(texts->versions()));
-    } else if (conflict.kind == "binary") {
+    } else if (conflict.kind == git::ConflictKind::binary) {
       merge_as_text(conflict);
-    } else if (conflict.kind == "modify/delete" && conflict.source) {
+    } else if (conflict.kind == git::ConflictKind::modify_delete && conflict.source) {
       merge_elsewhere(conflict, read_text(objects_, conflict.base).value_or(""));
-    } else if (conflict.kind == "modify/delete") {
+    } else if (conflict.kind == git::ConflictKind::modify_delete) {
       remove_older_form(conflict);
     }
   }
@@ -68,10 +68,13 @@ private:
     return inference;
   }
 
-  void accept(const git::Conflict& conflict, const textmerge::Inference& inference, const std::string& rule) {
+  void accept(const git::Conflict& conflict, const textmerge::Inference& inference, Rule rule) {
     const git::Entry merged{merged_mode(conflict), objects_.write_blob(inference.merged.value())};
     settle(objects_, attempt_, {{conflict.path, merged}},
-           {.path = conflict.path, .rule = rule, .excerpts = excerpts_from(inference.settlements)});
+           {.path = conflict.path,
+            .rule = rule,
+            .excerpts = excerpts_from(inference.settlements),
+            .text_rules = rules_of(inference)});
   }
 
   bool merge_in_place(const git::Conflict& conflict, const FileTexts& texts) {
@@ -81,7 +84,7 @@ private:
       note_doubt(conflict, fmt::format("the target has the changed lines in {} too", *copy));
       return true;
     }
-    accept(conflict, inference, rules_of(inference));
+    accept(conflict, inference, Rule::text_merge);
     return true;
   }
 
@@ -96,7 +99,7 @@ private:
     if (!conflict.base || !texts || textmerge::collide(texts->versions())) return;
     if (merge_attribute(conflict.path) != "binary") return;
     const textmerge::Inference inference = infer(conflict, conflict.path, *texts);
-    if (inference.merged) accept(conflict, inference, "as-text");
+    if (inference.merged) accept(conflict, inference, Rule::as_text);
   }
 
   /// Whether inference may write to a file that the change does not name.
@@ -116,7 +119,7 @@ private:
     const auto home = around_.home_of(conflict.path, code);
     if (!home || !is_free(*home) || conflict.base->mode != conflict.source->mode) return;
     if (!has(Strings{"", "set", "text", "binary"}, merge_attribute(*home))) return;
-    const git::Conflict file{*home, "", conflict.base, objects_.leaf(attempt_.tree, *home), conflict.source};
+    const git::Conflict file{*home, {}, conflict.base, objects_.leaf(attempt_.tree, *home), conflict.source};
     const auto texts = read_texts(objects_, file);
     if (!texts || !textmerge::is_anchored(texts->versions())) return;
     const textmerge::Inference inference = infer(conflict, *home, *texts);
@@ -125,7 +128,7 @@ private:
            {{conflict.path, conflict.target},
             {*home, git::Entry{file.target->mode, objects_.write_blob(*inference.merged)}}},
            {.path = *home,
-            .rule = "moved-file",
+            .rule = Rule::moved_file,
             .detail = "the source has this code in " + conflict.path,
             .excerpts = excerpts_from(inference.settlements)});
   }
@@ -135,7 +138,7 @@ private:
     if (!conflict.target || around_.at_parting(conflict.path) != conflict.target) return;
     settle(objects_, attempt_, {{conflict.path, std::nullopt}},
            {.path = conflict.path,
-            .rule = "older-form",
+            .rule = Rule::older_form,
             .detail = "removed; the target has not changed it since the branches parted"});
   }
 
@@ -150,12 +153,13 @@ private:
 
 void follow_folders(const Context& context, const git::Sides& sides, Attempt& attempt) {
   std::vector<git::Conflict> asked = attempt.conflicts;
-  std::erase_if(asked, [](const git::Conflict& conflict) { return conflict.kind != "file location"; });
+  std::erase_if(
+      asked, [](const git::Conflict& conflict) { return conflict.kind != git::ConflictKind::file_location; });
   if (asked.empty()) return;
   attempt = merge_by_rules(context, sides, git::DirectoryRenames::follow);
   for (const auto& conflict : asked) {
     attempt.resolutions.push_back({.path = conflict.path,
-                                   .rule = "moved-folder",
+                                   .rule = Rule::moved_folder,
                                    .needs_review = true,
                                    .detail = conflict.source
                                                  ? "the source has its folder under another name"

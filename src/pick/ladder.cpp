@@ -20,7 +20,7 @@ Attempt leave_to_holder(const Context& context, const git::Commit& commit, const
   const std::string detail = fmt::format("{} conflicts and was left out, because {}", commit.id.brief(), why);
   Attempt attempt{onto};
   for (const auto& conflict : conflicts)
-    attempt.resolutions.push_back({conflict.path, already_picked, true, detail});
+    attempt.resolutions.push_back({conflict.path, Rule::already_picked, true, detail});
   return attempt;
 }
 

@@ -56,12 +56,12 @@ void take_adapted_files(git::Objects& objects, const git::Oid& onto, const git::
   for (const auto& change : objects.diff(onto, theirs)) {
     const auto ours = objects.leaf(attempt.tree, change.path);
     if (ours != change.after)
-      files.try_emplace(change.path, git::Conflict{change.path, "", change.before, change.before, ours});
+      files.try_emplace(change.path, git::Conflict{change.path, {}, change.before, change.before, ours});
   }
   for (const auto& [path, file] : files) {
     const auto result = objects.leaf(theirs, path);
     Resolution resolution{.path = path,
-                          .rule = "newer-backport",
+                          .rule = Rule::newer_backport,
                           .detail = detail,
                           .excerpts = compare_result(objects, file, result)};
     if (result == objects.leaf(onto, path)) resolution.dropped = {describe_loss(objects, file)};

@@ -10,8 +10,6 @@
 namespace backhaul::pick {
 namespace {
 
-using policy::Rule;
-
 /// Restates a change as the rules have it, so that git's merge of the new sides does what the policy says.
 class Restatement {
 public:
@@ -41,20 +39,20 @@ private:
     std::string source;
   };
 
-  [[nodiscard]] bool has_rule(const std::string& path, Rule rule) const {
+  [[nodiscard]] bool has_rule(const std::string& path, policy::Rule rule) const {
     const policy::PathRule* found = context_.branch.rule_for(path);
     return found != nullptr && found->rule == rule;
   }
 
   [[nodiscard]] bool is_reshaped(const std::string& path) const {
     const auto& kept = context_.branch.keep_lines;
-    return has_rule(path, Rule::add_lines) || has_rule(path, Rule::existing) ||
+    return has_rule(path, policy::Rule::add_lines) || has_rule(path, policy::Rule::existing) ||
            std::any_of(kept.begin(), kept.end(),
                        [&](const auto& lines) { return lines.match.matches(path); });
   }
 
   void note(const std::string& path, Rule rule, const std::string& detail = "", const Strings& dropped = {}) {
-    attempt_.resolutions.push_back({path, policy::rule_name(rule), false, detail, dropped});
+    attempt_.resolutions.push_back({path, rule, false, detail, dropped});
   }
 
   /// Makes the edits that were gathered for the base and the source.
@@ -66,9 +64,9 @@ private:
   /// Whether a path's content is settled without looking at what the change does to it.
   bool decide(const std::string& path) {
     git::Oid tree = sides_.target;
-    if (has_rule(path, Rule::skip)) {
+    if (has_rule(path, policy::Rule::skip)) {
       note(path, Rule::skip);
-    } else if (has_rule(path, Rule::sync)) {
+    } else if (has_rule(path, policy::Rule::sync)) {
       const git::Oid tip = context_.origin.fetch_branch(context_.source);
       tree = objects_.tree_of(tip);
       note(path, Rule::sync, fmt::format("as on {} at {}", context_.source, tip.brief()));
@@ -86,7 +84,7 @@ private:
     std::map<std::string, git::FileChange> placed;
     for (const auto& change : objects_.diff(sides_.base, sides_.source)) {
       std::string path = change.path;
-      if (has_rule(path, Rule::move)) {
+      if (has_rule(path, policy::Rule::move)) {
         path = context_.branch.rule_for(path)->moved(path);
         note(change.path, Rule::move, "to " + path);
         base_edits_[change.path] = source_edits_[change.path] = std::nullopt;
@@ -154,17 +152,20 @@ private:
   }
 
   void reshape(const Names& names) {
-    const git::Conflict file{names.source, "", objects_.leaf(sides_.base, names.base),
+    const git::Conflict file{names.source,
+                             {},
+                             objects_.leaf(sides_.base, names.base),
                              objects_.leaf(sides_.target, names.target),
                              objects_.leaf(sides_.source, names.source)};
-    if (has_rule(file.path, Rule::existing) && !file.target && !objects_.leaf(sides_.target, names.source))
+    if (has_rule(file.path, policy::Rule::existing) && !file.target &&
+        !objects_.leaf(sides_.target, names.source))
       return leave_out(names, file, Rule::existing, "the target lacks this file");
-    if (has_rule(file.path, Rule::add_lines) && file.target && !file.source)
+    if (has_rule(file.path, policy::Rule::add_lines) && file.target && !file.source)
       return leave_out(names, file, Rule::add_lines, "the target keeps this file");
     auto texts = read_texts(objects_, file);
     if (!texts) return;
     bool changed = false;
-    const auto adopt = [&](textmerge::Restated restated, const std::string& rule) {
+    const auto adopt = [&](textmerge::Restated restated, Rule rule) {
       if (restated.dropped.empty() &&
           (restated.base == texts->base || !textmerge::collide(texts->versions())))
         return;
@@ -176,11 +177,11 @@ private:
     };
     for (const auto& kept : context_.branch.keep_lines) {
       if (file.base && kept.match.matches(file.path))
-        adopt(textmerge::keep_lines(texts->versions(), kept.pattern), "keep-lines");
+        adopt(textmerge::keep_lines(texts->versions(), kept.pattern), Rule::keep_lines);
     }
-    if (has_rule(file.path, Rule::existing))
-      adopt(textmerge::keep_existing(texts->versions()), policy::rule_name(Rule::existing));
-    if (has_rule(file.path, Rule::add_lines)) {
+    if (has_rule(file.path, policy::Rule::existing))
+      adopt(textmerge::keep_existing(texts->versions()), Rule::existing);
+    if (has_rule(file.path, policy::Rule::add_lines)) {
       textmerge::AddedLines added = textmerge::add_lines(texts->versions());
       note(file.path, Rule::add_lines, "", added.dropped);
       texts = {texts->target, texts->target, std::move(added.text)};

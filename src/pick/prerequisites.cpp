@@ -64,7 +64,8 @@ private:
       for (const auto& conflict : stop->conflicts) {
         const auto found = history_.culprit(stop->commit, conflict, eligible, [&] { check_time(); });
         // Another file's commit can settle a rename, but never lines that it does not touch.
-        if (!found && conflict.kind == "content") throw GaveUp{explain(stop->commit, conflict.path)};
+        if (!found && conflict.kind == git::ConflictKind::content)
+          throw GaveUp{explain(stop->commit, conflict.path)};
         if (found) choose(*found, chosen);
         if (chosen.size() > most) throw GaveUp{fmt::format("it would take more than {} changes", most)};
       }

@@ -4,9 +4,6 @@
 
 namespace backhaul::pick {
 
-/// The rule of a resolution that leaves a commit out because the target's history has it.
-inline constexpr const char* already_picked = "already-picked";
-
 /// The line that `git cherry-pick -x` adds.
 std::string origin_line(const git::Oid& commit);
 /// The commits that a message says it was picked from, the nearest last.

@@ -75,7 +75,8 @@ void replay_rerere(const git::Repository& repo, Attempt& attempt) {
   git::Objects& objects = repo.objects();
   std::vector<git::Conflict> marked = attempt.conflicts;
   std::erase_if(marked, [&](const git::Conflict& conflict) {
-    return !has(Strings{"content", "add/add"}, conflict.kind) || !read_texts(objects, conflict) ||
+    return !has(std::vector{git::ConflictKind::content, git::ConflictKind::add_add}, conflict.kind) ||
+           !read_texts(objects, conflict) ||
            !git::has_conflict_markers(objects.content(objects.leaf(attempt.tree, conflict.path)));
   });
   if (marked.empty()) return;
@@ -87,7 +88,7 @@ void replay_rerere(const git::Repository& repo, Attempt& attempt) {
     const git::Entry result{merged_mode(conflict), objects.write_blob(text)};
     settle(objects, attempt, {{conflict.path, result}},
            {.path = conflict.path,
-            .rule = "rerere",
+            .rule = Rule::rerere,
             .detail = "as it was settled before in this clone",
             .excerpts = compare_result(objects, conflict, result)});
   }

@@ -83,7 +83,7 @@ void adopt_resolutions(Session& session, const pick::Context& context, Job& job,
       files[conflict.path] = session.objects().leaf(*parcel.tree, conflict.path);
       if (steps::still_marked(session.objects(), conflict, files[conflict.path])) return;
     }
-    settle_conflict(context, job, files, "resolver");
+    settle_conflict(context, job, files, Rule::resolver);
   }
 }
 

@@ -77,7 +77,7 @@ void run_resolver(const pick::Context& context, Job& job, steps::Runner& runner)
     std::erase_if(job.result.steps, [](const StepResult& step) { return step.kind == StepKind::resolve; });
     job.result.steps.push_back(resolved.result);
     if (resolved.result.status != StepStatus::passed) return;
-    settle_conflict(context, job, resolved.files, "resolver");
+    settle_conflict(context, job, resolved.files, Rule::resolver);
   }
 }
 
@@ -126,8 +126,7 @@ void choose_regenerated(Session& session, const Options& options, Job& job, step
   }
 }
 
-void settle_conflict(const pick::Context& context, Job& job, const git::Edits& files,
-                     const std::string& rule) {
+void settle_conflict(const pick::Context& context, Job& job, const git::Edits& files, Rule rule) {
   git::Objects& objects = context.repo.objects();
   for (const auto& conflict : job.work.conflicts) {
     const std::string marked = objects.content(objects.leaf(job.work.marked_tree, conflict.path));
@@ -136,7 +135,7 @@ void settle_conflict(const pick::Context& context, Job& job, const git::Edits& f
         {.path = conflict.path,
          .rule = rule,
          .needs_review = true,
-         .detail = conflict.kind + " conflict",
+         .detail = git::conflict_kind_name(conflict.kind) + " conflict",
          .excerpts =
              excerpts_of(marked, settled == files.end() ? marked : objects.content(settled->second))});
   }
@@ -152,7 +151,7 @@ void record_composition(Session& session, const Options& options, Job& job) {
     return std::any_of(result.resolutions.begin(), result.resolutions.end(), test);
   };
   for (const auto& one : result.resolutions) {
-    if (one.rule == pick::already_picked) add_once(result.warnings, one.detail);
+    if (one.rule == Rule::already_picked) add_once(result.warnings, one.detail);
   }
   if (!result.conflicts.empty()) {
     result.status = Status::conflict;
@@ -162,7 +161,7 @@ void record_composition(Session& session, const Options& options, Job& job) {
     const Strings touched = paths_changed_by(session.objects(), commits_of(result.sources));
     const auto skipped = [&](const std::string& path) {
       return any([&](const Resolution& one) {
-        return one.path == path && (one.rule == "skip" || !one.dropped.empty());
+        return one.path == path && (one.rule == Rule::skip || !one.dropped.empty());
       });
     };
     const bool ruled_out = !touched.empty() && std::all_of(touched.begin(), touched.end(), skipped);

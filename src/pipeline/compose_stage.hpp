@@ -13,8 +13,7 @@ void choose_regenerated(Session& session, const Options& options, Job& job, step
 void compose_job(Session& session, const Options& options, Job& job, steps::Runner& runner);
 
 /// Settles the conflict that the job stopped on with `files`, credits that to `rule`, and carries on.
-void settle_conflict(const pick::Context& context, Job& job, const git::Edits& files,
-                     const std::string& rule);
+void settle_conflict(const pick::Context& context, Job& job, const git::Edits& files, Rule rule);
 
 /// Looks for the prerequisites of the conflict that the job stopped on.
 void note_prerequisites(Session& session, const pick::Context& context, Job& job);

@@ -26,7 +26,7 @@ void Outbox::work_on(Job& job, const std::function<void()>& stage) {
     } catch (const github::Refusal&) {
       throw;
     } catch (const Error& error) {
-      if (error.kind() != ErrorKind::github) throw;
+      if (error.kind() != ErrorKind::forge) throw;
       job.silent = true;
       cut_off_ = cut_off_ || ++failures_ == failures_of_an_outage ||
                  dynamic_cast<const github::RateLimited*>(&error) != nullptr;

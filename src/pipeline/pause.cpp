@@ -190,7 +190,7 @@ Results run_continue(const Settings& settings, Progress& progress, const Resumpt
   }
   guard(job, [&] {
     name_backport(session, job);
-    settle_conflict(context_of(session, options, job), job, edits, "manual");
+    settle_conflict(context_of(session, options, job), job, edits, Rule::manual);
     advance(session, options, job);
   });
   if (job.result.needs_person() &&

@@ -24,7 +24,7 @@ Json store_work(const pick::Composition& work) {
             {"resolutions", Json::array()}};
   for (const auto& one : work.conflicts) {
     json["conflicts"].push_back({{"path", one.path},
-                                 {"kind", one.kind},
+                                 {"kind", git::conflict_kind_name(one.kind)},
                                  {"base", store_entry(one.base)},
                                  {"target", store_entry(one.target)},
                                  {"source", store_entry(one.source)}});
@@ -37,7 +37,7 @@ Json store_work(const pick::Composition& work) {
       excerpts.push_back(sides);
     }
     json["resolutions"].push_back({{"path", one.path},
-                                   {"rule", one.rule},
+                                   {"rule", one.name()},
                                    {"needs_review", one.needs_review},
                                    {"detail", one.detail},
                                    {"dropped", one.dropped},
@@ -53,12 +53,23 @@ pick::Composition load_work(const Json& json) {
                          .marked_tree = load_id(json.at("marked_tree")),
                          .signoff = json.at("signoff")};
   for (const auto& one : json.at("conflicts")) {
-    work.conflicts.push_back({one.at("path"), one.at("kind"), load_entry(one.at("base")),
-                              load_entry(one.at("target")), load_entry(one.at("source"))});
+    work.conflicts.push_back({one.at("path"),
+                              git::conflict_kind_name.parse(one.at("kind").get<std::string>())
+                                  .value_or(git::ConflictKind::unknown),
+                              load_entry(one.at("base")), load_entry(one.at("target")),
+                              load_entry(one.at("source"))});
   }
   for (const auto& one : json.at("resolutions")) {
     work.resolutions.push_back(
-        {one.at("path"), one.at("rule"), one.at("needs_review"), one.at("detail"), one.at("dropped")});
+        {one.at("path"), Rule::text_merge, one.at("needs_review"), one.at("detail"), one.at("dropped")});
+    Resolution& resolution = work.resolutions.back();
+    for (const auto& name : split(one.at("rule").get<std::string>(), '+')) {
+      if (const auto text_rule = textmerge::rule_name.parse(name)) {
+        resolution.text_rules.push_back(*text_rule);
+      } else {
+        resolution.rule = rule_name.parse(name).value_or(Rule::manual);
+      }
+    }
     for (const auto& sides : one.at("excerpts"))
       work.resolutions.back().excerpts.push_back({sides.at(0), sides.at(1), sides.at(2), sides.at(3)});
   }

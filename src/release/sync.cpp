@@ -35,7 +35,7 @@ void propose_sync(Session& session, const Options& options, Job& job, bool check
     if (rule == nullptr || rule->rule != policy::Rule::sync) continue;
     edits[file.path] = file.after;
     paths.push_back(file.path);
-    job.result.resolutions.push_back({.path = file.path, .rule = "sync", .detail = kind_of_drift(file)});
+    job.result.resolutions.push_back({.path = file.path, .rule = Rule::sync, .detail = kind_of_drift(file)});
   }
   if (check_only && !edits.empty()) {
     throw Error(ErrorKind::refused,

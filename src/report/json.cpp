@@ -28,13 +28,13 @@ Json source_json(const Change& change) {
 
 Json resolution_json(const Resolution& resolution) {
   return {{"path", resolution.path},
-          {"rule", resolution.rule},
+          {"rule", resolution.name()},
           {"detail", or_null(resolution.detail)},
           {"dropped", resolution.dropped}};
 }
 
 Json conflict_json(const git::Conflict& conflict) {
-  return {{"path", conflict.path}, {"kind", conflict.kind}};
+  return {{"path", conflict.path}, {"kind", git::conflict_kind_name(conflict.kind)}};
 }
 
 Json doubts_json(const std::vector<git::Conflict>& conflicts) {

@@ -55,7 +55,7 @@ std::string md_failures(const StepResults& results) {
 
 std::string md_conflicts(const Result& result) {
   std::string text = md_list(result.conflicts, [](const git::Conflict& conflict) {
-    return fmt::format("{} ({}){}", md_code(conflict.path), conflict.kind,
+    return fmt::format("{} ({}){}", md_code(conflict.path), git::conflict_kind_name(conflict.kind),
                        conflict.note.empty() ? "" : ": " + md_inert(conflict.note));
   });
   if (result.unpicked.size() > 1) {
@@ -72,7 +72,7 @@ std::string md_conflicts(const Result& result) {
 }
 
 std::string md_resolution(const Resolution& resolution) {
-  std::string text = fmt::format("\n{}: **{}**{}\n", md_code(resolution.path), md_inert(resolution.rule),
+  std::string text = fmt::format("\n{}: **{}**{}\n", md_code(resolution.path), md_inert(resolution.name()),
                                  resolution.detail.empty() ? "" : ", " + md_inert(resolution.detail));
   for (const auto& dropped : resolution.dropped) text += "\nLeft out:\n\n" + md_block(dropped, "diff", 1500);
   for (const auto& excerpt : resolution.excerpts) {

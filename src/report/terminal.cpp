@@ -60,12 +60,13 @@ std::string terminal_report(const Result& result, Style style) {
   for (const auto& source : result.sources) text += row("change", change_line(source));
   for (const auto& resolution : result.resolutions) {
     text += row(resolution.needs_review ? "settled" : "rule",
-                one_line(fmt::format("{}: {}{}", resolution.path, resolution.rule,
+                one_line(fmt::format("{}: {}{}", resolution.path, resolution.name(),
                                      resolution.detail.empty() ? "" : ", " + resolution.detail)));
     for (const auto& dropped : resolution.dropped) text += row("left out", truncate(dropped, 400));
   }
   for (const auto& conflict : result.conflicts) {
-    text += row("conflict", one_line(fmt::format("{} ({})", conflict.path, conflict.kind)));
+    text += row("conflict",
+                one_line(fmt::format("{} ({})", conflict.path, git::conflict_kind_name(conflict.kind))));
     if (!conflict.note.empty()) text += row("", one_line(conflict.note));
   }
   for (const auto& prerequisite : result.prerequisites) text += row("needs", change_line(prerequisite));

@@ -76,7 +76,7 @@ void examine_settings(pipeline::Session& session, const Json& repository, Findin
 void examine_token(pipeline::Session& session, Findings& findings) {
   github::Client& client = session.github();
   if (client.site().token.empty())
-    throw Error(ErrorKind::github, "there is no token", "Set GH_TOKEN, or log in with `gh auth login`.");
+    throw Error(ErrorKind::forge, "there is no token", "Set GH_TOKEN, or log in with `gh auth login`.");
   const auto repository = github::get_one(client, "", [](const Json& json) { return json; });
   try {
     std::string login;

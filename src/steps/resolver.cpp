@@ -20,7 +20,7 @@ Resolved run_resolver(Runner& runner, const policy::ResolveOptions& options,
   Resolved resolved;
   for (const auto& conflict : conflicts) {
     Environment extra{{"BACKHAUL_PATH", conflict.path},
-                      {"BACKHAUL_CONFLICT", conflict.kind},
+                      {"BACKHAUL_CONFLICT", git::conflict_kind_name(conflict.kind)},
                       {"BACKHAUL_SOURCE_COMMIT", source.hex()},
                       {"BACKHAUL_TARGET_COMMIT", target.hex()},
                       {"PYTHONDONTWRITEBYTECODE", "1"}};

@@ -148,7 +148,7 @@ struct Meeting {
     for (const auto& edit : ours) lacked_lines += edit.to.empty() ? edit.from.size() : 0;
   }
 
-  const Strings& rules;
+  const std::vector<Rule>& rules;
   Hunks ours;
   Hunks theirs;
   std::string place;
@@ -180,7 +180,7 @@ bool inserts_at_rewrite(const Meeting& meeting, const Draft& draft) {
 Doubt uncertain_place(const Meeting& meeting, const Draft& draft) {
   const bool one_each = meeting.ours.size() == 1 && meeting.theirs.size() == 1;
   const bool tangled = meeting.ours.size() + meeting.theirs.size() > 2;
-  const bool unanchored = has(meeting.rules, "both-insert") || has(meeting.rules, "missing-context");
+  const bool unanchored = has(meeting.rules, Rule::both_insert) || has(meeting.rules, Rule::missing_context);
   const bool block_among_edits = meeting.new_lines >= 3 && meeting.ours.size() > 1;
   if ((tangled && unanchored) || block_among_edits || inserts_at_rewrite(meeting, draft)) {
     return "the new lines at " + meeting.place + " could go in several places";
@@ -188,14 +188,14 @@ Doubt uncertain_place(const Meeting& meeting, const Draft& draft) {
   if (!one_each || !is_insertion(meeting.ours[0])) return std::nullopt;
   if (meeting.theirs[0].to.empty())
     return "the lines at " + meeting.place + " may belong to what the change removes";
-  return has(meeting.rules, "both-insert") ? rival_insertions(meeting.ours[0], meeting.theirs[0], draft)
-                                           : std::nullopt;
+  return has(meeting.rules, Rule::both_insert) ? rival_insertions(meeting.ours[0], meeting.theirs[0], draft)
+                                               : std::nullopt;
 }
 
 /// In a passage that the change rewrites, a word of the target's may have lost its meaning.
 Doubt rewritten_passage(const Meeting& meeting) {
   constexpr size_t passage = 3;
-  if (has(meeting.rules, "words") && meeting.replaced_lines >= passage)
+  if (has(meeting.rules, Rule::words) && meeting.replaced_lines >= passage)
     return "the change rewrites the passage at " + meeting.place + ", which the target words differently";
   return std::nullopt;
 }

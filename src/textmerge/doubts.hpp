@@ -5,6 +5,7 @@
 
 #include "textmerge/alignment.hpp"
 #include "textmerge/regions.hpp"
+#include "textmerge/rule.hpp"
 
 namespace backhaul::textmerge {
 
@@ -12,7 +13,7 @@ namespace backhaul::textmerge {
 struct Draft {
   struct Conflict {
     Region region;
-    Strings rules;
+    std::vector<Rule> rules;
     std::string result;
   };
 

@@ -6,12 +6,13 @@
 #include <vector>
 
 #include "textmerge/lines.hpp"
+#include "textmerge/rule.hpp"
 
 namespace backhaul::textmerge {
 
 /// One conflict beside its resolution.
 struct Settlement {
-  Strings rules;
+  std::vector<Rule> rules;
   std::string base;
   std::string target;
   std::string source;

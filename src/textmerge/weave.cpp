@@ -81,7 +81,7 @@ private:
     return !(edit.from.empty() && (moved(edit.from.begin - 1) || moved(edit.from.begin))) && take(side, edit);
   }
 
-  bool used(const std::string& rule) {
+  bool used(Rule rule) {
     add_once(woven_.rules, rule);
     return true;
   }
@@ -144,7 +144,7 @@ private:
       line.text.replace(0, shift->from.size(), shift->to);
       line.placed = enclosed;
     }
-    return used("indentation");
+    return used(Rule::indentation);
   }
 
   void add_text(std::string_view text, const Region& knot) {
@@ -161,7 +161,7 @@ private:
 
   bool take_once(const Region& knot) {
     add_text(source_.text_of(knot.base, knot.by_source), knot);
-    return used("same-edit");
+    return used(Rule::same_edit);
   }
 
   bool reword(const Region& knot) {
@@ -175,7 +175,7 @@ private:
     const auto merged = merge_words({old_text, ours, theirs});
     if (!merged) return false;
     if (!is_blank(*merged)) add_text(*merged, knot);
-    return used(spacing ? "white-space" : "words");
+    return used(spacing ? Rule::white_space : Rule::words);
   }
 
   /// Whether an insertion is the start (+1) or the end (-1) of a longer edit, which it should stay next to.
@@ -211,9 +211,9 @@ private:
   bool insert_both(const Hunk& ours, const Hunk& theirs) {
     const auto our_lines = ours.to.of(target_.lines);
     const auto their_lines = theirs.to.of(source_.lines);
-    if (starts_with_lines(their_lines, our_lines)) return take(source_, theirs) && used("same-edit");
-    if (starts_with_lines(our_lines, their_lines)) return take(target_, ours) && used("same-edit");
-    used("both-insert");
+    if (starts_with_lines(their_lines, our_lines)) return take(source_, theirs) && used(Rule::same_edit);
+    if (starts_with_lines(our_lines, their_lines)) return take(target_, ours) && used(Rule::same_edit);
+    used(Rule::both_insert);
     if (source_goes_first(ours, theirs)) return take(source_, theirs) && take(target_, ours);
     return take(target_, ours) && take(source_, theirs);
   }
@@ -222,7 +222,7 @@ private:
   bool insert_without_context(const Region& knot) {
     return std::all_of(knot.by_source.begin(), knot.by_source.end(),
                        [&](const Hunk& edit) { return take_alone(source_, edit); }) &&
-           used("missing-context");
+           used(Rule::missing_context);
   }
 
   /// The source removes lines that the target lacks in part, or has in another form.
@@ -233,12 +233,13 @@ private:
         if (target_.has_moved(line) && !source_.has_moved(line)) return false;
       }
     }
-    if (only_removes(knot.by_target)) return used("both-remove");
+    if (only_removes(knot.by_target)) return used(Rule::both_remove);
     const auto goes_too = [&](const Hunk& edit) {
       return edit.to.empty() || is_older_form(edit, knot.by_source);
     };
-    if (std::all_of(knot.by_target.begin(), knot.by_target.end(), goes_too)) return used("older-form");
-    if (is_blank(source_.text_of(knot.base, knot.by_source)) && target_respaces_) return used("white-space");
+    if (std::all_of(knot.by_target.begin(), knot.by_target.end(), goes_too)) return used(Rule::older_form);
+    if (is_blank(source_.text_of(knot.base, knot.by_source)) && target_respaces_)
+      return used(Rule::white_space);
     return reword(knot);
   }
 
@@ -274,7 +275,7 @@ std::optional<Woven> weave(const Region& region, const Alignment& target, const 
   auto woven = Weaver(region, target, source, inherited).by_lines();
   if (!woven) woven = Weaver(region, target, source, inherited).by_words();
   if (!woven || !region.contested()) return woven;
-  if (woven->rules.empty()) woven->rules = {"neighbours"};
+  if (woven->rules.empty()) woven->rules = {Rule::neighbours};
   for (auto& line : woven->lines) line.contested = true;
   return woven;
 }

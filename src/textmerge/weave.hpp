@@ -6,13 +6,14 @@
 
 #include "textmerge/alignment.hpp"
 #include "textmerge/regions.hpp"
+#include "textmerge/rule.hpp"
 
 namespace backhaul::textmerge {
 
 /// What the rules made of one region.
 struct Woven {
   MergedLines lines;
-  Strings rules;
+  std::vector<Rule> rules;
 };
 
 /// Whether these lines of the target are as they were when the branches parted.

@@ -14,7 +14,7 @@ enum class ErrorKind {
   usage,
   policy,
   git,
-  github,
+  forge,  ///< Reports call it `github`, whichever forge it is.
   system,
 };
 

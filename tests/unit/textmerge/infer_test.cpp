@@ -10,7 +10,9 @@ void expect_merge(const Versions& versions, const std::string& merged, const std
   const Inference inference = infer(versions, evidence);
   EXPECT_EQ(inference.merged, merged) << inference.refusal;
   ASSERT_EQ(inference.settlements.size(), 1U);
-  EXPECT_EQ(join(inference.settlements[0].rules, "+"), rule);
+  Strings names;
+  for (const Rule used : inference.settlements[0].rules) names.push_back(rule_name(used));
+  EXPECT_EQ(join(names, "+"), rule);
 }
 
 void expect_refusal(const Versions& versions, const std::string& reason, const Evidence& evidence = {}) {
@@ -24,7 +26,7 @@ TEST(Infer, ShowsAConflictBesideItsResolution) {
   EXPECT_EQ(inference.merged, "top\na = 2\nb = 2\n");
   ASSERT_EQ(inference.settlements.size(), 1U);
   const Settlement& only = inference.settlements[0];
-  EXPECT_EQ(only.rules, Strings{"neighbours"});
+  EXPECT_EQ(only.rules, std::vector{Rule::neighbours});
   EXPECT_EQ((Strings{only.base, only.target, only.source, only.result}),
             (Strings{"a = 1\nb = 1\n", "a = 2\nb = 1\n", "a = 1\nb = 2\n", "a = 2\nb = 2\n"}));
 }

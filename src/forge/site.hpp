@@ -1,0 +1,40 @@
+#pragma once
+
+#include "util/environment.hpp"
+#include "util/names.hpp"
+#include "util/text.hpp"
+
+namespace backhaul::forge {
+
+enum class Kind { github, gitea };
+inline constexpr Names<Kind, 2> kind_name{{"github", "gitea"}};
+
+/// Which repository on which server, and as whom.
+struct Site {
+  Kind kind = Kind::github;
+  std::string repository;  ///< OWNER/NAME
+  std::string api;
+  std::string web;  ///< Where its pages and its git are served.
+  std::string token;
+
+  /// Where git reaches a repository of this server.
+  [[nodiscard]] std::string clone_url(const std::string& name) const { return web + "/" + name + ".git"; }
+};
+
+struct RemoteUrl {
+  std::string web;  ///< `https://host`, for an ssh remote too; empty for a path.
+  std::string repository;
+};
+
+/// Reads a git URL in any of its spellings. Empty members are what it does not tell.
+RemoteUrl parse_remote_url(std::string_view url);
+
+/// Applies the order of precedence in docs/commands.md. `repository` is `--repo`, and `kind` is `--forge` or
+/// git's `backhaul.forge`; either may be empty. Throws a usage error rather than assume a host.
+Site locate(const std::string& repository, const std::string& kind, const RemoteUrl& remote,
+            const Environment& environment);
+
+/// The tokens in the environment, for keeping them out of logs and steps.
+Strings tokens_in(const Environment& environment);
+
+}  // namespace backhaul::forge

@@ -1,0 +1,121 @@
+#pragma once
+
+#include <map>
+
+#include "model/pull_request.hpp"
+
+namespace backhaul::forge {
+
+/// What a forge can do, and its limits. Callers say what is missing; they never pretend.
+struct Capabilities {
+  std::string name;  ///< As people call it: `GitHub`.
+  bool dispatches_workflows = false;
+  bool marks_latest_release = false;
+  size_t max_body = 65536;    ///< The characters of a description or a comment.
+  size_t max_notes = 125000;  ///< The characters of a release's notes.
+};
+
+/// Which pull requests to list. Empty texts match anything.
+struct PullQuery {
+  enum class State { open, closed, any };
+
+  State state = State::open;
+  std::string base;
+  std::string head;
+  std::string head_repository;  ///< OWNER/NAME. It goes with `head`.
+  bool recent_only = false;     ///< Just one page, of those that were updated last.
+};
+
+/// The little that a search by label or milestone tells of a pull request.
+struct ListedPull {
+  long number = 0;
+  bool open = false;
+  int64_t merged_at = 0;  ///< In seconds; 0 unless it is merged.
+  long comments = 0;
+};
+
+struct NewPull {
+  std::string title;
+  std::string body;
+  std::string base;
+  std::string head;
+  std::string head_repository;
+  bool draft = false;
+};
+
+struct OpenedPull {
+  PullRequest pull;      ///< As the forge says it is, which need not be what was asked for.
+  bool created = false;  ///< False if another run had opened it.
+  Strings warnings;      ///< What the forge will not do for it, such as start CI.
+};
+
+struct Metadata {
+  Strings labels;
+  Strings assignees;
+  Strings reviewers;
+  Strings team_reviewers;
+  std::optional<long> milestone;
+
+  [[nodiscard]] bool empty() const {
+    return labels.empty() && assignees.empty() && reviewers.empty() && team_reviewers.empty() && !milestone;
+  }
+};
+
+struct Comment {
+  long id = 0;
+  std::string body;
+  std::string author;
+  bool by_bot = false;
+  bool by_insider = false;
+};
+
+/// A check run, a commit status or a workflow run.
+struct Check {
+  enum class State { running, success, failure, cancelled, skipped, neutral, awaits_approval };
+
+  long id = 0;
+  std::string name;  ///< Of a workflow run, its title.
+  State state = State::running;
+  std::string conclusion;  ///< The forge's own word for how it ended, for people to read.
+  std::string url;
+  std::string commit;
+};
+
+struct NewCheck {
+  std::string name;
+  std::string commit;
+  Check::State state = Check::State::success;  ///< success, neutral or failure.
+  std::string title;
+  std::string summary;  ///< In Markdown.
+};
+
+struct Dispatch {
+  std::string workflow;
+  std::string branch;
+  std::map<std::string, std::string> inputs;
+};
+
+struct Release {
+  long id = 0;
+  std::string tag;
+  std::string url;
+  bool draft = false;
+};
+
+struct NewRelease {
+  std::string tag;  ///< It must exist: a forge would put a missing one on the default branch.
+  std::string name;
+  std::string notes;
+  bool draft = true;
+  bool pre_release = false;
+  bool latest = false;
+};
+
+/// What the token is and what the repository allows, for `doctor`.
+struct Access {
+  std::optional<std::string> user;  ///< Absent for the token of an App or of a workflow run.
+  std::optional<Strings> scopes;    ///< Absent if the forge does not list them.
+  bool allows_auto_merge = true;
+};
+
+}  // namespace backhaul::forge

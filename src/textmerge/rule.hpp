@@ -1,0 +1,25 @@
+#pragma once
+
+#include "util/names.hpp"
+
+namespace backhaul::textmerge {
+
+/// How two edits of a text were both kept. docs/conflicts.md says what each means. Paused backports store
+/// these names, so none is ever removed.
+enum class Rule {
+  neighbours,
+  words,
+  both_insert,
+  same_edit,
+  both_remove,
+  white_space,
+  indentation,
+  realigned,
+  missing_context,
+  older_form,
+};
+inline constexpr Names<Rule, 10> rule_name{{"neighbours", "words", "both-insert", "same-edit", "both-remove",
+                                            "white-space", "indentation", "realigned", "missing-context",
+                                            "older-form"}};
+
+}  // namespace backhaul::textmerge

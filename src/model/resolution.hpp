@@ -24,6 +24,7 @@ enum class Rule {
   already_picked,
   rerere,
   newer_backport,
+  other_backport,
   text_merge,  ///< Reports name its `text_rules` instead.
   as_text,
   moved_file,
@@ -33,10 +34,10 @@ enum class Rule {
   manual,
   repair,
 };
-inline constexpr Names<Rule, 17> rule_name{{"skip", "sync", "add-lines", "existing", "move", "keep-lines",
-                                            "already-picked", "rerere", "newer-backport", "text-merge",
-                                            "as-text", "moved-file", "moved-folder", "older-form", "resolver",
-                                            "manual", "repair"}};
+inline constexpr Names<Rule, 18> rule_name{{"skip", "sync", "add-lines", "existing", "move", "keep-lines",
+                                            "already-picked", "rerere", "newer-backport", "other-backport",
+                                            "text-merge", "as-text", "moved-file", "moved-folder",
+                                            "older-form", "resolver", "manual", "repair"}};
 
 /// Something done to a file that plain `git cherry-pick` would not have done.
 struct Resolution {

@@ -2,6 +2,7 @@
 
 #include "git/merge.hpp"
 #include "model/change.hpp"
+#include "model/repair.hpp"
 #include "model/resolution.hpp"
 #include "model/step_result.hpp"
 
@@ -37,6 +38,8 @@ struct Result {
   std::optional<Error> error;
   std::string worktree;   ///< Where it is paused.
   std::string reproduce;  ///< After a conflict, the command that gets a person to it.
+  std::string brief;      ///< The file that describes the paused conflict.
+  std::optional<Repair> repair;
 
   [[nodiscard]] bool needs_person() const { return status == Status::conflict || status == Status::failed; }
 };

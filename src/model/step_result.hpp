@@ -12,8 +12,9 @@ namespace backhaul {
 enum class StepStatus { passed, failed, skipped, deferred };
 inline constexpr Names<StepStatus, 4> step_status_name{{"passed", "failed", "skipped", "deferred"}};
 
-enum class StepKind { resolve, generate, format, api, verify };
-inline constexpr Names<StepKind, 5> step_kind_name{{"resolve", "generate", "format", "api", "verify"}};
+enum class StepKind { resolve, generate, format, api, verify, repair };
+inline constexpr Names<StepKind, 6> step_kind_name{
+    {"resolve", "generate", "format", "api", "verify", "repair"}};
 
 /// Empty texts are absent values.
 struct StepResult {

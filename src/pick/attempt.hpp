@@ -1,11 +1,20 @@
 #pragma once
 
+#include <functional>
+
 #include "git/merge.hpp"
 #include "git/origin.hpp"
 #include "model/resolution.hpp"
 #include "policy/policy.hpp"
 
 namespace backhaul::pick {
+
+/// A backport of the same change to another branch, which is not merged yet.
+struct OtherBackport {
+  std::string target;
+  git::Oid head;
+  std::string where;  ///< For a reviewer, as in `#12` or `the paused backport`.
+};
 
 /// What is the same for every commit of one backport.
 struct Context {
@@ -19,6 +28,8 @@ struct Context {
   Globs regenerated;
   bool reuse = true;
   bool infer = true;
+  /// Called only when a conflict needs them. May be empty.
+  std::function<std::vector<OtherBackport>()> other_backports;
 };
 
 /// One commit's change made in one tree.

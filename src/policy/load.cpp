@@ -47,6 +47,35 @@ ResolveOptions read_resolve(const Value& value) {
   return options;
 }
 
+std::string as_secret_name(const Value& value) {
+  static const Pattern variable(R"(^[A-Za-z_]\w*$)");
+  static const Pattern forge_token("^(?:GH|GITHUB|GITEA|FORGEJO)_(?:.*_)?(?:TOKEN|PAT)$");
+  std::string name = as_name(value);
+  // The text is not repeated, since it may be the secret itself.
+  if (!variable.matches(name)) {
+    value.fail("this is not a variable's name",
+               "List names alone, as in [MODEL_API_KEY], and set the variables where backhaul runs.");
+  }
+  if (forge_token.matches(name)) {
+    value.fail(shown(name) + " names a token of the forge, which the repair command never gets",
+               "Remove it, and give the agent a key of its own under another name.");
+  }
+  return name;
+}
+
+RepairOptions read_repair(const Value& value) {
+  value.expect_keys_of("repair");
+  RepairOptions options;
+  if (value.is_null()) return options;
+  options.command = as_command(value.require("command", "Give the command that starts your agent."));
+  value.read_list("secrets", options.secrets, as_secret_name);
+  value.read("attempts", options.attempts, as_count);
+  value.read("timeout", options.timeout, as_duration);
+  value.read_list("protect", options.protect, as_glob);
+  value.read("send_to_runners", options.send_to_runners, as_flag);
+  return options;
+}
+
 std::string as_package(const Value& value) {
   static const Pattern package(R"(^\w[\w.-]*([=<>!~][\w.*=<>!~,|]+)?$)");
   std::string name = as_name(value);
@@ -117,6 +146,7 @@ Policy read_policy(const Value& root) {
   root.read("signoff", policy.signoff, as_flag);
   root.read("support_window", policy.support_window, as_count);
   root.read("resolve", policy.resolve, read_resolve);
+  root.read("repair", policy.repair, read_repair);
   root.read("toolkits", policy.toolkits, read_toolkits);
   if (const auto components = root.find("components")) {
     for (const auto& entry : components->entries()) policy.components.push_back(read_component(entry));

@@ -161,6 +161,16 @@ struct ResolveOptions {
   Dependents dependents = Dependents::wait;
 };
 
+/// The key `repair`.
+struct RepairOptions {
+  std::string command;  ///< Empty if the policy has no repair.
+  Strings secrets;
+  int attempts = 3;
+  std::chrono::seconds timeout = std::chrono::minutes(20);
+  Globs protect;
+  bool send_to_runners = false;
+};
+
 /// The key `toolkits`.
 struct ToolkitOptions {
   Strings roots;
@@ -194,6 +204,7 @@ struct Policy {
   Steps steps;
   PullRequestOptions pull_request;
   ResolveOptions resolve;
+  RepairOptions repair;
   ToolkitOptions toolkits;
   std::vector<Component> components;
 

@@ -7,7 +7,7 @@ const std::vector<Section>& sections() {
   static const std::vector<Section> all{
       {"policy", "at the top level",
        {"schema", "source", "label_pattern", "signoff", "support_window", "branches", "generate", "format",
-        "api", "verify", "sandbox", "pull_request", "resolve", "toolkits", "components"}},
+        "api", "verify", "sandbox", "pull_request", "resolve", "repair", "toolkits", "components"}},
       {"branch", "under a branch in `branches`",
        {"state", "labels", "ctk", "env", "paths", "keep_lines", "matrix", "exclude", "lines", "generate",
         "format", "api", "verify"}},
@@ -30,6 +30,7 @@ const std::vector<Section>& sections() {
         "copy_milestone", "assign_author", "request_author", "review_label", "allow_api_removal_label",
         "on_conflict", "on_failure", "require"}},
       {"resolve", "under `resolve`", {"reuse", "infer", "command", "timeout", "dependents"}},
+      {"repair", "under `repair`", {"command", "secrets", "attempts", "timeout", "protect", "send_to_runners"}},
       {"toolkits", "under `toolkits`", {"roots", "install", "packages"}},
       {"component", "under a component in `components`", {"tag", "files", "pins", "paths"}},
       {"version_file", "in an entry of a component's `files` or `pins`", {"path", "pattern", "count", "optional"}},

@@ -36,6 +36,7 @@ std::string heading_of(const Section& section) {
                                                            {"api_rule", "API rules"},
                                                            {"pull_request", "Pull requests"},
                                                            {"resolve", "Conflicts"},
+                                                           {"repair", "Repair"},
                                                            {"toolkits", "Toolkits"},
                                                            {"component", "Components"},
                                                            {"version_file", "Version files"}};
@@ -100,6 +101,10 @@ TEST(PolicyAgreement, AllThreeHaveTheSameDefaults) {
        {{"reuse", policy.resolve.reuse},
         {"infer", policy.resolve.infer},
         {"timeout", fmt::format("{}m", policy.resolve.timeout.count() / 60)}}},
+      {"repair",
+       {{"attempts", policy.repair.attempts},
+        {"timeout", fmt::format("{}m", policy.repair.timeout.count() / 60)},
+        {"send_to_runners", policy.repair.send_to_runners}}},
       {"verify", {{"gpu", Step().gpu}, {"timeout", fmt::format("{}h", Step().timeout.count() / 3600)}}},
       {"toolkits", {{"install", policy.toolkits.install}, {"packages", policy.toolkits.packages}}},
       {"component", {{"tag", Component().tag}}},

@@ -59,6 +59,7 @@ pull_request:
   on_failure: draft
   require: [test, ci]
 resolve: {reuse: false, infer: false, command: mend, timeout: 45, dependents: join}
+repair: {command: agent, secrets: MODEL_KEY, attempts: 2, timeout: 5m, protect: ci/, send_to_runners: true}
 toolkits: {roots: /opt/toolkits, install: true, packages: [cuda-nvcc, python=3.12]}
 components:
   bindings:

@@ -34,6 +34,11 @@ TEST(PolicyLoad, ReadsTheTopLevel) {
   EXPECT_FALSE(policy.resolve.reuse || policy.resolve.infer);
   EXPECT_EQ(policy.resolve.command, "mend");
   EXPECT_EQ(policy.resolve.timeout, 45s);
+  EXPECT_EQ(policy.repair.command, "agent");
+  EXPECT_EQ(policy.repair.secrets, Strings{"MODEL_KEY"});
+  EXPECT_EQ(policy.repair.attempts, 2);
+  EXPECT_EQ(policy.repair.timeout, 5min);
+  EXPECT_TRUE(any_matches(policy.repair.protect, "ci/run") && policy.repair.send_to_runners);
   EXPECT_EQ(policy.resolve.dependents, Dependents::join);
   EXPECT_EQ(policy.toolkits.roots, Strings{"/opt/toolkits"});
   EXPECT_TRUE(policy.toolkits.install);

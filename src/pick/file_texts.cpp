@@ -38,10 +38,10 @@ std::string describe_loss(const git::Objects& objects, const git::Conflict& file
   return lines.empty() ? "the whole change to this file" : lines;
 }
 
-std::vector<Excerpt> excerpts_from(const std::vector<textmerge::Settlement>& settlements) {
+std::vector<Excerpt> excerpts_from(const std::vector<textmerge::ResolvedConflict>& resolved) {
   std::vector<Excerpt> excerpts;
-  excerpts.reserve(settlements.size());
-  for (const auto& one : settlements) excerpts.push_back({one.base, one.target, one.source, one.result});
+  excerpts.reserve(resolved.size());
+  for (const auto& one : resolved) excerpts.push_back({one.base, one.target, one.source, one.result});
   return excerpts;
 }
 

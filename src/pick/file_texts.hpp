@@ -26,7 +26,7 @@ uint32_t merged_mode(const git::Conflict& file);
 /// The change to a file, for the list of what was left out.
 std::string describe_loss(const git::Objects& objects, const git::Conflict& file);
 
-std::vector<Excerpt> excerpts_from(const std::vector<textmerge::Settlement>& settlements);
+std::vector<Excerpt> excerpts_from(const std::vector<textmerge::ResolvedConflict>& resolved);
 
 /// Each conflict of a file beside what `result` has there. Nothing unless all are text.
 std::vector<Excerpt> compare_result(const git::Objects& objects, const git::Conflict& file,

@@ -13,19 +13,19 @@ namespace {
 
 std::vector<textmerge::Rule> rules_of(const textmerge::Inference& inference) {
   std::vector<textmerge::Rule> rules;
-  for (const auto& settlement : inference.settlements) {
-    for (const auto& rule : settlement.rules) add_once(rules, rule);
+  for (const auto& conflict : inference.resolved) {
+    for (const auto& rule : conflict.rules) add_once(rules, rule);
   }
   // With no rule at work, git's conflict came from line ends or from how it paired the lines.
   return rules.empty() ? std::vector{textmerge::Rule::realigned} : rules;
 }
 
-class Inferrer {
+class FileMerger {
 public:
-  Inferrer(const Context& context, const git::Commit& commit, const git::Oid& onto, Attempt& attempt)
+  FileMerger(const Context& context, const git::Commit& commit, const git::Oid& onto, Attempt& attempt)
       : context_(context),
         objects_(context.repo.objects()),
-        around_(context, commit, onto),
+        surroundings_(context, commit, onto),
         attempt_(attempt),
         several_(attempt.conflicts.size() > 1) {}
 
@@ -33,7 +33,7 @@ public:
     if (conflict.kind == git::ConflictKind::content) {
       const auto texts = read_texts(objects_, conflict);
       if (texts && !merge_in_place(conflict, *texts))
-        merge_elsewhere(conflict, textmerge::lacked_blocks(texts->versions()));
+        merge_elsewhere(conflict, textmerge::missing_blocks(texts->versions()));
     } else if (conflict.kind == git::ConflictKind::binary) {
       merge_as_text(conflict);
     } else if (conflict.kind == git::ConflictKind::modify_delete && conflict.source) {
@@ -53,18 +53,19 @@ private:
   /// `path` is the target's name for the file.
   textmerge::Inference infer(const git::Conflict& conflict, const std::string& path, const FileTexts& texts) {
     bool unchecked = false;
-    const auto lacked_names = [&](const Strings& names) {
-      const auto lacked = around_.lacked_names(path, names);
-      unchecked = !lacked;
-      return lacked.value_or(Strings{});
+    const auto missing_names = [&](const Strings& names) {
+      const auto missing = surroundings_.missing_names(path, names);
+      unchecked = !missing;
+      return missing.value_or(Strings{});
     };
-    const auto at_parting = [&] { return read_text(objects_, around_.at_parting(path)); };
-    textmerge::Inference inference = textmerge::infer(texts.versions(), {at_parting, lacked_names, several_});
+    const auto at_merge_base = [&] { return read_text(objects_, surroundings_.at_merge_base(path)); };
+    textmerge::Inference inference =
+        textmerge::infer(texts.versions(), {at_merge_base, missing_names, several_});
     if (unchecked)
       inference = {.refusal = "too many files conflict to check the names that it uses", .doubted = true};
     if (inference.doubted) note_doubt(conflict, inference.refusal);
-    if (inference.merged && inference.settlements.empty())
-      inference.settlements = textmerge::compare(texts.versions(), *inference.merged);
+    if (inference.merged && inference.resolved.empty())
+      inference.resolved = textmerge::compare(texts.versions(), *inference.merged);
     return inference;
   }
 
@@ -73,14 +74,14 @@ private:
     settle(objects_, attempt_, {{conflict.path, merged}},
            {.path = conflict.path,
             .rule = rule,
-            .excerpts = excerpts_from(inference.settlements),
+            .excerpts = excerpts_from(inference.resolved),
             .text_rules = rules_of(inference)});
   }
 
   bool merge_in_place(const git::Conflict& conflict, const FileTexts& texts) {
     const textmerge::Inference inference = infer(conflict, conflict.path, texts);
     if (!inference.merged) return false;
-    if (const auto copy = around_.second_copy(conflict.path, texts.base, texts.source)) {
+    if (const auto copy = surroundings_.second_copy(conflict.path, texts.base, texts.source)) {
       note_doubt(conflict, fmt::format("the target has the changed lines in {} too", *copy));
       return true;
     }
@@ -103,7 +104,7 @@ private:
   }
 
   /// Whether inference may write to a file that the change does not name.
-  [[nodiscard]] bool is_free(const std::string& path) const {
+  [[nodiscard]] bool may_edit(const std::string& path) const {
     const policy::PathRule* rule = context_.branch.rule_for(path);
     const auto& kept = context_.branch.keep_lines;
     return (rule == nullptr || rule->rule == policy::Rule::existing) &&
@@ -116,8 +117,8 @@ private:
 
   /// Makes the file's change where the target keeps `code`, the part that the change edits.
   void merge_elsewhere(const git::Conflict& conflict, const std::string& code) {
-    const auto home = around_.home_of(conflict.path, code);
-    if (!home || !is_free(*home) || conflict.base->mode != conflict.source->mode) return;
+    const auto home = surroundings_.file_with_code(conflict.path, code);
+    if (!home || !may_edit(*home) || conflict.base->mode != conflict.source->mode) return;
     if (!has(Strings{"", "set", "text", "binary"}, merge_attribute(*home))) return;
     const git::Conflict file{*home, {}, conflict.base, objects_.leaf(attempt_.tree, *home), conflict.source};
     const auto texts = read_texts(objects_, file);
@@ -130,12 +131,12 @@ private:
            {.path = *home,
             .rule = Rule::moved_file,
             .detail = "the source has this code in " + conflict.path,
-            .excerpts = excerpts_from(inference.settlements)});
+            .excerpts = excerpts_from(inference.resolved)});
   }
 
   /// The change removes a file that only the source had edited since the branches parted.
   void remove_older_form(const git::Conflict& conflict) {
-    if (!conflict.target || around_.at_parting(conflict.path) != conflict.target) return;
+    if (!conflict.target || surroundings_.at_merge_base(conflict.path) != conflict.target) return;
     settle(objects_, attempt_, {{conflict.path, std::nullopt}},
            {.path = conflict.path,
             .rule = Rule::older_form,
@@ -144,7 +145,7 @@ private:
 
   const Context& context_;
   git::Objects& objects_;
-  Surroundings around_;
+  Surroundings surroundings_;
   Attempt& attempt_;
   bool several_;
 };
@@ -169,12 +170,12 @@ void follow_folders(const Context& context, const git::Sides& sides, Attempt& at
 
 void infer_conflicts(const Context& context, const git::Commit& commit, const git::Oid& onto,
                      Attempt& attempt, const std::function<void()>& tick) {
-  Inferrer inferrer(context, commit, onto, attempt);
+  FileMerger merger(context, commit, onto, attempt);
   // Settling one takes it off the list.
   const std::vector<git::Conflict> conflicts = attempt.conflicts;
   for (const auto& conflict : conflicts) {
     tick();
-    inferrer.try_to_settle(conflict);
+    merger.try_to_settle(conflict);
   }
 }
 

@@ -32,12 +32,12 @@ Surroundings::Surroundings(const Context& context, const git::Commit& commit, co
       commit_(commit.id),
       sides_{objects_.parent_tree(commit), onto, commit.tree} {}
 
-std::optional<git::Entry> Surroundings::at_parting(const std::string& path) {
-  if (!parting_tree_) {
+std::optional<git::Entry> Surroundings::at_merge_base(const std::string& path) {
+  if (!merge_base_tree_) {
     const auto fork = context_.origin.connect({context_.base, commit_});
-    parting_tree_ = fork ? objects_.tree_of(*fork) : git::Objects::empty_tree();
+    merge_base_tree_ = fork ? objects_.tree_of(*fork) : git::Objects::empty_tree();
   }
-  return objects_.leaf(*parting_tree_, path);
+  return objects_.leaf(*merge_base_tree_, path);
 }
 
 const std::vector<git::FileChange>& Surroundings::differences() {
@@ -63,24 +63,24 @@ Strings Surroundings::names_in(const git::Oid& tree, const std::string& folder, 
   return found;
 }
 
-std::optional<Strings> Surroundings::lacked_names(const std::string& path, const Strings& names) {
-  Strings lacked = names;
-  const auto strike_those_in = [&](const std::string& folder) {
-    const Strings found = names_in(sides_.target, folder, lacked);
-    std::erase_if(lacked, [&](const std::string& name) { return has(found, name); });
+std::optional<Strings> Surroundings::missing_names(const std::string& path, const Strings& names) {
+  Strings missing = names;
+  const auto remove_those_in = [&](const std::string& folder) {
+    const Strings found = names_in(sides_.target, folder, missing);
+    std::erase_if(missing, [&](const std::string& name) { return has(found, name); });
   };
   // Most names are found next door, which saves reading the whole tree.
-  if (contains(path, "/")) strike_those_in(fs::path(path).parent_path());
-  if (!lacked.empty() && !may_search()) return std::nullopt;
-  strike_those_in("");
-  return names_in(sides_.base, "", lacked);
+  if (contains(path, "/")) remove_those_in(fs::path(path).parent_path());
+  if (!missing.empty() && !may_search()) return std::nullopt;
+  remove_those_in("");
+  return names_in(sides_.base, "", missing);
 }
 
-std::optional<std::string> Surroundings::home_of(const std::string& path, std::string_view code) {
+std::optional<std::string> Surroundings::file_with_code(const std::string& path, std::string_view code) {
   constexpr size_t fewest_lines = 3;
-  LineSet lines = textmerge::telling_lines(code);
+  LineSet lines = textmerge::distinctive_lines(code);
   // A list of short entries has nothing better to go by.
-  if (lines.size() < fewest_lines) lines = textmerge::telling_lines(code, 1);
+  if (lines.size() < fewest_lines) lines = textmerge::distinctive_lines(code, 1);
   if (lines.size() < fewest_lines || !may_search()) return std::nullopt;
   std::vector<git::FileChange> files = differences();
   std::erase_if(files, [&](const git::FileChange& file) {
@@ -109,8 +109,8 @@ std::optional<std::string> Surroundings::second_copy(const std::string& path, st
                         objects_.leaf(sides_.source, file.path) == file.before;
                });
   if (files.empty()) return std::nullopt;
-  LineSet replaced = textmerge::telling_lines(before);
-  for (const auto line : textmerge::telling_lines(after)) replaced.erase(line);
+  LineSet replaced = textmerge::distinctive_lines(before);
+  for (const auto line : textmerge::distinctive_lines(after)) replaced.erase(line);
   if (replaced.empty()) return std::nullopt;
   objects_.prefetch(files);
   for (const auto& file : files) {

@@ -9,15 +9,15 @@ class Surroundings {
 public:
   Surroundings(const Context& context, const git::Commit& commit, const git::Oid& onto);
 
-  /// A file as it was when the branches parted.
-  std::optional<git::Entry> at_parting(const std::string& path);
+  /// A file as it was at the merge base.
+  std::optional<git::Entry> at_merge_base(const std::string& path);
 
   /// Those of `names`, used in `path`, that the source had before the change and the target has nowhere.
   /// Nothing if too many searches were made to find out.
-  std::optional<Strings> lacked_names(const std::string& path, const Strings& names);
+  std::optional<Strings> missing_names(const std::string& path, const Strings& names);
 
   /// The one file where the target, unlike the source, keeps `code`, which the source has in `path`.
-  std::optional<std::string> home_of(const std::string& path, std::string_view code);
+  std::optional<std::string> file_with_code(const std::string& path, std::string_view code);
 
   /// A namesake of `path` in which the target, unlike the source, has a line that the change replaces.
   std::optional<std::string> second_copy(const std::string& path, std::string_view before,
@@ -36,7 +36,7 @@ private:
   git::Oid commit_;
   git::Sides sides_;
   int searches_left_ = 6;
-  std::optional<git::Oid> parting_tree_;
+  std::optional<git::Oid> merge_base_tree_;
   std::optional<std::vector<git::FileChange>> differences_;
 };
 

@@ -41,8 +41,8 @@ struct MergedLine {
   std::string text;
   size_t target = no_line;
   size_t source = no_line;
-  bool contested = false;  ///< Whether git would have left it between conflict markers.
-  bool placed = false;     ///< Whether both sides have a say in its block, so that neither's alone counts.
+  bool conflicting = false;  ///< Whether git would have left it between conflict markers.
+  bool placed = false;       ///< Whether both sides have a say in its block, so that neither's alone counts.
 };
 
 using MergedLines = std::vector<MergedLine>;

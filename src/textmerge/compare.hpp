@@ -7,7 +7,7 @@
 namespace backhaul::textmerge {
 
 /// Each conflict beside what `merged` has there; each edit of the source if there is no conflict.
-std::vector<Settlement> compare(const Versions& versions, std::string_view merged);
+std::vector<ResolvedConflict> compare(const Versions& versions, std::string_view merged);
 
 /// Whether some edits of the two sides meet, which git calls a conflict.
 bool collide(const Versions& versions);
@@ -16,9 +16,10 @@ bool collide(const Versions& versions);
 bool is_anchored(const Versions& versions);
 
 /// The stretches of the base that hold the source's edits, if the target lacks them all; else nothing.
-std::string lacked_blocks(const Versions& versions);
+std::string missing_blocks(const Versions& versions);
 
 /// The lines, trimmed, that are long enough to tell where they came from. They point into `text`.
-std::unordered_set<std::string_view> telling_lines(std::string_view text, size_t shortest = telling_length);
+std::unordered_set<std::string_view> distinctive_lines(std::string_view text,
+                                                       size_t shortest = distinctive_length);
 
 }  // namespace backhaul::textmerge

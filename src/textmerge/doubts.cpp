@@ -27,7 +27,7 @@ Doubt misplaced_line(const Draft& draft) {
   const auto in_source = enclosing_lines(draft.source.lines);
   for (size_t i = 0; i < merged.size(); ++i) {
     const MergedLine& line = draft.lines[i];
-    if (!line.contested || line.placed || (line.target == no_line) == (line.source == no_line)) continue;
+    if (!line.conflicting || line.placed || (line.target == no_line) == (line.source == no_line)) continue;
     const auto own = line.target == no_line ? &MergedLine::source : &MergedLine::target;
     const size_t wanted = (line.target == no_line ? in_source : in_target)[line.*own];
     const bool stays =
@@ -82,7 +82,7 @@ Doubt surplus_line(const Draft& draft) {
   for (const auto& line : draft.lines) {
     if (!is_new(line)) continue;
     const Counts& n = counts[trim(line.text)];
-    if (n.base == 0 && n.target == 1 && n.source == 1 && n.merged == 2 && line.contested &&
+    if (n.base == 0 && n.target == 1 && n.source == 1 && n.merged == 2 && line.conflicting &&
         depth(line.text) == 0) {
       return "both sides added " + in_quotes(line.text);
     }
@@ -90,7 +90,7 @@ Doubt surplus_line(const Draft& draft) {
       return "the change moves " + in_quotes(line.text) + ", which the target lacks";
     }
     // A copy of a line that the target does without is likely to need the same treatment.
-    if (n.target == 0 && n.base > 0 && trim(line.text).size() >= telling_length) {
+    if (n.target == 0 && n.base > 0 && trim(line.text).size() >= distinctive_length) {
       return "the change repeats " + in_quotes(line.text) + ", which the target does without";
     }
   }
@@ -130,8 +130,8 @@ bool is_insertion(const Hunk& edit) {
 }
 
 /// One conflict, as the edits that say something: those to white space alone are left out.
-struct Meeting {
-  Meeting(const Draft& draft, const Draft::Conflict& conflict)
+struct ConflictEdits {
+  ConflictEdits(const Draft& draft, const Draft::Conflict& conflict)
       : rules(conflict.rules),
         ours(draft.target.edits_of(conflict.region.by_target)),
         theirs(draft.source.edits_of(conflict.region.by_source)),
@@ -145,7 +145,7 @@ struct Meeting {
     drop_spacing(theirs, draft.source);
     for (const auto& edit : theirs) new_lines += is_insertion(edit) ? edit.to.size() : 0;
     for (const auto& edit : theirs) replaced_lines += edit.from.size();
-    for (const auto& edit : ours) lacked_lines += edit.to.empty() ? edit.from.size() : 0;
+    for (const auto& edit : ours) missing_lines += edit.to.empty() ? edit.from.size() : 0;
   }
 
   const std::vector<Rule>& rules;
@@ -154,22 +154,22 @@ struct Meeting {
   std::string place;
   size_t new_lines = 0;
   size_t replaced_lines = 0;
-  size_t lacked_lines = 0;
+  size_t missing_lines = 0;
 };
 
 /// The target has other lines for those that the source inserts at, and not line for line.
-bool inserts_at_rewrite(const Meeting& meeting, const Draft& draft) {
+bool inserts_at_rewrite(const ConflictEdits& both, const Draft& draft) {
   const auto filled = [](PieceSpan lines) {
     return lines.size() - std::count_if(lines.begin(), lines.end(), is_blank);
   };
-  for (const auto& edit : meeting.ours) {
+  for (const auto& edit : both.ours) {
     const size_t before = filled(edit.from.of(draft.target.base));
     const size_t after = filled(edit.to.of(draft.target.lines));
     if (before == 0 || after == 0 || before + after == 2) continue;
-    const auto next =
-        std::partition_point(meeting.theirs.begin(), meeting.theirs.end(),
-                             [&](const Hunk& other) { return other.from.end < edit.from.begin; });
-    for (auto other = next; other != meeting.theirs.end() && other->from.begin <= edit.from.end; ++other) {
+    const auto next = std::partition_point(both.theirs.begin(), both.theirs.end(), [&](const Hunk& other) {
+      return other.from.end < edit.from.begin;
+    });
+    for (auto other = next; other != both.theirs.end() && other->from.begin <= edit.from.end; ++other) {
       if (is_insertion(*other)) return true;
     }
   }
@@ -177,41 +177,41 @@ bool inserts_at_rewrite(const Meeting& meeting, const Draft& draft) {
 }
 
 /// New lines have a certain place only where the conflict is plain.
-Doubt uncertain_place(const Meeting& meeting, const Draft& draft) {
-  const bool one_each = meeting.ours.size() == 1 && meeting.theirs.size() == 1;
-  const bool tangled = meeting.ours.size() + meeting.theirs.size() > 2;
-  const bool unanchored = has(meeting.rules, Rule::both_insert) || has(meeting.rules, Rule::missing_context);
-  const bool block_among_edits = meeting.new_lines >= 3 && meeting.ours.size() > 1;
-  if ((tangled && unanchored) || block_among_edits || inserts_at_rewrite(meeting, draft)) {
-    return "the new lines at " + meeting.place + " could go in several places";
+Doubt uncertain_place(const ConflictEdits& both, const Draft& draft) {
+  const bool one_each = both.ours.size() == 1 && both.theirs.size() == 1;
+  const bool several_edits = both.ours.size() + both.theirs.size() > 2;
+  const bool unanchored = has(both.rules, Rule::both_insert) || has(both.rules, Rule::missing_context);
+  const bool block_among_edits = both.new_lines >= 3 && both.ours.size() > 1;
+  if ((several_edits && unanchored) || block_among_edits || inserts_at_rewrite(both, draft)) {
+    return "the new lines at " + both.place + " could go in several places";
   }
-  if (!one_each || !is_insertion(meeting.ours[0])) return std::nullopt;
-  if (meeting.theirs[0].to.empty())
-    return "the lines at " + meeting.place + " may belong to what the change removes";
-  return has(meeting.rules, Rule::both_insert) ? rival_insertions(meeting.ours[0], meeting.theirs[0], draft)
-                                               : std::nullopt;
+  if (!one_each || !is_insertion(both.ours[0])) return std::nullopt;
+  if (both.theirs[0].to.empty())
+    return "the lines at " + both.place + " may belong to what the change removes";
+  return has(both.rules, Rule::both_insert) ? rival_insertions(both.ours[0], both.theirs[0], draft)
+                                            : std::nullopt;
 }
 
 /// In a passage that the change rewrites, a word of the target's may have lost its meaning.
-Doubt rewritten_passage(const Meeting& meeting) {
+Doubt rewritten_passage(const ConflictEdits& both) {
   constexpr size_t passage = 3;
-  if (has(meeting.rules, Rule::words) && meeting.replaced_lines >= passage)
-    return "the change rewrites the passage at " + meeting.place + ", which the target words differently";
+  if (has(both.rules, Rule::words) && both.replaced_lines >= passage)
+    return "the change rewrites the passage at " + both.place + ", which the target words differently";
   return std::nullopt;
 }
 
 /// New lines among other code need adapting more often the further the branches are apart.
-Doubt far_apart(const Meeting& meeting, const Draft& draft, bool other_conflicts) {
+Doubt far_apart(const ConflictEdits& both, const Draft& draft, bool other_conflicts) {
   constexpr size_t large_block = 30;
-  const bool reworded = std::any_of(meeting.ours.begin(), meeting.ours.end(),
-                                    [](const Hunk& edit) { return !edit.to.empty(); });
+  const bool reworded =
+      std::any_of(both.ours.begin(), both.ours.end(), [](const Hunk& edit) { return !edit.to.empty(); });
   const bool drifted = draft.target.hunks.size() > draft.conflicts.size();
-  if (other_conflicts && drifted && reworded && meeting.new_lines > 0) {
-    return "the new lines at " + meeting.place +
+  if (other_conflicts && drifted && reworded && both.new_lines > 0) {
+    return "the new lines at " + both.place +
            " may need adapting, as the change conflicts in other files too";
   }
-  if ((other_conflicts || draft.conflicts.size() > 1) && meeting.lacked_lines >= large_block) {
-    return "the target lacks a large block at " + meeting.place + ", and the change has other conflicts too";
+  if ((other_conflicts || draft.conflicts.size() > 1) && both.missing_lines >= large_block) {
+    return "the target lacks a large block at " + both.place + ", and the change has other conflicts too";
   }
   return std::nullopt;
 }
@@ -220,10 +220,10 @@ Doubt far_apart(const Meeting& meeting, const Draft& draft, bool other_conflicts
 
 std::optional<std::string> find_doubt(const Draft& draft, bool other_conflicts) {
   for (const auto& conflict : draft.conflicts) {
-    const Meeting meeting(draft, conflict);
-    if (auto doubt = uncertain_place(meeting, draft)) return doubt;
-    if (auto doubt = rewritten_passage(meeting)) return doubt;
-    if (auto doubt = far_apart(meeting, draft, other_conflicts)) return doubt;
+    const ConflictEdits both(draft, conflict);
+    if (auto doubt = uncertain_place(both, draft)) return doubt;
+    if (auto doubt = rewritten_passage(both)) return doubt;
+    if (auto doubt = far_apart(both, draft, other_conflicts)) return doubt;
   }
   for (const auto check : {misplaced_line, unbalanced_brackets, surplus_line}) {
     if (auto doubt = check(draft)) return doubt;

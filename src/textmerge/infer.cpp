@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "textmerge/combine.hpp"
 #include "textmerge/doubts.hpp"
-#include "textmerge/vocabulary.hpp"
-#include "textmerge/weave.hpp"
+#include "textmerge/name_checks.hpp"
 
 namespace backhaul::textmerge {
 namespace {
@@ -13,13 +13,13 @@ namespace {
 constexpr size_t longest_conflict = 20'000;
 
 /// Knows which lines the target has written since the branches parted.
-class OwnWork {
+class TargetHistory {
 public:
-  OwnWork(const Evidence& evidence, PieceSpan target) : evidence_(evidence), target_(target) {}
+  TargetHistory(const Evidence& evidence, PieceSpan target) : evidence_(evidence), target_(target) {}
 
   bool is_inherited(Range lines) {
-    if (!asked_ && evidence_.at_parting) {
-      if (const auto parted = evidence_.at_parting()) {
+    if (!asked_ && evidence_.at_merge_base) {
+      if (const auto parted = evidence_.at_merge_base()) {
         const Sides old({*parted, {}, {}});
         written_ = diff_lines(old.base, target_);
       }
@@ -44,8 +44,8 @@ Inference infer(const Versions& versions, const Evidence& evidence) {
   const Sides sides(versions);
   const Alignment target(sides.base, sides.target);
   const Alignment source(sides.base, sides.source);
-  OwnWork own_work(evidence, sides.target);
-  const IsInherited inherited = [&](Range lines) { return own_work.is_inherited(lines); };
+  TargetHistory history(evidence, sides.target);
+  const IsInherited inherited = [&](Range lines) { return history.is_inherited(lines); };
 
   Draft draft{target, source};
   size_t done = 0;
@@ -57,27 +57,27 @@ Inference infer(const Versions& versions, const Evidence& evidence) {
   for (const auto& region : group(target.hunks, source.hunks, Contact::touch)) {
     keep_until(region.base.begin);
     done = region.base.end;
-    const bool too_long = region.contested() && region.base.size() > longest_conflict;
-    auto woven = too_long ? std::nullopt : weave(region, target, source, inherited);
-    if (!woven) {
+    const bool too_long = region.conflicting() && region.base.size() > longest_conflict;
+    auto combined = too_long ? std::nullopt : combine_edits(region, target, source, inherited);
+    if (!combined) {
       return {.refusal =
                   fmt::format("the two sides' edits at line {} of the target's file exclude each other",
                               region.target.begin + 1)};
     }
-    if (region.contested()) draft.conflicts.push_back({region, woven->rules, text_of(woven->lines)});
-    std::move(woven->lines.begin(), woven->lines.end(), std::back_inserter(draft.lines));
+    if (region.conflicting()) draft.conflicts.push_back({region, combined->rules, text_of(combined->lines)});
+    std::move(combined->lines.begin(), combined->lines.end(), std::back_inserter(draft.lines));
   }
   keep_until(sides.base.size());
 
   std::string merged = text_of(draft.lines);
   auto doubt = find_doubt(draft, evidence.other_conflicts);
-  if (!doubt) doubt = doubt_vocabulary(target, source, merged, evidence);
+  if (!doubt) doubt = check_names(target, source, merged, evidence);
   if (doubt) return {.refusal = std::move(*doubt), .doubted = true};
   Inference inference{sides.restore(std::move(merged))};
   for (const auto& [region, rules, result] : draft.conflicts) {
-    inference.settlements.push_back({rules, concat(region.base.of(sides.base)),
-                                     concat(region.target.of(sides.target)),
-                                     concat(region.source.of(sides.source)), result});
+    inference.resolved.push_back({rules, concat(region.base.of(sides.base)),
+                                  concat(region.target.of(sides.target)),
+                                  concat(region.source.of(sides.source)), result});
   }
   return inference;
 }

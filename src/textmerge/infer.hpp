@@ -11,7 +11,7 @@
 namespace backhaul::textmerge {
 
 /// One conflict beside its resolution.
-struct Settlement {
+struct ResolvedConflict {
   std::vector<Rule> rules;
   std::string base;
   std::string target;
@@ -21,17 +21,17 @@ struct Settlement {
 
 struct Inference {
   std::optional<std::string> merged;
-  std::vector<Settlement> settlements;
+  std::vector<ResolvedConflict> resolved;
   std::string refusal;   ///< Why there is no merged text.
   bool doubted = false;  ///< Whether the edits could be combined, and the result was rejected.
 };
 
 /// What the three texts cannot tell. Each function is asked only when it matters, and may be left empty.
 struct Evidence {
-  /// The target's file as it was when the branches parted.
-  std::function<std::optional<std::string>()> at_parting;
+  /// The target's file as it was at the merge base.
+  std::function<std::optional<std::string>()> at_merge_base;
   /// Those of some names that the change could rely on where it was made, and that the target has nowhere.
-  std::function<Strings(const Strings&)> lacked_names;
+  std::function<Strings(const Strings&)> missing_names;
   /// Whether the change conflicts in other files too, a sign that the branches are far apart.
   bool other_conflicts = false;
 };

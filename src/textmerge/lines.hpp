@@ -10,7 +10,7 @@ namespace backhaul::textmerge {
 
 inline constexpr size_t no_line = static_cast<size_t>(-1);
 /// From this length on, a line is unlikely to be written twice by chance.
-inline constexpr size_t telling_length = 10;
+inline constexpr size_t distinctive_length = 10;
 
 /// A file before the change, on the branch that is to get the change, and after the change.
 struct Versions {

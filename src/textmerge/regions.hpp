@@ -14,7 +14,7 @@ struct Region {
   Hunks by_target;
   Hunks by_source;
 
-  [[nodiscard]] bool contested() const { return !by_target.empty() && !by_source.empty(); }
+  [[nodiscard]] bool conflicting() const { return !by_target.empty() && !by_source.empty(); }
 };
 
 /// How close two hunks must be to share a region.

@@ -64,30 +64,30 @@ size_t place_for_entry(size_t gap, std::string_view entry, const Alignment& targ
 }
 
 /// Which lines of the base the target has nothing in place of.
-std::vector<bool> lacked_lines(const Alignment& target) {
-  std::vector<bool> lacked(target.base.size());
+std::vector<bool> missing_lines(const Alignment& target) {
+  std::vector<bool> missing(target.base.size());
   for (const auto& edit : target.edits) {
     if (edit.to.empty() && !target.has_mostly_moved(edit.from))
-      std::fill_n(lacked.begin() + static_cast<long>(edit.from.begin), edit.from.size(), true);
+      std::fill_n(missing.begin() + static_cast<long>(edit.from.begin), edit.from.size(), true);
   }
-  return lacked;
+  return missing;
 }
 
 /// Where the new lines of an edit stop belonging to a block that the target lacks.
-size_t end_of_lacked_part(const Hunk& edit, const Alignment& source, const std::vector<bool>& lacked,
-                          const std::vector<size_t>& parents) {
-  const auto is_lacked = [&](size_t line) { return line < lacked.size() && lacked[line]; };
+size_t end_of_missing_part(const Hunk& edit, const Alignment& source, const std::vector<bool>& missing,
+                           const std::vector<size_t>& parents) {
+  const auto is_missing = [&](size_t line) { return line < missing.size() && missing[line]; };
   if (!edit.from.empty()) {
     size_t line = edit.from.begin;
-    while (line < edit.from.end && lacked[line]) ++line;
+    while (line < edit.from.end && missing[line]) ++line;
     return line == edit.from.end ? edit.to.end : edit.to.begin;
   }
-  if (is_lacked(edit.from.begin - 1) && is_lacked(edit.from.begin)) return edit.to.end;
+  if (is_missing(edit.from.begin - 1) && is_missing(edit.from.begin)) return edit.to.end;
   size_t end = edit.to.begin;
   for (size_t line = edit.to.begin; line < edit.to.end; ++line) {
     if (is_blank(source.lines[line])) continue;
     const size_t parent = parents[line];
-    const bool inside = parent != no_line && (parent >= edit.to.begin || is_lacked(source.to_base(parent)));
+    const bool inside = parent != no_line && (parent >= edit.to.begin || is_missing(source.to_base(parent)));
     if (!inside) break;
     end = line + 1;
   }
@@ -152,11 +152,11 @@ Restated keep_existing(const Versions& versions) {
   const Sides sides(versions);
   const Alignment target(sides.base, sides.target);
   const Alignment source(sides.base, sides.source);
-  std::vector<bool> lacked = lacked_lines(target);
-  // New lines that stand for both lacked and present ones cannot be divided, so those stay a conflict.
+  std::vector<bool> missing = missing_lines(target);
+  // New lines that stand for both missing and present ones cannot be divided, so those stay a conflict.
   for (const auto& edit : source.edits) {
-    const auto first = lacked.begin() + static_cast<long>(edit.from.begin);
-    const auto last = lacked.begin() + static_cast<long>(edit.from.end);
+    const auto first = missing.begin() + static_cast<long>(edit.from.begin);
+    const auto last = missing.begin() + static_cast<long>(edit.from.end);
     if (!edit.to.empty() && std::find(first, last, false) != last) std::fill(first, last, false);
   }
   const auto parents = enclosing_lines(sides.source);
@@ -165,12 +165,12 @@ Restated keep_existing(const Versions& versions) {
   size_t done = 0;
   const auto copy_until = [&](size_t end) {
     for (; done < end; ++done) {
-      if (!lacked[done]) result.source += sides.base[done];
+      if (!missing[done]) result.source += sides.base[done];
     }
   };
   for (const auto& edit : source.edits) {
     copy_until(edit.from.begin);
-    const size_t kept = end_of_lacked_part(edit, source, lacked, parents);
+    const size_t kept = end_of_missing_part(edit, source, missing, parents);
     if (kept > edit.to.begin)
       result.dropped.push_back(describe_hunk({edit.from, {edit.to.begin, kept}}, sides.base, sides.source));
     result.source += concat(Range{kept, edit.to.end}.of(sides.source));
@@ -178,7 +178,7 @@ Restated keep_existing(const Versions& versions) {
   }
   copy_until(sides.base.size());
   for (size_t line = 0; line < sides.base.size(); ++line) {
-    if (!lacked[line]) result.base += sides.base[line];
+    if (!missing[line]) result.base += sides.base[line];
   }
   const Sides as_target({versions.target, versions.target, versions.target});
   return {as_target.restore(result.base), sides.restore(result.source), result.dropped};

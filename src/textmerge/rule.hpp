@@ -17,9 +17,10 @@ enum class Rule {
   realigned,
   missing_context,
   older_form,
+  by_key,
 };
-inline constexpr Names<Rule, 10> rule_name{{"neighbours", "words", "both-insert", "same-edit", "both-remove",
+inline constexpr Names<Rule, 11> rule_name{{"neighbours", "words", "both-insert", "same-edit", "both-remove",
                                             "white-space", "indentation", "realigned", "missing-context",
-                                            "older-form"}};
+                                            "older-form", "by-key"}};
 
 }  // namespace backhaul::textmerge

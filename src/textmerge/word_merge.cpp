@@ -12,8 +12,8 @@ namespace {
 constexpr size_t longest_passage = 1 << 20;
 
 /// A text as words, and the white space before each and after the last.
-struct Worded {
-  explicit Worded(std::string_view whole) : text(whole), words(split_words(whole)) {}
+struct WordList {
+  explicit WordList(std::string_view whole) : text(whole), words(split_words(whole)) {}
 
   [[nodiscard]] std::string_view space_before(size_t index) const {
     const char* begin = index == 0 ? text.data() : words[index - 1].data() + words[index - 1].size();
@@ -72,19 +72,19 @@ public:
                                diff_words(base_.words, source_.words, slide), Contact::overlap);
     for (size_t i = 0; i < regions.size(); ++i) {
       keep_until(regions[i].base.begin);
-      if (i > 0 && entangled(regions[i - 1], regions[i])) return std::nullopt;
+      if (i > 0 && too_close(regions[i - 1], regions[i])) return std::nullopt;
       if (!settle(regions[i])) return std::nullopt;
     }
     if (interfere(regions)) return std::nullopt;
     keep_until(base_.words.size());
     add({});
-    if (torn_) return std::nullopt;
+    if (ambiguous_spacing_) return std::nullopt;
     return merged_;
   }
 
 private:
   /// Edits with no word between them stay apart only if each replaces words and white space divides them.
-  [[nodiscard]] bool entangled(const Region& first, const Region& second) const {
+  [[nodiscard]] bool too_close(const Region& first, const Region& second) const {
     if (first.base.end != second.base.begin) return false;
     // Whether a word that one side inserts belongs to what the other side changes is anyone's guess.
     const auto replaces = [](const Region& region) {
@@ -95,27 +95,27 @@ private:
 
   /// Whether one side brings in a name that the other, elsewhere in the passage, brings in or takes out.
   [[nodiscard]] bool interfere(const std::vector<Region>& regions) const {
-    struct Turnover {
-      std::unordered_set<std::string_view> gone;
-      std::unordered_set<std::string_view> come;
+    struct ChangedWords {
+      std::unordered_set<std::string_view> removed;
+      std::unordered_set<std::string_view> added;
     };
-    Turnover ours;
-    Turnover theirs;
+    ChangedWords ours;
+    ChangedWords theirs;
     for (const auto& region : regions) {
-      if (region.contested()) continue;
+      if (region.conflicting()) continue;
       const bool by_source = region.by_target.empty();
-      Turnover& side = by_source ? theirs : ours;
+      ChangedWords& side = by_source ? theirs : ours;
       const auto gone = region.base.of(base_.words);
       const auto come = by_source ? region.source.of(source_.words) : region.target.of(target_.words);
-      side.gone.insert(gone.begin(), gone.end());
-      side.come.insert(come.begin(), come.end());
+      side.removed.insert(gone.begin(), gone.end());
+      side.added.insert(come.begin(), come.end());
     }
     const auto share_name = [](const auto& some, const auto& others) {
       return std::any_of(some.begin(), some.end(),
                          [&](auto word) { return is_name(word) && others.contains(word); });
     };
-    return share_name(theirs.come, ours.gone) || share_name(theirs.come, ours.come) ||
-           share_name(ours.come, theirs.gone);
+    return share_name(theirs.added, ours.removed) || share_name(theirs.added, ours.added) ||
+           share_name(ours.added, theirs.removed);
   }
 
   /// Adds the words of a side after the white space that the sides agree on for this place.
@@ -125,12 +125,12 @@ private:
     const auto theirs = source_.space_before(in_source_);
     if (ours != old_space && theirs != old_space && ours != theirs &&
         (contains(ours, "\n") || contains(theirs, "\n") || quoted_[in_base_])) {
-      torn_ = true;
+      ambiguous_spacing_ = true;
     }
     const auto space = theirs == old_space ? ours : theirs;
     if (space.empty() && !merged_.empty() && !words.empty() && is_word_character(merged_.back()) &&
         is_word_character(words[0])) {
-      torn_ = true;
+      ambiguous_spacing_ = true;
     }
     merged_.append(space).append(words);
   }
@@ -139,7 +139,7 @@ private:
     for (; in_base_ < end; ++in_base_, ++in_target_, ++in_source_) add(base_.words[in_base_]);
   }
 
-  void take(const Worded& side, Range range, const Region& region) {
+  void take(const WordList& side, Range range, const Region& region) {
     if (range.empty()) return;
     if (region.base.empty() && range.begin > 0) {
       merged_.append(side.space_before(range.begin)).append(side.stretch(range));
@@ -172,15 +172,16 @@ private:
     return true;
   }
 
-  Worded base_;
-  Worded target_;
-  Worded source_;
+  WordList base_;
+  WordList target_;
+  WordList source_;
   std::vector<bool> quoted_ = quoted_places(base_.words);
   size_t in_base_ = 0;
   size_t in_target_ = 0;
   size_t in_source_ = 0;
   std::string merged_;
-  bool torn_ = false;  ///< The sides differ on white space that matters, or two words would fuse.
+  bool ambiguous_spacing_ =
+      false;  ///< The sides differ on white space that matters, or two words would fuse.
 };
 
 }  // namespace

@@ -9,9 +9,9 @@ void expect_merge(const Versions& versions, const std::string& merged, const std
                   const Evidence& evidence = {}) {
   const Inference inference = infer(versions, evidence);
   EXPECT_EQ(inference.merged, merged) << inference.refusal;
-  ASSERT_EQ(inference.settlements.size(), 1U);
+  ASSERT_EQ(inference.resolved.size(), 1U);
   Strings names;
-  for (const Rule used : inference.settlements[0].rules) names.push_back(rule_name(used));
+  for (const Rule used : inference.resolved[0].rules) names.push_back(rule_name(used));
   EXPECT_EQ(join(names, "+"), rule);
 }
 
@@ -24,8 +24,8 @@ void expect_refusal(const Versions& versions, const std::string& reason, const E
 TEST(Infer, ShowsAConflictBesideItsResolution) {
   const Inference inference = infer({"top\na = 1\nb = 1\n", "top\na = 2\nb = 1\n", "top\na = 1\nb = 2\n"});
   EXPECT_EQ(inference.merged, "top\na = 2\nb = 2\n");
-  ASSERT_EQ(inference.settlements.size(), 1U);
-  const Settlement& only = inference.settlements[0];
+  ASSERT_EQ(inference.resolved.size(), 1U);
+  const ResolvedConflict& only = inference.resolved[0];
   EXPECT_EQ(only.rules, std::vector{Rule::neighbours});
   EXPECT_EQ((Strings{only.base, only.target, only.source, only.result}),
             (Strings{"a = 1\nb = 1\n", "a = 2\nb = 1\n", "a = 1\nb = 2\n", "a = 2\nb = 2\n"}));
@@ -151,15 +151,15 @@ TEST(Infer, LeavesOtherCodeThatLiesWithinARemoval) {
   const std::string base = "top\ndef a():\n  x()\ndef b():\n  y(2)\nend\n";
   std::string older = replace_all(base, "  y(2)\n", "  z()\n  y(1)\n");
   expect_merge({base, older, "top\nend\n"}, "top\nend\n", "older-form",
-               {.at_parting = [&] { return older; }});
+               {.at_merge_base = [&] { return older; }});
   std::string more = replace_all(older, "def b", "def kept():\n  k()\ndef b");
-  expect_refusal({base, more, "top\nend\n"}, "exclude each other", {.at_parting = [&] { return more; }});
+  expect_refusal({base, more, "top\nend\n"}, "exclude each other", {.at_merge_base = [&] { return more; }});
 }
 
 TEST(Infer, RemovesAnOlderFormOnlyIfTheTargetDidNotWriteIt) {
   const Versions versions{"top\nold(2)\nend\n", "top\nold(1)\nend\n", "top\nend\n"};
-  expect_merge(versions, "top\nend\n", "older-form", {.at_parting = [] { return "top\nold(1)\nend\n"; }});
-  expect_refusal(versions, "exclude each other", {.at_parting = [] { return "top\nold(2)\nend\n"; }});
+  expect_merge(versions, "top\nend\n", "older-form", {.at_merge_base = [] { return "top\nold(1)\nend\n"; }});
+  expect_refusal(versions, "exclude each other", {.at_merge_base = [] { return "top\nold(2)\nend\n"; }});
 }
 
 TEST(Infer, RefusesANameThatTheTargetsFileLacks) {
@@ -170,9 +170,9 @@ TEST(Infer, RefusesANameThatTheTargetsFileLacks) {
 
 TEST(Infer, AsksWhetherTheTargetHasANameElsewhere) {
   const Versions versions{"a = 1\nb = 1\n", "a = 2\nb = 1\n", "a = 1\nb = clamp(1)\n"};
-  expect_refusal(versions, "`clamp`", {.lacked_names = [](const Strings& names) { return names; }});
+  expect_refusal(versions, "`clamp`", {.missing_names = [](const Strings& names) { return names; }});
   expect_merge(versions, "a = 2\nb = clamp(1)\n", "neighbours",
-               {.lacked_names = [](const Strings&) { return Strings{}; }});
+               {.missing_names = [](const Strings&) { return Strings{}; }});
 }
 
 TEST(Infer, RefusesNewLinesInTheWordingThatTheTargetAvoids) {

@@ -10,9 +10,9 @@ namespace backhaul::textmerge {
 namespace {
 
 /// Makes texts in which every word is unique, so that a word's fate in a merge can be told from the result.
-class Scribe {
+class TextGenerator {
 public:
-  explicit Scribe(unsigned seed) : random_(seed) {}
+  explicit TextGenerator(unsigned seed) : random_(seed) {}
 
   Strings base() {
     Strings lines(2 + random_() % 10);
@@ -65,13 +65,13 @@ Pieces shared_in_order(Pieces pieces, const Pieces& other) {
 void check_merges(bool rewords, Pieces (*cut)(std::string_view)) {
   int merged = 0;
   for (unsigned seed = 0; seed < 3000; ++seed) {
-    Scribe scribe(seed);
-    const Strings lines = scribe.base();
-    const Strings texts{join(lines, ""), join(scribe.edited(lines, rewords), ""),
-                        join(scribe.edited(lines, rewords), "")};
+    TextGenerator generator(seed);
+    const Strings lines = generator.base();
+    const Strings texts{join(lines, ""), join(generator.edited(lines, rewords), ""),
+                        join(generator.edited(lines, rewords), "")};
     const Inference inference = infer({texts[0], texts[1], texts[2]});
     if (!inference.merged) continue;
-    merged += inference.settlements.empty() ? 0 : 1;
+    merged += inference.resolved.empty() ? 0 : 1;
     SCOPED_TRACE(join(texts, "---\n") + "gave\n" + *inference.merged);
     const Pieces base = cut(texts[0]);
     const Pieces target = cut(texts[1]);

@@ -1,4 +1,4 @@
-#include "textmerge/weave.hpp"
+#include "textmerge/combine.hpp"
 
 #include <algorithm>
 
@@ -19,7 +19,7 @@ bool only_removes(const Hunks& edits) {
   return std::all_of(edits.begin(), edits.end(), [](const Hunk& edit) { return edit.to.empty(); });
 }
 
-std::string_view first_filled(PieceSpan lines) {
+std::string_view first_nonblank(PieceSpan lines) {
   const auto found = std::find_if_not(lines.begin(), lines.end(), is_blank);
   return found == lines.end() ? "" : *found;
 }
@@ -33,28 +33,29 @@ bool starts_with_lines(PieceSpan whole, PieceSpan part) {
   return part.size() <= whole.size() && std::equal(part.begin(), part.end(), whole.begin());
 }
 
-class Weaver {
+class EditCombiner {
 public:
-  Weaver(const Region& region, const Alignment& target, const Alignment& source, const IsInherited& inherited)
+  EditCombiner(const Region& region, const Alignment& target, const Alignment& source,
+               const IsInherited& inherited)
       : region_(region), base_(target.base), target_(target), source_(source), inherited_(inherited) {}
 
-  std::optional<Woven> by_lines() {
+  std::optional<Combined> by_lines() {
     size_t done = region_.base.begin;
-    for (const auto& knot :
+    for (const auto& edits :
          group(target_.edits_of(region_.by_target), source_.edits_of(region_.by_source), Contact::overlap)) {
-      keep({done, knot.base.begin});
-      if (!untie(knot)) return std::nullopt;
-      done = knot.base.end;
+      keep({done, edits.base.begin});
+      if (!combine_group(edits)) return std::nullopt;
+      done = edits.base.end;
     }
     keep({done, region_.base.end});
-    return std::move(woven_);
+    return std::move(combined_);
   }
 
   /// For a passage that one side wrapped differently, so that its lines cannot be paired.
-  std::optional<Woven> by_words() {
+  std::optional<Combined> by_words() {
     if (!(target_respaces_ || only_respaces(source_, region_.source)) || !reword(region_))
       return std::nullopt;
-    return std::move(woven_);
+    return std::move(combined_);
   }
 
 private:
@@ -63,16 +64,16 @@ private:
     return same_words(concat(region_.base.of(base_)), concat(range.of(side.lines)));
   }
 
-  bool untie(const Region& knot) {
-    if (knot.by_source.empty()) return take_alone(target_, knot.by_target.front());
-    if (knot.by_target.empty()) return take_alone(source_, knot.by_source.front());
-    if (target_.text_of(knot.base, knot.by_target) == source_.text_of(knot.base, knot.by_source)) {
-      return take_once(knot);
+  bool combine_group(const Region& edits) {
+    if (edits.by_source.empty()) return take_alone(target_, edits.by_target.front());
+    if (edits.by_target.empty()) return take_alone(source_, edits.by_source.front());
+    if (target_.text_of(edits.base, edits.by_target) == source_.text_of(edits.base, edits.by_source)) {
+      return take_once(edits);
     }
-    if (knot.base.empty()) return insert_both(knot.by_target.front(), knot.by_source.front());
-    if (only_removes(knot.by_source)) return remove(knot);
-    if (only_removes(knot.by_target) && only_inserts(knot.by_source)) return insert_without_context(knot);
-    return reword(knot);
+    if (edits.base.empty()) return insert_both(edits.by_target.front(), edits.by_source.front());
+    if (only_removes(edits.by_source)) return remove(edits);
+    if (only_removes(edits.by_target) && only_inserts(edits.by_source)) return insert_without_context(edits);
+    return reword(edits);
   }
 
   /// New lines next to one that the other side has moved may belong in either place.
@@ -82,13 +83,13 @@ private:
   }
 
   bool used(Rule rule) {
-    add_once(woven_.rules, rule);
+    add_once(combined_.rules, rule);
     return true;
   }
 
   void keep(Range range) {
     for (size_t line = range.begin; line < range.end; ++line) {
-      woven_.lines.push_back({std::string(base_[line]), target_.from_base(line), source_.from_base(line)});
+      combined_.lines.push_back({std::string(base_[line]), target_.from_base(line), source_.from_base(line)});
     }
   }
 
@@ -99,14 +100,14 @@ private:
   /// Adds one side's edit, indented as the other side indents that place.
   bool take(const Alignment& side, const Hunk& edit) {
     const Alignment& other = opposite(side);
-    const size_t first = woven_.lines.size();
+    const size_t first = combined_.lines.size();
     for (size_t line = edit.to.begin; line < edit.to.end; ++line) {
       const size_t twin = side.to_base(line) == no_line ? no_line : other.from_base(side.to_base(line));
-      woven_.lines.push_back({std::string(side.lines[line]), line, twin});
-      if (&side == &source_) std::swap(woven_.lines.back().target, woven_.lines.back().source);
+      combined_.lines.push_back({std::string(side.lines[line]), line, twin});
+      if (&side == &source_) std::swap(combined_.lines.back().target, combined_.lines.back().source);
     }
-    if (!edit.from.empty() || !region_.contested() || all_blank(edit.to.of(side.lines))) return true;
-    return follow_indentation(side, edit, std::span(woven_.lines).subspan(first));
+    if (!edit.from.empty() || !region_.conflicting() || all_blank(edit.to.of(side.lines))) return true;
+    return follow_indentation(side, edit, std::span(combined_.lines).subspan(first));
   }
 
   struct Shift {
@@ -125,7 +126,7 @@ private:
   }
 
   bool follow_indentation(const Alignment& side, const Hunk& edit, std::span<MergedLine> added) {
-    const size_t level = depth(first_filled(edit.to.of(side.lines)));
+    const size_t level = depth(first_nonblank(edit.to.of(side.lines)));
     size_t above = edit.to.begin - 1;
     while (above != no_line && edit.to.begin - above < indentation_reach &&
            (is_blank(side.lines[above]) || depth(side.lines[above]) > level)) {
@@ -147,39 +148,39 @@ private:
     return used(Rule::indentation);
   }
 
-  void add_text(std::string_view text, const Region& knot) {
-    const auto start = [&](const Hunks& edits) {
-      return edits.front().to.begin - (edits.front().from.begin - knot.base.begin);
+  void add_text(std::string_view text, const Region& edits) {
+    const auto start = [&](const Hunks& side) {
+      return side.front().to.begin - (side.front().from.begin - edits.base.begin);
     };
-    const size_t first = woven_.lines.size();
+    const size_t first = combined_.lines.size();
     for (const auto line : split_lines(text))
-      woven_.lines.push_back({std::string(line), no_line, no_line, true, true});
-    if (woven_.lines.size() == first) return;
-    woven_.lines[first].target = start(knot.by_target);
-    woven_.lines[first].source = start(knot.by_source);
+      combined_.lines.push_back({std::string(line), no_line, no_line, true, true});
+    if (combined_.lines.size() == first) return;
+    combined_.lines[first].target = start(edits.by_target);
+    combined_.lines[first].source = start(edits.by_source);
   }
 
-  bool take_once(const Region& knot) {
-    add_text(source_.text_of(knot.base, knot.by_source), knot);
+  bool take_once(const Region& edits) {
+    add_text(source_.text_of(edits.base, edits.by_source), edits);
     return used(Rule::same_edit);
   }
 
-  bool reword(const Region& knot) {
-    const std::string old_text = concat(knot.base.of(base_));
-    const std::string ours = target_.text_of(knot.base, knot.by_target);
-    const std::string theirs = source_.text_of(knot.base, knot.by_source);
+  bool reword(const Region& edits) {
+    const std::string old_text = concat(edits.base.of(base_));
+    const std::string ours = target_.text_of(edits.base, edits.by_target);
+    const std::string theirs = source_.text_of(edits.base, edits.by_source);
     const bool spacing = same_words(old_text, ours) || same_words(old_text, theirs);
     if (is_blank(theirs) != is_blank(old_text) || is_blank(ours) != is_blank(old_text)) return false;
     const auto one_line = [](std::string_view text) { return text.find('\n') + 1 >= text.size(); };
     if (!one_line(old_text) && !one_line(ours) && !one_line(theirs)) return false;
     const auto merged = merge_words({old_text, ours, theirs});
     if (!merged) return false;
-    if (!is_blank(*merged)) add_text(*merged, knot);
+    if (!is_blank(*merged)) add_text(*merged, edits);
     return used(spacing ? Rule::white_space : Rule::words);
   }
 
   /// Whether an insertion is the start (+1) or the end (-1) of a longer edit, which it should stay next to.
-  static int leaning(const Alignment& side, const Hunk& edit) {
+  static int end_of_longer_edit(const Alignment& side, const Hunk& edit) {
     const auto whole = std::partition_point(side.hunks.begin(), side.hunks.end(), [&](const Hunk& hunk) {
       return hunk.from.end < edit.from.begin;
     });
@@ -189,11 +190,11 @@ private:
 
   /// The target's lines go first, unless the text says otherwise.
   [[nodiscard]] bool source_goes_first(const Hunk& ours, const Hunk& theirs) const {
-    const auto our_first = first_filled(ours.to.of(target_.lines));
-    const auto their_first = first_filled(theirs.to.of(source_.lines));
+    const auto our_first = first_nonblank(ours.to.of(target_.lines));
+    const auto their_first = first_nonblank(theirs.to.of(source_.lines));
     if (depth(our_first) != depth(their_first)) return depth(their_first) > depth(our_first);
-    if (leaning(target_, ours) != leaning(source_, theirs))
-      return leaning(source_, theirs) < leaning(target_, ours);
+    if (end_of_longer_edit(target_, ours) != end_of_longer_edit(source_, theirs))
+      return end_of_longer_edit(source_, theirs) < end_of_longer_edit(target_, ours);
     const size_t at = ours.from.begin;
     if (at == 0 || is_blank(base_[at - 1])) return false;
     const auto continues = [&](std::string_view line) {
@@ -219,38 +220,38 @@ private:
   }
 
   /// The source inserts between lines that the target lacks.
-  bool insert_without_context(const Region& knot) {
-    return std::all_of(knot.by_source.begin(), knot.by_source.end(),
+  bool insert_without_context(const Region& edits) {
+    return std::all_of(edits.by_source.begin(), edits.by_source.end(),
                        [&](const Hunk& edit) { return take_alone(source_, edit); }) &&
            used(Rule::missing_context);
   }
 
   /// The source removes lines that the target lacks in part, or has in another form.
-  bool remove(const Region& knot) {
-    for (const auto& gone : knot.by_source) {
+  bool remove(const Region& edits) {
+    for (const auto& gone : edits.by_source) {
       for (size_t line = gone.from.begin; line < gone.from.end; ++line) {
         // It would live on in its other place.
         if (target_.has_moved(line) && !source_.has_moved(line)) return false;
       }
     }
-    if (only_removes(knot.by_target)) return used(Rule::both_remove);
+    if (only_removes(edits.by_target)) return used(Rule::both_remove);
     const auto goes_too = [&](const Hunk& edit) {
-      return edit.to.empty() || is_older_form(edit, knot.by_source);
+      return edit.to.empty() || is_older_form(edit, edits.by_source);
     };
-    if (std::all_of(knot.by_target.begin(), knot.by_target.end(), goes_too)) return used(Rule::older_form);
-    if (is_blank(source_.text_of(knot.base, knot.by_source)) && target_respaces_)
+    if (std::all_of(edits.by_target.begin(), edits.by_target.end(), goes_too)) return used(Rule::older_form);
+    if (is_blank(source_.text_of(edits.base, edits.by_source)) && target_respaces_)
       return used(Rule::white_space);
-    return reword(knot);
+    return reword(edits);
   }
 
-  /// Whether an edit of the target is only what a removed block looked like when the branches parted, so
+  /// Whether an edit of the target is only what a removed block looked like at the merge base, so
   /// that neither the target's own work nor other code goes with the block.
   [[nodiscard]] bool is_older_form(const Hunk& edit, const Hunks& removals) const {
     const auto gone = std::partition_point(removals.begin(), removals.end(), [&](const Hunk& removal) {
       return removal.from.end < edit.from.end;
     });
     if (gone == removals.end() || gone->from.begin > edit.from.begin) return false;
-    const size_t margin = depth(first_filled(gone->from.of(base_)));
+    const size_t margin = depth(first_nonblank(gone->from.of(base_)));
     const auto outermost = [&](PieceSpan lines) {
       return std::count_if(lines.begin(), lines.end(),
                            [&](auto line) { return has_words(line) && depth(line) <= margin; });
@@ -264,20 +265,20 @@ private:
   const Alignment& target_;
   const Alignment& source_;
   const IsInherited& inherited_;
-  bool target_respaces_ = region_.contested() && only_respaces(target_, region_.target);
-  Woven woven_;
+  bool target_respaces_ = region_.conflicting() && only_respaces(target_, region_.target);
+  Combined combined_;
 };
 
 }  // namespace
 
-std::optional<Woven> weave(const Region& region, const Alignment& target, const Alignment& source,
-                           const IsInherited& inherited) {
-  auto woven = Weaver(region, target, source, inherited).by_lines();
-  if (!woven) woven = Weaver(region, target, source, inherited).by_words();
-  if (!woven || !region.contested()) return woven;
-  if (woven->rules.empty()) woven->rules = {Rule::neighbours};
-  for (auto& line : woven->lines) line.contested = true;
-  return woven;
+std::optional<Combined> combine_edits(const Region& region, const Alignment& target, const Alignment& source,
+                                      const IsInherited& inherited) {
+  auto combined = EditCombiner(region, target, source, inherited).by_lines();
+  if (!combined) combined = EditCombiner(region, target, source, inherited).by_words();
+  if (!combined || !region.conflicting()) return combined;
+  if (combined->rules.empty()) combined->rules = {Rule::neighbours};
+  for (auto& line : combined->lines) line.conflicting = true;
+  return combined;
 }
 
 }  // namespace backhaul::textmerge

@@ -6,7 +6,7 @@
 namespace backhaul::textmerge {
 
 /// Why the words of the source's new lines do not fit the target, if they do not.
-std::optional<std::string> doubt_vocabulary(const Alignment& target, const Alignment& source,
-                                            std::string_view merged, const Evidence& evidence);
+std::optional<std::string> check_names(const Alignment& target, const Alignment& source,
+                                       std::string_view merged, const Evidence& evidence);
 
 }  // namespace backhaul::textmerge

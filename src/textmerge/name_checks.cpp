@@ -1,4 +1,4 @@
-#include "textmerge/vocabulary.hpp"
+#include "textmerge/name_checks.hpp"
 
 #include <fmt/format.h>
 
@@ -16,7 +16,7 @@ using NameSet = std::unordered_set<std::string_view>;
 constexpr size_t longest_name = 100;
 constexpr size_t most_names_asked = 40;
 
-bool is_telling(std::string_view word) {
+bool is_distinctive(std::string_view word) {
   return word.size() > 1 && word.size() <= longest_name && is_name(word);
 }
 
@@ -32,7 +32,7 @@ bool is_compound(std::string_view name) {
 void add_names(NameSet& names, PieceSpan lines) {
   for (const auto line : lines) {
     for (const auto word : split_words(line)) {
-      if (is_telling(word)) names.insert(word);
+      if (is_distinctive(word)) names.insert(word);
     }
   }
 }
@@ -60,7 +60,7 @@ Pieces new_names(const Alignment& side, const Hunk& edit) {
   Pieces names;
   for (const auto line : edit.to.of(side.lines)) {
     for (const auto word : split_words(line)) {
-      if (is_telling(word) && seen.insert(word).second) names.push_back(word);
+      if (is_distinctive(word) && seen.insert(word).second) names.push_back(word);
     }
   }
   return names;
@@ -72,8 +72,8 @@ bool is_called(std::string_view name) {
 }
 
 /// The target words the lines of a conflict differently, and the source's new lines repeat what it avoids.
-std::optional<std::string_view> echoed_name(const Region& conflict, const Alignment& target,
-                                            const Alignment& source) {
+std::optional<std::string_view> avoided_name(const Region& conflict, const Alignment& target,
+                                             const Alignment& source) {
   const NameSet kept = names_in(conflict.target.of(target.lines));
   NameSet reworded;
   for (const auto& edit : target.edits_of(conflict.by_target)) {
@@ -89,8 +89,8 @@ std::optional<std::string_view> echoed_name(const Region& conflict, const Alignm
 
 }  // namespace
 
-std::optional<std::string> doubt_vocabulary(const Alignment& target, const Alignment& source,
-                                            std::string_view merged, const Evidence& evidence) {
+std::optional<std::string> check_names(const Alignment& target, const Alignment& source,
+                                       std::string_view merged, const Evidence& evidence) {
   NameSet changed;
   for (const auto& hunk : source.hunks) {
     add_names(changed, hunk.from.of(source.base));
@@ -104,7 +104,7 @@ std::optional<std::string> doubt_vocabulary(const Alignment& target, const Align
   };
   Strings suspects;
   for (const auto& region : group(target.hunks, source.hunks, Contact::touch)) {
-    if (const auto name = region.contested() ? echoed_name(region, target, source) : std::nullopt) {
+    if (const auto name = region.conflicting() ? avoided_name(region, target, source) : std::nullopt) {
       return fmt::format("the new lines use `{}`, which the target words differently there", *name);
     }
     for (const auto& edit : region.by_source) {
@@ -113,7 +113,7 @@ std::optional<std::string> doubt_vocabulary(const Alignment& target, const Align
         const bool was_here = in_base.contains(name);
         if (was_here && is_compound(name))
           return fmt::format("the result uses `{}`, which the target's file lacks", name);
-        if (region.contested() && (was_here || is_compound(name) || is_called(name)) &&
+        if (region.conflicting() && (was_here || is_compound(name) || is_called(name)) &&
             suspects.size() < most_names_asked) {
           add_once(suspects, std::string(name));
         }
@@ -124,15 +124,16 @@ std::optional<std::string> doubt_vocabulary(const Alignment& target, const Align
   for (const auto& hunk : source.hunks) {
     for (const auto line : hunk.from.of(source.base)) {
       for (const auto word : split_words(line)) {
-        if (is_telling(word) && is_compound(word) && !in_source.contains(word) && in_result.contains(word)) {
+        if (is_distinctive(word) && is_compound(word) && !in_source.contains(word) &&
+            in_result.contains(word)) {
           return fmt::format("the change does away with `{}`, which the target uses in more places", word);
         }
       }
     }
   }
-  const Strings lacked =
-      suspects.empty() || !evidence.lacked_names ? Strings{} : evidence.lacked_names(suspects);
-  if (!lacked.empty()) return fmt::format("the result uses `{}`, which the target lacks", lacked.front());
+  const Strings missing =
+      suspects.empty() || !evidence.missing_names ? Strings{} : evidence.missing_names(suspects);
+  if (!missing.empty()) return fmt::format("the result uses `{}`, which the target lacks", missing.front());
   return std::nullopt;
 }
 

@@ -16,6 +16,4 @@ pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-cpp)
 add_library(backhaul_dependencies INTERFACE)
 target_link_libraries(backhaul_dependencies INTERFACE
   PkgConfig::libgit2 PkgConfig::re2 PkgConfig::yaml fmt::fmt nlohmann_json::nlohmann_json
-  Threads::Threads ${CMAKE_DL_LIBS})
-# libcurl is loaded at run time: see src/github/libcurl.hpp.
-target_include_directories(backhaul_dependencies SYSTEM INTERFACE ${CURL_INCLUDE_DIRS})
+  CURL::libcurl Threads::Threads ${CMAKE_DL_LIBS})

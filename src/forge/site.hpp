@@ -16,6 +16,7 @@ struct Site {
   std::string api;
   std::string web;  ///< Where its pages and its git are served.
   std::string token;
+  std::string ca_file;  ///< Of a private CA; empty for the system's certificates.
 
   /// Where git reaches a repository of this server.
   [[nodiscard]] std::string clone_url(const std::string& name) const { return web + "/" + name + ".git"; }
@@ -24,6 +25,7 @@ struct Site {
 struct RemoteUrl {
   std::string web;  ///< `https://host`, for an ssh remote too; empty for a path.
   std::string repository;
+  std::string folder;  ///< What lies between the two, as `/git` for a Gitea that is served there.
 };
 
 /// Reads a git URL in any of its spellings. Empty members are what it does not tell.
@@ -33,6 +35,13 @@ RemoteUrl parse_remote_url(std::string_view url);
 /// git's `backhaul.forge`; either may be empty. Throws a usage error rather than assume a host.
 Site locate(const std::string& repository, const std::string& kind, const RemoteUrl& remote,
             const Environment& environment);
+
+/// A sentence that says how to give backhaul a token.
+std::string how_to_log_in(Kind kind);
+
+inline std::string owner_of(const std::string& repository) {
+  return repository.substr(0, repository.find('/'));
+}
 
 /// The tokens in the environment, for keeping them out of logs and steps.
 Strings tokens_in(const Environment& environment);

@@ -1,10 +1,10 @@
-#include "github/pacer.hpp"
+#include "http/pacer.hpp"
 
 #include <gtest/gtest.h>
 
 #include <random>
 
-namespace backhaul::github {
+namespace backhaul::http {
 
 TEST(Pacer, AShortRunNeverWaits) {
   Pacer pacer(Pacer::github_writes_per_minute);
@@ -32,4 +32,4 @@ TEST(Pacer, NoMinuteOrHourHoldsMoreThanGitHubAllows) {
   EXPECT_LT(sent.back() - sent.front(), std::chrono::minutes(190));
 }
 
-}  // namespace backhaul::github
+}  // namespace backhaul::http

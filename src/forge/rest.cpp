@@ -1,0 +1,174 @@
+#include "forge/rest.hpp"
+
+#include <fmt/format.h>
+
+#include "http/json.hpp"
+
+namespace backhaul::forge {
+
+using http::dump;
+using http::field;
+using http::get_all;
+
+namespace {
+
+http::Service completed(http::Service service, const Forge& forge) {
+  service.name = forge.capabilities().name;
+  service.api = forge.site().api;
+  service.repository = forge.site().repository;
+  service.token = forge.site().token;
+  service.ca_file = forge.site().ca_file;
+  service.how_to_log_in = how_to_log_in(forge.site().kind);
+  return service;
+}
+
+Release parse_release(const Json& json) {
+  return {json.at("id").get<long>(), json.at("tag_name").get<std::string>(), field(json, "/html_url"),
+          field(json, "/draft", false)};
+}
+
+}  // namespace
+
+RestForge::RestForge(Site site, Capabilities capabilities, http::Service service,
+                     const Environment& environment, Progress& progress)
+    : Forge(std::move(site), std::move(capabilities)),
+      client_(completed(std::move(service), *this), environment, progress) {}
+
+bool is_bot(const Json& user) {
+  constexpr long gitea_actions = -2;
+  return field(user, "/login").ends_with("[bot]") || field(user, "/type") == "Bot" ||
+         field(user, "/id", 0L) == gitea_actions;
+}
+
+std::vector<Comment> RestForge::list_comments(long number) {
+  return get_all(client_, fmt::format("issues/{}/comments", number), [&](const Json& json) {
+    return Comment{json.at("id").get<long>(), field(json, "/body"), field(json, "/user/login"),
+                   is_bot(field<Json>(json, "/user")), is_by_insider(json)};
+  });
+}
+
+void RestForge::post_comment(long number, const std::string& body) {
+  const auto posted = [&] {
+    const auto comments = list_comments(number);
+    return std::any_of(comments.begin(), comments.end(),
+                       [&](const Comment& comment) { return trim(comment.body) == trim(body); });
+  };
+  client_.send({.method = "POST",
+                .path = fmt::format("issues/{}/comments", number),
+                .body = dump({{"body", body}}),
+                .took_effect = posted});
+}
+
+void RestForge::edit_comment(long id, const std::string& body) {
+  client_.send({"PATCH", fmt::format("issues/comments/{}", id), dump({{"body", body}})});
+}
+
+void RestForge::delete_comment(long id) {
+  client_.remove(fmt::format("issues/comments/{}", id));
+}
+
+std::optional<std::string> RestForge::current_user() {
+  try {
+    return get_one(client_, "/user", http::text_at("login"));
+  } catch (const Refusal&) {
+    return std::nullopt;
+  }
+}
+
+std::string RestForge::permission_of(const std::string& login) {
+  const std::string path = fmt::format("collaborators/{}/permission", http::url_encode(login));
+  return find_one(client_, path, http::text_at("permission")).value_or("");
+}
+
+Strings RestForge::list_labels() {
+  return get_all(client_, "labels", http::text_at("name"));
+}
+
+void RestForge::ensure_label(const std::string& name, const std::string& description) {
+  if (has_label(name)) return;
+  client_.send(
+      {.method = "POST",
+       .path = "labels",
+       .body = dump({{"name", name}, {"color", "1d76db"}, {"description", truncate(description, 100)}}),
+       .took_effect = [&] { return has_label(name); }});
+}
+
+std::optional<std::string> RestForge::current_name(const std::string& repository) {
+  return find_one(client_, "/repos/" + repository, http::text_at("full_name"));
+}
+
+Access RestForge::describe_access() {
+  if (site().token.empty()) throw Error(ErrorKind::forge, "there is no token", how_to_log_in(site().kind));
+  Access access;
+  access.allows_auto_merge = get_one(
+      client_, "", [](const Json& repository) { return field(repository, "/allow_auto_merge", true); });
+  try {
+    const auto read = [&](const Json& user) {
+      if (!is_bot(user)) access.user = user.at("login").get<std::string>();
+    };
+    const http::Response answer = client_.send({.path = "/user", .read = read});
+    if (answer.headers.contains("x-oauth-scopes"))
+      access.scopes = split(replace_all(answer.header("x-oauth-scopes"), " ", ""), ',');
+  } catch (const Refusal& refusal) {
+    if (refusal.status() != 403) throw;
+  }
+  return access;
+}
+
+Check::State state_of(const std::string& conclusion) {
+  using State = Check::State;
+  static const std::map<std::string, State> states{
+      {"pending", State::running}, {"success", State::success}, {"cancelled", State::cancelled},
+      {"skipped", State::skipped}, {"neutral", State::neutral}, {"action_required", State::awaits_approval}};
+  const auto found = states.find(conclusion);
+  return found == states.end() ? State::failure : found->second;
+}
+
+std::vector<Check> RestForge::list_checks(const std::string& commit) {
+  const auto parse = [](const Json& json) {
+    const std::string state = json.at(json.contains("state") ? "state" : "status");
+    return Check{0, field(json, "/context"), state_of(state), state, field(json, "/target_url")};
+  };
+  return get_all(client_, fmt::format("commits/{}/status", commit), parse, "statuses");
+}
+
+void RestForge::post_check(const NewCheck& check) {
+  client_.send({"POST", "statuses/" + check.commit,
+                dump({{"context", check.name},
+                      {"state", check.state == Check::State::failure ? "failure" : "success"},
+                      {"description", truncate(check.title, 140)}})});
+}
+
+std::optional<Release> RestForge::find_release(const std::string& tag) {
+  // Asking by tag finds no draft.
+  for (const auto& release : get_all(client_, "releases", parse_release)) {
+    if (release.tag == tag) return release;
+  }
+  return std::nullopt;
+}
+
+Release RestForge::create_release(const NewRelease& wanted) {
+  std::optional<Release> release;
+  Json body{{"tag_name", wanted.tag},
+            {"name", wanted.name},
+            {"body", wanted.notes},
+            {"draft", wanted.draft},
+            {"prerelease", wanted.pre_release}};
+  // GitHub takes it to be "true" when it is left out, and may refuse a draft that says so.
+  if (capabilities().marks_latest_release && !(wanted.draft && wanted.latest))
+    body["make_latest"] = wanted.latest ? "true" : "false";
+  client_.send({"POST", "releases", dump(body), [&](const Json& answer) { release = parse_release(answer); },
+                [&] { return (release = find_release(wanted.tag)).has_value(); }});
+  return release.value();
+}
+
+Release RestForge::publish_release(const Release& draft, bool latest) {
+  Json body{{"tag_name", draft.tag}, {"draft", false}};
+  if (capabilities().marks_latest_release) body["make_latest"] = latest ? "true" : "false";
+  Release release;
+  client_.send({"PATCH", fmt::format("releases/{}", draft.id), dump(body),
+                [&](const Json& answer) { release = parse_release(answer); }});
+  return release;
+}
+
+}  // namespace backhaul::forge

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <chrono>
+#include <deque>
+
+namespace backhaul::http {
+
+/// Keeps writes within GitHub's secondary limits: so many a minute, and 500 an hour for each 80 of
+/// those. A short run never waits.
+class Pacer {
+public:
+  using Clock = std::chrono::steady_clock;
+  static constexpr size_t github_writes_per_minute = 80;
+
+  /// 0 writes a minute means no limit.
+  explicit Pacer(size_t per_minute) : per_minute_(per_minute) {}
+
+  /// Books a write and says how long after `now` it may be sent.
+  Clock::duration reserve(Clock::time_point now);
+
+private:
+  size_t per_minute_;
+  std::deque<Clock::time_point> sent_;
+};
+
+}  // namespace backhaul::http

@@ -8,8 +8,6 @@
 namespace backhaul::git {
 namespace {
 
-using Folder = std::map<std::string, Entry>;
-
 git_oid to_raw(const Oid& id) {
   git_oid raw;
   check(git_oid_fromstr(&raw, id.hex().c_str()), "read an object id");
@@ -22,6 +20,11 @@ Oid from_raw(const git_oid* raw) {
 
 Entry to_entry(const git_tree_entry* entry) {
   return {static_cast<uint32_t>(git_tree_entry_filemode(entry)), from_raw(git_tree_entry_id(entry))};
+}
+
+bool is_same(const git_tree_entry* left, const git_tree_entry* right) {
+  return git_oid_equal(git_tree_entry_id(left), git_tree_entry_id(right)) != 0 &&
+         git_tree_entry_filemode(left) == git_tree_entry_filemode(right);
 }
 
 }  // namespace
@@ -61,34 +64,38 @@ struct Objects::Store {
 
   [[nodiscard]] auto tree(const Oid& id) const { return lookup<git_tree_free>(git_tree_lookup, id); }
 
-  [[nodiscard]] Folder folder(const std::optional<Entry>& entry) const {
-    Folder entries;
-    if (!entry || !entry->is_tree()) return entries;
-    const auto handle = tree(entry->id);
-    for (size_t i = 0; i < git_tree_entrycount(handle.get()); ++i) {
-      const git_tree_entry* child = git_tree_entry_byindex(handle.get(), i);
-      entries.emplace(git_tree_entry_name(child), to_entry(child));
+  /// Walks both folders in git's order, in which a file and a folder of one name are two entries. Nearly all
+  /// entries are equal, so they are compared as libgit2 holds them.
+  void compare_folders(const FileChange& pair, std::vector<FileChange>& changes) const {
+    const auto open = [&](const std::optional<Entry>& entry) {
+      return entry && entry->is_tree() ? tree(entry->id) : nullptr;
+    };
+    const auto before = open(pair.before);
+    const auto after = open(pair.after);
+    const std::string prefix = pair.path.empty() ? "" : pair.path + "/";
+    for (size_t old_at = 0, new_at = 0;;) {
+      const git_tree_entry* old_entry = before ? git_tree_entry_byindex(before.get(), old_at) : nullptr;
+      const git_tree_entry* new_entry = after ? git_tree_entry_byindex(after.get(), new_at) : nullptr;
+      if (old_entry == nullptr && new_entry == nullptr) return;
+      const int order = old_entry == nullptr   ? 1
+                        : new_entry == nullptr ? -1
+                                               : git_tree_entry_cmp(old_entry, new_entry);
+      if (order <= 0) ++old_at;
+      if (order >= 0) ++new_at;
+      if (order == 0 && is_same(old_entry, new_entry)) continue;
+      FileChange change{prefix + git_tree_entry_name(order <= 0 ? old_entry : new_entry)};
+      if (order <= 0) change.before = to_entry(old_entry);
+      if (order >= 0) change.after = to_entry(new_entry);
+      compare(std::move(change), changes);
     }
-    return entries;
   }
 
-  void compare(const FileChange& pair, std::vector<FileChange>& changes) const {
-    const auto leaf = [](const std::optional<Entry>& entry) {
-      return entry && !entry->is_tree() ? entry : std::nullopt;
-    };
-    if (leaf(pair.before) || leaf(pair.after))
-      changes.push_back({pair.path, leaf(pair.before), leaf(pair.after)});
-    const std::string prefix = pair.path.empty() ? "" : pair.path + "/";
-    Folder after = folder(pair.after);
-    for (const auto& [name, old_entry] : folder(pair.before)) {
-      const auto node = after.extract(name);
-      if (!node) {
-        compare({prefix + name, old_entry, std::nullopt}, changes);
-      } else if (node.mapped() != old_entry) {
-        compare({prefix + name, old_entry, node.mapped()}, changes);
-      }
+  void compare(FileChange pair, std::vector<FileChange>& changes) const {
+    if ((pair.before && pair.before->is_tree()) || (pair.after && pair.after->is_tree())) {
+      compare_folders(pair, changes);
+    } else if (pair.before || pair.after) {
+      changes.push_back(std::move(pair));
     }
-    for (const auto& [name, new_entry] : after) compare({prefix + name, std::nullopt, new_entry}, changes);
   }
 
   Oid write(std::string_view bytes, git_object_t type) const {

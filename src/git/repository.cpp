@@ -6,6 +6,37 @@
 #include "util/pattern.hpp"
 
 namespace backhaul::git {
+namespace {
+
+/// Finds the repository with `git rev-parse`. Under safe.bareRepository=explicit, git refuses every bare
+/// repository that it finds by itself, for fear of one that a project has committed among its files. Only
+/// those stay refused here: running backhaul in a bare clone is as explicit as `--git-dir`.
+Exit discover(const Repository& repo) {
+  const Strings question{"rev-parse",
+                         "--path-format=absolute",
+                         "--git-dir",
+                         "--git-common-dir",
+                         "--git-path",
+                         "objects",
+                         "--show-object-format",
+                         "--is-bare-repository",
+                         "--show-cdup"};
+  Exit found = repo.attempt({question});
+  if (found.code != 128) return found;
+  Strings permissive{"-c", "safe.bareRepository=all"};
+  append(permissive, question);
+  Exit bare = repo.attempt({permissive});
+  if (!bare.ok()) return bare;
+  const fs::path git_dir(first_line(bare.out));
+  for (fs::path around = git_dir.parent_path(); around.has_relative_path(); around = around.parent_path()) {
+    if (!fs::exists(around / ".git")) continue;
+    if (repo.attempt({{"-C", around, "ls-files", "--error-unmatch", "--", git_dir / "HEAD"}}).ok())
+      return found;
+  }
+  return bare;
+}
+
+}  // namespace
 
 Repository::Repository(const fs::path& directory, Environment environment, Progress& progress)
     : environment_(std::move(environment)), progress_(progress), top_(fs::absolute(directory / ".")) {
@@ -29,9 +60,7 @@ Repository::Repository(const fs::path& directory, Environment environment, Progr
   const std::string hint = "Run backhaul inside a clone, or name one with -C DIR.";
   if (!fs::is_directory(top_))
     throw Error(ErrorKind::usage, fmt::format("{} is not a folder", directory.string()), hint);
-  const Exit found =
-      attempt({{"rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir", "--git-path",
-                "objects", "--show-object-format", "--is-bare-repository", "--show-cdup"}});
+  const Exit found = discover(*this);
   const Strings lines = split(found.out, '\n');
   if (found.code == 128) throw Error(ErrorKind::usage, std::string(trim(found.err)), hint);
   if (!found.ok() || lines.size() < 5) {

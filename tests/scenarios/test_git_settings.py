@@ -2,6 +2,7 @@
 
 import shutil
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -93,3 +94,33 @@ def test_a_target_named_as_git_shows_it(project, backhaul):
         backhaul(project.clone(), "pick", 1, "--to", "origin/rel", code=2).error["hint"]
         == "Did you mean 'rel'?"
     )
+
+
+@pytest.fixture
+def only_explicit_bare_repositories(project, backhaul):
+    with (backhaul.home / ".gitconfig").open("a") as config:
+        config.write("[safe]\nbareRepository = explicit\n")
+
+
+@pytest.mark.usefixtures("only_explicit_bare_repositories")
+def test_a_bare_clone_works_where_git_wants_it_named_explicitly(project, backhaul):
+    project.set_policy({"verify": ["grep settled b.txt"]})
+    project.commit("rel", {"b.txt": "different\n"})
+    clone = project.clone("--bare")
+
+    worktree = Path(backhaul(clone, "pick", 1, "--pause", code=1).result["worktree"])
+    (worktree / "b.txt").write_text("settled\n")
+    branch = backhaul(worktree, "continue").result["branch"]
+
+    assert project.read(branch, "b.txt") == "settled\n"
+
+
+@pytest.mark.usefixtures("only_explicit_bare_repositories")
+def test_a_bare_repository_among_a_projects_files_stays_refused(project, backhaul):
+    clone = project.clone()
+    clone.git("clone", "--bare", ".", "vendored")
+    clone.git("add", "vendored")
+
+    refusal = backhaul(clone.path / "vendored", "status", "rel", "--local", code=2)
+
+    assert "safe.bareRepository" in refusal.error["message"]

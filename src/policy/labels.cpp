@@ -1,14 +1,74 @@
 #include "policy/labels.hpp"
 
 namespace backhaul::policy {
+namespace {
+
+const Pattern& group_reference() {
+  static const Pattern reference(R"(\$([1-9]))");
+  return reference;
+}
+
+/// `text` with each match of `pattern` replaced by what `replacement` makes of it.
+template <typename Replacement>
+std::string replace_each(const Pattern& pattern, std::string_view text, Replacement replacement) {
+  std::string result;
+  size_t done = 0;
+  for (const auto& found : pattern.find_all(text)) {
+    const auto start = static_cast<size_t>(found[0].data() - text.data());
+    result.append(text.substr(done, start - done)).append(replacement(found));
+    done = start + found[0].size();
+  }
+  return result.append(text.substr(done));
+}
+
+}  // namespace
+
+std::vector<size_t> groups_used_by(std::string_view branch_template) {
+  std::vector<size_t> numbers;
+  for (const auto& found : group_reference().find_all(branch_template)) numbers.push_back(found[1][0] - '0');
+  return numbers;
+}
+
+std::string branch_of_label(const Pattern& pattern, std::string_view branch_template,
+                            std::string_view label) {
+  const auto groups = pattern.find(label);
+  if (!groups) return "";
+  return replace_each(group_reference(), branch_template, [&](const Pattern::Groups& reference) {
+    const size_t number = reference[1][0] - '0';
+    return number < groups->size() ? (*groups)[number] : std::string_view();
+  });
+}
+
+std::optional<std::string> label_of_branch(const Pattern& pattern, std::string_view branch_template,
+                                           const std::string& branch) {
+  static const Pattern escaped_reference(R"(\\\$[1-9])");
+  const Pattern fits("^" + escaped_reference.replace(Pattern::escape(branch_template), "(.+)") + "$");
+  const auto parts = fits.find(branch);
+  if (!parts) return std::nullopt;
+  std::map<size_t, std::string> values;
+  size_t part = 0;
+  for (const size_t number : groups_used_by(branch_template)) values[number] = (*parts)[++part];
+
+  // Write out one text that the pattern matches: a group is its part of the branch's name, a choice is its
+  // first alternative, and any other number is 0.
+  static const Pattern piece(R"(\(\?-?i\)|\(\?:([^()|]*)[^()]*\)\??|(\((?:[^()]|\([^()]*\))*\))\??)"
+                             R"(|((?:\\d|\[0-9\])[+*]?)|(\\s[+*]?)|\\(\W)|[$^?+])");
+  size_t group = 0;
+  const std::string label = replace_each(piece, pattern.expression(), [&](const Pattern::Groups& found) {
+    if (!found[2].empty()) return values.emplace(++group, "0").first->second;
+    if (!found[3].empty()) return std::string("0");
+    if (!found[4].empty()) return std::string(" ");
+    return replace_all(found[1], "\\", "").append(found[5]);
+  });
+  return branch_of_label(pattern, branch_template, label) == branch ? std::optional(label) : std::nullopt;
+}
 
 std::string label_for(const Policy& policy, const std::string& branch) {
   const Branch listed = policy.branch(branch);
   Strings candidates = listed.labels;
-  static const Pattern words_around_group(R"(^\^?([\w :/-]*)\(.*\)([\w :/-]*)\$?$)");
   if (policy.label_pattern) {
-    if (const auto words = words_around_group.find(policy.label_pattern->expression()))
-      candidates.push_back(std::string((*words)[1]).append(branch).append((*words)[2]));
+    if (const auto label = label_of_branch(*policy.label_pattern, policy.label_branch, branch))
+      candidates.push_back(*label);
   }
   for (const auto& label : candidates) {
     if (listed.state == State::active && policy.targets_of(label) == Strings{branch}) return label;

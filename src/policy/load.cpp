@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "policy/labels.hpp"
 #include "policy/read.hpp"
 #include "policy/scalars.hpp"
 #include "util/error.hpp"
@@ -34,6 +35,19 @@ std::optional<Pattern> as_label_pattern(const Value& value) {
                "Put parentheses around that part, as in '^backport ([^ ]+)$', or write '' to switch it off.");
   }
   return pattern;
+}
+
+std::string as_label_branch(const Value& value, const Policy& policy) {
+  std::string name = as_name(value);
+  const char* hint = "Write $1 for the first group of `label_pattern` and $2 for the second, as in $1.$2.x.";
+  const auto used = groups_used_by(name);
+  if (used.empty()) value.fail(shown(name) + " uses no group of the label", hint);
+  for (const size_t number : used) {
+    if (policy.label_pattern && number > static_cast<size_t>(policy.label_pattern->group_count()))
+      value.fail(fmt::format("`label_pattern` has no group {}", number), hint);
+  }
+  check_branch_name(value, name);
+  return name;
 }
 
 ResolveOptions read_resolve(const Value& value) {
@@ -143,6 +157,8 @@ Policy read_policy(const Value& root) {
   Policy policy{.steps = read_steps(root, {})};
   root.read("source", policy.source, as_source_branch);
   root.read("label_pattern", policy.label_pattern, as_label_pattern);
+  root.read("label_branch", policy.label_branch,
+            [&](const Value& name) { return as_label_branch(name, policy); });
   root.read("signoff", policy.signoff, as_flag);
   root.read("support_window", policy.support_window, as_count);
   root.read("resolve", policy.resolve, read_resolve);

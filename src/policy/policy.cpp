@@ -36,10 +36,14 @@ Strings Policy::targets_of(std::string_view label) const {
       }
     }
   }
-  if (!targets.empty() || !label_pattern) return targets;
-  const auto groups = label_pattern->find(label);
-  if (groups && groups->size() > 1 && !(*groups)[1].empty()) targets.emplace_back((*groups)[1]);
-  return targets;
+  if (!targets.empty()) {
+    std::erase(targets, source);
+    return targets;
+  }
+  // A pattern such as ^backport-(.+)$ also matches the label that backhaul itself adds.
+  if (!label_pattern || equal_ignoring_case(label, pull_request.review_label)) return {};
+  const std::string name = branch_of_label(*label_pattern, label_branch, label);
+  return name.empty() ? Strings() : Strings{name};
 }
 
 }  // namespace backhaul::policy

@@ -198,6 +198,7 @@ struct Component {
 struct Policy {
   std::string source;  ///< Empty for the default branch.
   std::optional<Pattern> label_pattern = Pattern("^backport ([^ ]+)$", Pattern::Mode::ignoring_case);
+  std::string label_branch = "$1";  ///< The branch's name, made from the groups of `label_pattern`.
   bool signoff = false;
   std::optional<int> support_window;  ///< How many release lines `cut` keeps alive.
   std::vector<Branch> branches;

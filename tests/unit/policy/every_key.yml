@@ -1,7 +1,8 @@
 # Every key, none at its default.
 schema: 1
 source: develop
-label_pattern: '^to: (.+)$'
+label_pattern: '^to: (\w+)/(.+)$'
+label_branch: $1/$2
 signoff: true
 support_window: 3
 branches:

@@ -2,6 +2,7 @@
 
 #include "git/merge.hpp"
 #include "model/change.hpp"
+#include "model/concern.hpp"
 #include "model/repair.hpp"
 #include "model/resolution.hpp"
 #include "model/step_result.hpp"
@@ -34,7 +35,8 @@ struct Result {
   StepResults steps;
   ApiChange api;
   std::optional<PullLink> pull_request;
-  Strings warnings;
+  Concerns concerns;
+  Strings warnings;  ///< Without the concerns, which JSON repeats under this name.
   std::optional<Error> error;
   std::string worktree;   ///< Where it is paused.
   std::string reproduce;  ///< After a conflict, the command that gets a person to it.

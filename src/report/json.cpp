@@ -45,6 +45,18 @@ Json doubts_json(const std::vector<git::Conflict>& conflicts) {
   return doubts;
 }
 
+Json concern_json(const Concern& concern) {
+  return {
+      {"kind", concern_kind_name(concern.kind)}, {"path", or_null(concern.path)}, {"detail", concern.detail}};
+}
+
+/// A script that reads only `warnings` sees the concerns too.
+Strings warnings_and_concerns(const Result& result) {
+  Strings texts = result.warnings;
+  for (const auto& concern : result.concerns) texts.push_back(concern.detail);
+  return texts;
+}
+
 Json link_json(const PullLink& link) {
   return {{"number", link.number}, {"url", link.url}, {"draft", link.draft}, {"created", link.created}};
 }
@@ -116,7 +128,8 @@ Json to_json(const Result& result) {
       {"pull_request", maybe(result.pull_request, link_json)},
       {"worktree", or_null(result.worktree)},
       {"reproduce", or_null(result.reproduce)},
-      {"warnings", result.warnings},
+      {"concerns", array_of(result.concerns, concern_json)},
+      {"warnings", warnings_and_concerns(result)},
       {"error", maybe(result.error, error_json)}};
 }
 

@@ -91,6 +91,12 @@ std::string md_resolution(const Resolution& resolution) {
   return text;
 }
 
+std::string md_concerns(const Concerns& concerns) {
+  return concerns.empty() ? "" : "\n" + md_list(concerns, [](const Concern& concern) {
+                                   return "**Concern:** " + md_inert(truncate(concern.detail, 1000));
+                                 });
+}
+
 std::string md_warnings(const Strings& warnings) {
   return warnings.empty() ? "" : "\n" + md_list(warnings, [](const auto& warning) {
                                    return "Note: " + md_inert(truncate(warning, 1000));
@@ -137,6 +143,7 @@ std::string markdown_details(const Result& result, size_t limit) {
   if (!result.sources.empty()) text += "\n### Picked\n\n" + md_list(result.sources, md_change);
   if (!result.conflicts.empty())
     text += "\n### Conflict markers are committed: do not merge\n\n" + md_conflicts(result);
+  if (!result.concerns.empty()) text += "\n### Concerns: please review\n" + md_concerns(result.concerns);
   text += "\n### Proof\n\n";
   if (!result.steps.empty()) text += md_steps(result.steps) + md_failures(result.steps) + "\n";
   if (!any_with(result.steps, StepStatus::passed, StepKind::verify))
@@ -161,14 +168,16 @@ std::string markdown_outcome(const Result& result) {
   const std::string also = link.empty() ? "" : " See " + link + ".";
   switch (result.status) {
     case Status::present:
-      return fmt::format("{} has this already.\n", target) + md_warnings(result.warnings);
+      return fmt::format("{} has this already.\n", target) + md_concerns(result.concerns) +
+             md_warnings(result.warnings);
     case Status::skipped:
       if (!result.prerequisites.empty()) {
         return fmt::format("The backport to {} **waits**, and is tried again when that branch moves.{}\n",
                            target, also) +
                md_warnings(result.warnings);
       }
-      return fmt::format("Not backported to {}.\n", target) + md_warnings(result.warnings);
+      return fmt::format("Not backported to {}.\n", target) + md_concerns(result.concerns) +
+             md_warnings(result.warnings);
     case Status::conflict:
       return fmt::format("The backport to {} **conflicts**.{}\n\n", target, also) + md_conflicts(result) +
              md_failures(result.steps) + md_warnings(result.warnings);
@@ -179,12 +188,14 @@ std::string markdown_outcome(const Result& result) {
                            : "");
     case Status::resolved:
       return fmt::format("Backport to {}: {}. Conflicts were settled; please review them.\n", target,
-                         link.empty() ? "ready" : link);
+                         link.empty() ? "ready" : link) +
+             md_concerns(result.concerns);
     case Status::clean:
     case Status::open:
       break;
   }
-  return fmt::format("Backport to {}: {}\n", target, link.empty() ? "ready" : link);
+  return fmt::format("Backport to {}: {}\n", target, link.empty() ? "ready" : link) +
+         md_concerns(result.concerns);
 }
 
 }  // namespace backhaul::report

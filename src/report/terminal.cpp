@@ -52,7 +52,8 @@ std::string Style::paint(std::string_view code, std::string_view text) const {
 
 std::string terminal_report(const Result& result, Style style) {
   const std::string status = status_name(result.status);
-  const bool notable = result.status == Status::resolved || result.status == Status::skipped;
+  const bool notable =
+      result.status == Status::resolved || result.status == Status::skipped || !result.concerns.empty();
   std::string text = fmt::format("{} {}\n", style.bold("To " + one_line(result.target) + ":"),
                                  result.needs_person() ? style.bad(status)
                                  : notable             ? style.warn(status)
@@ -69,6 +70,7 @@ std::string terminal_report(const Result& result, Style style) {
                 one_line(fmt::format("{} ({})", conflict.path, git::conflict_kind_name(conflict.kind))));
     if (!conflict.note.empty()) text += row("", one_line(conflict.note));
   }
+  for (const auto& concern : result.concerns) text += row("concern", one_line(concern.detail));
   for (const auto& prerequisite : result.prerequisites) text += row("needs", change_line(prerequisite));
   if (result.status == Status::conflict && !result.prerequisites.empty())
     text += row("", "--with-prerequisites takes them along");

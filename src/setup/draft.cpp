@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <yaml-cpp/emitter.h>
 
+#include "policy/labels.hpp"
 #include "policy/load.hpp"
 #include "util/error.hpp"
 
@@ -52,8 +53,53 @@ void Draft::set(const Strings& path, const Json& value, const std::string& origi
 void Draft::add_branch(const std::string& name, const std::string& label, const std::string& origin) {
   if (!has(branches, name)) return skip(origin, fmt::format("there is no branch '{}'", name));
   Json branch = policy_.value("branches", Json::object()).value(name, Json::object());
-  if (!label.empty()) branch["labels"].push_back(label);
+  if (!label.empty() && !has(branch.value("labels", Strings()), label)) branch["labels"].push_back(label);
   set({"branches", name}, branch, origin);
+}
+
+void Draft::add_label_pattern(std::string pattern, const std::string& branch, const std::string& origin) {
+  static const Pattern named_group(R"(\(\?<\w+>)");  // JavaScript's spelling, which older RE2 refuses.
+  pattern = named_group.replace(pattern, "(");
+  const bool is_taken = policy_.contains("label_pattern");
+  if (is_taken && policy_["label_pattern"] == pattern && policy_.value("label_branch", "$1") == branch)
+    return;
+  if (!is_taken && !policy::groups_used_by(branch).empty()) {
+    set({"label_pattern"}, pattern, origin);
+    if (!policy_.contains("label_pattern") || branch == "$1") return;
+    set({"label_branch"}, branch, origin);
+    if (!policy_.contains("label_branch")) policy_.erase("label_pattern");
+    return;
+  }
+  try {
+    list_labels_of(Pattern(pattern), branch, origin);
+  } catch (const Error& error) {
+    skip(origin, error.what());
+  }
+}
+
+void Draft::list_labels_of(const Pattern& pattern, const std::string& branch, const std::string& origin) {
+  static const Pattern group(R"(\([^?][^()]*\))");
+  static const Pattern choice(R"(\\[dws]|[\[|*+?])");
+  const bool is_fixed = policy::groups_used_by(branch).empty();
+  Strings candidates = is_fixed ? Strings{branch} : releases;
+  if (!is_fixed) append(candidates, listed_branches());
+  // Outside the groups that the branch's name fills in, it must match just one text.
+  if (choice.matches(is_fixed ? pattern.expression() : group.replace(pattern.expression(), "")))
+    candidates.clear();
+  bool used = false;
+  for (const auto& name : candidates) {
+    const auto label = policy::label_of_branch(pattern, branch, name);
+    if (label) add_branch(name, *label, origin);
+    used = used || label;
+  }
+  if (!used)
+    skip(origin, fmt::format("no single label stands for {} and a branch {}", pattern.expression(), branch));
+}
+
+void Draft::add_label_prefix(const std::string& prefix, const std::string& branch,
+                             const std::string& origin) {
+  static const Pattern special(R"([\\.^$|?*+()\[\]{}])");
+  add_label_pattern("^" + special.replace(prefix, R"(\\\0)") + "([^ ]+)$", branch, origin);
 }
 
 void Draft::skip(const std::string& origin, const std::string& why) {
@@ -63,7 +109,9 @@ void Draft::skip(const std::string& origin, const std::string& why) {
 Strings Draft::listed_branches() const {
   Strings names;
   const Json listed = policy_.value("branches", Json::object());
-  for (const auto& item : listed.items()) names.push_back(item.key());
+  for (const auto& item : listed.items()) {
+    if (item.key() != source()) names.push_back(item.key());
+  }
   return names;
 }
 

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "util/pattern.hpp"
 #include "util/text.hpp"
 
 namespace backhaul::setup {
@@ -18,10 +19,16 @@ public:
   void set(const Strings& path, const Json& value, const std::string& origin);
   /// Lists a branch, and adds a label that asks for it. A branch that does not exist gets a note instead.
   void add_branch(const std::string& name, const std::string& label, const std::string& origin);
+  /// Makes the labels that match ask for the branch that a template such as `$1.x` names. A policy has one
+  /// `label_pattern`, so any later pattern becomes labels of the branches that exist today.
+  void add_label_pattern(std::string pattern, const std::string& branch, const std::string& origin);
+  /// The same for labels that start with `prefix`; `$1` is the rest of the label.
+  void add_label_prefix(const std::string& prefix, const std::string& branch, const std::string& origin);
   void skip(const std::string& origin, const std::string& why);
 
   /// Empty if it has not been set.
   [[nodiscard]] std::string source() const { return policy_.value("source", ""); }
+  /// Without the source.
   [[nodiscard]] Strings listed_branches() const;
   [[nodiscard]] std::string yaml() const;
 
@@ -30,6 +37,8 @@ public:
   Strings notes;
 
 private:
+  void list_labels_of(const Pattern& pattern, const std::string& branch, const std::string& origin);
+
   Json policy_{{"schema", 1}};
 };
 

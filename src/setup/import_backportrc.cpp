@@ -21,30 +21,6 @@ void import_handlebars(Draft& draft, const std::string& origin, const std::strin
   draft.set({"pull_request", key}, text, origin);
 }
 
-/// A mapping gives a label's pattern and a branch that may hold `$1`. Where that is not the whole name, each
-/// existing branch that fits gets the label that would have led to it.
-void import_label_mapping(Draft& draft, const std::string& origin, const std::string& pattern,
-                          const std::string& branch, bool& pattern_is_taken) {
-  if (branch == "$1" && !std::exchange(pattern_is_taken, true))
-    return draft.set({"label_pattern"}, pattern, origin);
-  static const Pattern anchors_and_escapes(R"(^\^|\$$|\\([^\w]))");
-  static const Pattern group(R"(\([^()]*\))");
-  const Pattern matcher(pattern);
-  const Pattern fits("^" + replace_all(Pattern::escape(branch), Pattern::escape("$1"), "(.+)") + "$");
-  bool used = false;
-  for (const auto& name : draft.branches) {
-    const auto found = fits.find(name);
-    if (!found) continue;
-    const std::string filled = found->size() > 1 ? group.replace(pattern, std::string((*found)[1])) : pattern;
-    const std::string label = anchors_and_escapes.replace(filled, R"(\1)");
-    if (!matcher.matches(label)) continue;
-    if (name != draft.source()) draft.add_branch(name, label, origin);
-    used = true;
-  }
-  if (!used)
-    draft.skip(origin, fmt::format("no single label stands for {} and a branch {}", pattern, branch));
-}
-
 void import_backport_setting(Draft& draft, const std::string& origin, const std::string& key,
                              const Json& all) {
   using Keys = std::map<std::string, std::string>;
@@ -63,9 +39,7 @@ void import_backport_setting(Draft& draft, const std::string& origin, const std:
       if (name != draft.source()) draft.add_branch(name, "", origin);
     }
   } else if (key == "branchLabelMapping") {
-    bool pattern_is_taken = false;
-    for (const auto& item : value.items())
-      import_label_mapping(draft, origin, item.key(), item.value(), pattern_is_taken);
+    for (const auto& item : value.items()) draft.add_label_pattern(item.key(), item.value(), origin);
   } else if (templates.contains(key)) {
     import_handlebars(draft, origin, templates.at(key), value);
   } else if (same.contains(key)) {
@@ -96,10 +70,14 @@ void import_backportrc(Draft& draft, const std::string& file, const std::string&
       import_backport_setting(draft, origin, item.key(), all);
     } catch (const Json::exception&) {
       draft.skip(origin, "its value is not of the documented type");
-    } catch (const Error& error) {
-      draft.skip(origin, error.what());
     }
   }
+}
+
+void import_sorenlouv(Draft& draft, const std::string& file, const Node& /*job*/, const Node& step) {
+  // The action takes its other settings from .backportrc.json.
+  const std::string& prefix = child(child(step, "with"), "auto_backport_label_prefix").text;
+  if (!prefix.empty()) draft.add_label_prefix(prefix, "$1", file + " (auto_backport_label_prefix)");
 }
 
 }  // namespace backhaul::setup

@@ -14,7 +14,7 @@ void import_cherry_picker(Draft& draft, const std::string& file, const std::stri
     draft.set({"source"}, source, file);
   if (setting("draft_pr") == "true") draft.set({"pull_request", "draft"}, true, file);
   // The tool's own conventions, which its users' habits and checks rely on.
-  draft.set({"label_pattern"}, "^(?:needs backport to|backport) ([^ ]+)$", file);
+  draft.add_label_pattern("^(?:needs backport to|backport) ([^ ]+)$", "$1", file);
   draft.set({"pull_request", "title"}, "[{target}] {title} (GH-{pr})", file);
 }
 

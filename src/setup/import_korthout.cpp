@@ -1,20 +1,11 @@
 #include <fmt/format.h>
 
 #include "ci/placeholders.hpp"
-#include "policy/document.hpp"
 #include "setup/importers.hpp"
 #include "util/pattern.hpp"
 
 namespace backhaul::setup {
 namespace {
-
-using policy::Node;
-
-const Node& child(const Node& node, std::string_view key) {
-  static const Node absent;
-  const Node::Child* found = node.find(key);
-  return found != nullptr ? *found->node : absent;
-}
 
 Strings items_of(const std::string& text, char separator) {
   Strings items;
@@ -70,7 +61,7 @@ void import_input(Draft& draft, const std::string& origin, const std::string& na
   } else if (flags.contains(name)) {
     set(flags.at(name), value == "true");
   } else if (name == "label_pattern") {
-    draft.set({"label_pattern"}, value, origin);
+    value.empty() ? draft.set({"label_pattern"}, "", origin) : draft.add_label_pattern(value, "$1", origin);
   } else if (name == "copy_labels_pattern") {
     set("copy_labels", value.empty() ? Json(false) : Json(value));
   } else if (name == "experimental" && contains(value, "draft_commit_conflicts")) {
@@ -80,7 +71,9 @@ void import_input(Draft& draft, const std::string& origin, const std::string& na
   }
 }
 
-void import_step(Draft& draft, const std::string& file, const Node& job, const Node& step) {
+}  // namespace
+
+void import_korthout(Draft& draft, const std::string& file, const Node& job, const Node& step) {
   const Node& inputs = child(step, "with");
   // A step that is told its pull request is run by hand, which the new workflow offers too.
   const bool by_hand = inputs.find("source_pr_number") != nullptr;
@@ -99,23 +92,6 @@ void import_step(Draft& draft, const std::string& file, const Node& job, const N
       import_input(draft, origin, input.key, value);
     }
   }
-}
-
-}  // namespace
-
-bool import_korthout(Draft& draft, const std::string& file, const std::string& text) {
-  static const Pattern action("(?:korthout|zeebe-io)/backport-action@", Pattern::Mode::ignoring_case);
-  if (!action.matches(text)) return false;
-  const auto workflow = policy::read_document(text, file);
-  bool found = false;
-  for (const auto& job : child(*workflow, "jobs").children) {
-    for (const auto& step : child(*job.node, "steps").children) {
-      if (!action.matches(child(*step.node, "uses").text)) continue;
-      import_step(draft, file, *job.node, *step.node);
-      found = true;
-    }
-  }
-  return found;
 }
 
 }  // namespace backhaul::setup

@@ -1,6 +1,7 @@
 """`init` writes a policy that works, from the branches and from other tools' settings."""
 
 import json
+import re
 
 import pytest
 import yaml
@@ -62,6 +63,32 @@ def test_lists_the_newest_lines_and_watches_them(project, backhaul, init):
     assert backport_of(project, backhaul, "backport release/1.10").base == "release/1.10"
 
 
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["1.10.latest", "1.8.latest"],
+        ["v2-10-test", "v2-9-stable"],
+        ["REL_17_STABLE", "7-1-stable", "r2.15", "branch/2.8.x"],
+        ["linux-6.12.y", "linux-6.6.y"],
+        ["stable/2024.1", "releases/gcc-14", "releases/gcc-9"],
+    ],
+)
+def test_recognises_release_branches_by_their_names(init, lines):
+    others = ["123-test", "2024-05-01", "bump-1.2", "bump-1.3", "numpy-2.0", "me/1.2", "me/1.3", "1.2-faster"]
+
+    assert list(init(branches=[*lines, *others])[0]["branches"]) == lines
+
+
+def test_invents_no_owner_for_the_action(project, backhaul):
+    start(project)
+    written = backhaul(project.clone(), "init", "--dry-run").json
+    [uses] = re.findall(r"uses: (\S+)@", written["files"][WORKFLOW])
+
+    # A release knows its own repository; any other build leaves a name that no account can have.
+    assert not uses.startswith("example/")
+    assert (uses == "YOUR_ORGANISATION/backhaul") == any("--action" in note for note in written["warnings"])
+
+
 def test_three_jobs(project, init):
     init(flags=["--three-jobs"])
 
@@ -87,6 +114,8 @@ def test_imports_korthout(project, backhaul, init, targets, base):
     [
         ({"^backport-to-(.+)$": "$1"}, "backport-to-1.9.x"),
         ({r"^v(\d+\.\d+)$": "$1.x"}, "v1.9"),
+        ({r"^v2\.0\.0$": "main", r"^v(\d+).(\d+).\d+$": "$1.$2.x"}, "v1.9.4"),
+        ({"^to (.+)$": "$1", r"^v(\d+)\.(\d+)$": "$1.$2.x"}, "v1.9"),
         ({"^old$": "1.9.x", "^new$": "main"}, "old"),
     ],
 )
@@ -150,6 +179,96 @@ def test_imports_cherry_picker(project, backhaul, init):
 
     assert list(policy["branches"]) == ["3.10", "3.9"]
     assert (backport.title, backport.draft) == ("[3.10] Fix the widget (GH-1)", True)
+
+
+TIBDEX = """\
+jobs:
+  backport:
+    steps:
+      - uses: tibdex/backport@v2
+        with:
+          github_token: ${{ secrets.GITHUB_TOKEN }}
+          label_pattern: '^(port|backport) to (?<base>([^ ]+))$'
+          title_template: '<%= base %>: <%= title %> (#<%= number %>)'
+          head_template: 'backport/<%= number %>-<%=base%>'
+          body_template: 'From <%= mergeCommitSha %>'
+          labels_template: '<%= JSON.stringify([...labels, "backport"]) %>'
+"""
+
+
+def test_imports_tibdex(project, backhaul, init):
+    policy, warnings = init({".github/workflows/old.yml": TIBDEX})
+    backport = backport_of(project, backhaul, "port to 1.9.x")
+
+    assert (backport.head, backport.title) == ("backport/1-1.9.x", "1.9.x: Fix the widget (#1)")
+    assert (backport.labels, policy["pull_request"]["copy_labels"]) == (["backport"], True)
+    assert "body_template" in warnings and "github_token" not in warnings
+    assert "remove tibdex/backport from .github/workflows/old.yml" in warnings
+
+
+MERGIFY = """\
+defaults:
+  actions:
+    backport:
+      assignees: ['{{ author }}']
+      title: '[{{ destination_branch }}] {{ title }}'
+pull_request_rules:
+  - name: merge
+    conditions: [label=ready]
+    actions: {merge: }
+  - name: old
+    conditions: [merged, base=main, {or: [label=backport-1.9, 'label = "lts fix"']}, -label=skip]
+    actions: {backport: {branches: [1.9.x], labels: [backport], ignore_conflicts: false}}
+  - name: all
+    conditions: [label=backport-all]
+    actions: {backport: {regexes: ['^1\\.\\d+\\.x$'], labels: [other]}}
+  - name: approved
+    conditions: [label=fix, label=approved]
+    actions: {backport: {branches: [1.10.x]}}
+  - name: forward
+    conditions: [base=1.9.x, label=forward]
+    actions: {backport: {branches: [1.10.x]}}
+"""
+
+
+@pytest.mark.parametrize("file", [".mergify.yml", ".github/mergify.yml"])
+def test_imports_mergify(project, backhaul, init, file):
+    policy, warnings = init({file: MERGIFY})
+    backport = backport_of(project, backhaul, "lts fix")
+
+    assert policy["branches"] == {
+        "1.9.x": {"labels": ["backport-1.9", "lts fix", "backport-all"]},
+        "1.10.x": {"labels": ["backport-all"]},
+    }
+    assert (backport.title, backport.labels) == ("[1.9.x] Fix the widget", ["backport"])
+    assert (backport.assignees, policy["pull_request"]["on_conflict"]) == (["author"], "stop")
+    for words in ("-label=skip", "'all'", "'approved'", "'forward'", f"actions from {file}, or both bots"):
+        assert words in warnings
+
+
+def test_mergify_without_backports_is_left_alone(init):
+    policy, warnings = init({".mergify.yml": "pull_request_rules: [{name: backports, actions: {merge: }}]"})
+
+    assert (list(policy), warnings) == (["schema", "source", "branches"], "")
+
+
+@pytest.mark.parametrize(
+    ("settings", "label", "base"),
+    [
+        ("---\n", "backport-3.9", "3.9"),
+        (
+            "backport_label_prefix: 'needs backport: '\ntarget_branch_prefix: stable-\n",
+            "needs backport: 9",
+            "stable-9",
+        ),
+    ],
+)
+def test_imports_patchback(project, backhaul, init, settings, label, base):
+    _, warnings = init({".github/patchback.yml": settings}, [base])
+    backport = backport_of(project, backhaul, label)
+
+    assert (backport.base, backport.head) == (base, f"patchback/backports/{base}/pr-1")
+    assert "uninstall the Patchback App" in warnings
 
 
 def test_replaces_nothing_unless_forced(repo, backhaul):

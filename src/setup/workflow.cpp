@@ -1,0 +1,153 @@
+#include "setup/workflow.hpp"
+
+#include "policy/load.hpp"
+#include "util/pattern.hpp"
+
+namespace backhaul::setup {
+namespace {
+
+/// A branch filter of Actions: `*` stops at a slash, `**` does not, and `?`, `+` and `[]` are as in a
+/// regular expression.
+Pattern filter_pattern(std::string_view filter) {
+  static const Pattern piece(R"(\*\*|\\.|\[[\w.-]+\]|(?s:.))");
+  std::string expression;
+  for (const auto& found : piece.find_all(filter)) {
+    const std::string_view text = found[0];
+    if (text[0] == '*') {
+      expression += text.size() == 2 ? ".*" : "[^/]*";
+    } else if (text.size() > 2 || ((text == "?" || text == "+") && !expression.empty())) {
+      expression += text;
+    } else {
+      expression += Pattern::escape(text.substr(text.size() - 1));
+    }
+  }
+  return Pattern("^" + expression + "$");
+}
+
+/// The last filter that matches decides, and one that starts with `!` excludes.
+bool passes_filters(const Node& filters, const std::string& branch) {
+  bool passes = false;
+  for (const auto& filter : texts_of(filters)) {
+    const bool excludes = filter.starts_with('!');
+    if (filter_pattern(filter.substr(excludes ? 1 : 0)).matches(branch)) passes = !excludes;
+  }
+  return passes;
+}
+
+bool is_another_token(const Node& value) {
+  static const Pattern jobs_own(R"(^\s*$|\{\{\s*(?:github\.token|secrets\.GITHUB_TOKEN)\s*\}\})",
+                                Pattern::Mode::ignoring_case);
+  return !jobs_own.matches(value.text);
+}
+
+/// A copy of backhaul may have any name, so in the file that `init` writes the last `uses:` counts too.
+bool names_backhaul(const std::string& file, const Node& user, bool is_last) {
+  const auto uses = parse_uses(child(user, "uses").text);
+  return uses &&
+         (contains(lower(uses->repository), "backhaul") || (is_last && fs::path(file).stem() == "backhaul"));
+}
+
+std::optional<BotJob> as_bot_job(BotJob found) {
+  const Node& job = *found.job;
+  if (names_backhaul(found.file, job, true)) {
+    found.uses = child(job, "uses").text;
+    found.is_reusable = true;
+    found.has_own_token = is_another_token(child(child(job, "secrets"), "token")) ||
+                          child(job, "with").find("app_id") != nullptr;
+    return found;
+  }
+  const auto& steps = child(job, "steps").children;
+  for (const auto& item : steps) {
+    const Node& step = *item.node;
+    if (contains(child(step, "run").text, "backhaul bot")) {
+      found.has_own_token = is_another_token(child(child(step, "env"), "GH_TOKEN"));
+      return found;
+    }
+    if (!names_backhaul(found.file, step, &item == &steps.back())) continue;
+    found.uses = child(step, "uses").text;
+    found.has_own_token = is_another_token(child(child(step, "with"), "github_token"));
+    if (child(child(step, "with"), "install_only").text != "true") return found;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool is_workflow(const fs::path& path) {
+  return has(workflow_folders, path.parent_path().string()) &&
+         (path.extension() == ".yml" || path.extension() == ".yaml");
+}
+
+Files read_setup_files(const fs::path& top) {
+  Files files;
+  for (const auto& path : settings_files()) {
+    if (fs::exists(top / path)) files[path] = read_file(top / path, policy::max_policy_bytes);
+  }
+  for (const auto& folder : workflow_folders) {
+    std::error_code absent;
+    for (const auto& entry : fs::directory_iterator(top / folder, absent)) {
+      const fs::path path = folder / entry.path().filename();
+      if (is_workflow(path) && entry.is_regular_file() && entry.file_size() <= policy::max_policy_bytes)
+        files[path] = read_file(entry.path());
+    }
+  }
+  return files;
+}
+
+std::optional<Uses> parse_uses(std::string_view text) {
+  static const Pattern uses(
+      R"(^(?:(https?://[^@\s]+)/([\w.-]+/[\w.-]+)|(\w[\w.-]*/[\w.-]+)(?:/[^@\s]*)?)@(\S+)$)");
+  const auto found = uses.find(trim(text));
+  if (!found) return std::nullopt;
+  return Uses{std::string((*found)[1]), std::string((*found)[2]).append((*found)[3]),
+              std::string((*found)[4])};
+}
+
+const Node* BotJob::event(std::string_view name) const {
+  const Node& events = child(*workflow, "on");
+  const bool is_listed =
+      events.kind == Node::Kind::map ? events.find(name) != nullptr : has(texts_of(events), name);
+  return is_listed ? &child(events, name) : nullptr;
+}
+
+bool BotJob::runs_on_pull_request(const std::string& activity) const {
+  const auto runs_on = [&](const Node* settings) {
+    if (settings == nullptr) return false;
+    const Strings types = texts_of(child(*settings, "types"));
+    return has(types.empty() ? Strings{"opened", "synchronize", "reopened"} : types, activity);
+  };
+  return runs_on(event("pull_request_target")) || runs_on(event("pull_request"));
+}
+
+bool BotJob::runs_on_push_to(const std::string& branch) const {
+  const Node* push = event("push");
+  if (push == nullptr) return false;
+  if (push->find("branches") != nullptr) return passes_filters(child(*push, "branches"), branch);
+  if (push->find("branches-ignore") != nullptr)
+    return !passes_filters(child(*push, "branches-ignore"), branch);
+  return push->find("tags") == nullptr && push->find("tags-ignore") == nullptr;
+}
+
+std::optional<std::string> BotJob::permission(std::string_view scope) const {
+  const Node* holder = job->find("permissions") != nullptr ? job : workflow.get();
+  if (holder->find("permissions") == nullptr) return std::nullopt;
+  const Node& granted = child(*holder, "permissions");
+  if (granted.kind == Node::Kind::text) return replace_all(granted.text, "-all", "");
+  return granted.find(scope) != nullptr ? child(granted, scope).text : "none";
+}
+
+std::vector<BotJob> find_bot_jobs(const Files& files) {
+  std::vector<BotJob> jobs;
+  for (const auto& [file, text] : files) {
+    if (!is_workflow(file) || !contains(lower(file + text), "backhaul")) continue;
+    const auto workflow = policy::read_document(text, file);
+    for (const auto& job : child(*workflow, "jobs").children) {
+      auto found = as_bot_job({file, workflow, job.node.get()});
+      // A reusable workflow has no events or permissions of its own to examine.
+      if (found && found->event("workflow_call") == nullptr) jobs.push_back(std::move(*found));
+    }
+  }
+  return jobs;
+}
+
+}  // namespace backhaul::setup

@@ -13,7 +13,11 @@ pkg_check_modules(libgit2 REQUIRED IMPORTED_TARGET libgit2>=1.5)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-cpp)
 
+string(COMPARE EQUAL ${CMAKE_BUILD_TYPE} Release is_release)
+option(BACKHAUL_STATIC_LIBGIT2 "Link libgit2 into the program, as the packages need" ${is_release})
+include(cmake/StaticLibgit2.cmake)
+
 add_library(backhaul_dependencies INTERFACE)
 target_link_libraries(backhaul_dependencies INTERFACE
-  PkgConfig::libgit2 PkgConfig::re2 PkgConfig::yaml fmt::fmt nlohmann_json::nlohmann_json
+  ${libgit2_link} PkgConfig::re2 PkgConfig::yaml fmt::fmt nlohmann_json::nlohmann_json
   CURL::libcurl Threads::Threads ${CMAKE_DL_LIBS})

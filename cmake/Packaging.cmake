@@ -24,9 +24,14 @@ install(DIRECTORY docs policy TYPE DOC)
 
 # Packages carry the libraries whose versions differ between distributions. DT_RPATH, unlike
 # DT_RUNPATH, also applies to what those libraries need.
-set_target_properties(backhaul PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/backhaul")
+# The build gets the same path, since CMake would otherwise reserve room for it with empty entries, and
+# those load libraries from the current folder.
+set_target_properties(backhaul PROPERTIES
+  INSTALL_RPATH "$ORIGIN/../lib/backhaul" INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 target_link_options(backhaul PRIVATE LINKER:--disable-new-dtags)
-install(CODE "set(binary \"$<TARGET_FILE:backhaul>\")" COMPONENT libraries EXCLUDE_FROM_ALL)
+install(CODE "set(binary \"$<TARGET_FILE:backhaul>\")
+  set(libcurl \"$<TARGET_FILE:CURL::libcurl>\")
+  set(archives \"${libgit2_archives}\")" COMPONENT libraries EXCLUDE_FROM_ALL)
 install(SCRIPT cmake/BundleLibraries.cmake COMPONENT libraries EXCLUDE_FROM_ALL)
 
 set(CPACK_GENERATOR TGZ DEB)
@@ -38,6 +43,6 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION vcs)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
   "Backports labelled pull requests to release branches, reruns code generation,\nbuilds and tests the result, and opens it on GitHub.")
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "git (>= 1:2.39), libcurl4, libc6 (>= 2.36), libstdc++6 (>= 12), ca-certificates")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "git (>= 1:2.39), libcurl4, libssl3, libgssapi-krb5-2, libc6 (>= 2.36), libstdc++6 (>= 12), ca-certificates")
 set(CPACK_VERBATIM_VARIABLES ON)
 include(CPack)

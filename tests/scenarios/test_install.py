@@ -1,6 +1,7 @@
 """Installed away from the checkout, in any of three ways, it does its main job."""
 
 import os
+import re
 import shutil
 import subprocess
 
@@ -15,6 +16,10 @@ pytestmark = pytest.mark.skipif(BUILD.name != "build", reason="packages are made
 
 def run(*command, **options):
     return subprocess.run(command, check=True, capture_output=True, text=True, **options).stdout
+
+
+def libraries_of(binary):
+    return dict(re.findall(r"(\S+) => (.+) \(0x", run("ldd", binary)))
 
 
 def install(way, folder):
@@ -45,6 +50,11 @@ def test_runs_its_main_job_as_a_git_command(project, backhaul, tmp_path, way):
     assert ".SS pick" in (prefix / "share/man/man1/git-backhaul.1").read_text()
     assert (prefix / "share/bash-completion/completions/backhaul").exists()
     if way != "cmake":
-        [libgit2] = [line for line in run("ldd", prefix / "bin/backhaul").splitlines() if "libgit2" in line]
-        assert str(prefix) in libgit2
+        loaded = libraries_of(prefix / "bin/backhaul")
+        bundled = {name for name, path in loaded.items() if path.startswith(str(prefix))}
+        assert bundled == {path.name for path in (prefix / "lib/backhaul").iterdir()}
+        assert all(name in bundled for name in loaded if re.match("libgit2|libre2|libyaml|libfmt", name))
+        libcurl = run("pkg-config", "--variable=libdir", "libcurl").strip() + "/libcurl.so.4"
+        assert not bundled & set(libraries_of(libcurl)), "it would shadow the one that libcurl was built for"
+        assert "ssh2" not in run("nm", "--dynamic", "--defined-only", prefix / "bin/backhaul")
         assert list(prefix.glob("share/doc/backhaul/bundled/libgit2*.copyright"))

@@ -4,7 +4,7 @@ branding:
   icon: git-pull-request
   color: green
 
-# An input that is left out takes its value from the policy. docs/bot.md has the defaults without one.
+# An input that is left out takes its value from the policy. docs/migrating.md has the defaults without one.
 inputs:
   github_token:
     description: >-
@@ -94,7 +94,7 @@ outputs:
 runs:
   using: composite
   steps:
-    - name: Look for a released binary
+    - name: Look for a released binary, and provide micromamba if the runner has no conda
       id: release
       shell: bash
       run: '"$GITHUB_ACTION_PATH/tools/action/install" find'
@@ -106,7 +106,7 @@ runs:
     - name: Look for an earlier build
       id: cache
       if: steps.release.outputs.cache_key != '' && inputs.cache == 'true'
-      uses: actions/cache/restore@v5
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         key: ${{ steps.release.outputs.cache_key }}
         path: ${{ steps.release.outputs.folder }}
@@ -119,7 +119,7 @@ runs:
     # Saved now, not when the job ends, by which time the policy's steps could have changed it.
     - name: Keep the build
       if: steps.cache.outcome == 'success' && steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v5
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         key: ${{ steps.release.outputs.cache_key }}
         path: ${{ steps.release.outputs.folder }}

@@ -25,7 +25,7 @@ on:
         type: string
         default: ''
       backhaul_ref:
-        description: Its tag or commit, likewise.
+        description: Its tag or commit, likewise, if that is not the release which this file belongs to.
         type: string
         default: ''
     secrets:
@@ -59,10 +59,10 @@ jobs:
       publish: ${{ steps.bot.outputs.publish }}
     steps:
       - name: Get this workflow's backhaul
-        uses: actions/checkout@v5
+        uses: actions/checkout@fbc6f3992d24b796d5a048ff273f7fcc4a7b6c09 # v5.1.0
         with:
           repository: ${{ inputs.backhaul_repository || job.workflow_repository || 'set backhaul_repository' }}
-          ref: ${{ inputs.backhaul_ref || job.workflow_sha }}
+          ref: ${{ inputs.backhaul_ref || job.workflow_sha || 'v0.1.0' }}
           path: .backhaul
           persist-credentials: false
       - uses: ./.backhaul
@@ -73,7 +73,7 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
       - if: ${{ !cancelled() && steps.bot.outputs.publish == 'true' }}
-        uses: actions/upload-artifact@v6
+        uses: actions/upload-artifact@b7c566a772e6b6bfb58ed0dc250532a479d7789f # v6.0.0
         with:
           name: backhaul-hand-off
           path: ${{ runner.temp }}/hand-off
@@ -95,33 +95,36 @@ jobs:
       matrix: ${{ fromJSON(needs.prepare.outputs.matrix) }}
     steps:
       - name: Get this workflow's backhaul
-        uses: actions/checkout@v5
+        uses: actions/checkout@fbc6f3992d24b796d5a048ff273f7fcc4a7b6c09 # v5.1.0
         with:
           repository: ${{ inputs.backhaul_repository || job.workflow_repository || 'set backhaul_repository' }}
-          ref: ${{ inputs.backhaul_ref || job.workflow_sha }}
+          ref: ${{ inputs.backhaul_ref || job.workflow_sha || 'v0.1.0' }}
           path: .backhaul
           persist-credentials: false
       - uses: ./.backhaul
         with:
           install_only: true
       - if: matrix.python
-        uses: actions/setup-python@v6
+        uses: actions/setup-python@ece7cb06caefa5fff74198d8649806c4678c61a1 # v6.3.0
         with:
           python-version: ${{ matrix.python }}
-      - uses: actions/download-artifact@v7
+      - uses: actions/download-artifact@37930b1c2abaa49bbe596cd826c3c89aef350131 # v7.0.0
         with:
           name: backhaul-hand-off
           path: ${{ runner.temp }}/hand-off
-      - run: >-
-          backhaul verify --hand-off "$RUNNER_TEMP/hand-off" --to "$TARGET" --entry "$ENTRY"
-          --result "$RUNNER_TEMP/result/result.json"
+      - id: verify
+        # The artifact's name is a hash, since a branch's name may hold characters that it cannot.
+        run: |
+          echo "artifact=backhaul-result-$(echo "$TARGET $ENTRY" | sha256sum | cut -c 1-16)" >>"$GITHUB_OUTPUT"
+          backhaul verify --hand-off "$RUNNER_TEMP/hand-off" --to "$TARGET" --entry "$ENTRY" \
+            --result "$RUNNER_TEMP/result/result.json"
         env:
           TARGET: ${{ matrix.target }}
           ENTRY: ${{ matrix.name }}
-      - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v6
+      - if: ${{ !cancelled() && steps.verify.outputs.artifact != '' }}
+        uses: actions/upload-artifact@b7c566a772e6b6bfb58ed0dc250532a479d7789f # v6.0.0
         with:
-          name: backhaul-result-${{ strategy.job-index }}
+          name: ${{ steps.verify.outputs.artifact }}
           path: ${{ runner.temp }}/result
           retention-days: 7
           overwrite: true
@@ -138,27 +141,27 @@ jobs:
       was_successful_by_target: ${{ steps.bot.outputs.was_successful_by_target }}
     steps:
       - name: Get this workflow's backhaul
-        uses: actions/checkout@v5
+        uses: actions/checkout@fbc6f3992d24b796d5a048ff273f7fcc4a7b6c09 # v5.1.0
         with:
           repository: ${{ inputs.backhaul_repository || job.workflow_repository || 'set backhaul_repository' }}
-          ref: ${{ inputs.backhaul_ref || job.workflow_sha }}
+          ref: ${{ inputs.backhaul_ref || job.workflow_sha || 'v0.1.0' }}
           path: .backhaul
           persist-credentials: false
       - uses: ./.backhaul
         with:
           install_only: true
           cache: false
-      - uses: actions/download-artifact@v7
+      - uses: actions/download-artifact@37930b1c2abaa49bbe596cd826c3c89aef350131 # v7.0.0
         with:
           name: backhaul-hand-off
           path: ${{ runner.temp }}/hand-off
-      - uses: actions/download-artifact@v7
+      - uses: actions/download-artifact@37930b1c2abaa49bbe596cd826c3c89aef350131 # v7.0.0
         with:
           pattern: backhaul-result-*
           path: ${{ runner.temp }}/results
       - id: app
         if: inputs.app_id != ''
-        uses: actions/create-github-app-token@v3
+        uses: actions/create-github-app-token@1b10c78c7865c340bc4f6099eb2f838309f1e8c3 # v3.1.1
         with:
           app-id: ${{ inputs.app_id }}
           private-key: ${{ secrets.app_private_key }}

@@ -23,7 +23,7 @@ jobs:
           apt-get update -qq
           apt-get install -qq --no-install-recommends git ca-certificates
           git config --system --add safe.directory "$GITHUB_WORKSPACE"
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@fbc6f3992d24b796d5a048ff273f7fcc4a7b6c09 # v5.1.0
         with:
           persist-credentials: false
       - run: tools/dev test
@@ -32,26 +32,40 @@ jobs:
       - run: tools/dev package
       - name: The tag must be the program's version
         run: test "$(build/backhaul --version)" = "backhaul ${GITHUB_REF_NAME#v}"
-      - uses: actions/upload-artifact@v6
+      - uses: actions/upload-artifact@b7c566a772e6b6bfb58ed0dc250532a479d7789f # v6.0.0
         with:
           name: ${{ matrix.runner }}
           path: |
             build/packages/*.deb
             build/packages/*.tar.gz
 
-  publish:
+  check:
+    name: Backport with each package on Ubuntu, Debian 12 and Debian 13
     needs: package
+    strategy:
+      matrix:
+        runner: [ubuntu-24.04, ubuntu-24.04-arm]
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@fbc6f3992d24b796d5a048ff273f7fcc4a7b6c09 # v5.1.0
+        with:
+          persist-credentials: false
+      - uses: actions/download-artifact@37930b1c2abaa49bbe596cd826c3c89aef350131 # v7.0.0
+        with:
+          name: ${{ matrix.runner }}
+          path: build/packages
+      - run: sudo tools/dev check-packages
+
+  publish:
+    needs: check
     runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v7
+      - uses: actions/download-artifact@37930b1c2abaa49bbe596cd826c3c89aef350131 # v7.0.0
         with:
           merge-multiple: true
-      - name: The package must run on Ubuntu too
-        run: |
-          sudo apt-get install --yes ./*_amd64.deb
-          git backhaul --version
       - run: sha256sum -- *.deb *.tar.gz >SHA256SUMS
       - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --verify-tag --generate-notes ./*
         env:

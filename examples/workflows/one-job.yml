@@ -5,9 +5,10 @@ on:
   push:
     # The source branch, then the release branches.
     branches: [main, 'release/**']
-  # Labels added after the merge, and the check before it. No code of the pull request runs.
+  # The check before the merge, labels added after it, and merges that start no push run: those with
+  # [skip ci], and those into a release branch that lacks this file. Only merged code ever runs.
   pull_request_target:
-    types: [opened, reopened, synchronize, edited, labeled, unlabeled]
+    types: [opened, reopened, synchronize, edited, labeled, unlabeled, closed]
   issue_comment:
     types: [created]
   schedule:
@@ -26,6 +27,15 @@ permissions:
   pull-requests: write
   statuses: read
   # A `workflow:` step in the policy also needs `actions: write`.
+
+# A merge starts two runs, `push` and `closed`. The second waits, so that it finds the backport open and
+# does not build it again. Every other run has a group of its own.
+concurrency:
+  group: >-
+    backhaul-${{ github.event_name == 'push' && format('{0}-{1}', github.ref_name, github.sha)
+    || github.event.action == 'closed' && !github.event.pull_request.stack
+    && format('{0}-{1}', github.event.pull_request.base.ref, github.event.pull_request.merge_commit_sha)
+    || github.run_id }}
 
 jobs:
   backport:

@@ -1,24 +1,21 @@
 """action.yml and the reusable workflow, run step by step."""
 
 import hashlib
-import io
 import json
-import platform
 import re
-import shlex
-import tarfile
+import shutil
+import subprocess
 
 import pytest
 
-from support import events, executable
+from support import events
 from support.backhaul import ROOT
+from support.home import PACKAGE, REUSABLE_WORKFLOW, VERSION, Home
 from support.runner import Runner
 from support.samples import start, text
 from support.wire import Response
 
-VERSION = re.search(r"project\(backhaul VERSION ([\d.]+)", (ROOT / "CMakeLists.txt").read_text())[1]
-NAME = f"backhaul-{VERSION}-linux-{platform.machine()}"
-WORKFLOW = ROOT / ".github/workflows/backport.yml"
+WORKFLOW = ROOT / REUSABLE_WORKFLOW
 LABELS = ["backport rel"]
 POLICY = {
     "branches": {"rel": {"matrix": [{"name": "one", "env": {"N": 1}}, {"name": "two", "env": {"N": 2}}]}},
@@ -29,40 +26,13 @@ POLICY = {
 
 
 @pytest.fixture
-def home(github, backhaul):
-    """backhaul's own repository, released at its tip. The release and a build run the binary under test."""
-    launcher = f'#!/bin/sh\nexec {shlex.quote(str(backhaul.binary))} "$@"\n'
-    home = github.create_project("someone/backhaul")
-    home.private = False
-    files = {
-        name: (ROOT / name).read_text() for name in ("action.yml", "CMakeLists.txt", "CMakePresets.json")
-    }
-    files |= {
-        f"{folder}/file": "" for folder in ("cmake", "examples/workflows", "policy", "src", "tools/backhaul")
-    }
-    scripts = {
-        "tools/action/install": (ROOT / "tools/action/install").read_text(),
-        "tools/dev": "#!/bin/sh\necho compiling && mkdir -p build && cp launcher build/backhaul\n",
-        "launcher": launcher,
-    }
-    home.commit("main", files | {name: executable(script) for name, script in scripts.items()})
-    home.git("tag", "--annotate", "--message=Release", f"v{VERSION}", "main")
-    home.git("tag", "v0", "main")
+def released(github, backhaul):
+    return Home(github, backhaul.binary)
 
-    packed = io.BytesIO()
-    with tarfile.open(fileobj=packed, mode="w:gz") as archive:
-        member = tarfile.TarInfo(f"{NAME}/bin/backhaul")
-        member.size, member.mode = len(launcher), 0o755
-        archive.addfile(member, io.BytesIO(launcher.encode()))
-    sums = f"{hashlib.sha256(packed.getvalue()).hexdigest()}  {NAME}.tar.gz\n"
-    home.assets = {f"{NAME}.tar.gz": packed.getvalue(), "SHA256SUMS": sums.encode()}
 
-    def serve(request, _proceed):
-        asset = home.assets.get(request.path.rpartition("/")[2])
-        return Response(200, asset) if asset else Response(404)
-
-    github.inject(serve, "GET", f"^/someone/backhaul/releases/download/v{VERSION}/", times=None)
-    return home
+@pytest.fixture
+def home(released):
+    return released.project
 
 
 @pytest.fixture
@@ -92,8 +62,8 @@ def test_the_action_backports_with_its_release_and_no_checkout(project, home, ru
     assert project.open_pulls("rel")[0].title == "$(id) Fix the widget"
 
 
-def test_a_download_that_fails_its_checksum_stops_the_action(home, runner):
-    home.assets[f"{NAME}.tar.gz"] += b"\0"
+def test_a_download_that_fails_its_checksum_stops_the_action(released, home, runner):
+    released.assets[f"{PACKAGE}.tar.gz"] += b"\0"
 
     step, log = use(runner(events.schedule()), home, f"v{VERSION}", install_only=True)
 
@@ -101,7 +71,63 @@ def test_a_download_that_fails_its_checksum_stops_the_action(home, runner):
     assert "does not match" in log and "compiling" not in log
 
 
-def test_without_a_release_of_its_commit_it_builds_once_for_each_source(home, runner):
+def test_a_download_that_can_only_print_its_version_is_not_used(released, home, runner):
+    released.release('#!/bin/sh\n[ "$1" = --version ] || { echo "undefined symbol" >&2; exit 127; }\n')
+
+    step, log = use(runner(events.schedule()), home, f"v{VERSION}", install_only=True)
+
+    assert step["outcome"] == "success", log
+    assert "undefined symbol" in log and "compiling" in log
+
+
+@pytest.mark.parametrize("intact", [True, False])
+def test_a_runner_without_conda_gets_micromamba_when_it_is_first_used(github, backhaul, runner, intact):
+    program = b'#!/bin/sh\necho "asked to $1"\n'
+    checksum = hashlib.sha256(program if intact else b"other").hexdigest().encode()
+    github.inject(
+        lambda request, _: Response(200, checksum if request.path.endswith(".sha256") else program),
+        "GET",
+        "^/releases/micromamba-linux-(64|aarch64)",
+        times=None,
+    )
+    job = runner(events.schedule()).job()
+    tools = job.folder / "tools"
+    tools.mkdir()
+    for name in [
+        "bash",
+        "cut",
+        "chmod",
+        "curl",
+        "dirname",
+        "git",
+        "install",
+        "ln",
+        "mkdir",
+        "mktemp",
+        "mv",
+        "realpath",
+        "rm",
+        "sed",
+        "sha256sum",
+        "uname",
+    ]:
+        (tools / name).symlink_to(shutil.which(name))
+    job.env |= {"PATH": str(tools), "MICROMAMBA_RELEASE_URL": f"{github.url}/releases"}
+
+    assert job.action(ROOT, {"binary": backhaul.binary, "install_only": True})["outcome"] == "success", (
+        job.log
+    )
+    assert github.requests == []
+    env = job.env | {"PATH": ":".join([*(job.folder / "path").read_text().split(), str(tools)])}
+    used = subprocess.run(
+        ["bash", "-c", "micromamba a && micromamba b"], env=env, capture_output=True, text=True
+    )
+
+    assert used.stdout == ("asked to a\nasked to b\n" if intact else "")
+    assert ("does not match" in used.stderr, len(github.requests)) == (not intact, 2)
+
+
+def test_without_a_release_of_its_commit_it_builds_once_for_each_source(released, home, runner):
     repository = runner(events.schedule())
 
     def builds(ref, **inputs):
@@ -112,7 +138,7 @@ def test_without_a_release_of_its_commit_it_builds_once_for_each_source(home, ru
     home.commit("main", {"src/file": "changed"})
     assert [builds("main"), builds("main"), builds("main", cache=False)] == [True, False, True]
     home.commit("main", {"src/file": "changed again"})
-    home.assets.clear()
+    released.assets.clear()
     assert builds(f"v{VERSION}")
 
 
@@ -211,6 +237,15 @@ def test_publishing_takes_only_what_the_event_asked_for(github, project, backhau
     assert github.writes() == []
 
 
-def test_the_examples_use_this_version():
+def test_every_action_that_ours_use_is_pinned_to_a_commit():
+    """A repository that demands this of its own workflows demands it of these too."""
+    for file in (ROOT / "action.yml", WORKFLOW):
+        refs = re.findall(r"uses: \S+@(\S+)", file.read_text())
+        assert refs and all(re.fullmatch("[0-9a-f]{40}", ref) for ref in refs), file
+
+
+def test_the_workflows_and_the_recipe_use_this_version():
+    assert set(re.findall(r"\|\| 'v([\d.]+)'", WORKFLOW.read_text())) == {VERSION}
+    assert f"version: {VERSION}\n" in (ROOT / "conda/recipe.yaml").read_text()
     for example in (ROOT / "examples/workflows").iterdir():
         assert re.findall(r"uses: OWNER/backhaul\S*@(\S+)", example.read_text()) == [f"v{VERSION}"]

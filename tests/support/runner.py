@@ -158,12 +158,8 @@ class Runner:
             if entries and "strategy" in spec:
                 entries = evaluate(spec["strategy"]["matrix"].strip("${}"), context)["include"]
             ran[name] = []
-            for index, entry in enumerate(entries):
-                job = Job(
-                    self,
-                    spec.get("permissions"),
-                    context | {"matrix": entry, "strategy": {"job-index": index}},
-                )
+            for entry in entries:
+                job = Job(self, spec.get("permissions"), context | {"matrix": entry})
                 job.failed = not job.steps(spec["steps"], job.context)
                 job.outputs = {
                     key: expand(value, job.context) for key, value in spec.get("outputs", {}).items()

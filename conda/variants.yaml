@@ -1,0 +1,3 @@
+# conda-forge's own build system supplies these to a recipe; a build outside it needs them here.
+c_stdlib: [sysroot]
+c_stdlib_version: ['2.28']

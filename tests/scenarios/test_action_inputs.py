@@ -1,7 +1,7 @@
 """The action's inputs mean what korthout/backport-action's do.
 
 With KORTHOUT_ACTION set to a checkout of that action, and Node.js 24 on PATH, each case also runs through it
-and must give the same outcome, but for the differences that docs/bot.md lists.
+and must give the same outcome, but for the differences that docs/migrating.md lists.
 """
 
 import os

@@ -17,6 +17,7 @@ cuda        stand-ins for a toolkit, the driver and a conda installer
 backhaul    runs the binary in a clean environment
 events      Actions events about a project, and a way to run the bot on them
 runner      executes the steps of action.yml and the reusable workflow
+home        backhaul's own repository and release, for the action to find
 api/        the REST and GraphQL endpoints
 """
 

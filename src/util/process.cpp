@@ -14,6 +14,7 @@
 
 #include "util/error.hpp"
 #include "util/interrupt.hpp"
+#include "util/supervisor.hpp"
 
 namespace backhaul {
 namespace {
@@ -43,7 +44,8 @@ std::vector<char*> c_strings(const Strings& strings) {
 /// A running command, which never outlives this object.
 class Child {
 public:
-  Child(const Command& command, const std::array<int, 3>& streams) : own_session_(!command.may_prompt) {
+  Child(const Command& command, const std::array<int, 3>& streams)
+      : own_session_(!command.may_prompt), supervised_(command.supervised) {
     const auto program = find_program(command.argv.at(0), command.environment);
     if (!program) {
       throw Error(ErrorKind::system, fmt::format("cannot find the program '{}'", command.argv[0]),
@@ -58,9 +60,19 @@ public:
     if (!command.directory.empty()) posix_spawn_file_actions_addchdir_np(&actions, command.directory.c_str());
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
-    if (own_session_) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-    const int error = posix_spawn(&pid_, program->c_str(), &actions, &attributes,
-                                  c_strings(command.argv).data(), c_strings(variables).data());
+    sigset_t none;
+    sigemptyset(&none);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | (own_session_ ? POSIX_SPAWN_SETSID : 0));
+    const auto argv = c_strings(command.argv);
+    const auto envp = c_strings(variables);
+    const auto spawn = [&] {
+      pid_t pid = 0;
+      errno = posix_spawn(&pid, program->c_str(), &actions, &attributes, argv.data(), envp.data());
+      return errno == 0 ? pid : -1;
+    };
+    pid_ = supervised_ ? start_supervisor(spawn) : spawn();
+    const int error = pid_ < 0 ? errno : 0;
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     errno = error;
@@ -82,20 +94,23 @@ public:
   /// Stops what still runs, politely first so that git can remove its lock files, and gives the exit code.
   int finish() {
     const pid_t whom = own_session_ ? -pid_ : pid_;
-    if (!has_ended()) {
+    if (supervised_) {
+      kill(pid_, SIGTERM);  // It ends once it has stopped everything.
+    } else if (!has_ended()) {
       kill(whom, SIGTERM);
       for (int i = 0; i < 200 && !has_ended(); ++i) std::this_thread::sleep_for(10ms);
     }
-    kill(whom, SIGKILL);
+    if (!supervised_) kill(whom, SIGKILL);
     int status = 0;
     while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) continue;
     pid_ = 0;
-    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    return exit_code_of(status);
   }
 
 private:
   pid_t pid_ = 0;
   bool own_session_;
+  bool supervised_;
 };
 
 void feed(Descriptor& pipe, std::string_view& input) {

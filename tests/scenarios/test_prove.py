@@ -2,12 +2,12 @@
 
 import os
 import signal
-import time
 from pathlib import Path
 
 import pytest
 
 from support.samples import start, text
+from support.steps import is_running, statuses, step, wait_until
 
 FIX = {"a.txt": text({3: "fixed"})}
 GENERATOR = {
@@ -17,10 +17,6 @@ GENERATOR = {
     "outputs": ["gen/**"],
 }
 SDKS = {"main": {"env": {"SDK": "2"}}, "rel": {"env": {"SDK": "1"}}}
-
-
-def step(run, name="test", **more):
-    return {"name": name, "run": run, **more}
 
 
 @pytest.fixture
@@ -35,24 +31,6 @@ def pick(repo, backhaul):
         )
 
     return run
-
-
-def statuses(run):
-    return [(step["name"], step["status"]) for step in run.result["steps"]]
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.01)
-
-
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
-    except (FileNotFoundError, ProcessLookupError):
-        return False
 
 
 def test_steps_run_in_order_on_the_result_with_the_branchs_environment(pick, tmp_path):
@@ -145,20 +123,18 @@ def test_a_generator_may_change_only_its_outputs(repo, pick, command, path):
 
 
 def test_a_formatter_changes_only_files_of_the_backport(repo, pick):
-    run = pick({"format": [step("echo formatted | tee -a a.txt >> b.txt")]}, code=None)
+    result = pick({"format": [step("echo formatted | tee -a a.txt >> b.txt")]}).result
 
-    if run.code == 0:
-        assert repo.changed("rel", run.result["head"]) == ["a.txt"]
-        assert repo.read(run.result["head"], "a.txt").endswith("formatted\n")
-    else:
-        assert (run.result["status"], "b.txt" in run.out) == ("failed", True)
+    assert repo.changed("rel", result["head"]) == ["a.txt"]
+    assert repo.read(result["head"], "a.txt").endswith("formatted\n")
+    assert ["also changed b.txt" in warning for warning in result["warnings"]] == [True]
 
 
 def test_verify_sees_exactly_what_is_published(pick):
     formatter = step("echo formatted | tee -a a.txt >> b.txt", "tidy")
-    run = pick({"format": [formatter], "verify": [step("! grep -q formatted b.txt")]}, code=None)
+    run = pick({"format": [formatter], "verify": [step("! grep -q formatted b.txt")]})
 
-    assert ("test", "failed") not in statuses(run)
+    assert statuses(run) == [("tidy", "passed"), ("test", "passed")]
 
 
 def test_a_formatter_that_exits_1_after_fixing_is_run_again(repo, pick):
@@ -241,7 +217,8 @@ def test_no_steps_does_not_drop_generated_changes_silently(repo, pick):
     change = {"spec.txt": text({25: "new"}), "gen/table.txt": "for 1\n" + text({25: "new"})}
     result = pick({"generate": [GENERATOR]}, change, "--no-steps").result
 
-    assert "gen/table.txt" in repo.changed("rel", result["head"]) or result["warnings"]
+    assert "gen/table.txt" in repo.changed("rel", result["head"])
+    assert result["warnings"] == ["generator 'table' did not run, so its outputs are merged as text"]
 
 
 def test_without_steps_nothing_is_checked_out(repo, backhaul, tmp_path):

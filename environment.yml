@@ -26,3 +26,5 @@ dependencies:
   - nodejs >=18
   - make
   - openssh
+  - bubblewrap
+  - git-lfs

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <cstring>
 
 #include "util/files.hpp"
 
@@ -111,6 +112,14 @@ std::optional<std::string> why_not_runnable(const Gpus& gpus, const std::string&
   // Within a major version, an older driver runs what a newer toolkit compiled.
   if (major_of(gpus.cuda) >= major_of(toolkit_version)) return std::nullopt;
   return fmt::format("the driver is too old for CUDA {}: it supports up to {}", toolkit_version, gpus.cuda);
+}
+
+std::optional<std::string> driver_limitation(const Gpus& gpus, const std::string& toolkit_version) {
+  const Strings parts = split(toolkit_version, '.');
+  if (parts.size() < 2 || strverscmp(gpus.cuda.c_str(), (parts[0] + "." + parts[1]).c_str()) >= 0)
+    return std::nullopt;
+  return fmt::format("the driver supports only CUDA {}, so it cannot load PTX that CUDA {} generates",
+                     gpus.cuda, toolkit_version);
 }
 
 }  // namespace backhaul::cuda

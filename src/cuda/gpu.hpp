@@ -24,5 +24,7 @@ Gpus visible_with(Gpus gpus, const std::string& selection);
 
 /// Why a program built with that toolkit cannot run here, if it cannot. The version may be empty.
 std::optional<std::string> why_not_runnable(const Gpus& gpus, const std::string& toolkit_version);
+/// What such a program cannot do although it runs, because the driver is older than the toolkit.
+std::optional<std::string> driver_limitation(const Gpus& gpus, const std::string& toolkit_version);
 
 }  // namespace backhaul::cuda

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cuda/layout.hpp"
+#include "util/cache_home.hpp"
 #include "util/error.hpp"
 #include "util/process.hpp"
 
@@ -48,6 +49,8 @@ struct Installation {
                              "--channel", "conda-forge"},
                     .environment = environment,
                     .timeout = std::chrono::hours(1)};
+    // Otherwise the solver refuses a toolkit that is newer than the driver, although builds need no driver.
+    command.environment["CONDA_OVERRIDE_CUDA"] = version;
     append(command.argv, arguments);
     progress.detail(join(command.argv, " "));
     return command;
@@ -98,10 +101,8 @@ struct Installation {
 }  // namespace
 
 fs::path toolkit_cache(const Environment& environment) {
-  if (const auto cache = lookup(environment, "XDG_CACHE_HOME"))
-    return fs::absolute(*cache) / "backhaul/toolkits";
-  const auto home = lookup(environment, "HOME");
-  return home ? fs::absolute(*home) / ".cache/backhaul/toolkits" : fs::path();
+  const fs::path home = cache_home(environment);
+  return home.empty() ? home : home / "toolkits";
 }
 
 bool is_in_a_cache(const fs::path& root) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "git/lfs.hpp"
+
 namespace backhaul::git {
 
 void write_bundle(const Repository& repo, const Oids& trees, const fs::path& file) {
@@ -10,6 +12,7 @@ void write_bundle(const Repository& repo, const Oids& trees, const fs::path& fil
   std::string commits;
   for (const auto& tree : trees) {
     if (repo.promisor()) repo.objects().prefetch(repo.objects().diff(Objects::empty_tree(), tree));
+    export_lfs_objects(repo, tree, file.string() + ".lfs");
     const Oid commit = repo.objects().write_carrier(tree, {}, "backhaul hand-off");
     header += fmt::format("{} refs/heads/tree-{}\n", commit.hex(), tree.hex());
     commits += commit.hex() + "\n";
@@ -19,6 +22,7 @@ void write_bundle(const Repository& repo, const Oids& trees, const fs::path& fil
 
 void read_bundle(const Repository& repo, const fs::path& file) {
   repo.run({{"bundle", "unbundle", fs::absolute(file)}});
+  import_lfs_objects(repo, file.string() + ".lfs");
 }
 
 }  // namespace backhaul::git

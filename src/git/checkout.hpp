@@ -1,35 +1,64 @@
 #pragma once
 
-#include "git/repository.hpp"
+#include <list>
+
+#include "git/build_inputs.hpp"
+#include "git/work_folder.hpp"
 
 namespace backhaul::git {
 
-/// A commit's files in a scratch folder, for running a policy's commands.
+/// A commit's files and submodules in a private folder, for running a policy's commands.
 ///
 /// The folder is a repository of its own that borrows the clone's objects and has a copy of its tags.
 /// Unlike `git worktree add`, that shares no configuration (where a CI checkout keeps its token), hooks
 /// or refs with the clone, and a killed run leaves nothing registered in it.
 class Checkout {
 public:
-  Checkout(const Repository& repo, const Oid& commit, const Environment& environment);
+  /// `place` is an empty folder, which the caller removes afterwards.
+  Checkout(const Repository& repo, const Oid& commit, const fs::path& place, const Upstream& upstream);
 
-  [[nodiscard]] fs::path path() const { return scratch_.path() / "work"; }
-  /// A place beside the files for things that must not be committed.
-  [[nodiscard]] const fs::path& side() const { return scratch_.path(); }
+  [[nodiscard]] fs::path path() const { return place_ / "work"; }
+  /// A folder beside the files, for what commands may read and must not commit.
+  [[nodiscard]] fs::path side() const { return place_ / "side"; }
+  /// A folder of links, through which the checkout's repository reaches the objects that it borrows.
+  [[nodiscard]] fs::path borrowed() const { return place_ / "borrowed"; }
 
-  /// The tree that `git add --all` would give, written to the clone's objects. Those of `forced` that are
-  /// there count even if git ignores them.
-  [[nodiscard]] Oid snapshot(const Strings& forced = {}) const;
-  /// Makes the files and HEAD those of `commit`. Ignored files stay.
+  /// The tree of the files as they are now, written to the clone's objects. New files count unless git
+  /// ignores them. Those of `forced` count even then, and those of `outputs` unless a `.gitignore` names
+  /// them.
+  [[nodiscard]] Oid snapshot(const Strings& forced = {}, const Globs& outputs = {}) const;
+  /// The tracked files that were changed since the last reset or snapshot, in submodules too.
+  [[nodiscard]] Strings edited() const;
+  /// Makes the tracked files and HEAD those of `commit`. Other files stay, unless its submodules differ.
   void reset(const Oid& commit);
+  /// Deletes everything and checks out `commit`.
+  void start_afresh(const Oid& commit);
+
+  /// Writes the recent history, tags and submodules into `folder`, for `import_build_inputs`.
+  /// Only for a checkout in which no command has run.
+  void export_inputs(const fs::path& folder) const;
 
 private:
-  /// Runs the clone's git here, with its filters and its way to missing blobs, and an index of ours.
-  [[nodiscard]] std::string run_here(const Strings& args) const;
+  /// The repository itself or one of its submodules.
+  struct Part {
+    WorkFolder files;
+    Oid commit;
+  };
+
+  /// `git_dir` is where the user's clone keeps that part, if it has it.
+  void add_part(const Repository& source, const fs::path& folder, const Oid& commit, const std::string& url,
+                const fs::path& git_dir);
+  void add_submodules(const Repository& source, const Part& parent, const fs::path& git_dir);
+  void create_repository(const Part& part, const std::string& url) const;
+  [[nodiscard]] bool has_other_submodules(const Oid& commit) const;
 
   const Repository& repo_;
-  Scratch scratch_;
-  std::optional<Repository> own_;
+  fs::path place_;
+  BuildInputs inputs_;
+  std::list<Part> parts_;  ///< Each before its submodules.
 };
+
+/// Adds all that `Checkout::export_inputs` wrote to a new repository. Its history then lacks old files.
+void import_build_inputs(const Repository& repo, const fs::path& folder);
 
 }  // namespace backhaul::git

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "git/work_folder.hpp"
+
 namespace backhaul::git {
 
 Call ConflictWorktree::here(const Strings& args) const {
@@ -60,13 +62,9 @@ Oid ConflictWorktree::snapshot() const {
       index);
   // git trusts a file's times only if the index is newer, and a copy would look newer than it is.
   fs::last_write_time(index, fs::last_write_time(path_ / ".git"));
-  const auto on_copy = [&](const Strings& args) {
-    Call call = here(args);
-    call.env["GIT_INDEX_FILE"] = index;
-    return repo_.run(call);
-  };
-  on_copy({"add", "--update"});
-  return Oid(trim(on_copy({"write-tree"})));
+  Call on_copy = here({});
+  on_copy.env["GIT_INDEX_FILE"] = index;
+  return stage_files(repo_, on_copy, edited_files(repo_, on_copy));
 }
 
 void ConflictWorktree::remember() const {

@@ -6,7 +6,8 @@
 
 namespace backhaul::steps {
 
-/// The public names that one tree has and the other lacks, in whichever of the rules' files.
+/// The public names that one tree has and the other lacks, in whichever of the rules' files, and those
+/// that both have with different declarations.
 ApiChange compare_api(const git::Objects& objects, const std::vector<policy::ApiRule>& rules,
                       const git::Oid& before, const git::Oid& after);
 

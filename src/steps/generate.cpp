@@ -30,7 +30,7 @@ bool is_triggered(const policy::Step& generator, const Strings& changed) {
 }
 
 Rewrite generate(Runner& runner, std::optional<Strings> changed) {
-  const git::Objects& objects = runner.repo().objects();
+  git::Objects& objects = runner.repo().objects();
   Rewrite rewrite{objects.tree_of(runner.commit())};
   const auto& pin = runner.branch().ctk;
   // The toolkit is an input of every generator that uses it, listed or not.
@@ -45,13 +45,16 @@ Rewrite generate(Runner& runner, std::optional<Strings> changed) {
           not_run(step, StepKind::generate, "it has no command, so its outputs are merged as text"));
     } else {
       // Python's byte code would count as files written outside the outputs.
-      StepResult& result = rewrite.results.emplace_back(
-          runner.run(step, StepKind::generate, {{"PYTHONDONTWRITEBYTECODE", "1"}}).result);
+      const Runner::Run run = runner.run(step, StepKind::generate, {{"PYTHONDONTWRITEBYTECODE", "1"}});
+      StepResult& result = rewrite.results.emplace_back(run.result);
+      // It ran with the wrong code or libraries, so what it wrote is dropped.
+      if (result.status == StepStatus::deferred && run.started)
+        runner.checkout().start_afresh(objects.write_carrier(rewrite.tree, {runner.commit()}, "generated"));
       if (result.status != StepStatus::passed) continue;
       // An output that the change names is tracked on the source, even if git ignores it.
       Strings tracked = changed.value_or(Strings());
       std::erase_if(tracked, [&](const std::string& path) { return !any_matches(step.outputs, path); });
-      const git::Oid tree = runner.checkout().snapshot(tracked);
+      const git::Oid tree = runner.checkout().snapshot(tracked, step.outputs);
       Strings written = objects.changed_paths(rewrite.tree, tree);
       if (changed) append(*changed, written);
       std::erase_if(written, [&](const std::string& path) { return any_matches(step.outputs, path); });

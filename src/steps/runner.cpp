@@ -4,64 +4,12 @@
 
 #include "cuda/pin.hpp"
 #include "cuda/search_paths.hpp"
+#include "steps/isolation.hpp"
 #include "steps/secrets.hpp"
+#include "steps/step_log.hpp"
 
 namespace backhaul::steps {
 namespace {
-
-constexpr size_t tail_lines = 30;
-constexpr size_t tail_bytes = 6000;
-
-/// Writes a step's output to a file a line at a time, without the tokens, and shows its latest line.
-class StepLog {
-public:
-  StepLog(fs::path file, std::string name, const Strings& tokens, Progress& progress)
-      : file_(std::move(file)), name_(std::move(name)), tokens_(tokens), progress_(progress) {
-    write_file(file_, "");
-  }
-
-  void take(std::string_view piece) {
-    pending_ += piece;
-    const size_t end = pending_.size() > 65536 ? pending_.size() : pending_.find_last_of("\r\n") + 1;
-    if (end > 0) flush(end);
-    const auto seconds =
-        std::chrono::duration_cast<std::chrono::seconds>(std::chrono::steady_clock::now() - start_);
-    progress_.tick(fmt::format("{} ({} s) {}", name_, seconds.count(), latest_));
-  }
-
-  /// The end of the output.
-  std::string finish() {
-    flush(pending_.size());
-    progress_.tick("");
-    const auto lines = split_lines(tail_);
-    return lines.size() > tail_lines
-               ? std::string(lines[lines.size() - tail_lines].data(), lines.back().end())
-               : tail_;
-  }
-
-private:
-  void flush(size_t count) {
-    std::string text = pending_.substr(0, count);
-    pending_.erase(0, count);
-    for (const auto& token : tokens_) text = replace_all(text, token, "***");
-    append_file(file_, text);
-    for (const auto& line : split(text, '\n')) {
-      progress_.detail(fmt::format("{}: {}", name_, line));
-      latest_ = truncate(trim(line), 200);
-    }
-    tail_ += text;
-    tail_.erase(0, tail_.size() - std::min(tail_.size(), tail_bytes));
-  }
-
-  fs::path file_;
-  std::string name_;
-  const Strings& tokens_;
-  Progress& progress_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-  std::string pending_;
-  std::string latest_;
-  std::string tail_;
-};
 
 void overlay(Environment& environment, const Environment& more) {
   for (const auto& [name, value] : more) environment[name] = value;
@@ -75,6 +23,23 @@ Strings shell_command(const std::string& script, const Environment& environment)
   // Not for every pipe: `head` and `grep -q` stop reading, which fails the writer now and then.
   static const Pattern hides_status(R"(\|&?\s*(?:tee|tail)\b)");
   return {*bash, "-e", hides_status.matches(script) ? "-o" : "+o", "pipefail", "-c", script};
+}
+
+std::string describe_failure(const Exit& exit, const policy::Step& step, bool sandboxed) {
+  constexpr int not_found = 127;
+  if (exit.timed_out) return fmt::format("timed out after {} s", step.timeout.count());
+  return fmt::format(
+      "exited with {}{}", exit.code,
+      sandboxed && exit.code == not_found
+          ? "; the sandbox hides programs outside the system's folders unless `sandbox.read` lists them"
+          : "");
+}
+
+/// Names the project alike in all its clones, temporary ones too, so that they share their caches.
+std::string project_of(const git::Repository& repo, const Setting& setting) {
+  static const Pattern incidental(R"(^\w+://(?:[^/]*@)?|(?:\.git)?/*$)");
+  const auto url = repo.config().find(fmt::format("remote.{}.url", setting.upstream.remote));
+  return incidental.replace(url != repo.config().end() ? url->second : repo.top().string(), "");
 }
 
 }  // namespace
@@ -94,20 +59,44 @@ std::string pinned_toolkit(const git::Objects& objects, const policy::Branch& br
 
 Runner::Runner(const git::Repository& repo, policy::Branch branch, const git::Oid& commit, Setting setting)
     : repo_(repo), branch_(std::move(branch)), commit_(commit), setting_(std::move(setting)) {
-  setting_.environment = without_credentials(setting_.environment, setting_.tokens);
+  const Environment user = without_credentials(setting_.environment, setting_.tokens);
+  for (const auto& name : setting_.withheld) {
+    const auto value = lookup(user, name);
+    if (!value) continue;
+    secrets_[name] = *value;
+    // A short value is a setting, such as a region, and would match unrelated text.
+    if (value->size() >= 8) setting_.tokens.push_back(*value);
+  }
+  setting_.environment = without_credentials(user, setting_.tokens);
+  for (const auto& name : setting_.withheld) setting_.environment.erase(name);
 }
 
 git::Checkout& Runner::checkout() {
-  if (!checkout_) checkout_.emplace(repo_, commit_, setting_.environment);
-  return *checkout_;
+  if (checkout_) return *checkout_;
+  place_.emplace(setting_.environment, Strings{project_of(repo_, setting_), branch_.name});
+  return checkout_.emplace(repo_, commit_, place_->path(), setting_.upstream);
 }
 
 void Runner::move_to(const git::Oid& commit) {
   commit_ = commit;
   if (checkout_) checkout_->reset(commit);
-  // The commit may have changed the file that pins the toolkit.
-  if (toolkit_version_ && std::exchange(toolkit_version_, std::nullopt) != toolkit_version())
-    toolkit_.reset();
+  follow_pin();
+}
+
+void Runner::start_afresh(const git::Oid& commit) {
+  if (is_fresh_) return move_to(commit);
+  commit_ = commit;
+  checkout_->start_afresh(commit);
+  remove_tree(sandbox_scratch());
+  is_fresh_ = true;
+  follow_pin();
+}
+
+/// Another commit may have changed the file that pins the toolkit.
+void Runner::follow_pin() {
+  if (toolkit_version_ && std::exchange(toolkit_version_, std::nullopt) == toolkit_version()) return;
+  toolkit_.reset();
+  cache_.reset();
 }
 
 const std::string& Runner::toolkit_version() {
@@ -155,9 +144,10 @@ cuda::Gpus Runner::gpus_for(const policy::Step& step) {
   return cuda::visible_with(*gpus_, selection->second);
 }
 
-Environment Runner::environment_for(const policy::Step& step) {
-  Environment environment = variables_for(step);
+Environment Runner::environment_for(const policy::Step& step, const UsersClone& clone) {
+  Environment environment = clone.redirect(variables_for(step), checkout().path());
   environment["PWD"] = checkout().path();
+  environment["BACKHAUL_CACHE"] = cache().path();
   const cuda::Search* search = toolkit_for(step);
   if (search == nullptr) return environment;
   environment["BACKHAUL_CTK"] = toolkit_version();
@@ -174,40 +164,84 @@ void Runner::keep_log(const fs::path& log, StepResult& result) const {
   fs::copy_file(log, result.log, fs::copy_options::overwrite_existing);
 }
 
-Runner::Run Runner::run(const policy::Step& step, StepKind kind, const Environment& extra) {
+const BuildCache& Runner::cache() {
+  if (cache_) return *cache_;
+  std::string version;
+  try {
+    version = toolkit_version();
+  } catch (const Error&) {
+    // The file that pins the toolkit may hold conflict markers. A step that needs the toolkit says so.
+  }
+  return cache_.emplace(setting_.environment, Strings{project_of(repo_, setting_), branch_.name, version},
+                        repo_.progress());
+}
+
+StepResult Runner::describe(const policy::Step& step, StepKind kind) {
   StepResult result{.name = step.name, .kind = kind, .entry = setting_.entry ? setting_.entry->name : ""};
   if (const auto lacking = obstacle(step)) {
     result.status = StepStatus::deferred;
     result.detail = *lacking;
-    return {result};
+    return result;
   }
   if (const cuda::Search* search = toolkit_for(step)) result.toolkit = search->toolkit->version;
   if (step.gpu) {
     const cuda::Gpus gpus = gpus_for(step);
     result.gpu = join(gpus.names, ", ");
     result.driver = gpus.driver;
+    result.detail = cuda::driver_limitation(gpus, result.toolkit).value_or("");
   }
-  Environment environment = environment_for(step);
-  overlay(environment, extra);
+  return result;
+}
+
+Runner::Run Runner::run(const policy::Step& step, StepKind kind, const Environment& extra,
+                        const Access& access) {
+  StepResult result = describe(step, kind);
+  if (result.status == StepStatus::deferred) return {result};
+  const cuda::Search* search = toolkit_for(step);
+  const fs::path work = checkout().path();
+  const UsersClone clone(setting_.clone != nullptr ? *setting_.clone : repo_,
+                         {place_->path(), cache().path()});
+  Command command{.argv = shell_command(step.run, setting_.environment),
+                  .directory = work,
+                  .environment = environment_for(step, clone),
+                  .input = access.input,
+                  .timeout = step.timeout,
+                  .supervised = true};
+  overlay(command.environment, extra);
+  std::optional<policy::Sandbox> sandbox = branch_.steps.sandbox;
+  if (sandbox && access.network) sandbox->network = true;
+  const Isolation isolation(
+      {checkout(), clone, setting_.environment, sandbox, search != nullptr ? &*search->toolkit : nullptr,
+       cache().path(), sandbox_scratch(), package_folders_},
+      command, step.run);
 
   repo_.progress().note(
       fmt::format("{}: running {} step '{}'", branch_.name, step_kind_name(kind), step.name));
-  const fs::path file = checkout().side() / "step.log";
+  const fs::path file = place_->path() / "step.log";
   StepLog log(file, step.name, setting_.tokens, repo_.progress());
-  const Exit exit = run_process({.argv = shell_command(step.run, setting_.environment),
-                                 .directory = checkout().path(),
-                                 .environment = environment,
-                                 .timeout = step.timeout,
-                                 .on_output = [&](std::string_view piece) { log.take(piece); }});
+  command = isolation.command();
+  if (access.secrets) overlay(command.environment, secrets_);
+  command.on_output = [&](std::string_view piece) { log.take(piece); };
+  is_fresh_ = false;
+  const Exit exit = run_process(command);
   const std::string tail = log.finish();
+
+  Strings details;
   result.status = exit.ok() ? StepStatus::passed : StepStatus::failed;
   if (!exit.ok()) {
-    result.detail = exit.timed_out ? fmt::format("timed out after {} s", step.timeout.count())
-                                   : fmt::format("exited with {}", exit.code);
+    details.push_back(describe_failure(exit, step, sandbox.has_value()));
     result.tail = tail;
     keep_log(file, result);
   }
-  return {result, exit.timed_out ? -1 : exit.code};
+  if (const auto doubt =
+          kind == StepKind::verify || kind == StepKind::generate ? isolation.doubt() : std::nullopt) {
+    details.push_back(*doubt);
+    if (exit.ok()) result.status = StepStatus::deferred;
+  }
+  if (!result.detail.empty()) details.push_back(result.detail);
+  append(details, isolation.notes());
+  result.detail = join(details, "; ");
+  return {result, exit.timed_out ? -1 : exit.code, true};
 }
 
 }  // namespace backhaul::steps

@@ -5,8 +5,11 @@
 #include "git/checkout.hpp"
 #include "model/step_result.hpp"
 #include "policy/policy.hpp"
+#include "steps/cache.hpp"
 
 namespace backhaul::steps {
+
+class UsersClone;
 
 struct Setting {
   Environment environment;  ///< The user's.
@@ -14,6 +17,18 @@ struct Setting {
   policy::ToolkitOptions toolkits;
   std::optional<policy::MatrixEntry> entry;
   fs::path logs;  ///< Where the logs of failed steps stay.
+  /// Variables that only a command with `Access::secrets` gets. Their values are kept out of every log.
+  Strings withheld;
+  git::Upstream upstream;
+  /// The user's clone, if the steps' repository is another, temporary one.
+  const git::Repository* clone = nullptr;
+};
+
+/// What a command gets beyond what a step does.
+struct Access {
+  bool secrets = false;
+  bool network = false;  ///< Even in a sandbox that has none.
+  std::string input;
 };
 
 /// Runs one branch's commands on one commit. The checkout, the toolkit and the GPUs are each looked for
@@ -29,16 +44,20 @@ public:
   git::Checkout& checkout();
   /// Carries on from another commit, dropping uncommitted changes.
   void move_to(const git::Oid& commit);
+  /// Likewise, but also drops every file that a command left, ignored or not. Only the cache stays.
+  void start_afresh(const git::Oid& commit);
 
   /// What this machine lacks for the step, if anything.
   std::optional<std::string> obstacle(const policy::Step& step);
 
+  using Access = steps::Access;
   struct Run {
     StepResult result;
     int exit_code = 0;
+    bool started = false;  ///< A step that ran is deferred too if it may have used the wrong code or toolkit.
   };
   /// Runs a step, or defers it. `extra` is added to its environment.
-  Run run(const policy::Step& step, StepKind kind, const Environment& extra = {});
+  Run run(const policy::Step& step, StepKind kind, const Environment& extra = {}, const Access& access = {});
 
 private:
   const std::string& toolkit_version();
@@ -46,14 +65,24 @@ private:
   /// The user's variables, with the policy's over them.
   [[nodiscard]] Environment variables_for(const policy::Step& step) const;
   cuda::Gpus gpus_for(const policy::Step& step);
-  Environment environment_for(const policy::Step& step);
+  Environment environment_for(const policy::Step& step, const UsersClone& clone);
+  void follow_pin();
+  const BuildCache& cache();
+  [[nodiscard]] fs::path sandbox_scratch() const { return place_->path() / "sandbox"; }
+  /// A result that says where the step runs.
+  StepResult describe(const policy::Step& step, StepKind kind);
   void keep_log(const fs::path& log, StepResult& result) const;
 
   const git::Repository& repo_;
   policy::Branch branch_;
   git::Oid commit_;
   Setting setting_;
+  Environment secrets_;
+  std::optional<CheckoutPlace> place_;
   std::optional<git::Checkout> checkout_;
+  bool is_fresh_ = true;  ///< No command has run in the checkout.
+  std::optional<BuildCache> cache_;
+  std::map<std::string, Strings> package_folders_;
   std::optional<std::string> toolkit_version_;
   std::optional<cuda::Search> toolkit_;
   std::optional<cuda::Gpus> gpus_;

@@ -81,3 +81,14 @@ def test_a_wrong_result_on_the_gpu_publishes_nothing(backhaul, project, tmp_path
     assert (run.result["status"], statuses(run)) == ("failed", ["passed", "failed"])
     assert not project.open_pulls()
     assert not [name for name in project.branches() if name.startswith("backport")]
+
+
+@pytest.mark.parametrize(("supports", "named"), [("92.4", True), ("92.9", False), ("92.10", False)])
+def test_a_failure_names_a_driver_that_is_older_than_the_toolkit(
+    backhaul, project, tmp_path, supports, named
+):
+    fix = merged_fix(project, "wrong\n")
+    run = backhaul(project.clone(), "pick", fix, env=cuda.driver(tmp_path / "driver", supports), code=1)
+    assert (
+        f"supports only CUDA {supports}, so it cannot load PTX" in run.result["steps"][1]["detail"]
+    ) == named

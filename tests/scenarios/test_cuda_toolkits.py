@@ -162,3 +162,9 @@ def test_what_a_killed_run_half_installed_is_never_used(backhaul, repo, installs
 def test_an_installation_of_another_version_is_refused(backhaul, repo, installs):
     release(repo, "93.0", toolkits={"install": True})
     assert "state 92.9" in backhaul(repo, *VERIFY, code=3).error["message"]
+
+
+def test_a_toolkit_that_is_newer_than_the_driver_can_be_installed(backhaul, repo, installs):
+    release(repo, "92.9", toolkits={"install": True})
+    solver = {"BEFORE_EXIT": 'test "$CONDA_OVERRIDE_CUDA" = 92.9 || exit 1'}
+    assert only_step(backhaul(repo, *VERIFY, env=solver))["status"] == "passed"

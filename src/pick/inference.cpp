@@ -60,7 +60,7 @@ private:
     };
     const auto at_merge_base = [&] { return read_text(objects_, surroundings_.at_merge_base(path)); };
     textmerge::Inference inference =
-        textmerge::infer(texts.versions(), {at_merge_base, missing_names, several_});
+        textmerge::infer(texts.versions(), {path, at_merge_base, missing_names, several_});
     if (unchecked)
       inference = {.refusal = "too many files conflict to check the names that it uses", .doubted = true};
     if (inference.doubted) note_doubt(conflict, inference.refusal);

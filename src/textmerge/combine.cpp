@@ -72,7 +72,7 @@ private:
     }
     if (edits.base.empty()) return insert_both(edits.by_target.front(), edits.by_source.front());
     if (only_removes(edits.by_source)) return remove(edits);
-    if (only_removes(edits.by_target) && only_inserts(edits.by_source)) return insert_without_context(edits);
+    if (only_removes(edits.by_target) && only_inserts(edits.by_source)) return insert_beside_missing(edits);
     return reword(edits);
   }
 
@@ -219,11 +219,15 @@ private:
     return take(target_, ours) && take(source_, theirs);
   }
 
-  /// The source inserts between lines that the target lacks.
-  bool insert_without_context(const Region& edits) {
-    return std::all_of(edits.by_source.begin(), edits.by_source.end(),
-                       [&](const Hunk& edit) { return take_alone(source_, edit); }) &&
-           used(Rule::missing_context);
+  /// The source inserts among lines that the target lacks. That is safe only at their edge, blank lines
+  /// aside: further in, the new lines are part of what is missing.
+  bool insert_beside_missing(const Region& edits) {
+    const auto insert = [&](const Hunk& edit) {
+      const bool at_edge = all_blank(Range{edits.base.begin, edit.from.begin}.of(base_)) ||
+                           all_blank(Range{edit.from.begin, edits.base.end}.of(base_));
+      return at_edge && take_alone(source_, edit);
+    };
+    return std::all_of(edits.by_source.begin(), edits.by_source.end(), insert) && used(Rule::missing_context);
   }
 
   /// The source removes lines that the target lacks in part, or has in another form.

@@ -6,36 +6,13 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "textmerge/duplicates.hpp"
+#include "textmerge/placement.hpp"
 #include "textmerge/word_merge.hpp"
 #include "textmerge/words.hpp"
 
 namespace backhaul::textmerge {
 namespace {
-
-using Doubt = std::optional<std::string>;
-
-std::string in_quotes(std::string_view line) {
-  return fmt::format("`{}`", truncate(trim(line), 60));
-}
-
-/// A line that only one side has must stay in the block that it was written for.
-Doubt misplaced_line(const Draft& draft) {
-  Pieces merged;
-  for (const auto& line : draft.lines) merged.emplace_back(line.text);
-  const auto now = enclosing_lines(merged);
-  const auto in_target = enclosing_lines(draft.target.lines);
-  const auto in_source = enclosing_lines(draft.source.lines);
-  for (size_t i = 0; i < merged.size(); ++i) {
-    const MergedLine& line = draft.lines[i];
-    if (!line.conflicting || line.placed || (line.target == no_line) == (line.source == no_line)) continue;
-    const auto own = line.target == no_line ? &MergedLine::source : &MergedLine::target;
-    const size_t wanted = (line.target == no_line ? in_source : in_target)[line.*own];
-    const bool stays =
-        now[i] == no_line ? wanted == no_line : wanted != no_line && draft.lines[now[i]].*own == wanted;
-    if (!stays) return in_quotes(line.text) + " would end up in another block";
-  }
-  return std::nullopt;
-}
 
 long open_brackets(std::string_view text) {
   const auto count = [&](std::string_view signs) {
@@ -57,13 +34,12 @@ Doubt unbalanced_brackets(const Draft& draft) {
   return "the result's brackets would not balance";
 }
 
-/// Lines that the merge has more often than either side meant.
-Doubt surplus_line(const Draft& draft) {
+/// A line that the target removed or never had must not return as one of the change's new lines.
+Doubt returning_line(const Draft& draft) {
   struct Counts {
     long base = 0;
     long target = 0;
     long source = 0;
-    long merged = 0;
   };
   std::unordered_map<std::string_view, Counts> counts;
   const auto is_new = [](const MergedLine& line) {
@@ -78,14 +54,9 @@ Doubt surplus_line(const Draft& draft) {
   for (const auto line : draft.source.base) count(line, &Counts::base);
   for (const auto line : draft.target.lines) count(line, &Counts::target);
   for (const auto line : draft.source.lines) count(line, &Counts::source);
-  for (const auto& line : draft.lines) count(line.text, &Counts::merged);
   for (const auto& line : draft.lines) {
     if (!is_new(line)) continue;
     const Counts& n = counts[trim(line.text)];
-    if (n.base == 0 && n.target == 1 && n.source == 1 && n.merged == 2 && line.conflicting &&
-        depth(line.text) == 0) {
-      return "both sides added " + in_quotes(line.text);
-    }
     if (n.target == 0 && n.base >= n.source && n.source > 0) {
       return "the change moves " + in_quotes(line.text) + ", which the target lacks";
     }
@@ -93,34 +64,6 @@ Doubt surplus_line(const Draft& draft) {
     if (n.target == 0 && n.base > 0 && trim(line.text).size() >= distinctive_length) {
       return "the change repeats " + in_quotes(line.text) + ", which the target does without";
     }
-  }
-  return std::nullopt;
-}
-
-/// What a line defines: its text up to the first `=`, `(` or `:`, if it has one.
-std::string_view defined_key(std::string_view line) {
-  const size_t end = line.find_first_of("=(:");
-  return end == std::string_view::npos || !has_words(line.substr(0, end)) ? trim(line)
-                                                                          : trim(line.substr(0, end + 1));
-}
-
-/// Two insertions at one place that say the same thing in two ways are rivals, not additions.
-Doubt rival_insertions(const Hunk& ours, const Hunk& theirs, const Draft& draft) {
-  const auto outermost = [](PieceSpan lines) {
-    size_t margin = no_line;
-    for (const auto line : lines) {
-      if (has_words(line)) margin = std::min(margin, depth(line));
-    }
-    Pieces found;
-    std::copy_if(lines.begin(), lines.end(), std::back_inserter(found),
-                 [&](auto line) { return has_words(line) && depth(line) == margin; });
-    return found;
-  };
-  std::unordered_set<std::string_view> keys;
-  for (const auto line : outermost(ours.to.of(draft.target.lines))) keys.insert(defined_key(line));
-  for (const auto line : outermost(theirs.to.of(draft.source.lines))) {
-    if (keys.contains(defined_key(line)))
-      return "both sides added " + in_quotes(defined_key(line)) + " at one place";
   }
   return std::nullopt;
 }
@@ -185,11 +128,9 @@ Doubt uncertain_place(const ConflictEdits& both, const Draft& draft) {
   if ((several_edits && unanchored) || block_among_edits || inserts_at_rewrite(both, draft)) {
     return "the new lines at " + both.place + " could go in several places";
   }
-  if (!one_each || !is_insertion(both.ours[0])) return std::nullopt;
-  if (both.theirs[0].to.empty())
+  if (one_each && is_insertion(both.ours[0]) && both.theirs[0].to.empty())
     return "the lines at " + both.place + " may belong to what the change removes";
-  return has(both.rules, Rule::both_insert) ? rival_insertions(both.ours[0], both.theirs[0], draft)
-                                            : std::nullopt;
+  return std::nullopt;
 }
 
 /// In a passage that the change rewrites, a word of the target's may have lost its meaning.
@@ -197,6 +138,20 @@ Doubt rewritten_passage(const ConflictEdits& both) {
   constexpr size_t passage = 3;
   if (has(both.rules, Rule::words) && both.replaced_lines >= passage)
     return "the change rewrites the passage at " + both.place + ", which the target words differently";
+  return std::nullopt;
+}
+
+/// If the target writes the lines on both sides of an insertion differently, the new lines probably need its
+/// form too.
+Doubt inserts_between_edits(const ConflictEdits& both) {
+  std::unordered_set<size_t> edited;
+  for (const auto& edit : both.ours) {
+    if (edit.from.size() == 1 && edit.to.size() == 1) edited.insert(edit.from.begin);
+  }
+  for (const auto& edit : both.theirs) {
+    if (is_insertion(edit) && edited.contains(edit.from.begin - 1) && edited.contains(edit.from.begin))
+      return "the target writes the lines around the new ones differently, at " + both.place;
+  }
   return std::nullopt;
 }
 
@@ -218,14 +173,15 @@ Doubt far_apart(const ConflictEdits& both, const Draft& draft, bool other_confli
 
 }  // namespace
 
-std::optional<std::string> find_doubt(const Draft& draft, bool other_conflicts) {
+Doubt find_doubt(const Draft& draft, bool other_conflicts) {
   for (const auto& conflict : draft.conflicts) {
     const ConflictEdits both(draft, conflict);
     if (auto doubt = uncertain_place(both, draft)) return doubt;
     if (auto doubt = rewritten_passage(both)) return doubt;
+    if (auto doubt = inserts_between_edits(both)) return doubt;
     if (auto doubt = far_apart(both, draft, other_conflicts)) return doubt;
   }
-  for (const auto check : {misplaced_line, unbalanced_brackets, surplus_line}) {
+  for (const auto check : {check_duplicates, check_placement, unbalanced_brackets, returning_line}) {
     if (auto doubt = check(draft)) return doubt;
   }
   return std::nullopt;

@@ -28,6 +28,8 @@ struct Inference {
 
 /// What the three texts cannot tell. Each function is asked only when it matters, and may be left empty.
 struct Evidence {
+  /// The file's name, which tells its format.
+  std::string_view path;
   /// The target's file as it was at the merge base.
   std::function<std::optional<std::string>()> at_merge_base;
   /// Those of some names that the change could rely on where it was made, and that the target has nowhere.

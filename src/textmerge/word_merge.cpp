@@ -1,6 +1,7 @@
 #include "textmerge/word_merge.hpp"
 
 #include <algorithm>
+#include <array>
 #include <unordered_set>
 
 #include "textmerge/regions.hpp"
@@ -62,6 +63,26 @@ Hunks diff_words(const Pieces& from, const Pieces& to, Slide slide) {
   return hunks;
 }
 
+bool is_operator(std::string_view word) {
+  return is_one_of(word, {"<", ">", "=", "!", "+", "-", "*", "&", "|", "not", "and", "or"});
+}
+
+/// Whether two insertions each add whole items to a list, and have no name or number in common.
+bool are_different_items(PieceSpan ours, PieceSpan theirs) {
+  const auto is_whole = [](PieceSpan words) {
+    long open = 0;
+    for (const auto word : words) {
+      if (is_one_of(word, {"(", "[", "{"})) ++open;
+      if (is_one_of(word, {")", "]", "}"}) && --open < 0) return false;
+    }
+    return open == 0 && words[0] == ",";
+  };
+  const std::unordered_set<std::string_view> our_words(ours.begin(), ours.end());
+  return is_whole(ours) && is_whole(theirs) && std::none_of(theirs.begin(), theirs.end(), [&](auto word) {
+           return has_words(word) && our_words.contains(word);
+         });
+}
+
 class WordMerge {
 public:
   explicit WordMerge(const Versions& passage)
@@ -75,7 +96,7 @@ public:
       if (i > 0 && too_close(regions[i - 1], regions[i])) return std::nullopt;
       if (!settle(regions[i])) return std::nullopt;
     }
-    if (interfere(regions)) return std::nullopt;
+    if (interfere(regions) || may_fix_twice(regions)) return std::nullopt;
     keep_until(base_.words.size());
     add({});
     if (ambiguous_spacing_) return std::nullopt;
@@ -116,6 +137,47 @@ private:
     };
     return share_name(theirs.added, ours.removed) || share_name(theirs.added, ours.added) ||
            share_name(ours.added, theirs.removed);
+  }
+
+  enum class Effect { renames, rewrites, changes_number, changes_operator };
+
+  /// The strongest thing that one side's edit does to an expression.
+  [[nodiscard]] Effect effect_of(const Region& region) const {
+    const auto before = region.base.of(base_.words);
+    const auto after =
+        region.by_target.empty() ? region.source.of(source_.words) : region.target.of(target_.words);
+    Pieces words(before.begin(), before.end());
+    words.insert(words.end(), after.begin(), after.end());
+    // In a string, a sign is only text.
+    if (!quoted_[region.base.begin] && std::any_of(words.begin(), words.end(), is_operator))
+      return Effect::changes_operator;
+    if (std::any_of(words.begin(), words.end(), is_number)) return Effect::changes_number;
+    const auto is_part_of_name = [](auto word) { return is_name(word) || is_one_of(word, {".", "/", ":"}); };
+    return std::all_of(words.begin(), words.end(), is_part_of_name) ? Effect::renames : Effect::rewrites;
+  }
+
+  /// Two edits of one expression, or of the two ends of a range, may each be a whole fix: `i < n` and
+  /// `i <= n - 1` are both right, and `i < n - 1` is not.
+  [[nodiscard]] bool may_fix_twice(const std::vector<Region>& regions) const {
+    const bool has_range = has(base_.words, "<") || has(base_.words, ">");
+    std::array<std::optional<Effect>, 2> in_expression;
+    std::array<bool, 2> moves_bound{};
+    size_t done = 0;
+    for (const auto& region : regions) {
+      const auto between = Range{done, region.base.begin}.of(base_.words);
+      if (std::any_of(between.begin(), between.end(), [](auto word) { return is_one_of(word, {",", ";"}); }))
+        in_expression = {};
+      done = region.base.end;
+      if (region.conflicting()) continue;
+      const size_t side = region.by_target.empty() ? 1 : 0;
+      const Effect effect = effect_of(region);
+      if (const auto other = in_expression.at(1 - side);
+          other && std::min(effect, *other) != Effect::renames && !quoted_[region.base.begin])
+        return true;
+      in_expression.at(side) = std::max(effect, in_expression.at(side).value_or(effect));
+      moves_bound.at(side) = moves_bound.at(side) || effect >= Effect::changes_number;
+    }
+    return has_range && moves_bound[0] && moves_bound[1];
   }
 
   /// Adds the words of a side after the white space that the sides agree on for this place.
@@ -159,8 +221,7 @@ private:
     } else if (region.by_target.empty() ||
                std::equal(ours.begin(), ours.end(), theirs.begin(), theirs.end())) {
       take(source_, region.source, region);
-    } else if (region.base.empty() && ours[0] == "," && theirs[0] == "," &&
-               ours[ours.size() - 1] != theirs[theirs.size() - 1]) {
+    } else if (region.base.empty() && are_different_items(ours, theirs)) {
       take(target_, region.target, region);
       take(source_, region.source, region);
     } else if (!removes(region.by_target) || !theirs.empty()) {

@@ -32,6 +32,34 @@ bool is_name(std::string_view word) {
   return is_word_character(word[0]) && !is_digit(word[0]);
 }
 
+bool is_number(std::string_view word) {
+  return !word.empty() && is_digit(word[0]);
+}
+
+bool is_one_of(std::string_view word, WordChoice choice) {
+  return std::find(choice.begin(), choice.end(), word) != choice.end();
+}
+
+bool starts_with_any(std::string_view text, WordChoice choice) {
+  return std::any_of(choice.begin(), choice.end(), [&](auto start) { return text.starts_with(start); });
+}
+
+bool ends_with_any(std::string_view text, WordChoice choice) {
+  return std::any_of(choice.begin(), choice.end(), [&](auto end) { return text.ends_with(end); });
+}
+
+std::string_view defined_name(std::string_view line) {
+  line = trim(line);
+  const std::string_view first = line.substr(0, line.find_first_of(" \t("));
+  if (is_one_of(first, {"if", "elif", "while", "for", "assert", "return"})) return first;
+  if (is_one_of(first, {"#define", "from", "import"}))
+    return line.substr(0, line.find_first_of(" \t(", first.size() + 1));
+  size_t end = line.find_first_of("=(:");
+  while (end != std::string_view::npos && line.substr(end).starts_with("::"))
+    end = line.find_first_of("=(:", end + 2);
+  return end == std::string_view::npos || !has_words(line.substr(0, end)) ? line : line.substr(0, end + 1);
+}
+
 Pieces split_words(std::string_view text) {
   Pieces words;
   while (!text.empty()) {

@@ -1,5 +1,7 @@
 """Conflicts that inference settles, and those that it leaves to a person."""
 
+import json
+
 import pytest
 
 from support import executable
@@ -57,6 +59,64 @@ def test_text_that_git_was_told_not_to_look_at(repo, pick, attribute, status):
     fix = diverge(repo, base, {"table": "a 2\n\nb 1\n"}, {"table": "a 1\n\nb 2\n"})
 
     assert pick(fix, code=None)["status"] == status
+
+
+def test_a_configuration_file_is_merged_by_key(repo, pick):
+    def package(**dependencies):
+        return {"package.json": json.dumps({"dependencies": dependencies}, indent=2) + "\n"}
+
+    fix = diverge(repo, package(ant="1.0"), package(ant="1.0", own="2.0"), package(ant="1.0", new="3.0"))
+
+    result = pick(fix)
+
+    assert result["status"] == "resolved"
+    assert (
+        repo.read(result["head"], "package.json") == package(ant="1.0", own="2.0", new="3.0")["package.json"]
+    )
+    assert rules(result) == [("package.json", "by-key")]
+
+
+@pytest.mark.parametrize(("moved_on", "status"), [("main", "resolved"), ("rel", "conflict")])
+def test_a_dependency_is_raised_unless_the_target_lowered_it(repo, pick, moved_on, status):
+    first, second = ("1.1", "1.2") if moved_on == "main" else ("1.2", "1.1")
+    repo.commit("main", {"requirements.txt": f"lib=={first}\n"})
+    repo.branch("rel")
+    repo.commit(moved_on, {"requirements.txt": f"lib=={second}\n"})
+
+    result = pick(repo.commit("main", {"requirements.txt": "lib==1.3\n"}), code=None)
+
+    assert result["status"] == status
+    if status == "resolved":
+        assert repo.read(result["head"], "requirements.txt") == "lib==1.3\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "base", "target", "source", "reason"),
+    [
+        (
+            "a.rs",
+            "fn a();\nfn b();\n",
+            "fn b();\n",
+            "#[test]\nfn a();\nfn b();\n",
+            "would apply to other code",
+        ),
+        ("a.h", "A = 1,\n", "A = 1,\nT = 2,\n", "A = 1,\nS = 2,\n", "both sides used the number `2`"),
+        (
+            "a.c",
+            "n = s;\nget(n);\n",
+            "n = s + 1;\nget(n);\n",
+            "n = s;\nget(n + 1);\n",
+            "two forms of one fix",
+        ),
+        ("a.yml", "a: &x 1\nb: 2\n", "a: 1\nb: 2\n", "a: &x 1\nb: *x\n", "would not be valid YAML"),
+    ],
+)
+def test_a_doubtful_merge_stays_a_conflict_and_says_why(repo, pick, path, base, target, source, reason):
+    result = pick(diverge(repo, {path: base}, {path: target}, {path: source}), code=1)
+
+    assert result["status"] == "conflict"
+    [doubt] = result["doubts"]
+    assert reason in doubt["reason"]
 
 
 def test_a_change_of_mode_survives(repo, pick):

@@ -1,25 +1,7 @@
-#include "textmerge/infer.hpp"
-
-#include <gtest/gtest.h>
+#include "expectations.hpp"
 
 namespace backhaul::textmerge {
 namespace {
-
-void expect_merge(const Versions& versions, const std::string& merged, const std::string& rule,
-                  const Evidence& evidence = {}) {
-  const Inference inference = infer(versions, evidence);
-  EXPECT_EQ(inference.merged, merged) << inference.refusal;
-  ASSERT_EQ(inference.resolved.size(), 1U);
-  Strings names;
-  for (const Rule used : inference.resolved[0].rules) names.push_back(rule_name(used));
-  EXPECT_EQ(join(names, "+"), rule);
-}
-
-void expect_refusal(const Versions& versions, const std::string& reason, const Evidence& evidence = {}) {
-  const Inference inference = infer(versions, evidence);
-  EXPECT_EQ(inference.merged, std::nullopt);
-  EXPECT_TRUE(contains(inference.refusal, reason)) << inference.refusal;
-}
 
 TEST(Infer, ShowsAConflictBesideItsResolution) {
   const Inference inference = infer({"top\na = 1\nb = 1\n", "top\na = 2\nb = 1\n", "top\na = 1\nb = 2\n"});
@@ -85,9 +67,10 @@ TEST(Infer, MakesASharedEditOnce) {
   expect_merge({"top\nx\ny\nend\n", "top\ny\nend\n", "top\nend\n"}, "top\nend\n", "both-remove");
 }
 
-TEST(Infer, InsertsAmongLinesThatTheTargetLacks) {
-  expect_merge({"top\nx\ny\nend\n", "top\nend\n", "top\nx\nnew\ny\nend\n"}, "top\nnew\nend\n",
+TEST(Infer, InsertsAtTheEdgeOfLinesThatTheTargetLacksButNotAmongThem) {
+  expect_merge({"top\nx\n\nend\n", "top\nend\n", "top\nx\nnew\n\nend\n"}, "top\nnew\nend\n",
                "missing-context");
+  expect_refusal({"top\nx\ny\nend\n", "top\nend\n", "top\nx\nnew\ny\nend\n"}, "exclude each other");
 }
 
 TEST(Infer, RefusesToInsertIntoABlockThatTheTargetLacks) {
@@ -181,6 +164,11 @@ TEST(Infer, RefusesNewLinesInTheWordingThatTheTargetAvoids) {
 
 TEST(Infer, RefusesARenameThatWouldMissTheTargetsOwnUse) {
   expect_refusal({"old_name(1)\n", "old_name(1)\nx = old_name(2)\n", "new_name(1)\n"}, "`old_name`");
+}
+
+TEST(Infer, RefusesANewLineBetweenTwoThatTheTargetWritesDifferently) {
+  expect_refusal({"set a {x}\nset c {z}\n", "set a @x@\nset c @z@\n", "set a {x}\nset b {y}\nset c {z}\n"},
+                 "around the new ones");
 }
 
 TEST(Infer, IsWarierOfNewLinesWhereTheBranchesAreFarApart) {

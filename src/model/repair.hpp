@@ -4,6 +4,7 @@
 #include <string>
 
 #include "git/oid.hpp"
+#include "model/resolution.hpp"
 
 namespace backhaul {
 
@@ -16,5 +17,11 @@ struct Repair {
   std::optional<git::Oid> best_attempt;  ///< If not: the commit that got furthest, if any was acceptable.
   std::string best_patch;                ///< That commit as a patch for the target, if it is short.
 };
+
+/// Whether a repair command wrote part of a backport, for this target or for another that it was taken from.
+inline bool has_repair(const std::vector<Resolution>& resolutions) {
+  return std::any_of(resolutions.begin(), resolutions.end(),
+                     [](const Resolution& resolution) { return resolution.rule == Rule::repair; });
+}
 
 }  // namespace backhaul

@@ -44,6 +44,13 @@ struct Result {
   std::optional<Repair> repair;
 
   [[nodiscard]] bool needs_person() const { return status == Status::conflict || status == Status::failed; }
+  /// After a conflict in a backport of several changes, the one that met it. Otherwise null.
+  [[nodiscard]] const Change* conflicting_change() const {
+    if (conflicts.empty() || unpicked.empty() || sources.size() < 2) return nullptr;
+    const auto found = std::find_if(sources.begin(), sources.end(),
+                                    [&](const Change& change) { return has(change.commits, unpicked[0]); });
+    return found == sources.end() ? nullptr : &*found;
+  }
 };
 
 using Results = std::vector<Result>;

@@ -12,7 +12,7 @@ namespace backhaul::pick {
 /// A backport of the same change to another branch, which is not merged yet.
 struct OtherBackport {
   std::string target;
-  git::Oid head;
+  git::Oids commits;  ///< Those that its target lacks, oldest first.
   std::string where;  ///< For a reviewer, as in `#12` or `the paused backport`.
 };
 

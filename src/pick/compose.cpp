@@ -1,6 +1,7 @@
 #include "pick/compose.hpp"
 
 #include "git/commit.hpp"
+#include "model/repair.hpp"
 #include "pick/ladder.hpp"
 #include "pick/presence.hpp"
 
@@ -16,9 +17,14 @@ std::string picked_message(const git::Commit& commit) {
 }
 
 void commit_pick(const Context& context, Composition& composition, const git::Commit& commit,
-                 const git::Oid& tree) {
-  composition.head = git::write_commit(
-      context.repo, {tree, composition.head, picked_message(commit), commit.author, composition.signoff});
+                 const git::Oid& tree, bool repaired, const std::string& note = "") {
+  std::string message = picked_message(commit);
+  // The last paragraph holds the trailers, which have to stay last.
+  if (!note.empty()) message.insert(message.rfind("\n\n"), "\n\n" + note);
+  if (repaired)
+    message = git::add_trailer(git::add_trailer(message, repair_trailer(commit.id)), tree_trailer(tree));
+  composition.head =
+      git::write_commit(context.repo, {tree, composition.head, message, commit.author, composition.signoff});
 }
 
 bool is_own_pick(Context context, const git::Commit& commit, const git::Oids& sources) {
@@ -54,17 +60,32 @@ void compose(const Context& context, Composition& composition) {
     }
     // A commit of generated files alone stays, empty, to say where their regeneration came from.
     if (attempt.tree != onto || !attempt.held.empty())
-      commit_pick(context, composition, commit, attempt.tree);
+      commit_pick(context, composition, commit, attempt.tree, has_repair(attempt.resolutions));
   }
 }
 
-void resume(const Context& context, Composition& composition, const git::Oid& tree) {
+void resume(const Context& context, Composition& composition, const git::Oid& tree, Rule rule,
+            const std::string& note) {
   const git::Objects& objects = context.repo.objects();
   if (tree != objects.tree_of(composition.head))
-    commit_pick(context, composition, objects.commit(composition.remaining.at(0)), tree);
+    commit_pick(context, composition, objects.commit(composition.remaining.at(0)), tree, rule == Rule::repair,
+                note);
   composition.remaining.erase(composition.remaining.begin());
   composition.conflicts.clear();
   compose(context, composition);
+}
+
+std::string repair_trailer(const git::Oid& source) {
+  return "Backhaul-Repair: " + source.hex();
+}
+
+bool is_repair(const git::Commit& commit) {
+  static const Pattern trailer("(?m)^Backhaul-Repair: [0-9a-f]{40}$");
+  return trailer.matches(commit.message);
+}
+
+bool is_own_work(const git::Commit& commit) {
+  return contains(commit.message, tree_trailer(commit.tree));
 }
 
 git::Oid commit_own_work(const git::Repository& repo, const git::Oid& parent, const git::Oid& tree,
@@ -80,8 +101,7 @@ bool is_reproducible(const Context& context, const git::Oid& tip, const git::Oid
   const git::Oids commits = context.repo.run_for_ids({{"rev-list", tip.hex(), "^" + context.base.hex()}});
   return std::all_of(commits.begin(), commits.end(), [&](const git::Oid& id) {
     const git::Commit commit = context.repo.objects().commit(id);
-    return commit.parents.size() == 1 &&
-           (contains(commit.message, tree_trailer(commit.tree)) || is_own_pick(context, commit, sources));
+    return commit.parents.size() == 1 && (is_own_work(commit) || is_own_pick(context, commit, sources));
   });
 }
 

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "pick/compose.hpp"
 #include "pick/file_texts.hpp"
+#include "pick/ladder.hpp"
 #include "pick/path_rules.hpp"
 #include "pick/presence.hpp"
 
@@ -22,23 +24,6 @@ struct NumberedName {
   std::vector<long> numbers;
 };
 
-/// The nearest first, since its code is most like the target's.
-Strings newer_branches(const Context& context) {
-  constexpr size_t most_asked = 4;
-  const NumberedName target(context.branch.name);
-  std::map<std::vector<long>, std::string> newer;
-  for (const auto& branch : context.origin.branches()) {
-    const NumberedName other(branch.first);
-    if (other.frame == target.frame && other.numbers > target.numbers && branch.first != context.source)
-      newer[other.numbers] = branch.first;
-  }
-  Strings names;
-  for (const auto& branch : newer) {
-    if (names.size() < most_asked) names.push_back(branch.second);
-  }
-  return names;
-}
-
 /// A squash of several backports would bring the others along.
 bool picks_only(const git::Commit& backport, const git::Commit& commit) {
   git::Oids own = origins_in(commit.message);
@@ -49,7 +34,7 @@ bool picks_only(const git::Commit& backport, const git::Commit& commit) {
 }
 
 /// Takes the files that conflict, and any other that the backport adapted, since they go together.
-void take_adapted_files(git::Objects& objects, const git::Oid& onto, const git::Oid& theirs,
+void take_adapted_files(git::Objects& objects, const git::Oid& onto, const git::Oid& theirs, Rule rule,
                         const std::string& detail, Attempt& attempt) {
   std::map<std::string, git::Conflict> files;
   for (const auto& conflict : attempt.conflicts) files[conflict.path] = conflict;
@@ -60,38 +45,138 @@ void take_adapted_files(git::Objects& objects, const git::Oid& onto, const git::
   }
   for (const auto& [path, file] : files) {
     const auto result = objects.leaf(theirs, path);
-    Resolution resolution{.path = path,
-                          .rule = Rule::newer_backport,
-                          .detail = detail,
-                          .excerpts = compare_result(objects, file, result)};
+    Resolution resolution{
+        .path = path, .rule = rule, .detail = detail, .excerpts = compare_result(objects, file, result)};
     if (result == objects.leaf(onto, path)) resolution.dropped = {describe_loss(objects, file)};
     settle(objects, attempt, {{path, result}}, std::move(resolution));
   }
 }
 
+/// The commit that backports another, with the commits that correct it.
+struct Donor {
+  git::Commit first;
+  git::Oid tree;  ///< After the last of them.
+  bool repaired = false;
+};
+
+std::optional<Donor> find_merged(const Context& context, const git::Oid& tip, const git::Commit& commit) {
+  const git::Objects& objects = context.repo.objects();
+  const auto holder = find_holder(context, tip, commit);
+  if (!holder || *holder == commit.id) return std::nullopt;
+  const git::Commit backport = objects.commit(*holder);
+  if (!picks_only(backport, commit) || !objects.has(backport.parents[0])) return std::nullopt;
+  return Donor{backport, backport.tree};
+}
+
+/// On a backport's own branch, what follows a pick corrects it, up to the next pick or generator's commit.
+std::optional<Donor> find_unmerged(const git::Objects& objects, const OtherBackport& other,
+                                   const git::Commit& commit) {
+  std::optional<Donor> donor;
+  for (const auto& id : other.commits) {
+    const git::Commit next = objects.commit(id);
+    const git::Oids origins = origins_in(next.message);
+    if (!donor) {
+      if (has(origins, commit.id) && picks_only(next, commit)) donor = {next, next.tree, is_repair(next)};
+      continue;
+    }
+    if (next.parents.size() != 1 || !origins.empty() || (is_own_work(next) && !is_repair(next))) break;
+    donor->tree = next.tree;
+    donor->repaired = donor->repaired || is_repair(next);
+  }
+  return donor;
+}
+
+/// What backhaul inferred there is nobody's decision, and has to pass this target's own checks.
+bool was_automatic(Context context, const git::Commit& commit, const Donor& donor) {
+  context.reuse = false;
+  context.base = donor.first.parents[0];
+  return apply_commit(context, commit, context.repo.objects().parent_tree(donor.first)).tree == donor.tree;
+}
+
+bool had_same_conflicts(const git::Objects& objects, const Donor& donor, const Attempt& attempt) {
+  return std::all_of(attempt.conflicts.begin(), attempt.conflicts.end(), [&](const git::Conflict& conflict) {
+    return objects.leaf(objects.parent_tree(donor.first), conflict.path) == conflict.target;
+  });
+}
+
+/// Settles the attempt's conflicts with the donor's change, if that applies.
+bool take_from(const Context& context, const Donor& donor, const git::Oid& onto, Rule rule,
+               const std::string& place, Attempt& attempt) {
+  git::Objects& objects = context.repo.objects();
+  const Attempt theirs = merge_by_rules(context, {objects.parent_tree(donor.first), onto, donor.tree});
+  if (!theirs.conflicts.empty() || theirs.tree == onto) return false;
+  for (const auto& change : objects.diff(onto, theirs.tree)) {
+    const bool is_adapted = change.after != objects.leaf(attempt.tree, change.path) ||
+                            std::any_of(attempt.conflicts.begin(), attempt.conflicts.end(),
+                                        [&](const auto& conflict) { return conflict.path == change.path; });
+    if (is_adapted &&
+        git::has_conflict_markers(objects.content(change.after), objects.content(change.before)))
+      return false;
+  }
+  for (const auto& ruled : theirs.resolutions) {
+    const auto same = [&](const Resolution& known) {
+      return known.path == ruled.path && known.rule == ruled.rule;
+    };
+    if (std::none_of(attempt.resolutions.begin(), attempt.resolutions.end(), same))
+      attempt.resolutions.push_back(ruled);
+  }
+  take_adapted_files(objects, onto, theirs.tree, rule,
+                     fmt::format("as in {} {}", donor.first.id.brief(), place), attempt);
+  return true;
+}
+
 }  // namespace
+
+bool is_newer_branch(const std::string& name, const std::string& than) {
+  const NumberedName one(name);
+  const NumberedName other(than);
+  return one.frame == other.frame && one.numbers > other.numbers;
+}
+
+std::vector<size_t> newest_first(const Strings& targets) {
+  std::vector<size_t> order;
+  for (size_t i = 0; i < targets.size(); ++i) {
+    const auto older = [&](size_t placed) { return is_newer_branch(targets[i], targets[placed]); };
+    order.insert(std::find_if(order.begin(), order.end(), older), i);
+  }
+  return order;
+}
+
+Strings newer_branches(const Context& context) {
+  constexpr size_t most_asked = 4;
+  Strings names;
+  for (const auto& branch : context.origin.branches()) {
+    if (is_newer_branch(branch.first, context.branch.name) && branch.first != context.source)
+      names.push_back(branch.first);
+  }
+  std::sort(names.begin(), names.end(), [](const auto& a, const auto& b) { return is_newer_branch(b, a); });
+  names.resize(std::min(names.size(), most_asked));
+  return names;
+}
 
 void reuse_newer_backport(const Context& context, const git::Commit& commit, const git::Oid& onto,
                           Attempt& attempt) {
   if (attempt.conflicts.empty()) return;
-  git::Objects& objects = context.repo.objects();
   for (const auto& name : newer_branches(context)) {
-    const auto holder = find_holder(context, context.origin.fetch_branch(name), commit);
-    if (!holder || *holder == commit.id) continue;
-    const git::Commit backport = objects.commit(*holder);
-    if (!picks_only(backport, commit) || !objects.has(backport.parents[0])) continue;
-    const Attempt theirs = merge_by_rules(context, {objects.parent_tree(backport), onto, backport.tree});
-    if (!theirs.conflicts.empty()) continue;
-    for (const auto& ruled : theirs.resolutions) {
-      const auto same = [&](const Resolution& known) {
-        return known.path == ruled.path && known.rule == ruled.rule;
-      };
-      if (std::none_of(attempt.resolutions.begin(), attempt.resolutions.end(), same))
-        attempt.resolutions.push_back(ruled);
-    }
-    take_adapted_files(objects, onto, theirs.tree, fmt::format("as in {} on {}", holder->brief(), name),
-                       attempt);
-    return;
+    const auto donor = find_merged(context, context.origin.fetch_branch(name), commit);
+    if (donor && take_from(context, *donor, onto, Rule::newer_backport, "on " + name, attempt)) return;
+  }
+  if (!context.other_backports) return;
+  const std::string& target = context.branch.name;
+  for (const auto& other : context.other_backports()) {
+    const auto found = find_unmerged(context.repo.objects(), other, commit);
+    if (!found) continue;
+    const Donor& donor = *found;
+    // An adaptation to older code may do without something that this target has.
+    if (is_newer_branch(target, other.target) && !had_same_conflicts(context.repo.objects(), donor, attempt))
+      continue;
+    if (was_automatic(context, commit, donor)) continue;
+    // Until it is merged, an agent's work stays marked as that wherever it goes.
+    const Rule rule = donor.repaired                          ? Rule::repair
+                      : is_newer_branch(other.target, target) ? Rule::newer_backport
+                                                              : Rule::other_backport;
+    if (take_from(context, donor, onto, rule, fmt::format("for {} ({})", other.target, other.where), attempt))
+      return;
   }
 }
 

@@ -57,6 +57,14 @@ Strings warnings_and_concerns(const Result& result) {
   return texts;
 }
 
+Json repair_json(const Repair& repair) {
+  return {{"attempts", repair.attempts},
+          {"finished", repair.finished},
+          {"explanation", or_null(repair.explanation)},
+          {"difference", or_null(repair.difference)},
+          {"best_attempt", or_null(repair.best_attempt)}};
+}
+
 Json link_json(const PullLink& link) {
   return {{"number", link.number}, {"url", link.url}, {"draft", link.draft}, {"created", link.created}};
 }
@@ -121,12 +129,15 @@ Json to_json(const Result& result) {
       {"head", or_null(result.head)},
       {"resolutions", array_of(result.resolutions, resolution_json)},
       {"conflicts", array_of(result.conflicts, conflict_json)},
+      {"unpicked", to_json(result.unpicked)},
       {"doubts", doubts_json(result.conflicts)},
       {"prerequisites", array_of(result.prerequisites, [](const Change& change) { return to_json(change); })},
       {"steps", array_of(result.steps, [](const StepResult& step) { return to_json(step); })},
       {"api", {{"added", result.api.added}, {"removed", result.api.removed}}},
       {"pull_request", maybe(result.pull_request, link_json)},
       {"worktree", or_null(result.worktree)},
+      {"brief", or_null(result.brief)},
+      {"repair", maybe(result.repair, repair_json)},
       {"reproduce", or_null(result.reproduce)},
       {"concerns", array_of(result.concerns, concern_json)},
       {"warnings", warnings_and_concerns(result)},

@@ -58,6 +58,8 @@ std::string md_conflicts(const Result& result) {
     return fmt::format("{} ({}){}", md_code(conflict.path), git::conflict_kind_name(conflict.kind),
                        conflict.note.empty() ? "" : ": " + md_inert(conflict.note));
   });
+  if (const Change* change = result.conflicting_change())
+    text += fmt::format("\nThe change that conflicts is {}.\n", md_change(*change));
   if (result.unpicked.size() > 1) {
     text += "\nThe first of these commits conflicts; the others are still to pick:\n\n" +
             md_list(result.unpicked, [](const git::Oid& id) { return id.hex(); });
@@ -69,6 +71,32 @@ std::string md_conflicts(const Result& result) {
   if (!result.reproduce.empty())
     text += "\nTo settle it, run this in any clone:\n\n" + md_block(result.reproduce, "sh");
   return text;
+}
+
+std::string md_explanation(const Repair& repair) {
+  return repair.explanation.empty() ? ""
+                                    : "\nThe agent's own explanation, which nothing has checked:\n\n" +
+                                          md_block(repair.explanation, "text", 4100);
+}
+
+std::string md_repair(const Result& result) {
+  if (!result.repair) return "";
+  const Repair& repair = *result.repair;
+  if (repair.finished) {
+    return "\n### Repaired by an agent: please review\n\n" +
+           (repair.difference.empty()
+                ? "The files that the agent edited gain and lose the same lines as in the source's change.\n"
+                : "How the files that the agent edited differ from the source's change:\n\n" +
+                      md_block(repair.difference, "diff", 12'000)) +
+           md_explanation(repair);
+  }
+  if (!result.needs_person()) return "";
+  if (repair.best_patch.empty()) return md_explanation(repair);
+  return md_explanation(repair) +
+         fmt::format(
+             "\n<details><summary>The agent's best attempt, which did not pass</summary>\n\n"
+             "To start from it, use `git apply` on {}.\n\n{}\n</details>\n",
+             md_code(result.target), md_block(repair.best_patch, "diff", 12'000));
 }
 
 std::string md_resolution(const Resolution& resolution) {
@@ -144,7 +172,7 @@ std::string markdown_details(const Result& result, size_t limit) {
   if (!result.conflicts.empty())
     text += "\n### Conflict markers are committed: do not merge\n\n" + md_conflicts(result);
   if (!result.concerns.empty()) text += "\n### Concerns: please review\n" + md_concerns(result.concerns);
-  text += "\n### Proof\n\n";
+  text += md_repair(result) + "\n### Proof\n\n";
   if (!result.steps.empty()) text += md_steps(result.steps) + md_failures(result.steps) + "\n";
   if (!any_with(result.steps, StepStatus::passed, StepKind::verify))
     text += "No verify step has passed: this is untested.\n";
@@ -180,15 +208,17 @@ std::string markdown_outcome(const Result& result) {
              md_warnings(result.warnings);
     case Status::conflict:
       return fmt::format("The backport to {} **conflicts**.{}\n\n", target, also) + md_conflicts(result) +
-             md_failures(result.steps) + md_warnings(result.warnings);
+             md_failures(result.steps) + md_repair(result) + md_warnings(result.warnings);
     case Status::failed:
       return fmt::format("The backport to {} **failed**.{}\n", target, also) + md_failures(result.steps) +
+             (result.repair && !result.repair->finished ? md_repair(result) : "") +
              (result.error ? "\n" + md_block(result.error->what(), "text") + "\n" +
                                  md_inert(result.error->hint()) + "\n"
                            : "");
     case Status::resolved:
-      return fmt::format("Backport to {}: {}. Conflicts were settled; please review them.\n", target,
-                         link.empty() ? "ready" : link) +
+      return fmt::format("Backport to {}: {}. {}\n", target, link.empty() ? "ready" : link,
+                         has_repair(result.resolutions) ? "An agent repaired it; please review it."
+                                                        : "Conflicts were settled; please review them.") +
              md_concerns(result.concerns);
     case Status::clean:
     case Status::open:

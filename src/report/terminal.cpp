@@ -32,9 +32,25 @@ std::string step_rows(const StepResult& step, Style style) {
   return step.log.empty() ? text : text + row("", "the whole log is in " + step.log);
 }
 
+std::string repair_rows(const Result& result) {
+  if (!result.repair) return "";
+  const Repair& repair = *result.repair;
+  std::string text;
+  if (!repair.difference.empty()) text += row("differs", truncate(repair.difference, 2000));
+  for (const auto& line : split(repair.explanation, '\n')) text += row("agent", "| " + line);
+  if (const auto& best = repair.best_attempt) {
+    text += row(
+        "best try",
+        result.worktree.empty()
+            ? fmt::format("to start from it: git switch -c {} {}", shell_quote(result.branch), best->brief())
+            : fmt::format("to start from it, in the worktree: git read-tree --reset -u {}", best->brief()));
+  }
+  return text;
+}
+
 std::string next_step_rows(const Result& result) {
   if (!result.worktree.empty()) {
-    return row("paused in", result.worktree) +
+    return row("paused in", result.worktree) + (result.brief.empty() ? "" : row("brief", result.brief)) +
            row("next",
                fmt::format("Edit the files there, then run `backhaul continue {0}`, or `backhaul abort {0}`.",
                            shell_quote(result.branch)));
@@ -65,6 +81,7 @@ std::string terminal_report(const Result& result, Style style) {
                                      resolution.detail.empty() ? "" : ", " + resolution.detail)));
     for (const auto& dropped : resolution.dropped) text += row("left out", truncate(dropped, 400));
   }
+  if (const Change* change = result.conflicting_change()) text += row("stops at", change_line(*change));
   for (const auto& conflict : result.conflicts) {
     text += row("conflict",
                 one_line(fmt::format("{} ({})", conflict.path, git::conflict_kind_name(conflict.kind))));
@@ -75,6 +92,7 @@ std::string terminal_report(const Result& result, Style style) {
   if (result.status == Status::conflict && !result.prerequisites.empty())
     text += row("", "--with-prerequisites takes them along");
   for (const auto& step : result.steps) text += step_rows(step, style);
+  text += repair_rows(result);
   if (!result.api.added.empty()) text += row("new API", summarise(result.api.added, 20));
   if (!result.api.removed.empty()) text += row("lost API", summarise(result.api.removed, 20));
   if (result.head)

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "model/concern.hpp"
+#include "model/step_result.hpp"
+#include "pick/compose.hpp"
+
+namespace backhaul::repair {
+
+/// No brief is longer. It fits in one argument of a command on Linux.
+inline constexpr size_t max_brief_bytes = 96'000;
+
+/// Where a backport stands. It has nothing from the forge, whose titles and comments strangers can edit.
+struct Situation {
+  git::Oids sources;  ///< All the commits of the backport, oldest first.
+  pick::Composition work;
+  git::Oids prerequisites;
+  Concerns concerns;
+  std::string toolkit;                ///< The CUDA version that the branch asks for, if any.
+  std::optional<StepResult> failure;  ///< The step that fails on the files as they are.
+  std::optional<StepResult> refusal;  ///< Why the last run of the command was not accepted.
+  int attempt = 0;  ///< From 1; 0 for a paused backport, which a person or their own agent finishes.
+};
+
+/// The Markdown that tells an agent or a person what to do, and all that backhaul knows about it.
+std::string write_brief(const pick::Context& context, const Situation& situation);
+
+}  // namespace backhaul::repair

@@ -1,0 +1,143 @@
+#include "repair/conflict_details.hpp"
+
+#include <fmt/format.h>
+
+#include "pick/file_texts.hpp"
+#include "report/escape.hpp"
+#include "textmerge/regions.hpp"
+
+namespace backhaul::repair {
+namespace {
+
+using textmerge::Range;
+
+/// A file's three versions as lines, and the places where the two sides' edits meet.
+struct ContestedFile {
+  explicit ContestedFile(const pick::FileTexts& texts)
+      : base(split_lines(texts.base)),
+        target(split_lines(texts.target)),
+        source(split_lines(texts.source)),
+        regions(textmerge::group(textmerge::diff(base, target), textmerge::diff(base, source),
+                                 textmerge::Contact::touch)) {
+    std::erase_if(regions, [&](const textmerge::Region& region) {
+      return !region.conflicting() || std::ranges::equal(region.target.of(target), region.source.of(source));
+    });
+  }
+
+  textmerge::Pieces base;
+  textmerge::Pieces target;
+  textmerge::Pieces source;
+  std::vector<textmerge::Region> regions;
+};
+
+std::string text_of(const textmerge::Pieces& lines, Range range) {
+  constexpr size_t most_bytes = 2500;
+  std::string text;
+  for (size_t at = range.begin; at < range.end; ++at) {
+    if (text.size() > most_bytes) return text + fmt::format("[... {} more lines]\n", range.end - at);
+    text.append(truncate(first_line(lines[at]), 400)).append("\n");
+  }
+  return text;
+}
+
+std::string what_each_side_did(const git::Conflict& conflict) {
+  if (!conflict.target && conflict.base)
+    return "The change edits this file, and the target has no such file. The checkout has the source's "
+           "version. "
+           "Look for the place where the target keeps this code, make the edit there and delete this file. "
+           "If "
+           "the target has no such code, only delete this file.\n";
+  if (!conflict.source && conflict.base)
+    return "The change deletes or moves this file, and the target has its own version of it. The checkout "
+           "has "
+           "the target's.\n";
+  return "This conflict has no markers. Compare the two versions with `git show`.\n";
+}
+
+/// `git log` for some lines of a file, or for all of it if `ranges` is empty. A failure costs only this text.
+std::string log_of(const git::Repository& repo, const git::Oid& fork, const git::Oid& tip,
+                   const std::string& path, const std::vector<Range>& ranges) {
+  Strings args{"log",           "--max-count=4",       "--no-color",
+               "--no-ext-diff", "--no-show-signature", "--format=commit %h, %as: %s"};
+  for (const auto& range : ranges)
+    args.push_back(fmt::format("-L{},{}:{}", range.begin + 1, range.end, path));
+  append(args, {tip.hex(), "^" + fork.hex()});
+  if (ranges.empty()) append(args, {"--name-status", "--", path});
+  const Exit exit = repo.attempt({.args = args, .timeout = std::chrono::seconds(5)});
+  if (!exit.ok()) return "The history could not be read.\n";
+  if (exit.out.empty()) return "None.\n";
+  static const Pattern header(R"((?m)^diff --git .*\n--- .*\n\+\+\+ .*\n)");
+  static const Pattern next_commit(R"((?m)^commit [0-9a-f]+, )");
+  const std::string log = header.replace(exit.out, "");
+  // Each commit is cut on its own, so that a long one does not hide the others.
+  std::string text;
+  const auto starts = next_commit.find_all(log);
+  for (size_t i = 0; i < starts.size(); ++i) {
+    const std::string_view one(starts[i][0].data(),
+                               i + 1 < starts.size() ? starts[i + 1][0].data() : log.data() + log.size());
+    const std::string_view shown = truncate(one, 900);
+    text += shown.size() == one.size() ? std::string(one)
+                                       : std::string(shown.substr(0, shown.rfind('\n'))) + "\n[...]\n\n";
+  }
+  return report::md_block(trim(text), "diff");
+}
+
+}  // namespace
+
+std::string describe_conflict(const pick::Context& context, const git::Conflict& conflict) {
+  std::string text =
+      fmt::format("### {} ({})\n\n", report::md_code(conflict.path), git::conflict_kind_name(conflict.kind));
+  if (!conflict.note.empty())
+    text += fmt::format("backhaul doubted an automatic merge: {}\n\n", truncate(conflict.note, 500));
+  const auto texts = pick::read_texts(context.repo.objects(), conflict);
+  if (!texts) return text + what_each_side_did(conflict);
+  const ContestedFile file(*texts);
+  constexpr size_t around = 3;
+  std::string places;
+  for (const auto& region : file.regions) {
+    const Range lines = region.target;
+    places += fmt::format(
+        "@@ line {} on the target @@\n{}<<<<<<< target\n{}||||||| base\n{}=======\n{}>>>>>>> source\n{}",
+        lines.begin + 1, text_of(file.target, {lines.begin - std::min(around, lines.begin), lines.begin}),
+        text_of(file.target, lines), text_of(file.base, region.base), text_of(file.source, region.source),
+        text_of(file.target, {lines.end, std::min(lines.end + around, file.target.size())}));
+  }
+  return text + (places.empty() ? what_each_side_did(conflict) : report::md_block(places, "text", 12'000));
+}
+
+std::string describe_history(const pick::Context& context, const pick::Composition& work,
+                             const git::Conflict& conflict, const git::Oid& fork) {
+  const git::Objects& objects = context.repo.objects();
+  const git::Commit commit = objects.commit(work.remaining.at(0));
+  std::vector<Range> on_target;
+  std::vector<Range> on_source;
+  if (const auto texts = pick::read_texts(objects, conflict)) {
+    const ContestedFile file(*texts);
+    // Where a side has no lines, those next to the gap tell how it came about.
+    const auto add = [](std::vector<Range>& ranges, Range range, size_t size) {
+      if (range.empty())
+        range = {range.begin - std::min<size_t>(range.begin, 1), std::min(range.end + 1, size)};
+      if (!range.empty() && ranges.size() < 10) ranges.push_back(range);
+    };
+    for (const auto& region : file.regions) {
+      add(on_target, region.target, file.target.size());
+      add(on_source, region.base, file.base.size());
+    }
+  }
+  if (objects.leaf(objects.tree_of(work.head), conflict.path) != conflict.target) on_target.clear();
+  // The source may have the file under another name.
+  std::string source_path = conflict.path;
+  if (conflict.base && objects.leaf(objects.parent_tree(commit), conflict.path) != conflict.base) {
+    for (const auto& change : objects.diff(objects.parent_tree(commit), commit.tree)) {
+      if (change.before == conflict.base) source_path = change.path;
+    }
+  }
+  return fmt::format("### {}\n\nOn the source, before this change:\n\n{}\nOn the target:\n\n{}",
+                     report::md_code(conflict.path),
+                     commit.parents.empty()
+                         ? "None.\n"
+                         : log_of(context.repo, fork, commit.parents[0], source_path, on_source),
+                     log_of(context.repo, fork, work.head, conflict.path, on_target));
+}
+
+}  // namespace backhaul::repair

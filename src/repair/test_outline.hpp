@@ -1,0 +1,27 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace backhaul::repair {
+
+/// What a test checks, as far as that can be seen without knowing its language.
+struct TestOutline {
+  std::string path;
+  long declarations = 0;  ///< Tests in different classes or files may share a name.
+  long skips = 0;         ///< Lines that skip it, expect it to fail or end it early.
+  /// Each assertion without its identifiers, so that renaming leaves it the same, and how often it occurs.
+  std::map<std::string, long> assertions;
+};
+
+using TestOutlines = std::map<std::string, TestOutline>;
+
+/// Whether a path is named as tests usually are.
+bool looks_like_test_file(std::string_view path);
+
+/// Adds a file's tests to `tests`, by name. In a test file, the lines outside them count as one more test,
+/// which has the file's path for a name.
+void outline_tests(const std::string& path, std::string_view text, bool is_test_file, TestOutlines& tests);
+
+}  // namespace backhaul::repair

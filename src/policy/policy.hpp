@@ -200,6 +200,8 @@ struct Policy {
   std::optional<Pattern> label_pattern = Pattern("^backport ([^ ]+)$", Pattern::Mode::ignoring_case);
   std::string label_branch = "$1";  ///< The branch's name, made from the groups of `label_pattern`.
   bool signoff = false;
+  std::optional<bool>
+      verified_commits;               ///< Whether the forge signs them. Absent: where the target requires it.
   std::optional<int> support_window;  ///< How many release lines `cut` keeps alive.
   std::vector<Branch> branches;
   Steps steps;

@@ -65,6 +65,12 @@ Json repair_json(const Repair& repair) {
           {"best_attempt", or_null(repair.best_attempt)}};
 }
 
+Json api_json(const ApiChange& api) {
+  Json json{{"added", api.added}, {"removed", api.removed}};
+  if (!api.changed.empty()) json["changed"] = api.changed;
+  return json;
+}
+
 Json link_json(const PullLink& link) {
   return {{"number", link.number}, {"url", link.url}, {"draft", link.draft}, {"created", link.created}};
 }
@@ -101,12 +107,15 @@ Json to_json(const StepResult& step) {
           {"driver", or_null(step.driver)},
           {"gpu", or_null(step.gpu)},
           {"log", or_null(step.log)},
-          {"tail", or_null(step.tail)}};
+          {"tail", or_null(step.tail)},
+          {"tree", or_null(step.tree)},
+          {"modified", step.modified},
+          {"before", maybe(step.before, step_status_name)}};
 }
 
 StepResult step_from_json(const Json& json) {
   const auto text = [&](const char* key) {
-    return json.at(key).is_null() ? "" : json[key].get<std::string>();
+    return json.value(key, Json()).is_null() ? "" : json[key].get<std::string>();
   };
   return {.name = text("name"),
           .kind = step_kind_name.parse(text("kind")).value_or(StepKind::verify),
@@ -116,7 +125,10 @@ StepResult step_from_json(const Json& json) {
           .toolkit = text("toolkit"),
           .driver = text("driver"),
           .gpu = text("gpu"),
-          .tail = text("tail")};
+          .tail = text("tail"),
+          .tree = text("tree"),
+          .modified = json.value("modified", Strings()),
+          .before = step_status_name.parse(text("before"))};
 }
 
 Json to_json(const Result& result) {
@@ -133,7 +145,7 @@ Json to_json(const Result& result) {
       {"doubts", doubts_json(result.conflicts)},
       {"prerequisites", array_of(result.prerequisites, [](const Change& change) { return to_json(change); })},
       {"steps", array_of(result.steps, [](const StepResult& step) { return to_json(step); })},
-      {"api", {{"added", result.api.added}, {"removed", result.api.removed}}},
+      {"api", api_json(result.api)},
       {"pull_request", maybe(result.pull_request, link_json)},
       {"worktree", or_null(result.worktree)},
       {"brief", or_null(result.brief)},

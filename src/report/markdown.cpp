@@ -158,6 +158,9 @@ std::string md_resolutions(const std::vector<Resolution>& resolutions, size_t ro
 
 std::string describe_step(const StepResult& step) {
   Strings parts;
+  if (step.before == StepStatus::failed) parts.emplace_back("fails without the fix, passes with it");
+  if (step.before == StepStatus::passed)
+    parts.emplace_back("passes without the fix too, so the branch may not need this change");
   if (!step.entry.empty()) parts.push_back("on " + step.entry);
   if (!step.toolkit.empty()) parts.push_back("CUDA " + step.toolkit);
   if (!step.gpu.empty()) parts.push_back(step.gpu);
@@ -176,6 +179,13 @@ std::string markdown_details(const Result& result, size_t limit) {
   if (!result.steps.empty()) text += md_steps(result.steps) + md_failures(result.steps) + "\n";
   if (!any_with(result.steps, StepStatus::passed, StepKind::verify))
     text += "No verify step has passed: this is untested.\n";
+  Strings trees;
+  for (const auto& step : result.steps) {
+    if (!step.tree.empty()) add_once(trees, step.tree);
+  }
+  if (!trees.empty()) text += "The verify steps ran on the tree " + md_names(trees) + ".\n";
+  if (!result.api.changed.empty())
+    text += "\nPublic names whose declaration changed: " + md_names(result.api.changed) + "\n";
   if (!result.api.removed.empty())
     text += "\n**Public names removed:** " + md_names(result.api.removed) + "\n";
   if (!result.api.added.empty()) text += "\nPublic names added: " + md_names(result.api.added) + "\n";

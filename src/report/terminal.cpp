@@ -94,6 +94,7 @@ std::string terminal_report(const Result& result, Style style) {
   for (const auto& step : result.steps) text += step_rows(step, style);
   text += repair_rows(result);
   if (!result.api.added.empty()) text += row("new API", summarise(result.api.added, 20));
+  if (!result.api.changed.empty()) text += row("API edit", summarise(result.api.changed, 20));
   if (!result.api.removed.empty()) text += row("lost API", summarise(result.api.removed, 20));
   if (result.head)
     text += row("commit", result.head->brief() + (result.branch.empty() ? "" : " for " + result.branch));

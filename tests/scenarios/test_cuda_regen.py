@@ -126,3 +126,15 @@ def test_api_rules_that_find_nothing_do_not_pass(backhaul, project):
     project.set_policy(POLICY | {"api": [{"match": "apis", "symbol": r"^def (\w+)"}]})
     steps = pick(backhaul, project, {"spec": "write\n"}).result["steps"]
     assert [step["status"] for step in steps if step["kind"] == "api"] == ["skipped"]
+
+
+def test_a_name_whose_declaration_changed_is_listed(backhaul, project):
+    old = "def close(file): ...\ndef seek(\n    file,\n    offset,\n): ...\ndef tell(file): return 1\n"
+    new = "def close(file, force): ...\ndef seek(\n    file,\n    where,\n): ...\ndef tell(file): return 2\n"
+    for branch in ("main", "rel"):
+        project.commit(branch, {"api/manual.py": old + "def sync(a, b): ...\n"})
+    result = pick(
+        backhaul, project, {"api/manual.py": new + "def sync(\n    a,  # first\n    b,\n): ...\n"}
+    ).result
+    assert (result["status"], result["api"]["changed"]) == ("clean", ["close", "seek"])
+    assert "declaration changed: `close`, `seek`" in project.open_pulls()[0].body

@@ -2,27 +2,29 @@
 
 #include <fmt/format.h>
 
-#include "pipeline/plan.hpp"
+#include "backport/labels.hpp"
 #include "versions/component.hpp"
 
-namespace backhaul::bot {
+namespace backhaul::check {
 namespace {
 
 constexpr size_t max_guessed_branches = 30;
 
 /// Topic branches are left out: building on one of those is deliberate.
-Strings long_lived_branches(pipeline::Session& session, const PullRequest& pull) {
-  Strings names{session.source_branch()};
-  for (const auto& branch : session.policy().branches) add_once(names, branch.name);
-  for (const auto& target : pipeline::labelled_targets(session, pull)) add_once(names, target);
+Strings long_lived_branches(backport::Pipeline& pipeline, const PullRequest& pull) {
+  Strings names{pipeline.policy.source};
+  for (const auto& branch : pipeline.policy.branches) add_once(names, branch.name);
+  for (const auto& target : backport::labelled_targets(pipeline.clone.origin(), pipeline.policy, pull.labels))
+    add_once(names, target.name);
   static const Pattern release_like(
       R"((?i)^(?:(?:rel|releases?|stable|maint|maintenance|lts|support|branch)(?:[-/_]?v?\d[\d.]*x?)?|v?\d+\.[\d.]*x?(?:-\w+)?)$)");
-  const auto& branches = session.origin().branches();
+  const auto& branches = pipeline.clone.origin().branches();
   const size_t limit = names.size() + max_guessed_branches;
   for (auto branch = branches.rbegin(); branch != branches.rend() && names.size() < limit; ++branch) {
     if (release_like.matches(branch->first)) add_once(names, branch->first);
   }
-  std::erase_if(names, [&](const auto& name) { return name == pull.base || !session.origin().tip(name); });
+  std::erase_if(names,
+                [&](const auto& name) { return name == pull.base || !pipeline.clone.origin().tip(name); });
   return names;
 }
 
@@ -33,15 +35,15 @@ long count_beyond(const git::Repository& repo, const git::Oid& head, const git::
   return parse_number(trim(repo.run({args}))).value();
 }
 
-void check_version(pipeline::Session& session, Check& check, const policy::Component& component,
+void check_version(backport::Pipeline& pipeline, Check& check, const policy::Component& component,
                    const git::Oid& before, const git::Oid& after) {
-  const git::Objects& objects = session.objects();
+  const git::Objects& objects = pipeline.clone.objects();
   const auto was = versions::read_version(objects, objects.tree_of(before), component);
   const auto now = versions::read_version(objects, objects.tree_of(after), component);
   if (!now || now == was) return;
   const std::string& branch = check.pull.base;
-  const versions::ComponentState state(session.repo(), session.origin(), component,
-                                       session.policy().branch(branch), before);
+  const versions::ComponentState state(pipeline.clone.repo(), pipeline.clone.origin(), component,
+                                       pipeline.policy.branch(branch), before);
   if (!now->is_on(state.line())) {
     check.problems.push_back({Fault::version_line,
                               fmt::format("it takes {} to {}, which is not on the line {} that {} releases",
@@ -55,21 +57,21 @@ void check_version(pipeline::Session& session, Check& check, const policy::Compo
 
 }  // namespace
 
-void check_base(pipeline::Session& session, Check& check) {
+void check_base(backport::Pipeline& pipeline, Check& check) {
   const PullRequest& pull = check.pull;
-  const Strings others = long_lived_branches(session, pull);
+  const Strings others = long_lived_branches(pipeline, pull);
   if (pull.commits == 1 || others.empty()) return;
-  git::Origin& origin = session.origin();
+  git::Origin& origin = pipeline.clone.origin();
   const git::Oid head(pull.head_commit);
   const git::Oid base = origin.fetch_branch(pull.base);
   git::Oids tips{head, base};
   for (const auto& name : others) tips.push_back(*origin.tip(name));
   origin.connect(tips);
 
-  const long listed = count_beyond(session.repo(), head, {base});
+  const long listed = count_beyond(pipeline.clone.repo(), head, {base});
   long own = listed;
   for (const auto& name : others) {
-    const long beyond = count_beyond(session.repo(), head, {base, *origin.tip(name)});
+    const long beyond = count_beyond(pipeline.clone.repo(), head, {base, *origin.tip(name)});
     // With no commit of its own, it is a deliberate merge of that branch.
     if (beyond == 0) return check.right_base.clear();
     if (beyond < own) std::tie(own, check.right_base) = std::pair(beyond, name);
@@ -85,9 +87,9 @@ void check_base(pipeline::Session& session, Check& check) {
                    pull.number, shell_quote(check.right_base), pull.base)});
 }
 
-void check_branch_rules(pipeline::Session& session, Check& check, const git::Oid& before,
+void check_branch_rules(backport::Pipeline& pipeline, Check& check, const git::Oid& before,
                         const git::Oid& after) {
-  const policy::Branch branch = session.policy().branch(check.pull.base);
+  const policy::Branch branch = pipeline.policy.branch(check.pull.base);
   if (branch.state == policy::State::retired) {
     check.problems.push_back({Fault::branch_state,
                               fmt::format("{} is retired and takes no changes", branch.name),
@@ -96,9 +98,9 @@ void check_branch_rules(pipeline::Session& session, Check& check, const git::Oid
     check.warnings.push_back(
         fmt::format("{} is frozen: merge this only if it was asked for explicitly", branch.name));
   }
-  for (const auto& component : session.policy().components) {
+  for (const auto& component : pipeline.policy.components) {
     try {
-      check_version(session, check, component, before, after);
+      check_version(pipeline, check, component, before, after);
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::refused) throw;
       check.warnings.push_back(
@@ -107,4 +109,4 @@ void check_branch_rules(pipeline::Session& session, Check& check, const git::Oid
   }
 }
 
-}  // namespace backhaul::bot
+}  // namespace backhaul::check

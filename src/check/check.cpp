@@ -2,24 +2,23 @@
 
 #include <fmt/format.h>
 
+#include "backport/labels.hpp"
+#include "backport/plan.hpp"
 #include "check/base.hpp"
 #include "check/difference.hpp"
 #include "git/merge.hpp"
-#include "pipeline/changes.hpp"
-#include "pipeline/compose_stage.hpp"
-#include "pipeline/queue.hpp"
 
-namespace backhaul::bot {
+namespace backhaul::check {
 namespace {
 
 /// An open pull request as the one commit that squashing it now would land.
-Change would_land(pipeline::Session& session, Check& check, const git::Oid& fork) {
-  git::Objects& objects = session.objects();
+Change would_land(backport::Pipeline& pipeline, Check& check, const git::Oid& fork) {
+  git::Objects& objects = pipeline.clone.objects();
   const PullRequest& pull = check.pull;
-  git::Oid parent = session.origin().fetch_branch(pull.base);
+  git::Oid parent = pipeline.clone.origin().fetch_branch(pull.base);
   git::Oid tree = objects.tree_of(git::Oid(pull.head_commit));
   const git::Merge merge =
-      git::merge_trees(session.repo(), {objects.tree_of(fork), objects.tree_of(parent), tree});
+      git::merge_trees(pipeline.clone.repo(), {objects.tree_of(fork), objects.tree_of(parent), tree});
   if (merge.conflicts.empty()) {
     tree = merge.tree;
   } else {
@@ -30,21 +29,15 @@ Change would_land(pipeline::Session& session, Check& check, const git::Oid& fork
   return {pull.number, {objects.write_carrier(tree, {parent}, "trial")}, pull.title, pull};
 }
 
-Result try_backport(pipeline::Session& session, const pipeline::Wish& wish, const Change& change) {
-  const pipeline::Options options;
-  pipeline::Job job = pipeline::plan_backport(session, options, wish.target, wish.asked, {change});
-  if (job.is_live()) {
-    pipeline::guard(job, [&] {
-      // The remote lacks a trial commit, so it cannot be asked for that commit's history later on.
-      session.origin().connect({*job.result.base, session.origin().fetch_branch(change.pull->base)});
-      pipeline::choose_regenerated(session, options, job, nullptr);
-      const pick::Context context = pipeline::context_of(session, options, job);
-      pick::compose(context, job.work);
-      if (!job.work.conflicts.empty()) pipeline::note_prerequisites(session, context, job);
-      pipeline::record_composition(session, options, job);
+Result try_backport(backport::Pipeline& pipeline, const backport::Target& target, const Change& change) {
+  git::Origin& origin = pipeline.clone.origin();
+  backport::Plan plan = backport::plan_backport(origin, pipeline.policy, target, {change});
+  // The remote lacks a trial commit, so it cannot be asked for that commit's history later on.
+  if (!plan.stop)
+    plan.stop = backport::catch_failure([&] {
+      origin.connect({*plan.base, origin.fetch_branch(change.pull->base)});
     });
-  }
-  Result result = std::move(job.result);
+  Result result = pipeline.try_out(plan);
   result.head.reset();
   result.branch.clear();
   if (!change.pull->merged) {
@@ -55,17 +48,19 @@ Result try_backport(pipeline::Session& session, const pipeline::Wish& wish, cons
   return result;
 }
 
-std::vector<pipeline::Wish> wishes_to_try(pipeline::Session& session, Check& check, const Strings& targets) {
-  std::vector<pipeline::Wish> wishes;
-  for (const auto& target : targets) wishes.push_back({target, pipeline::Asked::explicitly});
-  if (!targets.empty()) return wishes;
-  wishes = pipeline::labelled_wishes(session, check.pull);
-  if (const auto why = pipeline::why_labels_are_ignored(session, check.pull); why && !wishes.empty()) {
+std::vector<backport::Target> targets_to_try(backport::Pipeline& pipeline, Check& check,
+                                             const Strings& targets) {
+  std::vector<backport::Target> chosen;
+  for (const auto& target : targets) chosen.push_back({target, backport::Asked::explicitly});
+  if (!targets.empty()) return chosen;
+  chosen = backport::labelled_targets(pipeline.clone.origin(), pipeline.policy, check.pull.labels);
+  if (const auto why = backport::why_labels_are_ignored(pipeline.policy, check.pull);
+      why && !chosen.empty()) {
     check.warnings.push_back(
-        fmt::format("its backport labels ask for nothing, since it is not for {}", session.source_branch()));
-    wishes.clear();
+        fmt::format("its backport labels ask for nothing, since it is not for {}", pipeline.policy.source));
+    chosen.clear();
   }
-  return wishes;
+  return chosen;
 }
 
 }  // namespace
@@ -75,37 +70,38 @@ bool Check::has_conflicts() const {
                      [](const auto& result) { return result.needs_person(); });
 }
 
-Check check_pull(pipeline::Session& session, const PullRequest& pull, const Strings& targets) {
+Check check_pull(backport::Pipeline& pipeline, const PullRequest& pull, const Strings& targets) {
   Check check{pull};
-  pipeline::require_some_target(session, targets);
+  backport::require_some_target(pipeline.clone.origin(), pipeline.policy, targets);
   std::optional<Change> change;
   git::Oid before;
   git::Oid after(pull.head_commit);
   if (pull.merged) {
-    change = pipeline::landed_changes(session, {pull}, {}).at(0);
+    change = backport::ChangeReader(pipeline.clone, pipeline.forge()).landed({pull}).at(0);
     after = change->commits.back();
-    before = session.objects().commit(change->commits[0]).parents.at(0);
+    before = pipeline.clone.objects().commit(change->commits[0]).parents.at(0);
   } else {
-    const auto fork = session.origin().connect({after, session.origin().fetch_branch(pull.base)});
+    const auto fork =
+        pipeline.clone.origin().connect({after, pipeline.clone.origin().fetch_branch(pull.base)});
     if (!fork) {
       throw Error(ErrorKind::refused, fmt::format("#{} shares no history with {}", pull.number, pull.base),
                   "Rebase it onto its base.");
     }
     before = *fork;
-    check_base(session, check);
+    check_base(pipeline, check);
   }
   // All else would be about the commits that it drags along.
   if (!check.right_base.empty()) return check;
 
-  for (const auto& wish : wishes_to_try(session, check, targets)) {
-    if (!change) change = would_land(session, check, before);
-    check.results.push_back(try_backport(session, wish, *change));
+  for (const auto& target : targets_to_try(pipeline, check, targets)) {
+    if (!change) change = would_land(pipeline, check, before);
+    check.results.push_back(try_backport(pipeline, target, *change));
   }
-  if (pull.base != session.source_branch()) {
-    compare_with_sources(session, check, before, after);
-    check_branch_rules(session, check, before, after);
+  if (pull.base != pipeline.policy.source) {
+    compare_with_sources(pipeline, check, before, after);
+    check_branch_rules(pipeline, check, before, after);
   }
   return check;
 }
 
-}  // namespace backhaul::bot
+}  // namespace backhaul::check

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "backport/pipeline.hpp"
 #include "model/result.hpp"
-#include "pipeline/session.hpp"
 
-namespace backhaul::bot {
+namespace backhaul::check {
 
 enum class Fault { wrong_base, branch_state, version_line };
 inline constexpr Names<Fault, 3> fault_name{{"wrong-base", "branch-state", "version-line"}};
@@ -41,6 +41,6 @@ struct Check {
 
 /// `backhaul check`. It reads the pull request's commits, and checks out and runs nothing. With no
 /// `targets`, those of its labels are tried.
-Check check_pull(pipeline::Session& session, const PullRequest& pull, const Strings& targets);
+Check check_pull(backport::Pipeline& pipeline, const PullRequest& pull, const Strings& targets);
 
-}  // namespace backhaul::bot
+}  // namespace backhaul::check

@@ -2,11 +2,11 @@
 
 #include "check/check.hpp"
 
-namespace backhaul::bot {
+namespace backhaul::check {
 
 /// Finds what a pull request into a release branch backports, by its words and its commits' `cherry picked
 /// from` lines, and how its change from `before` to `after` departs from a plain pick of that.
-void compare_with_sources(pipeline::Session& session, Check& check, const git::Oid& before,
+void compare_with_sources(backport::Pipeline& pipeline, Check& check, const git::Oid& before,
                           const git::Oid& after);
 
-}  // namespace backhaul::bot
+}  // namespace backhaul::check

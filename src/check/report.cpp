@@ -4,12 +4,11 @@
 
 #include <nlohmann/json.hpp>
 
-#include "github/checks.hpp"
 #include "report/escape.hpp"
 #include "report/json.hpp"
 #include "report/markdown.hpp"
 
-namespace backhaul::bot {
+namespace backhaul::check {
 namespace {
 
 constexpr size_t max_check_text = 60000;
@@ -131,14 +130,15 @@ std::string json_check(const Check& check) {
                                   {"warnings", check.warnings}}}});
 }
 
-void post_check(github::Client& client, const Check& check) {
-  github::post_verdict(client, {.name = "backhaul",
-                                .commit = git::Oid(check.pull.head_commit).hex(),
-                                .conclusion = !check.problems.empty() ? "failure"
-                                              : check.has_conflicts() ? "neutral"
-                                                                      : "success",
-                                .title = verdict_of(check),
-                                .summary = markdown_check(check)});
+void post_check(forge::Forge& forge, const Check& check) {
+  using State = forge::Check::State;
+  forge.post_check({.name = "backhaul",
+                    .commit = git::Oid(check.pull.head_commit).hex(),
+                    .state = !check.problems.empty() ? State::failure
+                             : check.has_conflicts() ? State::neutral
+                                                     : State::success,
+                    .title = verdict_of(check),
+                    .summary = markdown_check(check)});
 }
 
-}  // namespace backhaul::bot
+}  // namespace backhaul::check

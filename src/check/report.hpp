@@ -3,7 +3,7 @@
 #include "check/check.hpp"
 #include "report/terminal.hpp"
 
-namespace backhaul::bot {
+namespace backhaul::check {
 
 std::string terminal_check(const Check& check, report::Style style);
 std::string markdown_check(const Check& check);
@@ -11,6 +11,6 @@ std::string json_check(const Check& check);
 
 /// Shows it on the pull request: as a check run or, for a token that is not an App's, as a commit status.
 /// Only a problem fails it. A backport that will conflict is no reason to keep a fix from the source.
-void post_check(github::Client& client, const Check& check);
+void post_check(forge::Forge& forge, const Check& check);
 
-}  // namespace backhaul::bot
+}  // namespace backhaul::check

@@ -9,7 +9,7 @@
 #include "report/json.hpp"
 #include "report/markdown.hpp"
 
-namespace backhaul::bot {
+namespace backhaul::ci {
 namespace {
 
 constexpr size_t max_summary = 1'000'000;
@@ -17,9 +17,8 @@ constexpr size_t max_summary = 1'000'000;
 /// As korthout/backport-action counts: a draft with conflicts is a success, and a backport that was open
 /// already is neither that nor a failure.
 std::optional<bool> success_of(const Result& result) {
-  if (result.status == Status::open) return std::nullopt;
-  if (result.status == Status::skipped)
-    return result.prerequisites.empty() ? std::nullopt : std::optional(false);
+  if (result.status == Status::open || result.status == Status::skipped) return std::nullopt;
+  if (result.status == Status::waiting) return false;
   return !result.needs_person() ||
          (result.status == Status::conflict && result.pull_request && result.pull_request->created);
 }
@@ -97,7 +96,7 @@ void write_outputs(const Environment& environment, const Outputs& outputs) {
 }
 
 std::string summary_of(const Outcome& outcome) {
-  std::string text = outcome.check ? markdown_check(*outcome.check) : "";
+  std::string text = outcome.check ? check::markdown_check(*outcome.check) : "";
   for (const auto& result : outcome.results)
     text +=
         fmt::format("### {}\n\n{}\n", report::md_text(headline(result)), report::markdown_outcome(result));
@@ -145,4 +144,4 @@ std::string annotations_of(const Error& error) {
   return annotation("error", fmt::format("{}. {}", error.what(), error.hint()));
 }
 
-}  // namespace backhaul::bot
+}  // namespace backhaul::ci

@@ -3,7 +3,7 @@
 #include "ci/run.hpp"
 
 /// What GitHub Actions shows of a run, and hands to later steps.
-namespace backhaul::bot {
+namespace backhaul::ci {
 
 using Outputs = std::vector<std::pair<std::string, std::string>>;
 
@@ -23,4 +23,4 @@ std::string annotations_of(const Error& error);
 /// Whether a result should turn the job red.
 bool is_alarming(const Outcome& outcome, const Result& result);
 
-}  // namespace backhaul::bot
+}  // namespace backhaul::ci

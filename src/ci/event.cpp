@@ -2,14 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "github/reading.hpp"
+#include "http/json.hpp"
 #include "util/files.hpp"
 #include "util/pattern.hpp"
 
-namespace backhaul::bot {
+namespace backhaul::ci {
 namespace {
 
-using github::field;
+using http::field;
 constexpr size_t max_payload = size_t{32} << 20U;  // GitHub's own limit is 25 MB.
 
 void read_push(const Json& payload, Event& event) {
@@ -42,7 +42,7 @@ Event parse_event(const std::string& name, const std::string& text) {
         .merged = field(pull, "/merged", false),
         .merge_commit = field(pull, "/merge_commit_sha"),
         .commits = field(pull, "/commits", 1L),
-        .labels = event.action == "labeled" ? Strings{event.label} : github::each(pull, "labels", "name")};
+        .labels = event.action == "labeled" ? Strings{event.label} : http::each(pull, "labels", "name")};
   } else if (name == "issue_comment") {
     if (!field<Json>(payload.at("issue"), "/pull_request").is_null())
       event.pr = payload["issue"].at("number").get<long>();
@@ -105,4 +105,4 @@ std::optional<Strings> parse_command(std::string_view comment) {
   return branches;
 }
 
-}  // namespace backhaul::bot
+}  // namespace backhaul::ci

@@ -3,11 +3,11 @@
 #include <optional>
 
 #include "git/oid.hpp"
-#include "github/pulls.hpp"
+#include "model/pull_request.hpp"
 #include "util/environment.hpp"
 #include "util/text.hpp"
 
-namespace backhaul::bot {
+namespace backhaul::ci {
 
 struct PushedCommit {
   git::Oid id;
@@ -47,4 +47,4 @@ std::optional<Strings> parse_command(std::string_view comment);
 /// The words between spaces, line ends and commas.
 Strings words_of(std::string_view text);
 
-}  // namespace backhaul::bot
+}  // namespace backhaul::ci

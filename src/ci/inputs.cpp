@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "ci/event.hpp"
-#include "ci/placeholders.hpp"
-#include "github/reading.hpp"
+#include "policy/korthout_template.hpp"
+#include "util/json.hpp"
 
-namespace backhaul::bot {
+namespace backhaul::ci {
 namespace {
 
 Error bad_input(const std::string& name, const std::string& problem, const std::string& hint) {
@@ -100,7 +100,7 @@ void Inputs::apply_names(policy::Policy& policy) const {
     }
   }
   const auto take = [&](const char* name, std::string& setting) {
-    if (!text(name).empty()) setting = respell_template(text(name));
+    if (!text(name).empty()) setting = policy::respell_template(text(name));
   };
   take("branch_name", policy.pull_request.branch);
   take("pull_title", policy.pull_request.title);
@@ -136,13 +136,13 @@ void Inputs::apply_metadata(policy::PullRequestOptions& options) const {
   options.auto_merge = merges ? method : policy::AutoMerge::off;
 }
 
-void Inputs::apply(pipeline::Session& session) const {
-  policy::Policy& policy = session.policy();
-  if (from_action() && session.policy_text().name.empty()) policy.pull_request = korthout_defaults();
+policy::Policy Inputs::laid_over(policy::Policy policy) const {
+  if (from_action() && policy.file.name.empty()) policy.pull_request = korthout_defaults();
   apply_names(policy);
   apply_metadata(policy.pull_request);
   if (on_conflict_) policy.pull_request.on_conflict = *on_conflict_;
   if (text("cherry_picking_merge_mode") == "whitespace_tolerant") policy.resolve.infer = true;
+  return policy;
 }
 
-}  // namespace backhaul::bot
+}  // namespace backhaul::ci

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "pipeline/session.hpp"
+#include "policy/policy.hpp"
 
-namespace backhaul::bot {
+namespace backhaul::ci {
 
 /// The inputs of action.yml, which are korthout/backport-action's. They arrive as INPUT_* variables.
 class Inputs {
@@ -17,8 +17,8 @@ public:
   [[nodiscard]] std::optional<long> source_pr() const;
   [[nodiscard]] Strings targets() const;
 
-  /// Lays the given inputs over the session's policy.
-  void apply(pipeline::Session& session) const;
+  /// `policy` with the inputs that were given in place of its own values.
+  [[nodiscard]] policy::Policy laid_over(policy::Policy policy) const;
 
 private:
   void require_one_of(const std::string& name, const Strings& allowed) const;
@@ -30,4 +30,4 @@ private:
   std::optional<policy::Fallback> on_conflict_;
 };
 
-}  // namespace backhaul::bot
+}  // namespace backhaul::ci

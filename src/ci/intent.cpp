@@ -2,13 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "backport/status_comment.hpp"
 #include "ci/pushed.hpp"
 #include "ci/requests.hpp"
-#include "pipeline/changes.hpp"
-#include "pipeline/head_start.hpp"
-#include "publish/status_comment.hpp"
+#include "history/claims.hpp"
 
-namespace backhaul::bot {
+namespace backhaul::ci {
 namespace {
 
 using Kind = Intent::Kind;
@@ -27,99 +26,134 @@ Strings dispatched(const Event& event, const Strings& names) {
   return {};
 }
 
-Intent serve_landed(RequestReader& reader, const std::vector<PullRequest>& pulls) {
-  Intent intent{Kind::backport};
-  for (const auto& pull : pulls) {
-    pipeline::Request request = reader.automatic(pull);
-    if (!request.wishes.empty()) intent.requests.push_back(std::move(request));
+bool looks_like_backport(const PullRequest& pull) {
+  static const Pattern named(R"((?i)^\W*(?:backport|cherry-pick))");
+  return read_marker(pull.body) || !history::claimed_pulls(pull).empty() || named.matches(pull.head) ||
+         named.matches(pull.title);
+}
+
+class IntentReader {
+public:
+  IntentReader(git::Clone& clone, forge::Forge& forge, const std::function<policy::Policy()>& read_policy,
+               const Event& event, const Inputs& inputs)
+      : clone_(clone), forge_(forge), read_policy_(read_policy), event_(event), inputs_(inputs) {}
+
+  Intent read() {
+    if (event_.name == "issue_comment") return on_comment();
+    if (inputs_.source_pr() && inputs_.source_pr() != event_.pr)
+      return on_request({*inputs_.source_pr()}, {});
+    if (event_.name == "push") return on_push();
+    if (event_.pr) return on_pull_request();
+    if (event_.name == "workflow_dispatch" || event_.name == "schedule") return on_dispatch();
+    return nothing_to_do(fmt::format("backhaul does not act on {} events", event_.name));
   }
-  return intent.requests.empty() ? nothing_to_do("nothing that was merged asks for a backport") : intent;
-}
 
-Intent on_push(pipeline::Session& session, RequestReader& reader, const Event& event, const Inputs& inputs) {
-  if (event.branch.empty()) return nothing_to_do("the push did not add to a branch");
-  // The default branch is nearly always the source, so its pull requests are read before the policy is.
-  std::optional<std::vector<PullRequest>> pulls;
-  const bool is_default = event.branch == event.default_branch;
-  if (is_default) pulls = pulls_of_push(session, event, inputs.targets());
-  inputs.apply(session);
-  if (event.branch != session.source_branch()) return {.kind = Kind::retry, .targets = {event.branch}};
-  if (!is_default) pulls = pulls_of_push(session, event, inputs.targets());
-  return pulls ? serve_landed(reader, *pulls) : Intent{Kind::pending};
-}
+private:
+  policy::Policy policy_with_inputs() { return inputs_.laid_over(read_policy_()); }
 
-Intent on_pull_request(pipeline::Session& session, RequestReader& reader, const Event& event,
-                       const Inputs& inputs) {
-  if (event.action == "closed" || event.action == "labeled")
-    pipeline::fetch_ahead(session, event.snapshot, inputs.targets());
-  const PullRequest pull = reader.read({*event.pr}, {}).at(0);
-  if (pull.open) return {.kind = Kind::check, .requests = {{pull}}};
-  if (!pull.merged) return nothing_to_do(fmt::format("#{} was closed without being merged", pull.number));
-  const bool asks = event.action == "closed" ||
-                    (event.action == "labeled" &&
-                     (!inputs.targets().empty() || !session.policy().targets_of(event.label).empty()));
-  if (!asks) return nothing_to_do("this event asks for no backport");
-  Intent intent = serve_landed(reader, {pull});
-  // A workflow need not listen for pushes to learn that a release branch has moved.
-  if (event.action == "closed" && pull.base != session.source_branch())
-    return {.kind = Kind::retry, .targets = {pull.base}};
-  return intent;
-}
-
-Intent on_request(RequestReader& reader, const std::vector<long>& numbers, const Strings& targets) {
-  Intent intent{Kind::backport};
-  for (const auto& pull : reader.read(numbers, targets)) {
-    if (pull.merged || pull.open) intent.requests.push_back(reader.explicit_request(pull, targets));
-    if (!pull.merged && !pull.open) intent.requests.push_back({pull});
+  std::vector<PullRequest> looking_ahead(std::vector<PullRequest> pulls, Strings targets) {
+    append(targets, inputs_.targets());
+    if (pulls.size() == 1) changes_.look_ahead(pulls[0], targets);
+    return pulls;
   }
-  return intent;
-}
 
-Intent on_comment(pipeline::Session& session, RequestReader& reader, const Event& event,
-                  const Inputs& inputs) {
-  const auto number = inputs.source_pr() ? inputs.source_pr() : event.pr;
-  if (event.action != "created" || !number) return nothing_to_do("it is not a new comment on a pull request");
-  if (event.by_bot || publish::is_status_comment(event.comment))
-    return nothing_to_do("a bot wrote the comment");
-  // A workflow that names the pull request has a command of its own.
-  const auto targets = inputs.source_pr() ? Strings() : parse_command(event.comment);
-  if (!targets) return nothing_to_do("no line of the comment starts with /backport");
-  if (!github::may_write(session.github(), event.commenter))
-    return nothing_to_do(fmt::format("/backport takes write permission, which {} lacks", event.commenter));
-  return on_request(reader, {*number}, *targets);
-}
-
-Intent on_dispatch(pipeline::Session& session, RequestReader& reader, const Event& event,
-                   const Inputs& inputs) {
-  const Strings targets = dispatched(event, {"to", "target_branches", "target_branch", "targets", "target",
-                                             "branches", "branch", "backport_branch"});
-  std::vector<long> numbers;
-  for (const auto& word :
-       dispatched(event, {"pr", "pull_request", "pr_number", "pull_number", "source_pr_number", "number"})) {
-    const auto number = pipeline::pull_number(session, word);
-    if (!number) {
-      throw Error(ErrorKind::usage, fmt::format("'{}' is not a pull request", word),
-                  "Give its number or its URL, or nothing for all that is owed.");
+  Intent serve_landed(const policy::Policy& policy, const std::vector<PullRequest>& pulls) {
+    Intent intent{.kind = Kind::backport, .policy = policy};
+    for (const auto& pull : pulls) {
+      backlog::Request request = RequestReader(clone_, policy, forge_, inputs_).automatic(pull);
+      if (!request.targets.empty()) intent.requests.push_back(std::move(request));
     }
-    add_once(numbers, *number);
+    return intent.requests.empty() ? nothing_to_do("nothing that was merged asks for a backport") : intent;
   }
-  if (!numbers.empty()) return on_request(reader, numbers, targets);
-  inputs.apply(session);
-  return {.kind = Kind::pending, .targets = targets};
-}
+
+  Intent on_push() {
+    if (event_.branch.empty()) return nothing_to_do("the push did not add to a branch");
+    // The default branch is nearly always the source, so its pull requests are read before the policy is.
+    const bool is_default = event_.branch == event_.default_branch;
+    auto pulls = is_default ? pulls_of_push(clone_, forge_, event_) : std::nullopt;
+    if (pulls) looking_ahead(*pulls, {});
+    const policy::Policy policy = policy_with_inputs();
+    if (event_.branch != policy.source)
+      return {.kind = Kind::retry, .targets = {event_.branch}, .policy = policy};
+    if (!is_default) pulls = pulls_of_push(clone_, forge_, event_);
+    return pulls ? serve_landed(policy, *pulls) : Intent{.kind = Kind::pending, .policy = policy};
+  }
+
+  Intent on_pull_request() {
+    if (event_.action == "closed" || event_.action == "labeled")
+      changes_.look_ahead(event_.snapshot, inputs_.targets());
+    const PullRequest pull = looking_ahead(changes_.read_pulls({*event_.pr}), {}).at(0);
+    policy::Policy policy = policy_with_inputs();
+    if (pull.open) return {.kind = Kind::check, .requests = {{pull}}, .policy = policy};
+    if (!pull.merged) return nothing_to_do(fmt::format("#{} was closed without being merged", pull.number));
+    const bool asks = event_.action == "closed" ||
+                      (event_.action == "labeled" &&
+                       (!inputs_.targets().empty() || !policy.targets_of(event_.label).empty()));
+    if (!asks) return nothing_to_do("this event asks for no backport");
+    // korthout/backport-action takes changes from any branch, and with no policy nothing says otherwise.
+    if (inputs_.from_action() && policy.file.name.empty() && !looks_like_backport(pull))
+      policy.source = pull.base;
+    Intent intent = serve_landed(policy, {pull});
+    // A workflow need not listen for pushes to learn that a release branch has moved.
+    if (event_.action == "closed" && pull.base != policy.source)
+      return {.kind = Kind::retry, .targets = {pull.base}, .policy = policy};
+    return intent;
+  }
+
+  Intent on_request(const std::vector<long>& numbers, const Strings& targets) {
+    const auto pulls = looking_ahead(changes_.read_pulls(numbers), targets);
+    Intent intent{.kind = Kind::backport, .policy = policy_with_inputs()};
+    RequestReader reader(clone_, intent.policy, forge_, inputs_);
+    for (const auto& pull : pulls)
+      intent.requests.push_back(pull.merged || pull.open ? reader.explicit_request(pull, targets)
+                                                         : backlog::Request{pull});
+    return intent;
+  }
+
+  Intent on_comment() {
+    const auto number = inputs_.source_pr() ? inputs_.source_pr() : event_.pr;
+    if (event_.action != "created" || !number)
+      return nothing_to_do("it is not a new comment on a pull request");
+    if (event_.by_bot || backport::is_status_comment(event_.comment))
+      return nothing_to_do("a bot wrote the comment");
+    // A workflow that names the pull request has a command of its own.
+    const auto targets = inputs_.source_pr() ? Strings() : parse_command(event_.comment);
+    if (!targets) return nothing_to_do("no line of the comment starts with /backport");
+    if (!forge_.may_write(event_.commenter))
+      return nothing_to_do(fmt::format("/backport takes write permission, which {} lacks", event_.commenter));
+    return on_request({*number}, *targets);
+  }
+
+  Intent on_dispatch() {
+    const Strings targets = dispatched(event_, {"to", "target_branches", "target_branch", "targets", "target",
+                                                "branches", "branch", "backport_branch"});
+    std::vector<long> numbers;
+    for (const auto& word : dispatched(
+             event_, {"pr", "pull_request", "pr_number", "pull_number", "source_pr_number", "number"})) {
+      const auto number = changes_.pull_number(word);
+      if (!number) {
+        throw Error(ErrorKind::usage, fmt::format("'{}' is not a pull request", word),
+                    "Give its number or its URL, or nothing for all that is owed.");
+      }
+      add_once(numbers, *number);
+    }
+    if (!numbers.empty()) return on_request(numbers, targets);
+    return {.kind = Kind::pending, .targets = targets, .policy = policy_with_inputs()};
+  }
+
+  git::Clone& clone_;
+  forge::Forge& forge_;
+  const std::function<policy::Policy()>& read_policy_;
+  const Event& event_;
+  const Inputs& inputs_;
+  backport::ChangeReader changes_{clone_, &forge_};
+};
 
 }  // namespace
 
-Intent read_intent(pipeline::Session& session, const Event& event, const Inputs& inputs) {
-  RequestReader reader(session, inputs);
-  if (event.name == "issue_comment") return on_comment(session, reader, event, inputs);
-  if (inputs.source_pr() && inputs.source_pr() != event.pr)
-    return on_request(reader, {*inputs.source_pr()}, {});
-  if (event.name == "push") return on_push(session, reader, event, inputs);
-  if (event.pr) return on_pull_request(session, reader, event, inputs);
-  if (event.name == "workflow_dispatch" || event.name == "schedule")
-    return on_dispatch(session, reader, event, inputs);
-  return nothing_to_do(fmt::format("backhaul does not act on {} events", event.name));
+Intent read_intent(git::Clone& clone, forge::Forge& forge, const std::function<policy::Policy()>& read_policy,
+                   const Event& event, const Inputs& inputs) {
+  return IntentReader(clone, forge, read_policy, event, inputs).read();
 }
 
-}  // namespace backhaul::bot
+}  // namespace backhaul::ci

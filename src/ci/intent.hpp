@@ -1,10 +1,10 @@
 #pragma once
 
+#include "backlog/queue.hpp"
 #include "ci/event.hpp"
 #include "ci/inputs.hpp"
-#include "pipeline/queue.hpp"
 
-namespace backhaul::bot {
+namespace backhaul::ci {
 
 /// What an event asks for. Finding that out writes nothing.
 struct Intent {
@@ -18,11 +18,13 @@ struct Intent {
 
   Kind kind = Kind::nothing;
   std::string reason;  ///< Why there is nothing to do.
-  std::vector<pipeline::Request> requests;
+  std::vector<backlog::Request> requests;
   Strings targets;
+  policy::Policy policy;  ///< With the action's inputs laid over it. Not read if there is nothing to do.
 };
 
-/// Also lays the inputs over the policy, unless there is nothing to do.
-Intent read_intent(pipeline::Session& session, const Event& event, const Inputs& inputs);
+/// `read_policy` is called as late as it can be, so that other reading overlaps with the fetch for it.
+Intent read_intent(git::Clone& clone, forge::Forge& forge, const std::function<policy::Policy()>& read_policy,
+                   const Event& event, const Inputs& inputs);
 
-}  // namespace backhaul::bot
+}  // namespace backhaul::ci

@@ -1,13 +1,13 @@
 #pragma once
 
 #include "ci/event.hpp"
-#include "pipeline/session.hpp"
+#include "forge/forge.hpp"
+#include "git/clone.hpp"
 
-namespace backhaul::bot {
+namespace backhaul::ci {
 
 /// The pull requests that a push landed on its branch. Absent if it has too many commits to ask about.
-/// A single one gets a head start towards `named`.
-std::optional<std::vector<PullRequest>> pulls_of_push(pipeline::Session& session, const Event& event,
-                                                      const Strings& named);
+std::optional<std::vector<PullRequest>> pulls_of_push(git::Clone& clone, forge::Forge& forge,
+                                                      const Event& event);
 
-}  // namespace backhaul::bot
+}  // namespace backhaul::ci

@@ -1,28 +1,29 @@
 #pragma once
 
+#include "backlog/queue.hpp"
 #include "ci/inputs.hpp"
-#include "pipeline/queue.hpp"
 
-namespace backhaul::bot {
+namespace backhaul::ci {
 
 /// Turns pull requests into requests, by their labels and the action's inputs.
 class RequestReader {
 public:
-  RequestReader(pipeline::Session& session, const Inputs& inputs) : session_(session), inputs_(inputs) {}
-
-  /// Reads pull requests, then the policy, and lays the inputs over it. `targets` are those that were named.
-  std::vector<PullRequest> read(const std::vector<long>& numbers, Strings targets);
+  RequestReader(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge, const Inputs& inputs)
+      : clone_(clone), policy_(policy), forge_(forge), inputs_(inputs) {}
 
   /// What a pull request asks for by being merged: nothing, if it is a backport itself.
-  pipeline::Request automatic(const PullRequest& pull);
+  backlog::Request automatic(const PullRequest& pull);
+
   /// What a person asks for. With no `targets`, that is its labels, or else the only active release branch.
-  pipeline::Request explicit_request(const PullRequest& pull, Strings targets);
+  backlog::Request explicit_request(const PullRequest& pull, Strings targets);
 
 private:
-  pipeline::Request request_for(const PullRequest& pull, const std::vector<pipeline::Wish>& wishes);
+  backlog::Request request_for(const PullRequest& pull, const std::vector<backport::Target>& targets);
 
-  pipeline::Session& session_;
+  git::Clone& clone_;
+  const policy::Policy& policy_;
+  forge::Forge& forge_;
   const Inputs& inputs_;
 };
 
-}  // namespace backhaul::bot
+}  // namespace backhaul::ci

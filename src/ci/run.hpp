@@ -3,20 +3,20 @@
 #include "check/check.hpp"
 #include "ci/intent.hpp"
 
-namespace backhaul::bot {
+namespace backhaul::ci {
 
 /// Which part of the work this job does. With neither folder, all of it.
-struct Part {
-  fs::path hand_off;  ///< Prepare the work there, and write nothing to GitHub.
+struct BotOptions {
+  fs::path hand_off;  ///< Prepare the work there, and write nothing to the forge.
   fs::path publish;   ///< Publish the work that was prepared there.
-  std::vector<fs::path> verdicts;
+  std::vector<fs::path> results;
   bool dry_run = false;
   bool no_steps = false;
 };
 
 struct Outcome {
   Results results;
-  std::optional<Check> check;
+  std::optional<check::Check> check;
   Strings notices;
   /// Whether `results` are second tries, whose conflicts were reported the first time.
   bool retried = false;
@@ -25,6 +25,7 @@ struct Outcome {
 };
 
 /// `backhaul bot`.
-Outcome run_bot(pipeline::Session& session, const Event& event, const Inputs& inputs, const Part& part);
+Outcome run_bot(git::Clone& clone, forge::Forge& forge, const backport::Settings& settings,
+                const Intent& intent, const BotOptions& bot);
 
-}  // namespace backhaul::bot
+}  // namespace backhaul::ci

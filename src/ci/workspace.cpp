@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
-namespace backhaul::bot {
+#include "forge/site.hpp"
+
+namespace backhaul::ci {
 namespace {
 
 /// Shallow and without blobs: a clean pick needs only the few files that it touches.
-void make_empty_clone(const fs::path& folder, const pipeline::Settings& settings) {
+void make_empty_clone(const fs::path& folder, const backport::Settings& settings) {
   const auto server = lookup(settings.environment, "GITHUB_SERVER_URL");
   const std::string repository = settings.repository.empty()
                                      ? lookup(settings.environment, "GITHUB_REPOSITORY").value_or("")
@@ -23,19 +25,20 @@ void make_empty_clone(const fs::path& folder, const pipeline::Settings& settings
               fmt::format("[remote \"origin\"]\nurl = {}\npromisor = true\n"
                           "partialCloneFilter = blob:none\n[backhaul]\nscratch = true\n",
                           url));
+  // From git 2.46, this saves each fetch and push a round trip that is only refused.
+  if (!forge::tokens_in(settings.environment).empty())
+    append_file(folder / ".git/config", "[http]\nproactiveAuth = basic\n");
   // With this file, fetches get a depth.
   write_file(folder / ".git/shallow", "");
 }
 
 }  // namespace
 
-void choose_identity(pipeline::Session& session, const Inputs& inputs) {
-  git::Repository& repo = session.repo();
-  const Environment& environment = session.settings().environment;
+void choose_identity(git::Repository& repo, const Inputs& inputs) {
   const auto choose = [&](const std::string& part, const std::string& variable, const std::string& fallback) {
     std::string value = inputs.text("git_committer_" + part);
     if (value.empty() && repo.config().contains("user." + part)) return;
-    if (value.empty()) value = lookup(environment, "GIT_COMMITTER_" + variable).value_or(fallback);
+    if (value.empty()) value = lookup(repo.environment(), "GIT_COMMITTER_" + variable).value_or(fallback);
     repo.set_variable("GIT_COMMITTER_" + variable, value);
     repo.set_variable("GIT_AUTHOR_" + variable, value);
   };
@@ -43,7 +46,7 @@ void choose_identity(pipeline::Session& session, const Inputs& inputs) {
   choose("email", "EMAIL", "github-actions[bot]@users.noreply.github.com");
 }
 
-Workspace::Workspace(pipeline::Settings settings, const Inputs& inputs, Progress& progress) {
+Workspace::Workspace(backport::Settings given, const Inputs& inputs) : settings(std::move(given)) {
   if (const std::string token = inputs.text("github_token"); !token.empty())
     settings.environment["GH_TOKEN"] = token;
   if (const std::string folder = inputs.text("github_workspace");
@@ -52,16 +55,12 @@ Workspace::Workspace(pipeline::Settings settings, const Inputs& inputs, Progress
   // A repository that merely encloses an empty workspace is not the job's.
   const bool is_clone = fs::exists(settings.directory / ".git") || fs::exists(settings.directory / "objects");
   if (!is_clone) {
-    settings.directory = scratch_.emplace().path();
+    settings.directory = scratch.emplace().path();
     settings.environment = git::without_repository(settings.environment);
     make_empty_clone(settings.directory, settings);
+    if (const auto folder = lookup(settings.environment, "RUNNER_TEMP"))
+      settings.logs = fs::absolute(*folder) / "backhaul-logs";
   }
-  session_.emplace(settings, progress);
-  if (const auto folder = lookup(settings.environment, "RUNNER_TEMP"); folder && scratch_)
-    session_->keep_logs_in(fs::path(*folder) / "backhaul-logs");
-  // From git 2.46, this saves each fetch and push a round trip that is only refused.
-  if (scratch_ && !session_->tokens().empty()) session_->repo().add_config("http.proactiveAuth", "basic");
-  choose_identity(*session_, inputs);
 }
 
-}  // namespace backhaul::bot
+}  // namespace backhaul::ci

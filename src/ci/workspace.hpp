@@ -1,23 +1,21 @@
 #pragma once
 
+#include "backport/options.hpp"
 #include "ci/inputs.hpp"
+#include "git/repository.hpp"
 
-namespace backhaul::bot {
+namespace backhaul::ci {
 
 /// Commits as the inputs say or, where git knows no user, as GitHub Actions.
-void choose_identity(pipeline::Session& session, const Inputs& inputs);
+void choose_identity(git::Repository& repo, const Inputs& inputs);
 
-/// A session in the job's checkout or, if there is none, in a repository of the bot's own that holds only
-/// what gets fetched.
-class Workspace {
-public:
-  Workspace(pipeline::Settings settings, const Inputs& inputs, Progress& progress);
+/// Where the bot works: in the job's checkout or, if there is none, in a repository of its own that holds
+/// only what gets fetched.
+struct Workspace {
+  Workspace(backport::Settings given, const Inputs& inputs);
 
-  pipeline::Session& session() { return *session_; }
-
-private:
-  std::optional<Scratch> scratch_;
-  std::optional<pipeline::Session> session_;
+  backport::Settings settings;
+  std::optional<Scratch> scratch;
 };
 
-}  // namespace backhaul::bot
+}  // namespace backhaul::ci

@@ -76,7 +76,16 @@ void Origin::read_local_branches() {
   }
 }
 
+void Origin::start_listing() {
+  if (!listed_ && !listing_.valid() && is_online())
+    listing_ = std::async(std::launch::async, [this] { read_remote_branches(); });
+}
+
 const std::map<std::string, Oid>& Origin::branches() {
+  if (listing_.valid()) {
+    listing_.get();
+    listed_ = true;
+  }
   if (!listed_) is_online() ? read_remote_branches() : read_local_branches();
   listed_ = true;
   return branches_;

@@ -20,6 +20,8 @@ public:
   [[nodiscard]] const std::string& remote() const { return remote_; }
   [[nodiscard]] bool is_online() const { return reach_ == Reach::online; }
 
+  /// Starts to list the branches beside the caller.
+  void start_listing();
   /// Every branch. Offline, a local branch hides a remote-tracking one of the same name.
   const std::map<std::string, Oid>& branches();
   std::optional<Oid> tip(const std::string& branch);
@@ -61,6 +63,7 @@ private:
   std::map<std::string, Oid> branches_;
   std::string default_branch_;
   std::unique_ptr<Fetch> ahead_;
+  std::future<void> listing_;
 };
 
 }  // namespace backhaul::git

@@ -10,6 +10,14 @@ git::Oids commits_of(const Changes& changes) {
   return commits;
 }
 
+std::vector<PullRequest> pulls_of(const Changes& changes) {
+  std::vector<PullRequest> pulls;
+  for (const auto& change : changes) {
+    if (change.pull) pulls.push_back(*change.pull);
+  }
+  return pulls;
+}
+
 std::optional<long> pr_in_subject(std::string_view subject) {
   static const Pattern merged(R"(^Merge pull request #(\d{1,9})\b)");
   static const Pattern squashed(R"(\(#(\d{1,9})\)\s*$)");

@@ -21,6 +21,8 @@ struct Change {
 using Changes = std::vector<Change>;
 
 git::Oids commits_of(const Changes& changes);
+/// Those that were read from the forge.
+std::vector<PullRequest> pulls_of(const Changes& changes);
 
 /// The pull request that a subject says it landed: `... (#123)` or `Merge pull request #123 ...`.
 std::optional<long> pr_in_subject(std::string_view subject);

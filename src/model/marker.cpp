@@ -35,7 +35,7 @@ std::optional<Marker> read_marker(std::string_view body) {
   body.remove_prefix(start + marker_start.size());
   try {
     const auto json = Json::parse(body.substr(0, body.find(marker_end)));
-    return Marker{json.at("command"),
+    return Marker{operation_name.parse(json.at("command").get<std::string>()).value_or(Operation::unknown),
                   json.at("target"),
                   json.at("prs"),
                   json.at("commits"),
@@ -56,7 +56,7 @@ std::optional<Marker> read_marker(std::string_view body) {
 std::string with_marker(std::string_view body, const Marker& marker) {
   const auto [before, after] = around_marker(body);
   const std::string json = dump({{"format", 1},
-                                 {"command", marker.command},
+                                 {"command", operation_name(marker.operation)},
                                  {"target", marker.target},
                                  {"prs", marker.prs},
                                  {"commits", marker.commits},

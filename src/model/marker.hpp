@@ -1,13 +1,18 @@
 #pragma once
 
 #include "model/pull_request.hpp"
+#include "util/names.hpp"
 
 namespace backhaul {
+
+/// The command that made a pull request. `unknown` is one of a later release.
+enum class Operation { pick, regen, sync, bump, cut, unknown };
+inline constexpr Names<Operation, 6> operation_name{{"pick", "regen", "sync", "bump", "cut", "unknown"}};
 
 /// What backhaul records, invisibly, at the end of each pull request that it opens. Later releases must
 /// go on reading it: see docs/formats.md.
 struct Marker {
-  std::string command = "pick";
+  Operation operation = Operation::pick;
   std::string target;
   std::vector<long> prs;
   Strings commits;

@@ -9,9 +9,10 @@
 
 namespace backhaul {
 
-enum class Status { clean, resolved, present, open, skipped, conflict, failed };
-inline constexpr Names<Status, 7> status_name{
-    {"clean", "resolved", "present", "open", "skipped", "conflict", "failed"}};
+enum class Status { clean, resolved, present, open, skipped, conflict, failed, waiting };
+/// Reports call a backport that waits for its prerequisites `skipped`.
+inline constexpr Names<Status, 8> status_name{
+    {"clean", "resolved", "present", "open", "skipped", "conflict", "failed", "skipped"}};
 
 struct PullLink {
   long number = 0;
@@ -43,6 +44,12 @@ struct Result {
   std::string brief;      ///< The file that describes the paused conflict.
   std::optional<Repair> repair;
 
+  /// Whether it has a change for the next stage to work on.
+  [[nodiscard]] bool can_proceed() const { return status == Status::clean || status == Status::resolved; }
+  [[nodiscard]] bool needs_review() const {
+    return std::any_of(resolutions.begin(), resolutions.end(),
+                       [](const auto& one) { return one.needs_review; });
+  }
   [[nodiscard]] bool needs_person() const { return status == Status::conflict || status == Status::failed; }
   /// After a conflict in a backport of several changes, the one that met it. Otherwise null.
   [[nodiscard]] const Change* conflicting_change() const {

@@ -78,9 +78,9 @@ bool follows_unseen_change(const git::Objects& objects, git::Commit last, long c
 }
 
 /// A pull request's commits. Where GitHub stops listing, they come from its head.
-std::vector<PullCommit> own_commits(const git::Repository& repo, github::Client& client,
+std::vector<PullCommit> own_commits(const git::Repository& repo, forge::Forge& forge,
                                     const PullRequest& pull) {
-  if (pull.commits <= static_cast<long>(max_listed_commits)) return github::list_commits(client, pull.number);
+  if (pull.commits <= static_cast<long>(max_listed_commits)) return forge.commits_of(pull.number);
   std::vector<PullCommit> own;
   for (const auto& id :
        repo.run_for_ids({{"rev-list", "--first-parent", "--reverse",
@@ -97,8 +97,8 @@ int landing_depth(const PullRequest& pull) {
   return static_cast<int>(std::max(pull.commits, 1L)) + 2;
 }
 
-Change landed_change(const git::Repository& repo, github::Client& client, const PullRequest& pull,
-                     const std::vector<PullFile>& files) {
+Change landed_change(const git::Repository& repo, forge::Forge& forge, const PullRequest& pull) {
+  const std::vector<PullFile> files = forge.files_of(pull.number);
   const git::Objects& objects = repo.objects();
   const git::Commit last = objects.commit(git::Oid(pull.merge_commit));
   const auto change_of = [&](git::Oids commits) {
@@ -115,7 +115,7 @@ Change landed_change(const git::Repository& repo, github::Client& client, const 
     return change_of(commits_of_merge(repo, last, std::max(pull.commits, 1L)));
   }
   if (pull.commits != 1 && (!alone.identical || follows_unseen_change(objects, last, pull.commits, files))) {
-    git::Oids commits = rebased_commits(objects, last, own_commits(repo, client, pull));
+    git::Oids commits = rebased_commits(objects, last, own_commits(repo, forge, pull));
     // The oldest matches may have reached the base earlier, through a pull request beneath this one.
     for (; commits.size() > 1; commits.erase(commits.begin())) {
       const git::Oid start = objects.parent_tree(objects.commit(commits[0]));

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "forge/forge.hpp"
 #include "git/repository.hpp"
-#include "github/pulls.hpp"
 #include "model/change.hpp"
 
 namespace backhaul::pick {
@@ -9,10 +9,9 @@ namespace backhaul::pick {
 /// How many generations of a pull request's merge commit a shallow clone needs to tell what it landed.
 int landing_depth(const PullRequest& pull);
 
-/// What a merged pull request landed, however it was merged. The commits are checked against `files`,
+/// What a merged pull request landed, however it was merged. The commits are checked against
 /// the pull request's own change; if they disagree it refuses rather than guess.
-Change landed_change(const git::Repository& repo, github::Client& client, const PullRequest& pull,
-                     const std::vector<PullFile>& files);
+Change landed_change(const git::Repository& repo, forge::Forge& forge, const PullRequest& pull);
 
 /// A pull request found by its number in the subjects of a branch's history.
 std::optional<Change> change_in_history(const git::Repository& repo, const git::Oid& tip, long number);

@@ -25,6 +25,20 @@ Branch Policy::branch(std::string_view name) const {
   return Branch{.name = std::string(name), .steps = steps};
 }
 
+Strings Policy::release_branches() const {
+  Strings names;
+  for (const auto& listed : branches) {
+    if (listed.name != source && listed.state != State::retired) names.push_back(listed.name);
+  }
+  return names;
+}
+
+Strings Policy::active_branches() const {
+  Strings names = release_branches();
+  std::erase_if(names, [&](const std::string& name) { return branch(name).state != State::active; });
+  return names;
+}
+
 Strings Policy::targets_of(std::string_view label) const {
   if (lower(label).starts_with(queue_label_prefix))
     return split(label.substr(queue_label_prefix.size()), ' ');

@@ -195,6 +195,17 @@ struct Component {
   Globs paths;                     ///< What its release notes cover; empty for everything.
 };
 
+/// Where a repository may keep its policy.
+inline constexpr std::array policy_paths{".github/backhaul.yml",  ".github/backhaul.yaml",
+                                         ".gitea/backhaul.yml",   ".gitea/backhaul.yaml",
+                                         ".forgejo/backhaul.yml", ".forgejo/backhaul.yaml"};
+
+/// A policy as it was read, so that it can be stored and read again.
+struct File {
+  std::string name;  ///< Empty if the repository has none.
+  std::string text;
+};
+
 struct Policy {
   std::string source;  ///< Empty for the default branch.
   std::optional<Pattern> label_pattern = Pattern("^backport ([^ ]+)$", Pattern::Mode::ignoring_case);
@@ -210,9 +221,14 @@ struct Policy {
   RepairOptions repair;
   ToolkitOptions toolkits;
   std::vector<Component> components;
+  File file;
 
   /// The branch as listed, or an active one with the policy's steps.
   [[nodiscard]] Branch branch(std::string_view name) const;
+  /// The listed branches, other than the source, that are not retired.
+  [[nodiscard]] Strings release_branches() const;
+  /// Those of them that are not frozen either.
+  [[nodiscard]] Strings active_branches() const;
   /// The branches that a label asks for, whatever its case. Empty if it triggers nothing.
   [[nodiscard]] Strings targets_of(std::string_view label) const;
 };

@@ -2,56 +2,55 @@
 
 #include <fmt/format.h>
 
-#include "pipeline/plan.hpp"
-#include "pipeline/run.hpp"
+#include "backport/plan.hpp"
 #include "report/escape.hpp"
+#include "steps/runner.hpp"
 #include "versions/component.hpp"
 
-namespace backhaul::pipeline {
+namespace backhaul::release {
 namespace {
 
 constexpr std::string_view toolkit_name = "ctk";
 
-std::string bump_branch(const std::string& name, const versions::Version& version, const Job& job) {
-  return fmt::format("bump-{}-{}-on-{}", name, version.text, job.result.target);
+std::string bump_branch(const std::string& name, const versions::Version& version,
+                        const std::string& target) {
+  return fmt::format("bump-{}-{}-on-{}", name, version.text, target);
 }
 
-void propose_version(Session& session, const Options& options, Job& job, const policy::Component& component,
-                     const std::string& request) {
-  const std::string& target = job.result.target;
-  versions::ComponentState state(session.repo(), session.origin(), component, session.policy().branch(target),
-                                 job.work.head);
+backport::Proposal propose_version(git::Clone& clone, const policy::Branch& branch, const git::Oid& tip,
+                                   const policy::Component& component, const std::string& request) {
+  const std::string& target = branch.name;
+  versions::ComponentState state(clone.repo(), clone.origin(), component, branch, tip);
   const versions::Version version = state.resolve(request);
   state.require_available(version);
+  Strings warnings;
   if (state.written() == version && state.written()->text == version.text)
-    job.result.warnings.push_back(fmt::format("{} is at {} already", component.name, version.text));
+    warnings.push_back(fmt::format("{} is at {} already", component.name, version.text));
   const auto now = state.current();
-  git::Objects& objects = session.objects();
-  propose(session, options, job,
-          {.command = "bump",
-           .branch = bump_branch(component.name, version, job),
-           .title = fmt::format("Bump {} to {}", component.name, version.text),
-           .opening = fmt::format("Takes {}{} to {} on {}.", report::md_code(component.name),
-                                  now ? " from " + now->text : "", version.text, report::md_code(target)),
-           .tree = versions::write_version(objects, objects.tree_of(job.work.head), component, version)});
+  git::Objects& objects = clone.objects();
   if (!state.written()) {
-    job.result.warnings.push_back(fmt::format(
+    warnings.push_back(fmt::format(
         "the version of {0} comes from tags; `backhaul release {0} {1} --to {2}` makes the tag {3}",
         shell_quote(component.name), shell_quote(version.text), shell_quote(target),
         state.tag_name(version)));
   }
+  return {.branch = bump_branch(component.name, version, branch.name),
+          .title = fmt::format("Bump {} to {}", component.name, version.text),
+          .description = fmt::format("Takes {}{} to {} on {}.", report::md_code(component.name),
+                                     now ? " from " + now->text : "", version.text, report::md_code(target)),
+          .tree = versions::write_version(objects, objects.tree_of(tip), component, version),
+          .warnings = warnings};
 }
 
-void propose_toolkit(Session& session, const Options& options, Job& job, const std::string& request) {
-  const policy::Branch branch = session.policy().branch(job.result.target);
+backport::Proposal propose_toolkit(git::Clone& clone, const policy::Branch& branch, const git::Oid& tip,
+                                   const std::string& request) {
   if (!branch.ctk || branch.ctk->file.empty()) {
     throw Error(ErrorKind::refused, fmt::format("no file of {} pins its toolkit", branch.name),
                 "Change the branch's `ctk` in the policy and run `backhaul regen`, or make it {file: ..., "
                 "key: ...}.");
   }
-  git::Objects& objects = session.objects();
-  const versions::Version now =
-      versions::parse_version(steps::pinned_toolkit(objects, branch, job.work.head)).value();
+  git::Objects& objects = clone.objects();
+  const versions::Version now = versions::parse_version(steps::pinned_toolkit(objects, branch, tip)).value();
   const auto part = versions::part_name.parse(request);
   const versions::Version version =
       part ? versions::next_version(now, *part) : *versions::parse_version(request);
@@ -67,30 +66,28 @@ void propose_toolkit(Session& session, const Options& options, Job& job, const s
         fmt::format("CUDA {} is not on the line {} that {} is named for", version.text, line, branch.name),
         "Choose a toolkit of that line, or start a branch with `backhaul cut`.");
   }
-  propose(session, options, job,
-          {.command = "bump",
-           .branch = bump_branch(std::string(toolkit_name), version, job),
-           .title = fmt::format("Use CUDA Toolkit {} on {}", version.text, branch.name),
-           .opening = fmt::format("Takes the toolkit of {} from {} to {}, and reruns the generators with it.",
-                                  report::md_code(branch.name), now.text, version.text),
-           .tree = versions::write_toolkit_pin(objects, objects.tree_of(job.work.head), *branch.ctk,
-                                               version.text),
-           .regenerate_all = version.text != now.text});
+  return {
+      .branch = bump_branch(std::string(toolkit_name), version, branch.name),
+      .title = fmt::format("Use CUDA Toolkit {} on {}", version.text, branch.name),
+      .description = fmt::format("Takes the toolkit of {} from {} to {}, and reruns the generators with it.",
+                                 report::md_code(branch.name), now.text, version.text),
+      .tree = versions::write_toolkit_pin(objects, objects.tree_of(tip), *branch.ctk, version.text),
+      .regenerate_all = version.text != now.text};
 }
 
 }  // namespace
 
-Strings versioned_targets(Session& session, const Options& options, const std::string& component,
-                          const std::string& request) {
-  if (!options.targets.empty()) return chosen_targets(session, options);
+Strings versioned_targets(git::Origin& origin, const policy::Policy& policy, const Strings& named,
+                          const std::string& component, const std::string& request) {
+  if (!named.empty()) return backport::chosen_targets(origin, policy, named);
   const auto version = versions::parse_version(request);
-  Strings names = session.release_branches();
+  Strings names = policy.release_branches();
   // The source takes part only where the version itself points at it, or there is nothing else.
-  if (version || names.empty()) names.push_back(session.source_branch());
+  if (version || names.empty()) names.push_back(policy.source);
   Strings fitting;
   Strings others;
   for (const auto& name : names) {
-    const policy::Branch branch = session.policy().branch(name);
+    const policy::Branch branch = policy.branch(name);
     if (branch.state != policy::State::active) continue;
     const auto declared = branch.lines.find(component);
     const bool declares = declared != branch.lines.end();
@@ -98,7 +95,7 @@ Strings versioned_targets(Session& session, const Options& options, const std::s
     // A branch that names the lines of other components alone does not release this one.
     if (version ? !line.empty() && version->is_on(line) : declares || branch.lines.empty())
       fitting.push_back(name);
-    if (name != session.source_branch() || names.size() == 1) others.push_back(name);
+    if (name != policy.source || names.size() == 1) others.push_back(name);
   }
   const Strings& meant = fitting.empty() ? others : fitting;
   if (meant.size() == 1) return meant;
@@ -108,25 +105,21 @@ Strings versioned_targets(Session& session, const Options& options, const std::s
               "Name the branch with --to.");
 }
 
-Results run_bump(Session& session, const Options& options, const std::string& name,
-                 const std::string& request) {
-  const auto& components = session.policy().components;
+Results run_bump(backport::Pipeline& pipeline, const std::string& name, const std::string& request) {
+  git::Clone& clone = pipeline.clone;
+  const policy::Policy& policy = pipeline.policy;
+  const auto& components = policy.components;
   const bool is_toolkit =
       name == toolkit_name &&
       std::none_of(components.begin(), components.end(), [&](const auto& one) { return one.name == name; });
-  const policy::Component* component =
-      is_toolkit ? nullptr : &versions::component_named(session.policy(), name);
+  const policy::Component* component = is_toolkit ? nullptr : &versions::component_named(policy, name);
   versions::check_version_request(request);
-  Jobs jobs;
-  for (const auto& target : versioned_targets(session, options, name, request)) {
-    Job& job = jobs.emplace_back(start_job(session, target, Asked::explicitly));
-    if (!job.is_live()) continue;
-    guard(job, [&] {
-      is_toolkit ? propose_toolkit(session, options, job, request)
-                 : propose_version(session, options, job, *component, request);
-    });
-  }
-  return run_jobs(session, options, std::move(jobs));
+  const Strings targets = versioned_targets(clone.origin(), policy, pipeline.options.targets, name, request);
+  return pipeline.run(backport::plan_proposals(
+      clone, policy, Operation::bump, targets, [&](const auto& branch, const auto& tip) {
+        return is_toolkit ? propose_toolkit(clone, branch, tip, request)
+                          : propose_version(clone, branch, tip, *component, request);
+      }));
 }
 
-}  // namespace backhaul::pipeline
+}  // namespace backhaul::release

@@ -1,16 +1,15 @@
 #pragma once
 
-#include "pipeline/job.hpp"
+#include "backport/pipeline.hpp"
 
-namespace backhaul::pipeline {
+namespace backhaul::release {
 
 /// `--to`, or else the one branch that a request about a component can mean. A usage error if several can.
-Strings versioned_targets(Session& session, const Options& options, const std::string& component,
-                          const std::string& request);
+Strings versioned_targets(git::Origin& origin, const policy::Policy& policy, const Strings& named,
+                          const std::string& component, const std::string& request);
 
 /// `backhaul bump`. `name` is a component, or `ctk` for the toolkit pin; `request` is `patch`, `minor`,
 /// `major` or a version.
-Results run_bump(Session& session, const Options& options, const std::string& name,
-                 const std::string& request);
+Results run_bump(backport::Pipeline& pipeline, const std::string& name, const std::string& request);
 
-}  // namespace backhaul::pipeline
+}  // namespace backhaul::release

@@ -2,17 +2,15 @@
 
 #include <fmt/format.h>
 
+#include "backport/branch_status.hpp"
+#include "backport/destination.hpp"
+#include "backport/plan.hpp"
+#include "backport/verify.hpp"
 #include "git/range.hpp"
-#include "github/checks.hpp"
-#include "github/releases.hpp"
-#include "pipeline/plan.hpp"
-#include "pipeline/push_url.hpp"
-#include "pipeline/verify.hpp"
 #include "release/bump.hpp"
-#include "release/status.hpp"
 #include "versions/component.hpp"
 
-namespace backhaul::pipeline {
+namespace backhaul::release {
 namespace {
 
 using versions::Tagged;
@@ -27,50 +25,39 @@ bool can_follow(versions::Part part, const Version& version) {
 }
 
 /// One release on its way out.
-class Launch {
+class Releaser {
 public:
-  Launch(Session& session, const Options& options, const ReleaseRequest& request, Job& job,
-         report::ReleaseResult& report)
-      : session_(session),
-        options_(options),
-        request_(request),
-        job_(job),
-        report_(report),
-        target_(job.result.target),
-        component_(versions::component_named(session.policy(), request.component)),
-        state_(session.repo(), session.origin(), component_, session.policy().branch(target_),
-               job.work.head) {}
+  Releaser(backport::Pipeline& pipeline, const ReleaseRequest& request, report::ReleaseResult& report)
+      : pipeline_(pipeline), request_(request), report_(report) {}
 
   void run() {
     const Version version = choose_version();
     report_.version = version.text;
-    report_.latest =
-        target_ == session_.source_branch() && !version.is_pre_release() && !state_.is_surpassed(version);
+    report_.latest = target_ == policy_.source && !version.is_pre_release() && !state_.is_surpassed(version);
     const auto tagged = state_.tag_of(version);
     const std::string name = tagged ? tagged->name : state_.tag_name(version);
-    const git::Oid commit = tagged ? tagged->commit : job_.work.head;
-    std::optional<github::Release> existing;
-    if (is_online()) existing = github::find_release(session_.github(), name);
+    const git::Oid commit = tagged ? tagged->commit : tip_;
+    std::optional<forge::Release> existing;
+    if (is_online()) existing = forge_->find_release(name);
     if (tagged) {
       accept_tag(*tagged, existing);
     } else {
-      if (is_online()) require_no_fork_behind(session_.repo(), session_.origin().remote());
+      if (is_online()) backport::require_no_pushurl_fork(clone_);
       pass_gate(version);
       if (!options_.no_steps && !prove_tip()) return;
     }
     if (!existing) write_notes(version, name, commit);
-    job_.result.head = commit;
+    result_.head = commit;
     const bool publishes = request_.publish && existing && existing->draft;
-    if (tagged && (existing || !is_online()) && !publishes) job_.result.status = Status::present;
+    if (tagged && (existing || !is_online()) && !publishes) result_.status = Status::present;
     if (!tagged && !options_.dry_run) make_tag(name, version);
     report_.tag = name;
     if (options_.dry_run) {
-      job_.result.warnings.emplace_back("this was a dry run: no tag was made and nothing was published");
+      result_.warnings.emplace_back("this was a dry run: no tag was made and nothing was published");
     } else if (publishes) {
-      existing = github::publish_release(session_.github(), *existing, report_.latest);
+      existing = forge_->publish_release(*existing, report_.latest);
     } else if (is_online() && !existing) {
-      existing = github::create_release(session_.github(),
-                                        {name, title_of(version), report_.notes, !request_.publish,
+      existing = forge_->create_release({name, title_of(version), report_.notes, !request_.publish,
                                          version.is_pre_release(), report_.latest});
     }
     report_.url = existing ? existing->url : "";
@@ -82,7 +69,7 @@ private:
     return fmt::format("{} {}", component_.name, version.text);
   }
 
-  [[nodiscard]] bool is_online() const { return !session_.settings().local; }
+  [[nodiscard]] bool is_online() const { return clone_.is_online(); }
 
   [[nodiscard]] std::string command(std::string_view name, std::string_view version) const {
     return fmt::format("backhaul {} {} {} --to {}", name, shell_quote(component_.name), version,
@@ -107,7 +94,7 @@ private:
     const auto is_on_line = [&](const Tagged& tag) { return tag.version.is_on(state_.line()); };
     // A rerun of `release NAME patch` must not count on from the tag that it made.
     const auto here = state_.last_tag([&](const Tagged& tag) {
-      return tag.commit == job_.work.head && is_on_line(tag) && (!part || can_follow(*part, tag.version));
+      return tag.commit == tip_ && is_on_line(tag) && (!part || can_follow(*part, tag.version));
     });
     if (here) return here->version;
     if (!part) {
@@ -123,7 +110,7 @@ private:
 
   /// Once the branch has moved, the same words could mean a rerun or the next release.
   void require_finished(const Tagged& last, const Version& next) {
-    const auto its_release = github::find_release(session_.github(), last.name);
+    const auto its_release = forge_->find_release(last.name);
     const std::string finish = command("release", shell_quote(last.version.text));
     if (its_release && its_release->draft) {
       throw Error(ErrorKind::refused,
@@ -132,13 +119,13 @@ private:
                               command("release", shell_quote(next.text))));
     }
     if (!its_release && last.annotated)
-      job_.result.warnings.push_back(fmt::format("{} has no release; `{}` drafts one", last.name, finish));
+      result_.warnings.push_back(fmt::format("{} has no release; `{}` drafts one", last.name, finish));
   }
 
   /// Carries on from a tag that exists, if it is this branch's.
-  void accept_tag(const Tagged& tag, const std::optional<github::Release>& existing) {
+  void accept_tag(const Tagged& tag, const std::optional<forge::Release>& existing) {
     state_.require_on_line(tag.version);
-    if (tag.commit == job_.work.head) return;
+    if (tag.commit == tip_) return;
     // A plain tag is not from an earlier run, so it is the bump that is missing.
     const bool is_done = !is_online() || (existing ? !existing->draft : !tag.annotated);
     if (!state_.is_on_branch(tag) || (is_done && request_.version.empty())) {
@@ -148,23 +135,23 @@ private:
                   fmt::format("Take a new version, as with `{}`.",
                               command(state_.written() ? "bump" : "release", "patch")));
     }
-    job_.result.warnings.push_back(
+    result_.warnings.push_back(
         fmt::format("{} has moved on since {}, which stays where it is", target_, tag.name));
   }
 
   const history::BranchStatus& status() {
     if (!status_)
-      status_ =
-          target_ == session_.source_branch() ? history::BranchStatus() : branch_status(session_, target_);
+      status_ = target_ == policy_.source ? history::BranchStatus()
+                                          : backport::branch_status(clone_, policy_, forge_, target_);
     return *status_;
   }
 
   void pass_gate(const Version& version) {
     state_.require_available(version);
-    const bool narrowed = !request_.milestone.empty() && target_ != session_.source_branch();
+    const bool narrowed = !request_.milestone.empty() && target_ != policy_.source;
     const history::BranchStatus gate =
-        narrowed ? branch_status(session_, target_, request_.milestone) : status();
-    append(job_.result.warnings, gate.warnings);
+        narrowed ? backport::branch_status(clone_, policy_, forge_, target_, request_.milestone) : status();
+    append(result_.warnings, gate.warnings);
     Strings blockers;
     for (const auto& change : gate.blockers())
       blockers.push_back(
@@ -178,18 +165,19 @@ private:
 
   /// CI that runs on pull requests alone has tested the tip if the one that landed it had the same files.
   void borrow_checks() {
-    const auto pull = github::pull_that_landed(session_.github(), job_.work.head.hex());
+    const auto pull = forge_->pull_that_landed(tip_.hex());
     if (!pull || !git::Oid::is_valid(pull->head_commit)) return;
     const git::Oid head(pull->head_commit);
-    session_.origin().fetch({head});
-    if (session_.objects().tree_of(head) != session_.objects().tree_of(job_.work.head)) return;
-    const auto checks = github::list_checks(session_.github(), head.hex());
-    for (const auto& step : session_.policy().branch(target_).steps.verify) {
-      const auto check = std::find_if(checks.begin(), checks.end(), [&](const github::Run& run) {
+    clone_.origin().fetch({head});
+    if (clone_.objects().tree_of(head) != clone_.objects().tree_of(tip_)) return;
+    const auto checks = forge_->list_checks(head.hex());
+    for (const auto& step : policy_.branch(target_).steps.verify) {
+      const auto check = std::find_if(checks.begin(), checks.end(), [&](const forge::Check& run) {
         return equal_ignoring_case(run.name, step.check);
       });
-      if (step.check.empty() || check == checks.end() || check->conclusion != "success") continue;
-      for (auto& record : job_.result.steps) {
+      if (step.check.empty() || check == checks.end() || check->state != forge::Check::State::success)
+        continue;
+      for (auto& record : result_.steps) {
         if (record.name != step.name || record.status == StepStatus::passed) continue;
         record.status = StepStatus::passed;
         record.detail = fmt::format("on #{}, which has the same files", pull->number);
@@ -199,17 +187,15 @@ private:
 
   /// Runs the verify steps on the tip. False if one failed.
   bool prove_tip() {
-    Options options = options_;
-    options.targets = {target_};
-    const Result proof = verify_branches(session_, options, {}).at(0);
-    job_.result.steps = proof.steps;
+    const Result proof = backport::verify_branches(pipeline_, {target_}, {}).at(0);
+    result_.steps = proof.steps;
     if (proof.error) throw Error(*proof.error);
-    if (proof.status == Status::skipped) append(job_.result.warnings, proof.warnings);
+    if (proof.status == Status::skipped) append(result_.warnings, proof.warnings);
     if (proof.needs_person()) {
-      job_.end(Status::failed, "nothing was tagged");
+      result_ = backport::stopped(result_, backport::Stop{Status::failed, "nothing was tagged"});
       return false;
     }
-    const StepResults& results = job_.result.steps;
+    const StepResults& results = result_.steps;
     const auto first_unproved = [&] {
       return std::find_if(results.begin(), results.end(),
                           [](const auto& step) { return step.status != StepStatus::passed; });
@@ -218,8 +204,8 @@ private:
     const auto step = first_unproved();
     if (step == results.end()) return true;
     throw Error(ErrorKind::refused,
-                fmt::format("{} is not tested: the verify step '{}' was {}", job_.work.head.brief(),
-                            step->name, step_status_name(step->status)),
+                fmt::format("{} is not tested: the verify step '{}' was {}", tip_.brief(), step->name,
+                            step_status_name(step->status)),
                 "Release from a machine that can run every step, or pass --no-steps if this commit was "
                 "tested elsewhere.");
   }
@@ -231,28 +217,26 @@ private:
     });
     git::Oids known;
     if (previous) known.push_back(previous->commit);
-    git::fetch_range(session_.repo(), session_.origin(), commit, known);
-    auto notes = history::collect_notes(session_.objects(), history::History(session_.repo(), commit, known),
+    git::fetch_range(clone_.repo(), clone_.origin(), commit, known);
+    auto notes = history::collect_notes(clone_.objects(), history::History(clone_.repo(), commit, known),
                                         component_, status().changes);
     std::string comparison;
     if (is_online()) {
-      for (auto& note : notes) note.login = author_on_github(note.change);
-      const github::Site& site = session_.github().site();
-      if (previous) {
-        comparison = fmt::format("{}/{}/compare/{}...{}", site.web, site.repository,
-                                 github::url_encode(previous->name), github::url_encode(name));
-      }
+      for (auto& note : notes) note.login = author_login(note.change);
+      if (previous) comparison = forge_->comparison_url(previous->name, name);
     }
     report_.previous_tag = previous ? previous->name : "";
-    report_.notes = report::markdown_notes(notes, report_.previous_tag, comparison, github::max_notes);
+    report_.notes =
+        report::markdown_notes(notes, report_.previous_tag, comparison,
+                               (is_online() ? forge_->capabilities() : forge::Capabilities()).max_notes);
   }
 
-  std::string author_on_github(const Change& change) {
+  std::string author_login(const Change& change) {
     // Beyond this, a first release would spend the token's quota on names that git has too.
     constexpr int most_requests = 300;
     if (!change.pr || ++asked_ > most_requests) return "";
     try {
-      return github::get_pull(session_.github(), *change.pr).author;
+      return forge_->get_pull(*change.pr).author;
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::usage) throw;
       return "";  // The number in its subject is an issue's, or another repository's.
@@ -260,48 +244,54 @@ private:
   }
 
   void make_tag(const std::string& name, const Version& version) {
-    const git::Repository& repo = session_.repo();
+    const git::Repository& repo = clone_.repo();
     const git::Tags own = git::local_tags(repo);
     const auto earlier = own.find(name);
-    if (earlier != own.end() &&
-        (earlier->second.commit != job_.work.head || earlier->second.object == job_.work.head)) {
-      throw Error(ErrorKind::refused,
-                  fmt::format("this clone has a tag {} that is not an annotated one on {}", name,
-                              job_.work.head.brief()),
-                  fmt::format("Drop it with `git tag -d {}`, then run again.", shell_quote(name)));
+    if (earlier != own.end() && (earlier->second.commit != tip_ || earlier->second.object == tip_)) {
+      throw Error(
+          ErrorKind::refused,
+          fmt::format("this clone has a tag {} that is not an annotated one on {}", name, tip_.brief()),
+          fmt::format("Drop it with `git tag -d {}`, then run again.", shell_quote(name)));
     }
-    const git::Tag tag = earlier != own.end()
-                             ? earlier->second
-                             : git::create_tag(repo, name, job_.work.head, title_of(version) + "\n");
-    if (is_online()) git::push_tag(repo, session_.origin(), name, tag);
+    const git::Tag tag =
+        earlier != own.end() ? earlier->second : git::create_tag(repo, name, tip_, title_of(version) + "\n");
+    if (is_online()) git::push_tag(repo, clone_.origin(), name, tag);
   }
 
-  Session& session_;
-  const Options& options_;
+  backport::Pipeline& pipeline_;
   const ReleaseRequest& request_;
-  Job& job_;
   report::ReleaseResult& report_;
-  std::string target_;
-  const policy::Component& component_;
-  versions::ComponentState state_;
+  git::Clone& clone_ = pipeline_.clone;
+  const policy::Policy& policy_ = pipeline_.policy;
+  const backport::Options& options_ = pipeline_.options;
+  forge::Forge* forge_ = pipeline_.forge();
+  Result& result_ = report_.result;
+  std::string target_ = result_.target;
+  git::Oid tip_ = result_.base.value();
+  const policy::Component& component_ = versions::component_named(policy_, request_.component);
+  versions::ComponentState state_{clone_.repo(), clone_.origin(), component_, policy_.branch(target_), tip_};
   std::optional<history::BranchStatus> status_;
   int asked_ = 0;
 };
 
 }  // namespace
 
-report::ReleaseResult run_release(Session& session, const Options& options, const ReleaseRequest& request) {
-  versions::component_named(session.policy(), request.component);
+report::ReleaseResult run_release(backport::Pipeline& pipeline, const ReleaseRequest& request) {
+  git::Origin& origin = pipeline.clone.origin();
+  versions::component_named(pipeline.policy, request.component);
   if (!request.version.empty()) versions::check_version_request(request.version);
-  if (request.publish && session.settings().local)
+  if (request.publish && !origin.is_online())
     throw Error(ErrorKind::usage, "--publish needs GitHub", "Leave out --local or --publish.");
-  const Strings targets = versioned_targets(session, options, request.component, request.version);
+  const Strings targets = versioned_targets(origin, pipeline.policy, pipeline.options.targets,
+                                            request.component, request.version);
   if (targets.size() > 1) throw Error(ErrorKind::usage, "a release is of one branch", "Give --to once.");
-  report::ReleaseResult report{.component = request.component};
-  Job job = start_job(session, targets[0], Asked::explicitly);
-  if (job.is_live()) guard(job, [&] { Launch(session, options, request, job, report).run(); });
-  report.result = job.result;
+
+  report::ReleaseResult report{
+      backport::start(backport::plan_target(origin, pipeline.policy, {targets[0]})).result,
+      request.component};
+  if (report.result.can_proceed())
+    backport::fail_on_error(report.result, [&] { Releaser(pipeline, request, report).run(); });
   return report;
 }
 
-}  // namespace backhaul::pipeline
+}  // namespace backhaul::release

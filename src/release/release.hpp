@@ -1,9 +1,9 @@
 #pragma once
 
-#include "pipeline/job.hpp"
+#include "backport/pipeline.hpp"
 #include "report/release.hpp"
 
-namespace backhaul::pipeline {
+namespace backhaul::release {
 
 struct ReleaseRequest {
   std::string component;
@@ -13,6 +13,6 @@ struct ReleaseRequest {
 };
 
 /// `backhaul release`: the gate, the verify steps, the tag, then the release. A rerun does what is left.
-report::ReleaseResult run_release(Session& session, const Options& options, const ReleaseRequest& request);
+report::ReleaseResult run_release(backport::Pipeline& pipeline, const ReleaseRequest& request);
 
-}  // namespace backhaul::pipeline
+}  // namespace backhaul::release

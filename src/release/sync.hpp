@@ -1,10 +1,10 @@
 #pragma once
 
-#include "pipeline/job.hpp"
+#include "backport/pipeline.hpp"
 
-namespace backhaul::pipeline {
+namespace backhaul::release {
 
-/// `backhaul sync`. With `check_only` it changes nothing, and drift fails the job.
-Results run_sync(Session& session, const Options& options, bool check_only);
+/// `backhaul sync`. With `check_only` it changes nothing, and drift is a failure.
+Results run_sync(backport::Pipeline& pipeline, bool check_only);
 
-}  // namespace backhaul::pipeline
+}  // namespace backhaul::release

@@ -194,10 +194,6 @@ std::string markdown_details(const Result& result, size_t limit) {
   return std::string(truncate(text, limit));
 }
 
-bool says_held_up(std::string_view outcome) {
-  return contains(first_line(outcome), "**waits**") || contains(first_line(outcome), "**conflicts**");
-}
-
 std::string markdown_outcome(const Result& result) {
   const std::string target = md_code(result.target);
   const std::string link =
@@ -208,12 +204,11 @@ std::string markdown_outcome(const Result& result) {
     case Status::present:
       return fmt::format("{} has this already.\n", target) + md_concerns(result.concerns) +
              md_warnings(result.warnings);
+    case Status::waiting:
+      return fmt::format("The backport to {} **waits**, and is tried again when that branch moves.{}\n",
+                         target, also) +
+             md_warnings(result.warnings);
     case Status::skipped:
-      if (!result.prerequisites.empty()) {
-        return fmt::format("The backport to {} **waits**, and is tried again when that branch moves.{}\n",
-                           target, also) +
-               md_warnings(result.warnings);
-      }
       return fmt::format("Not backported to {}.\n", target) + md_concerns(result.concerns) +
              md_warnings(result.warnings);
     case Status::conflict:

@@ -10,9 +10,6 @@ std::string markdown_details(const Result& result, size_t limit);
 
 /// One target's outcome, for the comment on the source pull request or a job summary.
 std::string markdown_outcome(const Result& result);
-/// Whether such a text is of a backport that waits or conflicts.
-bool says_held_up(std::string_view outcome);
-
 /// Where a step ran and why it ended as it did, as plain text.
 std::string describe_step(const StepResult& step);
 

@@ -68,8 +68,8 @@ std::string Style::paint(std::string_view code, std::string_view text) const {
 
 std::string terminal_report(const Result& result, Style style) {
   const std::string status = status_name(result.status);
-  const bool notable =
-      result.status == Status::resolved || result.status == Status::skipped || !result.concerns.empty();
+  const bool notable = result.status == Status::resolved || result.status == Status::skipped ||
+                       result.status == Status::waiting || !result.concerns.empty();
   std::string text = fmt::format("{} {}\n", style.bold("To " + one_line(result.target) + ":"),
                                  result.needs_person() ? style.bad(status)
                                  : notable             ? style.warn(status)

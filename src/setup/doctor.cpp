@@ -13,29 +13,18 @@
 namespace backhaul::setup {
 namespace {
 
-void examine_git(const git::Repository& repo, Findings& findings) {
-  const std::string version = replace_all(trim(repo.run({{"version"}})), "git version ", "");
-  findings.push_back(
-      strverscmp(version.c_str(), "2.39") >= 0
-          ? Finding{"git", Health::ok, "version " + version}
-          : Finding{"git", Health::problem, version + " is too old", "Install git 2.39 or later."});
-  if (!repo.attempt({{"var", "GIT_COMMITTER_IDENT"}}).ok()) {
-    findings.push_back({"git", Health::problem, "it does not know who you are, so it cannot commit",
-                        "Set user.name and user.email with `git config --global`."});
-  }
-}
-
 /// Someone who has just edited the policy would take "valid" to be about their copy.
-void examine_policy(pipeline::Session& session, Findings& findings) {
-  const auto& [file, text] = session.policy_text();
+void examine_policy_file(git::Clone& clone, const policy::Policy& policy, const backport::Settings& settings,
+                         Findings& findings) {
+  const auto& [file, text] = policy.file;
   if (file.empty()) {
     findings.push_back({"policy", Health::warning, "the default branch has none, so the defaults apply",
                         "`backhaul init` writes one; --policy checks one that is not merged yet."});
     return;
   }
   findings.push_back({"policy", Health::ok, file + " is valid"});
-  if (!session.settings().policy_file.empty() || session.repo().is_bare()) return;
-  const fs::path copy = session.repo().top() / file;
+  if (!settings.policy_file.empty() || clone.repo().is_bare()) return;
+  const fs::path copy = clone.repo().top() / file;
   if (!fs::exists(copy)) return;
   if (replace_all(read_file(copy, policy::max_policy_bytes), "\r", "") == replace_all(text, "\r", "")) return;
   findings.push_back({"policy", Health::warning,
@@ -55,8 +44,8 @@ void examine_api(const git::Objects& objects, const policy::Branch& branch, cons
 }
 
 /// A glob that matches nothing is usually a typing mistake, and silently switches its rule off.
-void examine_globs(pipeline::Session& session, const policy::Branch& branch, const git::Oid& tip,
-                   Findings& findings) {
+void examine_globs(git::Clone& clone, const policy::Policy& policy, const policy::Branch& branch,
+                   const git::Oid& tip, Findings& findings) {
   Globs globs;
   for (const auto& rule : branch.paths) globs.push_back(rule.match);
   for (const auto& rule : branch.keep_lines) globs.push_back(rule.match);
@@ -66,9 +55,9 @@ void examine_globs(pipeline::Session& session, const policy::Branch& branch, con
     append(globs, step.outputs);
   }
   if (globs.empty()) return;
-  const git::Objects& objects = session.objects();
+  const git::Objects& objects = clone.objects();
   auto files = objects.files(objects.tree_of(tip));
-  files.merge(objects.files(objects.tree_of(session.origin().fetch_branch(session.source_branch()))));
+  files.merge(objects.files(objects.tree_of(clone.origin().fetch_branch(policy.source))));
   Strings idle;
   for (const auto& glob : globs) {
     if (std::none_of(files.begin(), files.end(), [&](const auto& file) { return glob.matches(file.first); }))
@@ -80,20 +69,19 @@ void examine_globs(pipeline::Session& session, const policy::Branch& branch, con
                       "Check the spelling. Globs start at the repository's root."});
 }
 
-void examine_cuda(pipeline::Session& session, const policy::Branch& branch, const git::Oid& tip,
-                  Findings& findings) {
-  const Environment& environment = session.settings().environment;
+void examine_cuda(git::Clone& clone, const policy::Policy& policy, const Environment& environment,
+                  const policy::Branch& branch, const git::Oid& tip, Findings& findings) {
   std::vector<policy::Step> commands = branch.steps.generate;
   append(commands, branch.steps.verify);
   append(commands, branch.steps.format);
   std::erase_if(commands, [](const policy::Step& step) { return step.run.empty(); });
   const bool needed =
       std::any_of(commands.begin(), commands.end(), [](const auto& step) { return step.toolkit; });
-  const std::string pin = steps::pinned_toolkit(session.objects(), branch, tip);
+  const std::string pin = steps::pinned_toolkit(clone.objects(), branch, tip);
   if (!pin.empty()) {
-    policy::ToolkitOptions options = session.policy().toolkits;
+    policy::ToolkitOptions options = policy.toolkits;
     const bool would_install = std::exchange(options.install, false);
-    const cuda::Search search = cuda::find_toolkit(pin, options, environment, session.progress());
+    const cuda::Search search = cuda::find_toolkit(pin, options, environment, clone.progress());
     Finding finding{"toolkit", Health::ok, fmt::format("{} pins CUDA {}", branch.name, pin)};
     if (search.toolkit) {
       finding.message += ", which is in " + search.toolkit->root.string();
@@ -121,45 +109,46 @@ void examine_cuda(pipeline::Session& session, const policy::Branch& branch, cons
 
 }  // namespace
 
-Findings examine(pipeline::Session& session) {
-  Findings findings;
-  // One failure is a finding like any other, and the rest are still of use.
-  const auto look = [&](const char* topic, const std::function<void()>& examination) {
-    try {
-      examination();
-      return true;
-    } catch (const Error& error) {
-      if (findings.empty() || findings.back().message != error.what())
-        findings.push_back({topic, Health::problem, error.what(), error.hint()});
-      return false;
-    }
-  };
-  look("git", [&] { examine_git(session.repo(), findings); });
-  const bool online = !session.settings().local;
-  if (!look("remote", [&] { session.origin().branches(); })) {
-    if (online) look("token", [&] { examine_token(session, findings); });
-    return findings;
+bool examine(Findings& findings, const char* topic, const std::function<void()>& part) {
+  try {
+    part();
+    return true;
+  } catch (const Error& error) {
+    if (findings.empty() || findings.back().message != error.what())
+      findings.push_back({topic, Health::problem, error.what(), error.hint()});
+    return false;
   }
+}
 
-  const policy::Policy& policy = session.policy();
-  look("policy", [&] { examine_policy(session, findings); });
-  Strings names{session.source_branch()};
-  append(names, session.release_branches());
+void examine_git(const git::Repository& repo, Findings& findings) {
+  const std::string version = replace_all(trim(repo.run({{"version"}})), "git version ", "");
+  findings.push_back(
+      strverscmp(version.c_str(), "2.39") >= 0
+          ? Finding{"git", Health::ok, "version " + version}
+          : Finding{"git", Health::problem, version + " is too old", "Install git 2.39 or later."});
+  if (!repo.attempt({{"var", "GIT_COMMITTER_IDENT"}}).ok()) {
+    findings.push_back({"git", Health::problem, "it does not know who you are, so it cannot commit",
+                        "Set user.name and user.email with `git config --global`."});
+  }
+}
+
+void examine_policy(git::Clone& clone, const policy::Policy& policy, const backport::Settings& settings,
+                    Findings& findings) {
+  examine(findings, "policy", [&] { examine_policy_file(clone, policy, settings, findings); });
+  Strings names{policy.source};
+  append(names, policy.release_branches());
   for (const auto& name : names) {
-    look("branch", [&] {
-      const git::Oid tip = session.origin().fetch_branch(name);
+    examine(findings, "branch", [&] {
+      const git::Oid tip = clone.origin().fetch_branch(name);
       findings.push_back({"branch", Health::ok, name + " exists"});
       // With no branch listed, the source stands for those that labels will name.
       if (name != names[0] || names.size() == 1) {
-        examine_globs(session, policy.branch(name), tip, findings);
-        examine_api(session.objects(), policy.branch(name), tip, findings);
+        examine_globs(clone, policy, policy.branch(name), tip, findings);
+        examine_api(clone.objects(), policy.branch(name), tip, findings);
       }
-      examine_cuda(session, policy.branch(name), tip, findings);
+      examine_cuda(clone, policy, settings.environment, policy.branch(name), tip, findings);
     });
   }
-  if (online && look("token", [&] { examine_token(session, findings); }))
-    look("labels", [&] { examine_labels(session, findings); });
-  return findings;
 }
 
 }  // namespace backhaul::setup

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "pipeline/session.hpp"
+#include "backport/options.hpp"
+#include "forge/forge.hpp"
+#include "git/clone.hpp"
 
 namespace backhaul::setup {
 
@@ -16,11 +18,22 @@ struct Finding {
 
 using Findings = std::vector<Finding>;
 
-/// `backhaul doctor`. It changes nothing. A policy that cannot be read is an error, as everywhere.
-Findings examine(pipeline::Session& session);
+/// The parts of `backhaul doctor`. None changes anything.
 
-/// The parts of it that ask GitHub.
-void examine_token(pipeline::Session& session, Findings& findings);
-void examine_labels(pipeline::Session& session, Findings& findings);
+/// Runs a part, and turns its failure into a finding, since the other parts are still of use. Returns whether
+/// it ended well.
+bool examine(Findings& findings, const char* topic, const std::function<void()>& part);
+
+void examine_git(const git::Repository& repo, Findings& findings);
+/// The policy, and the branches that it lists with their toolkits.
+void examine_policy(git::Clone& clone, const policy::Policy& policy, const backport::Settings& settings,
+                    Findings& findings);
+/// Returns what the token may do.
+forge::Access examine_token(forge::Forge& forge, Findings& findings);
+/// Whether git may push, and whether the repository's settings allow what the policy asks for.
+void examine_repository(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge,
+                        const forge::Access& access, Findings& findings);
+void examine_labels(git::Origin& origin, const policy::Policy& policy, forge::Forge& forge,
+                    Findings& findings);
 
 }  // namespace backhaul::setup

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "ci/placeholders.hpp"
+#include "policy/korthout_template.hpp"
 #include "setup/importers.hpp"
 #include "util/pattern.hpp"
 
@@ -55,7 +55,7 @@ void import_input(Draft& draft, const std::string& origin, const std::string& na
   if (contains(value, "${{")) {
     draft.skip(origin, "it is an expression; keep it as an input of the action");
   } else if (templates.contains(name)) {
-    set(templates.at(name), bot::respell_template(value));
+    set(templates.at(name), policy::respell_template(value));
   } else if (lists.contains(name)) {
     set(lists.at(name), items_of(value, ','));
   } else if (flags.contains(name)) {

@@ -60,12 +60,12 @@ std::string workflow_for(const InitOptions& options, const std::string& action, 
 
 }  // namespace
 
-Initialised initialise(pipeline::Session& session, const InitOptions& options) {
-  if (session.repo().is_bare())
+Initialised initialise(git::Clone& clone, const InitOptions& options) {
+  if (clone.repo().is_bare())
     throw Error(ErrorKind::usage, "a bare repository has no place for the files",
                 "Run it in a working tree.");
-  const fs::path& top = session.repo().top();
-  git::Origin& origin = session.origin();
+  const fs::path& top = clone.repo().top();
+  git::Origin& origin = clone.origin();
   Strings names;
   for (const auto& branch : origin.branches()) names.push_back(branch.first);
   Draft draft(names, release_branches_among(names));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/session.hpp"
+#include "git/clone.hpp"
 
 namespace backhaul::setup {
 
@@ -19,6 +19,6 @@ struct Initialised {
 };
 
 /// `backhaul init`. It writes both files or, if either exists and `force` is not set, refuses.
-Initialised initialise(pipeline::Session& session, const InitOptions& options);
+Initialised initialise(git::Clone& clone, const InitOptions& options);
 
 }  // namespace backhaul::setup

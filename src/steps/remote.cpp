@@ -4,8 +4,6 @@
 
 #include <random>
 
-#include "github/checks.hpp"
-#include "github/comments.hpp"
 #include "util/interrupt.hpp"
 #include "util/template.hpp"
 
@@ -13,6 +11,7 @@ namespace backhaul::steps {
 namespace {
 
 using namespace std::chrono_literals;
+using CheckState = forge::Check::State;
 
 /// Spaces out the polls for one step, from half a second to half a minute.
 class Poll {
@@ -44,11 +43,12 @@ public:
   }
 
   /// A run that was skipped, or that waits for approval, has proved nothing either way.
-  [[nodiscard]] StepResult outcome(const github::Run& run) const {
-    const StepStatus status = run.conclusion == "success"                          ? StepStatus::passed
-                              : run.conclusion == "action_required"                ? StepStatus::deferred
-                              : has(Strings{"skipped", "neutral"}, run.conclusion) ? StepStatus::skipped
-                                                                                   : StepStatus::failed;
+  [[nodiscard]] StepResult outcome(const forge::Check& run) const {
+    const StepStatus status = run.state == CheckState::success           ? StepStatus::passed
+                              : run.state == CheckState::awaits_approval ? StepStatus::deferred
+                              : run.state == CheckState::skipped || run.state == CheckState::neutral
+                                  ? StepStatus::skipped
+                                  : StepStatus::failed;
     return result(status, run.url.empty() ? run.conclusion : run.conclusion + ": " + run.url);
   }
 
@@ -68,13 +68,13 @@ Placeholders placeholders_of(const Pushed& pushed) {
 
 /// A label added to the pull request can start its workflow again, which skips a job or cancels the first
 /// run.
-bool is_inconclusive(const github::Run& run) {
-  return run.completed && (run.conclusion == "skipped" || run.conclusion == "cancelled");
+bool is_inconclusive(const forge::Check& run) {
+  return run.state == CheckState::skipped || run.state == CheckState::cancelled;
 }
 
 /// The newest check of that name that says something about the commit, or else the newest.
-std::optional<github::Run> check_named(const std::vector<github::Run>& checks, const std::string& name) {
-  std::optional<github::Run> newest;
+std::optional<forge::Check> check_named(const std::vector<forge::Check>& checks, const std::string& name) {
+  std::optional<forge::Check> newest;
   for (const auto& run : checks) {
     if (!equal_ignoring_case(run.name, name)) continue;
     if (!is_inconclusive(run)) return run;
@@ -85,20 +85,25 @@ std::optional<github::Run> check_named(const std::vector<github::Run>& checks, c
 
 }  // namespace
 
-StepResult follow_workflow(github::Client& client, Progress& progress, const policy::Step& step,
+StepResult follow_workflow(forge::Forge& forge, Progress& progress, const policy::Step& step,
                            const Pushed& pushed) {
+  if (!forge.capabilities().dispatches_workflows) {
+    throw Error(ErrorKind::refused,
+                fmt::format("backhaul cannot start and follow a workflow on {}", forge.capabilities().name),
+                "Use a `check` step.");
+  }
   const Placeholders values = placeholders_of(pushed);
-  github::Dispatch dispatch{step.workflow, pushed.branch};
+  forge::Dispatch dispatch{step.workflow, pushed.branch};
   std::string nonce;
   for (const auto& [name, text] : step.with) {
     dispatch.inputs[name] = fill_template(text, values);
     if (contains(text, "{nonce}")) nonce = values.at("nonce");
   }
-  // Where GitHub does not name the run, it is a new one on this commit, with the nonce in its title.
-  const auto earlier = github::list_dispatched_runs(client, dispatch);
+  // Where the forge does not name the run, it is a new one on this commit, with the nonce in its title.
+  const auto earlier = forge.list_dispatched_runs(dispatch);
   std::optional<long> id;
   const auto find_run = [&] {
-    for (const auto& run : github::list_dispatched_runs(client, dispatch)) {
+    for (const auto& run : forge.list_dispatched_runs(dispatch)) {
       if ((earlier.empty() || run.id > earlier[0].id) && run.commit == pushed.head &&
           contains(run.name, nonce))
         id = run.id;
@@ -106,41 +111,43 @@ StepResult follow_workflow(github::Client& client, Progress& progress, const pol
     return id.has_value();
   };
   progress.note(fmt::format("{}: dispatching {} for step '{}'", pushed.target, step.workflow, step.name));
-  if (const auto told = github::dispatch_workflow(client, dispatch, find_run)) id = told;
+  if (const auto told = forge.dispatch_workflow(dispatch, find_run)) id = told;
   Poll poll(step, progress);
   do {
     if (!id && !find_run()) continue;
-    const github::Run run = github::get_workflow_run(client, *id);
+    const forge::Check run = forge.get_workflow_run(*id);
     if (run.commit != pushed.head)
       return poll.result(StepStatus::failed, "the run is of another commit: " + run.url);
-    if (run.completed) return poll.outcome(run);
+    if (run.state != CheckState::running) return poll.outcome(run);
   } while (poll.next());
   return poll.timed_out();
 }
 
-void request_check(github::Client& client, const policy::Step& step, const Pushed& pushed) {
+void request_check(forge::Forge& forge, const policy::Step& step, const Pushed& pushed) {
   if (step.comment.empty() || !pushed.pr) return;
   const std::string text = fill_template(step.comment, placeholders_of(pushed));
-  const auto comments = github::list_comments(client, *pushed.pr);
+  const auto comments = forge.list_comments(*pushed.pr);
   if (std::none_of(comments.begin(), comments.end(),
                    [&](const auto& comment) { return trim(comment.body) == trim(text); }))
-    github::post_comment(client, *pushed.pr, text);
+    forge.post_comment(*pushed.pr, text);
 }
 
-StepResult await_check(github::Client& client, Progress& progress, const policy::Step& step,
+StepResult await_check(forge::Forge& forge, Progress& progress, const policy::Step& step,
                        const Pushed& pushed, Grace grace) {
   progress.note(fmt::format("{}: waiting for the check '{}'", pushed.target, step.check));
   Poll poll(step, progress);
   // A job that waits for others has no check until they end, so any running check is a reason to stay.
-  const auto is_ci_at_work = [&](const github::Run& run) {
-    return !run.completed && (grace.own_run.empty() || !contains(run.url, "/runs/" + grace.own_run + "/"));
+  const auto is_ci_at_work = [&](const forge::Check& run) {
+    return run.state == CheckState::running &&
+           (grace.own_run.empty() || !contains(run.url, "/runs/" + grace.own_run + "/"));
   };
-  std::optional<github::Run> check;
+  std::optional<forge::Check> check;
   do {
-    const auto checks = github::list_checks(client, pushed.head);
+    const auto checks = forge.list_checks(pushed.head);
     check = check_named(checks, step.check);
     const bool at_work = std::any_of(checks.begin(), checks.end(), is_ci_at_work);
-    if (check && check->completed && !(at_work && is_inconclusive(*check))) return poll.outcome(*check);
+    if (check && check->state != CheckState::running && !(at_work && is_inconclusive(*check)))
+      return poll.outcome(*check);
     const auto now = std::chrono::steady_clock::now();
     if (check || at_work) {
       grace.since = now;
@@ -150,7 +157,7 @@ StepResult await_check(github::Client& client, Progress& progress, const policy:
   } while (poll.next());
   if (!check)
     return poll.result(StepStatus::deferred, fmt::format("the check '{}' has not started", step.check));
-  return check->completed ? poll.outcome(*check) : poll.timed_out();
+  return check->state != CheckState::running ? poll.outcome(*check) : poll.timed_out();
 }
 
 }  // namespace backhaul::steps

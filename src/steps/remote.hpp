@@ -1,13 +1,15 @@
 #pragma once
 
-#include "github/client.hpp"
 #include "model/step_result.hpp"
 #include "policy/policy.hpp"
 
 /// Verify steps that the repository's own CI carries out. They run no command here.
+
+#include "forge/forge.hpp"
+
 namespace backhaul::steps {
 
-/// A commit that GitHub has.
+/// A commit that the forge has.
 struct Pushed {
   std::string head;
   std::string branch;
@@ -16,11 +18,11 @@ struct Pushed {
 };
 
 /// Dispatches the step's workflow on the branch and follows the run to its end.
-StepResult follow_workflow(github::Client& client, Progress& progress, const policy::Step& step,
+StepResult follow_workflow(forge::Forge& forge, Progress& progress, const policy::Step& step,
                            const Pushed& pushed);
 
 /// Posts the step's comment, if it has one and there is a pull request that lacks it.
-void request_check(github::Client& client, const policy::Step& step, const Pushed& pushed);
+void request_check(forge::Forge& forge, const policy::Step& step, const Pushed& pushed);
 
 /// How long CI may be silent, counted from when it could have started or was last seen running.
 struct Grace {
@@ -30,7 +32,7 @@ struct Grace {
 };
 
 /// Waits for the step's check. If no CI at all starts on the commit within `grace`, the step is deferred.
-StepResult await_check(github::Client& client, Progress& progress, const policy::Step& step,
+StepResult await_check(forge::Forge& forge, Progress& progress, const policy::Step& step,
                        const Pushed& pushed, Grace grace);
 
 }  // namespace backhaul::steps

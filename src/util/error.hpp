@@ -16,10 +16,12 @@ enum class ErrorKind {
   git,
   forge,  ///< Reports call it `github`, whichever forge it is.
   system,
+  outage,      ///< In a result: the forge gave no usable answer.
+  rate_limit,  ///< In a result: the quota is used up for longer than the run may wait.
 };
 
-inline constexpr Names<ErrorKind, 6> error_kind_name{
-    {"refused", "usage", "policy", "git", "github", "system"}};
+inline constexpr Names<ErrorKind, 8> error_kind_name{
+    {"refused", "usage", "policy", "git", "github", "system", "github", "github"}};
 
 /// A failure that ends a run or one target of it. Conflicts and failed steps are results, not errors.
 class Error : public std::runtime_error {

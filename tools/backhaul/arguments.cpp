@@ -74,8 +74,9 @@ Strings reversed_words(const Strings& arguments) {
 std::vector<Option> Globals::options() {
   return {{"-C", "DIR", "Work in the clone at DIR", &directory},
           {"--policy", "FILE", "Read this policy, not the default branch's .github/backhaul.yml", &policy},
-          {"--repo", "OWNER/NAME", "The GitHub repository, if not the remote's", &repository},
+          {"--repo", "OWNER/NAME", "The repository on the forge, if not the remote's", &repository},
           {"--remote", "NAME", "The git remote, if not origin", &remote},
+          {"--forge", "KIND", "github, or gitea or forgejo, if the remote's URL does not tell", &forge},
           {"--json", "", "Print one JSON object on standard output", &json},
           {"--verbose", "", "Show every git call, request and line of step output", &verbose}};
 }

@@ -12,6 +12,7 @@ struct Globals {
   std::string policy;
   std::string repository;
   std::string remote;
+  std::string forge;
   bool json = false;
   bool verbose = false;
 

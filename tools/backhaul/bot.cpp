@@ -1,9 +1,9 @@
+#include "backport/matrix.hpp"
 #include "change_flags.hpp"
 #include "check/report.hpp"
 #include "ci/actions.hpp"
 #include "ci/workspace.hpp"
 #include "commands.hpp"
-#include "pipeline/verify.hpp"
 
 namespace backhaul::cli {
 namespace {
@@ -21,38 +21,42 @@ void annotate(Console& console, const std::string& commands) {
   console.wants_json() ? console.complain(commands) : console.print(commands);
 }
 
-bot::Outputs outputs_for_later_jobs(const bot::Outcome& outcome, const fs::path& hand_off) {
-  const auto matrix = pipeline::hand_off_matrix(hand_off);
-  return {{"matrix", pipeline::matrix_json(matrix)},
+ci::Outputs outputs_for_later_jobs(const ci::Outcome& outcome, const fs::path& hand_off) {
+  const auto matrix = backport::hand_off_matrix(backport::load_hand_off(hand_off));
+  return {{"matrix", backport::matrix_json(matrix)},
           {"verify", matrix.empty() ? "false" : "true"},
           {"publish", outcome.to_publish ? "true" : "false"}};
 }
 
-int act_on_event(Invocation& invocation, const bot::Part& part) {
+int act_on_event(Invocation& invocation, const ci::BotOptions& bot) {
   const Environment& environment = invocation.settings().environment;
   Console& console = invocation.console();
-  const bot::Event event = bot::read_event(environment);
-  const bot::Inputs inputs(environment);
-  bot::Workspace workspace(invocation.settings(), inputs, console);
-  bot::Outcome outcome = bot::run_bot(workspace.session(), event, inputs, part);
+  const ci::Event event = ci::read_event(environment);
+  const ci::Inputs inputs(environment);
+  const ci::Workspace workspace(invocation.settings(), inputs);
+  Invocation job(workspace.settings, console);
+  ci::choose_identity(job.repo(), inputs);
+  const ci::Intent intent = ci::read_intent(
+      job.clone(), *job.forge(), [&] { return job.policy(); }, event, inputs);
+  ci::Outcome outcome = ci::run_bot(job.clone(), *job.forge(), job.settings(), intent, bot);
 
   if (outcome.check) {
-    console.print(console.wants_json() ? bot::json_check(*outcome.check)
-                                       : bot::terminal_check(*outcome.check, console.style()));
+    console.print(console.wants_json() ? check::json_check(*outcome.check)
+                                       : check::terminal_check(*outcome.check, console.style()));
   } else {
     invocation.finish(outcome.results);
   }
-  if (part.hand_off.empty()) {
-    bot::write_outputs(environment, bot::outputs_of(outcome.results));
-    bot::write_summary(environment, bot::summary_of(outcome));
+  if (bot.hand_off.empty()) {
+    ci::write_outputs(environment, ci::outputs_of(outcome.results));
+    ci::write_summary(environment, ci::summary_of(outcome));
   } else {
-    bot::write_outputs(environment, outputs_for_later_jobs(outcome, part.hand_off));
+    ci::write_outputs(environment, outputs_for_later_jobs(outcome, bot.hand_off));
     // The job that publishes reports the rest.
     std::erase_if(outcome.results, [](const Result& result) { return !result.error; });
   }
-  annotate(console, bot::annotations_of(outcome));
+  annotate(console, ci::annotations_of(outcome));
   if (outcome.check) return outcome.check->problems.empty() ? 0 : 1;
-  std::erase_if(outcome.results, [&](const auto& result) { return !bot::is_alarming(outcome, result); });
+  std::erase_if(outcome.results, [&](const auto& result) { return !ci::is_alarming(outcome, result); });
   return exit_code(outcome.results);
 }
 
@@ -70,9 +74,9 @@ int run_bot_command(Invocation& invocation, const BotFlags& flags) {
                                      flags.dry_run,
                                      flags.no_steps});
   } catch (const Error& error) {
-    if (lookup(environment, "GITHUB_EVENT_NAME")) annotate(invocation.console(), bot::annotations_of(error));
-    bot::write_outputs(environment, {{"was_successful", "false"}});
-    bot::write_summary(environment, bot::summary_of(error));
+    if (lookup(environment, "GITHUB_EVENT_NAME")) annotate(invocation.console(), ci::annotations_of(error));
+    ci::write_outputs(environment, {{"was_successful", "false"}});
+    ci::write_summary(environment, ci::summary_of(error));
     throw;
   }
 }

@@ -18,9 +18,8 @@ Command bump_command() {
       {{"COMPONENT", "", "One of the policy's components, or ctk for the toolkit", &flags->component, true},
        {"VERSION", "", "patch, minor, major or a version", &flags->version, true}},
       [flags](Invocation& invocation) {
-        const pipeline::Options options = flags->apply(invocation);
-        return invocation.finish(
-            pipeline::run_bump(invocation.session(), options, flags->component, flags->version));
+        auto pipeline = invocation.pipeline(flags->apply(invocation));
+        return invocation.finish(release::run_bump(pipeline, flags->component, flags->version));
       }};
   append(command.options, flags->for_change());
   return command;

@@ -42,14 +42,14 @@ std::vector<Option> ChangeFlags::for_hand_off() {
        &stop_after}};
 }
 
-pipeline::Options ChangeFlags::apply(Invocation& invocation) {
+backport::Options ChangeFlags::apply(Invocation& invocation) {
   invocation.settings().local = local;
-  pipeline::Options result = options;
+  backport::Options result = options;
   result.targets.clear();
   for (const auto& target : options.targets) add_once(result.targets, target);
   result.hand_off = hand_off;
   if (stop_after.empty()) return result;
-  const auto stage = pipeline::stage_name.parse(stop_after);
+  const auto stage = backport::stage_name.parse(stop_after);
   if (!stage || hand_off.empty()) {
     throw Error(ErrorKind::usage,
                 stage ? "--stop-after needs --hand-off" : "'" + stop_after + "' is not a stage to stop after",

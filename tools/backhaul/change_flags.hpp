@@ -10,7 +10,7 @@ Option allow_api_removal_flag(bool& target);
 
 /// The flags that commands which make a change share.
 struct ChangeFlags {
-  pipeline::Options options;
+  backport::Options options;
   bool local = false;
   std::string hand_off;
   std::string stop_after;
@@ -23,8 +23,8 @@ struct ChangeFlags {
   std::vector<Option> for_hand_off();
   Option install_toolkit();
 
-  /// Checks the flags, passes `--local` on to the session, and gives the options.
-  pipeline::Options apply(Invocation& invocation);
+  /// Checks the flags, passes `--local` on to the invocation, and gives the options.
+  backport::Options apply(Invocation& invocation);
 };
 
 }  // namespace backhaul::cli

@@ -1,7 +1,6 @@
 #include "check/report.hpp"
 #include "ci/workspace.hpp"
 #include "commands.hpp"
-#include "pipeline/changes.hpp"
 
 namespace backhaul::cli {
 namespace {
@@ -13,20 +12,22 @@ struct CheckFlags {
 };
 
 int run_check_command(Invocation& invocation, const CheckFlags& flags) {
-  pipeline::Session& session = invocation.session();
   // The trial's commits are thrown away, so they need neither a known user nor a signature.
-  session.repo().add_config("commit.gpgsign", "false");
-  bot::choose_identity(session, bot::Inputs({}));
-  const auto number = pipeline::pull_number(session, flags.pull);
+  invocation.repo().add_config("commit.gpgsign", "false");
+  ci::choose_identity(invocation.repo(), ci::Inputs({}));
+  backport::ChangeReader reader(invocation.clone(), invocation.forge());
+  const auto number = reader.pull_number(flags.pull);
   if (!number) {
     throw Error(ErrorKind::usage, "'" + flags.pull + "' is not a pull request",
                 "Give its number or its URL: backhaul check 123");
   }
-  const bot::Check check =
-      bot::check_pull(session, pipeline::read_pulls(session, {*number}).at(0), flags.targets);
-  if (flags.post) bot::post_check(session.github(), check);
+  const PullRequest pull = reader.read_pulls({*number}).at(0);
+  auto pipeline = invocation.pipeline({});
+  const check::Check check = check::check_pull(pipeline, pull, flags.targets);
+  if (flags.post) check::post_check(*invocation.forge(), check);
   Console& console = invocation.console();
-  console.print(console.wants_json() ? bot::json_check(check) : bot::terminal_check(check, console.style()));
+  console.print(console.wants_json() ? check::json_check(check)
+                                     : check::terminal_check(check, console.style()));
   return std::max(exit_code(check.results), check.problems.empty() ? 0 : 1);
 }
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "pipeline/offers.hpp"
+#include "backlog/offers.hpp"
 #include "report/escape.hpp"
 
 namespace backhaul::cli {
@@ -37,8 +37,8 @@ std::vector<size_t> choose(Console& console, const Strings& lines, const std::st
 
 Strings choose_changes(Invocation& invocation, Strings& targets) {
   Console& console = invocation.console();
-  pipeline::Session& session = invocation.session();
-  const auto offers = pipeline::list_offers(session, targets);
+  const auto offers =
+      backlog::list_offers(invocation.clone(), invocation.policy(), invocation.forge(), targets);
   if (offers.empty()) return {};
   Strings lines;
   for (const auto& offer : offers) {
@@ -58,7 +58,7 @@ Strings choose_changes(Invocation& invocation, Strings& targets) {
   if (destinations.size() == 1) targets = *destinations.begin();
   if (!targets.empty()) return words;
 
-  const Strings branches = session.release_branches();
+  const Strings branches = invocation.policy().release_branches();
   if (branches.empty()) {
     targets = split(console.ask("To which branches? "), ' ');
   } else {

@@ -3,30 +3,9 @@
 #include <functional>
 #include <variant>
 
-#include "console.hpp"
-#include "pipeline/job.hpp"
+#include "invocation.hpp"
 
 namespace backhaul::cli {
-
-/// What a command runs with.
-class Invocation {
-public:
-  Invocation(pipeline::Settings settings, Console& console)
-      : settings_(std::move(settings)), console_(console) {}
-
-  /// May be changed until `session` is first called.
-  pipeline::Settings& settings() { return settings_; }
-  pipeline::Session& session();
-  Console& console() { return console_; }
-
-  /// Prints results as text or JSON and gives the exit code.
-  int finish(const Results& results);
-
-private:
-  pipeline::Settings settings_;
-  Console& console_;
-  std::optional<pipeline::Session> session_;
-};
 
 /// An option or, if its name has no dash, an argument.
 struct Option {
@@ -45,8 +24,5 @@ struct Command {
   std::vector<Option> options;  ///< Their targets live as long as `run` does.
   std::function<int(Invocation&)> run;
 };
-
-int exit_code(ErrorKind kind);
-int exit_code(const Results& results);
 
 }  // namespace backhaul::cli

@@ -3,7 +3,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "github/site.hpp"
+#include "forge/site.hpp"
 #include "report/escape.hpp"
 #include "report/json.hpp"
 #include "util/interrupt.hpp"
@@ -11,7 +11,7 @@
 namespace backhaul::cli {
 
 Console::Console(const Environment& environment)
-    : tokens_(github::tokens_in(environment)),
+    : tokens_(forge::tokens_in(environment)),
       redraws_(isatty(STDERR_FILENO) != 0 && lookup(environment, "TERM").value_or("dumb") != "dumb") {
   style_.colour = redraws_ && isatty(STDOUT_FILENO) != 0 && !lookup(environment, "NO_COLOR");
 }

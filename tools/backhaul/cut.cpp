@@ -17,9 +17,8 @@ Command cut_command() {
                   {{"BRANCH", "", "The new branch", &flags->branch, true},
                    {"--from", "COMMIT", "Where it starts; by default the source's tip", &flags->from}},
                   [flags](Invocation& invocation) {
-                    const pipeline::Options options = flags->apply(invocation);
-                    return invocation.finish(
-                        pipeline::run_cut(invocation.session(), options, flags->branch, flags->from));
+                    auto pipeline = invocation.pipeline(flags->apply(invocation));
+                    return invocation.finish(release::run_cut(pipeline, flags->branch, flags->from));
                   }};
   for (const auto& option : flags->for_change()) {
     if (option.name != "--to" && option.name != "--allow-api-removal") command.options.push_back(option);

@@ -31,6 +31,28 @@ void print_findings(Console& console, const setup::Findings& findings) {
   console.print(console.wants_json() ? report::json_document({{"checks", checks}}) : text);
 }
 
+/// A policy that cannot be read is an error, as everywhere.
+setup::Findings examine_all(Invocation& invocation) {
+  setup::Findings findings;
+  const git::Repository& repo = invocation.repo();
+  setup::examine(findings, "git", [&] { setup::examine_git(repo, findings); });
+  const bool has_remote = setup::examine(findings, "remote", [&] { invocation.clone().origin().branches(); });
+  if (has_remote)
+    setup::examine_policy(invocation.clone(), invocation.policy(), invocation.settings(), findings);
+  if (invocation.settings().local) return findings;
+  const bool has_access = setup::examine(findings, "token", [&] {
+    const forge::Access access = setup::examine_token(*invocation.forge(), findings);
+    if (has_remote)
+      setup::examine_repository(invocation.clone(), invocation.policy(), *invocation.forge(), access,
+                                findings);
+  });
+  if (!has_remote || !has_access) return findings;
+  setup::examine(findings, "labels", [&] {
+    setup::examine_labels(invocation.clone().origin(), invocation.policy(), *invocation.forge(), findings);
+  });
+  return findings;
+}
+
 }  // namespace
 
 Command doctor_command() {
@@ -41,7 +63,7 @@ Command doctor_command() {
           {{"--local", "", "Use no network, and so check no token or label", local.get()}},
           [local](Invocation& invocation) {
             invocation.settings().local = *local;
-            const setup::Findings findings = setup::examine(invocation.session());
+            const setup::Findings findings = examine_all(invocation);
             print_findings(invocation.console(), findings);
             const auto is_problem = [](const auto& finding) {
               return finding.health == setup::Health::problem;

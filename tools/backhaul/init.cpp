@@ -15,24 +15,23 @@ struct InitFlags : setup::InitOptions {
   bool local = false;
 };
 
-bool reaches_remote(pipeline::Session& session) {
+bool reaches_remote(Invocation& invocation) {
   try {
-    session.origin().branches();
+    invocation.clone().origin().branches();
     return true;
   } catch (const Error& error) {
-    session.progress().note(fmt::format("going by this clone's branches: {}", first_line(error.what())));
+    invocation.console().note(fmt::format("going by this clone's branches: {}", first_line(error.what())));
     return false;
   }
 }
 
 /// A clone with no remote, or no way to it, still has branches of its own to go by.
 setup::Initialised initialise_from_any_branches(Invocation& invocation, const InitFlags& flags) {
-  if (!flags.local && reaches_remote(invocation.session()))
-    return setup::initialise(invocation.session(), flags);
-  pipeline::Settings settings = invocation.settings();
+  if (!flags.local && reaches_remote(invocation)) return setup::initialise(invocation.clone(), flags);
+  backport::Settings settings = invocation.settings();
   settings.local = true;
-  pipeline::Session offline(settings, invocation.console());
-  return setup::initialise(offline, flags);
+  Invocation offline(settings, invocation.console());
+  return setup::initialise(offline.clone(), flags);
 }
 
 std::string describe_init(const setup::Initialised& result, bool dry_run) {

@@ -15,8 +15,9 @@ int run_command_line(const Strings& arguments, const Environment& environment, C
   const Command* command = parse_arguments(arguments, globals, commands, console);
   if (command == nullptr) return 0;
   console.configure(globals.json, globals.verbose);
-  Invocation invocation(
-      {globals.directory, globals.policy, globals.repository, globals.remote, false, environment}, console);
+  Invocation invocation({globals.directory, globals.policy, globals.repository, globals.remote, globals.forge,
+                         false, environment},
+                        console);
   return command->run(invocation);
 }
 

@@ -1,26 +1,30 @@
 #include <nlohmann/json.hpp>
 
+#include "backport/matrix.hpp"
+#include "backport/plan.hpp"
 #include "change_flags.hpp"
 #include "commands.hpp"
-#include "pipeline/verify.hpp"
 #include "report/json.hpp"
 
 namespace backhaul::cli {
 
 Command matrix_command() {
   const auto flags = std::make_shared<ChangeFlags>();
-  Command command{"matrix", "Print the verify jobs as JSON for an Actions strategy.matrix",
-                  "backhaul matrix --to 12.9.x", flags->for_targets(), [flags](Invocation& invocation) {
-                    const pipeline::Options options = flags->apply(invocation);
-                    const std::string matrix = pipeline::matrix_json(
-                        options.hand_off.empty() ? pipeline::branch_matrix(invocation.session(), options)
-                                                 : pipeline::hand_off_matrix(options.hand_off));
-                    Console& console = invocation.console();
-                    console.print(console.wants_json()
-                                      ? report::json_document({{"matrix", Json::parse(matrix)}})
-                                      : matrix + "\n");
-                    return 0;
-                  }};
+  Command command{
+      "matrix", "Print the verify jobs as JSON for an Actions strategy.matrix", "backhaul matrix --to 12.9.x",
+      flags->for_targets(), [flags](Invocation& invocation) {
+        const backport::Options options = flags->apply(invocation);
+        const std::string matrix = backport::matrix_json(
+            options.hand_off.empty()
+                ? backport::branch_matrix(invocation.clone(), invocation.policy(),
+                                          backport::chosen_targets(invocation.clone().origin(),
+                                                                   invocation.policy(), options.targets))
+                : backport::hand_off_matrix(backport::load_hand_off(options.hand_off)));
+        Console& console = invocation.console();
+        console.print(console.wants_json() ? report::json_document({{"matrix", Json::parse(matrix)}})
+                                           : matrix + "\n");
+        return 0;
+      }};
   command.options.push_back({"--hand-off", "DIR", "For the results in this hand-off", &flags->hand_off});
   return command;
 }

@@ -1,8 +1,8 @@
+#include "backlog/pending.hpp"
+#include "backport/plan.hpp"
 #include "change_flags.hpp"
 #include "chooser.hpp"
 #include "commands.hpp"
-#include "pipeline/pending.hpp"
-#include "pipeline/run.hpp"
 
 namespace backhaul::cli {
 namespace {
@@ -18,13 +18,13 @@ struct PickFlags : ChangeFlags {
 };
 
 /// A conflict pauses when a person will read the outcome: at a terminal, or as text outside CI.
-pipeline::Pause pause_mode(Invocation& invocation, const PickFlags& flags) {
-  if (flags.no_pause) return pipeline::Pause::never;
-  if (flags.pause || Console::is_interactive()) return pipeline::Pause::always;
+backport::Pause pause_mode(Invocation& invocation, const PickFlags& flags) {
+  if (flags.no_pause) return backport::Pause::never;
+  if (flags.pause || Console::is_interactive()) return backport::Pause::always;
   const Environment& environment = invocation.settings().environment;
   const bool unattended =
       invocation.console().wants_json() || lookup(environment, "CI") || lookup(environment, "GITHUB_ACTIONS");
-  return unattended ? pipeline::Pause::never : pipeline::Pause::unless_drafted;
+  return unattended ? backport::Pause::never : backport::Pause::unless_drafted;
 }
 
 int run_pick_command(Invocation& invocation, PickFlags& flags) {
@@ -32,18 +32,23 @@ int run_pick_command(Invocation& invocation, PickFlags& flags) {
     throw Error(ErrorKind::usage, "two of the flags contradict each other",
                 "Give only one of each --with/--no pair.");
   }
-  pipeline::Options options = flags.apply(invocation);
+  backport::Options options = flags.apply(invocation);
   options.infer = !flags.no_infer;
   options.pause = pause_mode(invocation, flags);
-  if (flags.with_prerequisites) options.prerequisites = pipeline::Prerequisites::include;
-  if (flags.no_prerequisites) options.prerequisites = pipeline::Prerequisites::ignore;
+  if (flags.with_prerequisites) options.prerequisites = backport::Prerequisites::include;
+  if (flags.no_prerequisites) options.prerequisites = backport::Prerequisites::ignore;
   if (flags.pending) {
     if (!flags.changes.empty() || flags.pause) {
       throw Error(ErrorKind::usage, "--pending finds the changes itself, and never pauses",
                   "Name changes without --pending, or narrow it with --to.");
     }
-    pipeline::Session& session = invocation.session();
-    return invocation.finish(pipeline::run_queue(session, options, pipeline::plan_pending(session, options)));
+    if (flags.local) throw Error(ErrorKind::usage, "--local cannot see labels", "Run --pending without it.");
+    options.queued = true;
+    options.pause = backport::Pause::never;
+    auto pipeline = invocation.pipeline(options);
+    return invocation.finish(
+        backlog::run_queue(pipeline, backlog::plan_pending(pipeline.clone, pipeline.policy, *pipeline.forge(),
+                                                           options.targets, options.refresh)));
   }
   if (flags.changes.empty() && Console::is_interactive()) {
     flags.changes = choose_changes(invocation, options.targets);
@@ -51,7 +56,14 @@ int run_pick_command(Invocation& invocation, PickFlags& flags) {
   }
   if (flags.changes.empty())
     throw Error(ErrorKind::usage, "nothing to pick", "Name a pull request or a commit: backhaul pick 123");
-  return invocation.finish(pipeline::run_pick(invocation.session(), options, flags.changes));
+  if (flags.local && options.targets.empty())
+    throw Error(ErrorKind::usage, "--local cannot see labels", "Name the branch with --to.");
+  const Changes changes =
+      backport::ChangeReader(invocation.clone(), invocation.forge())
+          .read(flags.changes, options.targets, flags.local ? invocation.policy().source : "");
+  auto pipeline = invocation.pipeline(options);
+  return invocation.finish(
+      pipeline.run(backport::plan_picks(pipeline.clone, pipeline.policy, options.targets, changes)));
 }
 
 }  // namespace

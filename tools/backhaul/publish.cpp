@@ -1,5 +1,6 @@
 #include "commands.hpp"
-#include "pipeline/adopt.hpp"
+
+#include "backport/resume_hand_off.hpp"
 
 namespace backhaul::cli {
 
@@ -22,8 +23,11 @@ Command publish_command() {
           [flags](Invocation& invocation) {
             invocation.settings().local = flags->local;
             const std::vector<fs::path> results(flags->results.begin(), flags->results.end());
-            return invocation.finish(
-                pipeline::publish_hand_off(invocation.session(), flags->hand_off, results, flags->dry_run));
+            const backport::HandOff hand_off = backport::load_hand_off(flags->hand_off);
+            backport::Options options = hand_off.options;
+            options.dry_run = flags->dry_run;
+            auto pipeline = invocation.pipeline(options);
+            return invocation.finish(backport::resume_hand_off(pipeline, flags->hand_off, hand_off, results));
           }};
 }
 

@@ -7,10 +7,10 @@ namespace backhaul::cli {
 
 Command release_command() {
   struct Flags : ChangeFlags {
-    pipeline::ReleaseRequest request;
+    release::ReleaseRequest request;
   };
   const auto flags = std::make_shared<Flags>();
-  pipeline::ReleaseRequest& request = flags->request;
+  release::ReleaseRequest& request = flags->request;
   return {
       "release",
       "Check the gate, test, tag, and draft a GitHub release",
@@ -26,8 +26,8 @@ Command release_command() {
        {"--no-steps", "", "Skip the verify steps", &flags->options.no_steps},
        flags->install_toolkit()},
       [flags](Invocation& invocation) {
-        const pipeline::Options options = flags->apply(invocation);
-        const auto release = pipeline::run_release(invocation.session(), options, flags->request);
+        auto pipeline = invocation.pipeline(flags->apply(invocation));
+        const auto release = release::run_release(pipeline, flags->request);
         Console& console = invocation.console();
         const std::string text = report::terminal_report(release, console.style());
         console.print(console.wants_json() ? report::json_report(release) : text);

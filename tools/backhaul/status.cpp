@@ -1,9 +1,29 @@
-#include "release/status.hpp"
+#include "backport/branch_status.hpp"
 
 #include "commands.hpp"
 #include "report/status.hpp"
 
 namespace backhaul::cli {
+
+namespace {
+
+std::vector<history::BranchStatus> read_statuses(Invocation& invocation, const Strings& branches,
+                                                 const std::string& milestone) {
+  const policy::Policy& policy = invocation.policy();
+  Strings names;
+  for (const auto& name : branches.empty() ? policy.release_branches() : branches) add_once(names, name);
+  if (names.empty()) {
+    throw Error(ErrorKind::usage, "the policy lists no release branch",
+                "Name one, as in `backhaul status 1.2.x`, or list it under `branches`.");
+  }
+  std::vector<history::BranchStatus> statuses;
+  for (const auto& name : names)
+    statuses.push_back(
+        backport::branch_status(invocation.clone(), policy, invocation.forge(), name, milestone));
+  return statuses;
+}
+
+}  // namespace
 
 Command status_command() {
   struct Flags {
@@ -29,8 +49,7 @@ Command status_command() {
             if (flags->markdown && console.wants_json())
               throw Error(ErrorKind::usage, "--json and --markdown are two formats", "Keep one of them.");
             invocation.settings().local = flags->local;
-            const auto statuses =
-                pipeline::run_status(invocation.session(), flags->branches, flags->milestone);
+            const auto statuses = read_statuses(invocation, flags->branches, flags->milestone);
             if (console.wants_json()) console.print(report::json_report(statuses, flags->all));
             bool ready = true;
             for (const auto& status : statuses) {

@@ -1,9 +1,9 @@
 #include "targets.hpp"
 
+#include "backport/hand_off.hpp"
 #include "ci/event.hpp"
 #include "git/merge.hpp"
 #include "model/marker.hpp"
-#include "pipeline/hand_off.hpp"
 #include "policy/load.hpp"
 #include "report/escape.hpp"
 #include "textmerge/infer.hpp"
@@ -52,7 +52,7 @@ bool fuzz_template(std::string_view input) {
 }
 
 bool fuzz_comment(std::string_view input) {
-  const auto branches = bot::parse_command(input);
+  const auto branches = ci::parse_command(input);
   require(!branches || contains(input, "/backport"), "a command needs its word");
   for (const auto& name : branches.value_or(Strings()))
     require(!name.empty() && name.find_first_of(" \t\n") == std::string::npos, "a branch is one word");
@@ -87,8 +87,8 @@ bool fuzz_version(std::string_view input) {
 bool fuzz_hand_off(std::string_view input) {
   static const Scratch folder;
   write_file(folder.path() / "hand-off.json", input);
-  const bool is_hand_off = is_accepted([&] { pipeline::load_hand_off(folder.path()); });
-  return is_accepted([&] { pipeline::load_verdicts(folder.path() / "hand-off.json"); }) || is_hand_off;
+  const bool is_hand_off = is_accepted([&] { backport::load_hand_off(folder.path()); });
+  return is_accepted([&] { backport::load_verify_results(folder.path() / "hand-off.json"); }) || is_hand_off;
 }
 
 bool fuzz_marker(std::string_view input) {

@@ -1,0 +1,46 @@
+#include "backlog/join.hpp"
+
+#include "backport/changes.hpp"
+#include "history/claims.hpp"
+
+namespace backhaul::backlog {
+
+Changes take_unpublished_backport(backport::Backports& unpublished, const Result& result) {
+  const Changes& needed = result.prerequisites;
+  for (auto other = unpublished.begin(); other != unpublished.end(); ++other) {
+    const git::Oids held = commits_of(other->result.sources);
+    const auto is_held = [&](const Change& change) { return has(held, change.commits.back()); };
+    if (!other->result.can_proceed() || other->result.target != result.target ||
+        !std::all_of(needed.begin(), needed.end(), is_held))
+      continue;
+    Changes changes = other->result.sources;
+    unpublished.erase(other);
+    return changes;
+  }
+  return {};
+}
+
+Changes open_backport_to_join(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge,
+                              const Result& result) {
+  const Changes& needed = result.prerequisites;
+  backport::BackportPulls pulls(clone, policy, forge);
+  for (auto pull : pulls.open(result.target)) {
+    const auto is_carried = [&](const Change& change) {
+      return history::claim_on(pull, change) != history::Claim::none;
+    };
+    if (!read_marker(pull.body) || !pulls.is_from_here(pull) ||
+        std::none_of(needed.begin(), needed.end(), is_carried))
+      continue;
+    // This run may have rebuilt it since the list was read.
+    pull = forge.get_pull(pull.number);
+    forge.remember(pull);
+    if (!pull.open || !is_untouched(pull) || !std::all_of(needed.begin(), needed.end(), is_carried)) continue;
+    const Marker marker = *read_marker(pull.body);
+    backport::ChangeReader reader(clone, &forge);
+    Changes changes = reader.landed(reader.read_pulls(marker.prs));
+    if (commits_of(changes).size() == marker.commits.size()) return changes;
+  }
+  return {};
+}
+
+}  // namespace backhaul::backlog

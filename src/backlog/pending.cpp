@@ -1,0 +1,176 @@
+#include "backlog/pending.hpp"
+
+#include <fmt/format.h>
+
+#include "backport/labels.hpp"
+#include "backport/plan.hpp"
+#include "backport/status_comment.hpp"
+#include "history/claims.hpp"
+#include "history/status.hpp"
+
+namespace backhaul::backlog {
+namespace {
+
+/// A merged pull request as a search by label shows it.
+struct Labelled {
+  PullRequest pull;  ///< Only its number, backport labels and count of comments.
+  int64_t merged_at = 0;
+};
+
+/// What one target has and has been offered. It is read once, so that a change which is done costs no
+/// request.
+struct TargetRecords {
+  std::set<long> settled;
+  std::map<long, PullRequest> open;  ///< By source.
+  long newest = 0;                   ///< Of backhaul's own open backports.
+  std::optional<std::map<long, bool>> backported;
+  int64_t parted_at = 0;
+};
+
+/// Finds the labelled pull requests that are still owed.
+class Sweep {
+public:
+  Sweep(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge, Strings targets, bool refresh)
+      : clone_(clone), policy_(policy), forge_(forge), targets_(std::move(targets)), refresh_(refresh) {}
+
+  /// With `held_up_only`, it takes only those whose backport waited or conflicted before.
+  Queue plan(bool held_up_only) {
+    Queue queue;
+    for (const auto& entry : labelled_pulls()) {
+      const Labelled& source = entry.second;
+      PendingPull pending{entry.first, source.merged_at,
+                          backport::labelled_targets(origin_, policy_, source.pull.labels)};
+      std::erase_if(pending.targets,
+                    [&](const auto& target) { return !is_owed(source, target.name, held_up_only); });
+      if (!pending.targets.empty()) queue.backlog.push_back(std::move(pending));
+    }
+    if (open_count_ > 0)
+      clone_.progress().note(fmt::format("backports that are open already: {}", open_count_));
+    for (const auto& target : served_) {
+      for (const auto& pull : pulls_.open(target)) {
+        if (is_outdated(pull)) queue.outdated.push_back(pull);
+      }
+    }
+    return queue;
+  }
+
+private:
+  std::map<long, Labelled> labelled_pulls() {
+    std::map<long, Labelled> found;
+    const auto is_served = [&](const backport::Target& target) {
+      return (targets_.empty() || has(targets_, target.name)) && origin_.tip(target.name) &&
+             policy_.branch(target.name).state != policy::State::retired;
+    };
+    for (const auto& label : forge_.list_labels()) {
+      const auto asked = backport::labelled_targets(origin_, policy_, {label});
+      if (std::none_of(asked.begin(), asked.end(), is_served)) continue;
+      for (const auto& listed : forge_.pulls_with_label(label)) {
+        if (listed.merged_at == 0) continue;
+        const Labelled one{{.number = listed.number, .comments = listed.comments}, listed.merged_at};
+        found.emplace(listed.number, one).first->second.pull.labels.push_back(label);
+      }
+    }
+    return found;
+  }
+
+  bool is_owed(const Labelled& source, const std::string& target, bool held_up_only) {
+    if ((!targets_.empty() && !has(targets_, target)) ||
+        !backport::is_wanted(origin_, policy_, source.pull, target))
+      return false;
+    add_once(served_, target);
+    TargetRecords& records = records_of(target);
+    const auto is_due = [&] {
+      return !held_up_only ||
+             has(std::vector{Status::waiting, Status::conflict}, said_about(source, target).status);
+    };
+    const auto open = records.open.find(source.pull.number);
+    if (open == records.open.end())
+      return !records.settled.contains(source.pull.number) && is_due() &&
+             !is_in_history(source, target, records);
+    ++open_count_;
+    return may_be_unfinished(source, open->second, records) && !is_outdated(open->second) && is_due();
+  }
+
+  TargetRecords& records_of(const std::string& target) {
+    if (records_.contains(target)) return records_[target];
+    TargetRecords records{pulls_.settled(target)};
+    for (const auto& pull : pulls_.open(target)) {
+      for (const long number : history::claimed_pulls(pull)) records.open.emplace(number, pull);
+      if (read_marker(pull.body)) records.newest = std::max(records.newest, pull.number);
+    }
+    return records_[target] = records;
+  }
+
+  /// What backhaul's comment on a pull request says about a target.
+  backport::Section said_about(const Labelled& source, const std::string& target) {
+    return backport::read_sections(
+        backport::status_comments(forge_, forge_.comments_on(source.pull)))[target];
+  }
+
+  /// Whether an interrupted run may have left the backport without its metadata, or its source without a
+  /// comment.
+  bool may_be_unfinished(const Labelled& source, const PullRequest& pull, const TargetRecords& records) {
+    const auto marker = read_marker(pull.body);
+    if (!marker) return false;
+    if (source.pull.comments == 0 || marker->auto_merge || marker->needs_metadata) return true;
+    // Reading comments takes a request, which is spent on the one backport that a run can have stopped at.
+    return pull.number == records.newest && !said_about(source, pull.base).links_backport;
+  }
+
+  bool is_outdated(const PullRequest& pull) {
+    if (!pulls_.can_rebuild(pull)) return false;
+    const Marker marker = *read_marker(pull.body);
+    return marker.operation == Operation::pick && (refresh_ || marker.unfinished) &&
+           marker.base != origin_.tip(pull.base).value_or(git::Oid()).hex();
+  }
+
+  /// Whether it landed before the branches parted, or `backhaul status` calls it backported. People adapt
+  /// what they backport by hand, so picking it again would conflict rather than come out empty.
+  bool is_in_history(const Labelled& source, const std::string& target, TargetRecords& records) {
+    if (!records.backported) read_history(target, records);
+    const auto found = records.backported->find(source.pull.number);
+    return found == records.backported->end() ? source.merged_at < records.parted_at : found->second;
+  }
+
+  void read_history(const std::string& target, TargetRecords& records) {
+    auto& backported = records.backported.emplace();
+    const git::Oids tips{origin_.fetch_branch(policy_.source), origin_.fetch_branch(target)};
+    const auto fork = origin_.connect(tips);
+    if (!fork) return;
+    constexpr int64_t day = 86400;  // For wrong clocks.
+    records.parted_at = clone_.objects().commit(*fork).commit_time - day;
+    const history::Divergence divergence =
+        history::read_divergence(clone_.repo(), origin_, policy_.branch(target), tips[0], tips[1]);
+    for (const auto& one :
+         history::assess(clone_.repo(), divergence, policy_, policy_.source, target, {}).changes) {
+      if (one.change.pr)
+        backported.emplace(*one.change.pr, true).first->second &= one.state == history::State::backported;
+    }
+  }
+
+  git::Clone& clone_;
+  const policy::Policy& policy_;
+  forge::Forge& forge_;
+  Strings targets_;
+  bool refresh_;
+  git::Origin& origin_ = clone_.origin();
+  backport::BackportPulls pulls_{clone_, policy_, forge_};
+  Strings served_ = targets_;
+  std::map<std::string, TargetRecords> records_;
+  size_t open_count_ = 0;
+};
+
+}  // namespace
+
+Queue plan_pending(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge,
+                   const Strings& targets, bool refresh) {
+  backport::require_some_target(clone.origin(), policy, targets);
+  return Sweep(clone, policy, forge, targets, refresh).plan(false);
+}
+
+Queue plan_retries(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge,
+                   const std::string& target) {
+  return Sweep(clone, policy, forge, {target}, true).plan(true);
+}
+
+}  // namespace backhaul::backlog

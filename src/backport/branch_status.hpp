@@ -1,0 +1,19 @@
+#pragma once
+
+#include "forge/forge.hpp"
+#include "git/clone.hpp"
+#include "history/status.hpp"
+
+namespace backhaul::backport {
+
+/// Where every change of the source stands on a branch; with `milestone`, only that milestone's. Online,
+/// labels and open pull requests say what is requested. Offline, when `forge` is null, only history does.
+history::BranchStatus branch_status(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,
+                                    const std::string& branch, const std::string& milestone = "");
+
+/// The changes that a branch is owed and has no part of, nor an open backport for, in landing order. A merge
+/// commit stands for its pull request, and a rebased pull request comes once for each missing commit.
+Changes owed_changes(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,
+                     const std::string& branch);
+
+}  // namespace backhaul::backport

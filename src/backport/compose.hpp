@@ -1,0 +1,28 @@
+#pragma once
+
+#include "backport/options.hpp"
+#include "backport/step_source.hpp"
+#include "git/clone.hpp"
+
+namespace backhaul::backport {
+
+/// The compose stage. It writes only to the object database.
+
+/// What is the same for every commit that is picked onto `base`, a commit of the target or one on top of it.
+pick::Context context_for(git::Clone& clone, const policy::Policy& policy, const Options& options,
+                          const std::string& target, const git::Oid& base, Globs regenerated = {});
+
+/// Makes the plan's commits on the context's base, up to the first conflict. Generated files are merged as
+/// text only if `steps` says that their generator will not run. Without `steps`, every generator will.
+Candidate compose(pick::Context context, const Options& options, const Plan& plan, StepSource* steps);
+
+/// Settles the candidate's conflicts with `files`, credits that to `rule`, and picks the remaining commits.
+Candidate settle(const pick::Context& context, Candidate candidate, const git::Edits& files, Rule rule);
+
+/// Settles conflicts with the policy's resolver until it fails or none is left.
+Candidate run_resolver(const pick::Context& context, Candidate candidate, StepSource& steps);
+
+/// `result` with what the candidate holds, and the status that follows from that.
+Result with_candidate(const git::Objects& objects, Result result, const Candidate& candidate);
+
+}  // namespace backhaul::backport

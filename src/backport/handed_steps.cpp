@@ -1,0 +1,154 @@
+#include "backport/handed_steps.hpp"
+
+#include <fmt/format.h>
+
+#include "backport/prove.hpp"
+#include "steps/generate.hpp"
+#include "steps/resolver.hpp"
+
+namespace backhaul::backport {
+
+void refuse_hand_off(const std::string& why) {
+  throw Error(ErrorKind::refused, "the hand-off is refused: " + why, "Run the job that writes it again.");
+}
+
+HandedSteps::HandedSteps(const git::Repository& repo, policy::Branch branch, HandedWork work,
+                         VerifyResults verified)
+    : repo_(repo), branch_(std::move(branch)), work_(std::move(work)), verified_(std::move(verified)) {
+  std::erase_if(verified_, [&](const VerifyResult& result) { return !result.is_for(work_); });
+}
+
+StepSource::Resolved HandedSteps::resolve(const pick::Composition& work) {
+  const git::Objects& objects = repo_.objects();
+  Resolved resolved{work_.steps};
+  std::erase_if(resolved.steps, [](const StepResult& step) { return step.kind != StepKind::resolve; });
+  if (!work_.tree) return resolved;
+  git::Oid tree = *work_.tree;
+  if (const auto own = work_.resolver_trees.find(work.remaining[0]); own != work_.resolver_trees.end()) {
+    tree = own->second;
+  } else {
+    // Release 0.1.0 stored only the final tree, so the later commits are taken out of that again.
+    for (size_t i = work.remaining.size() - 1; i > 0; --i) {
+      const git::Commit later = objects.commit(work.remaining[i]);
+      const git::Merge undone = git::merge_trees(repo_, {later.tree, tree, objects.parent_tree(later)});
+      if (undone.conflicts.empty()) tree = undone.tree;
+    }
+  }
+  git::Edits files;
+  for (const auto& conflict : work.conflicts) {
+    files[conflict.path] = objects.leaf(tree, conflict.path);
+    if (steps::still_marked(objects, conflict, files[conflict.path])) return resolved;
+  }
+  resolved.files = files;
+  return resolved;
+}
+
+/// The tree and the steps of the job that generated: the one that wrote the hand-off, or else the runners,
+/// which must agree.
+Proof HandedSteps::generated_elsewhere() {
+  const auto generating = [](StepResults steps) {
+    std::erase_if(steps, [](const StepResult& step) {
+      return step.kind != StepKind::generate && step.kind != StepKind::format;
+    });
+    return steps;
+  };
+  Proof proof{.tree = *work_.tree, .steps = generating(work_.steps), .warnings = work_.warnings};
+  VerifyResults ran;
+  for (const auto& result : work_.generated ? VerifyResults() : verified_) {
+    if (any_with(result.steps, StepStatus::deferred, StepKind::generate)) continue;
+    const bool failed = any_with(generating(result.steps), StepStatus::failed);
+    if (failed) ran.clear();
+    ran.push_back(result);
+    if (failed) break;
+  }
+  if (ran.empty()) return proof;
+  for (const auto& result : ran) {
+    unpack_verify_result(repo_, result);
+    if (result.tree == ran[0].tree) continue;
+    throw Error(ErrorKind::refused,
+                fmt::format("the runners did not generate the same {}",
+                            summarise(repo_.objects().changed_paths(ran[0].tree, result.tree))),
+                "Make the generators' output the same on every machine, or let `pick` run them.");
+  }
+  proof.tree = ran[0].tree;
+  proof.steps = generating(ran[0].steps);
+  append(proof.warnings, ran[0].warnings);
+  return proof;
+}
+
+void HandedSteps::require_generators_ran(const Plan& plan, const Candidate& candidate,
+                                         const StepResults& steps) const {
+  for (const auto& step : branch_.steps.generate) {
+    const auto has_run = [&](const StepResult& result) {
+      return result.status == StepStatus::failed ||
+             (result.name == step.name && result.status == StepStatus::passed);
+    };
+    if (step.run.empty() || std::any_of(steps.begin(), steps.end(), has_run)) continue;
+    if (!plan.regenerate_all && !steps::is_triggered(step, paths_at_stake(repo_.objects(), candidate)))
+      continue;
+    throw Error(ErrorKind::refused, fmt::format("generator '{}' has not run on this hand-off", step.name),
+                "Run `pick` or `verify` where the generator's toolkit and GPU are, or pass them "
+                "--install-toolkit.");
+  }
+}
+
+Proof HandedSteps::regenerate(const Plan& plan, const Candidate& candidate) {
+  if (!work_.tree)
+    refuse_hand_off(fmt::format("it has no result for {}, which has changed since", plan.target));
+  git::Objects& objects = repo_.objects();
+  Proof proof = generated_elsewhere();
+  require_generators_ran(plan, candidate, proof.steps);
+  Globs outputs;
+  for (const auto& step : branch_.steps.generate) {
+    if (!step.run.empty()) append(outputs, step.outputs);
+  }
+  const git::Oid picked = objects.tree_of(candidate.work.head);
+  const Strings changed = objects.changed_paths(objects.tree_of(candidate.base), picked);
+  git::Edits edits;
+  for (const auto& change : objects.diff(picked, proof.tree)) {
+    const bool formatted =
+        !branch_.steps.format.empty() && std::binary_search(changed.begin(), changed.end(), change.path);
+    if (!formatted && !any_matches(outputs, change.path))
+      refuse_hand_off(fmt::format("{} differs from the pick, and no step may write it", change.path));
+    edits[change.path] = change.after;
+  }
+  // Built up from the pick, so that nothing but these files can come along.
+  if (objects.edit_tree(picked, edits) != proof.tree) refuse_hand_off("its tree is malformed");
+  const std::string message =
+      plan.operation == Operation::regen ? plan.title : "Regenerate and format for " + plan.target;
+  proof.head = proof.tree == picked ? candidate.work.head
+                                    : pick::commit_own_work(repo_, candidate.work.head, proof.tree, message,
+                                                            candidate.work.signoff);
+  return proof;
+}
+
+/// One result for each verify command and matrix entry, deferred where no runner reported it.
+StepResults HandedSteps::verify(const git::Oid& /*base*/, const git::Oid& head) {
+  const git::Oid tree = repo_.objects().tree_of(head);
+  StepResults results;
+  for (const auto& step : branch_.steps.verify) {
+    if (step.run.empty()) {
+      results.push_back(step_for_forge(step));
+      continue;
+    }
+    Strings reported;
+    for (const auto& verified : verified_) {
+      for (StepResult result : verified.steps) {
+        if (result.kind != StepKind::verify || result.name != step.name) continue;
+        if (verified.tree != tree && result.status == StepStatus::passed) continue;
+        result.entry = verified.entry;
+        results.push_back(result);
+        reported.push_back(verified.entry);
+      }
+    }
+    if (branch_.matrix.empty() && reported.empty()) results.push_back(deferred_step(step, "no result came"));
+    for (const auto& entry : branch_.matrix) {
+      if (has(reported, entry.name)) continue;
+      results.push_back(deferred_step(step, "no result came"));
+      results.back().entry = entry.name;
+    }
+  }
+  return results;
+}
+
+}  // namespace backhaul::backport

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "backport/hand_off.hpp"
+#include "backport/step_source.hpp"
+
+namespace backhaul::backport {
+
+/// Takes the results of the policy's commands from a hand-off, and runs none.
+///
+/// The job that wrote it ran the repository's commands, so it is not believed. It supplies only the content
+/// of files that a generator, a formatter or the resolver may write, and a verify step's result counts only
+/// for the very tree that is published.
+class HandedSteps : public StepSource {
+public:
+  HandedSteps(const git::Repository& repo, policy::Branch branch, HandedWork work, VerifyResults verified);
+
+  bool will_run(const policy::Step& /*generator*/) override { return true; }
+  Resolved resolve(const pick::Composition& work) override;
+  Proof regenerate(const Plan& plan, const Candidate& candidate) override;
+  StepResults verify(const git::Oid& base, const git::Oid& head) override;
+
+private:
+  Proof generated_elsewhere();
+  void require_generators_ran(const Plan& plan, const Candidate& candidate, const StepResults& steps) const;
+
+  const git::Repository& repo_;
+  policy::Branch branch_;
+  HandedWork work_;
+  VerifyResults verified_;
+};
+
+[[noreturn]] void refuse_hand_off(const std::string& why);
+
+}  // namespace backhaul::backport

@@ -1,0 +1,70 @@
+#include "backport/labels.hpp"
+
+#include <fmt/format.h>
+
+#include "policy/labels.hpp"
+
+namespace backhaul::backport {
+namespace {
+
+/// Labels match whatever their case, so `Backport REL` asks for the branch `rel`.
+std::string spelling_of(git::Origin& origin, const std::string& name) {
+  if (origin.tip(name)) return name;
+  for (const auto& branch : origin.branches()) {
+    if (equal_ignoring_case(branch.first, name)) return branch.first;
+  }
+  return name;
+}
+
+}  // namespace
+
+std::vector<Target> labelled_targets(git::Origin& origin, const policy::Policy& policy,
+                                     const Strings& labels) {
+  Strings names;
+  for (const auto& label : labels) {
+    for (const auto& target : policy.targets_of(label)) add_once(names, spelling_of(origin, target));
+  }
+  std::vector<Target> targets;
+  for (const auto& name : names) {
+    const bool queued = has(labels, std::string(policy::queue_label_prefix) + name);
+    targets.push_back({name, queued ? Asked::explicitly : Asked::by_label});
+  }
+  return targets;
+}
+
+std::optional<std::string> why_labels_are_ignored(const policy::Policy& policy, const PullRequest& pull,
+                                                  std::string_view remedy) {
+  if (pull.base == policy.source) return std::nullopt;
+  if (read_marker(pull.body)) {
+    return fmt::format("#{} is a backport itself, and a backport triggers no other; {} overrides that",
+                       pull.number, remedy);
+  }
+  return fmt::format("#{} went into {} and not {}, so its labels ask for nothing; {} overrides that",
+                     pull.number, pull.base, policy.source, remedy);
+}
+
+bool is_wanted(git::Origin& origin, const policy::Policy& policy, const PullRequest& pull,
+               const std::string& target) {
+  const policy::Branch branch = policy.branch(target);
+  const auto asked = labelled_targets(origin, policy, pull.labels);
+  const auto is_taken = [&](const Target& one) {
+    return one.name == target && (branch.state == policy::State::active ||
+                                  (branch.state == policy::State::frozen && one.asked == Asked::explicitly));
+  };
+  const auto excludes = [&](const policy::Exclusion& exclusion) {
+    return exclusion.change == std::to_string(pull.number) ||
+           (exclusion.change.size() >= 7 && pull.merge_commit.starts_with(exclusion.change));
+  };
+  // A pull request that was only seen in a list has no base yet.
+  return std::any_of(asked.begin(), asked.end(), is_taken) &&
+         std::none_of(branch.exclude.begin(), branch.exclude.end(), excludes) && origin.tip(target) &&
+         target != policy.source && (pull.base.empty() || !why_labels_are_ignored(policy, pull));
+}
+
+Strings names_of(const std::vector<Target>& targets) {
+  Strings names;
+  for (const auto& target : targets) names.push_back(target.name);
+  return names;
+}
+
+}  // namespace backhaul::backport

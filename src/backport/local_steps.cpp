@@ -1,0 +1,82 @@
+#include "backport/local_steps.hpp"
+
+#include "backport/prove.hpp"
+#include "steps/generate.hpp"
+#include "steps/resolver.hpp"
+
+namespace backhaul::backport {
+namespace {
+
+steps::Setting runner_setting(const git::Repository& repo, const policy::Policy& policy,
+                              const Settings& settings, const Options& options,
+                              std::optional<policy::MatrixEntry> entry) {
+  steps::Setting setting{.environment = settings.environment,
+                         .tokens = settings.tokens,
+                         .toolkits = policy.toolkits,
+                         .entry = std::move(entry),
+                         .logs = settings.logs.empty() ? repo.common_dir() / "backhaul/logs" : settings.logs};
+  setting.toolkits.install = setting.toolkits.install || options.install_toolkit;
+  return setting;
+}
+
+}  // namespace
+
+LocalSteps::LocalSteps(const git::Repository& repo, const policy::Policy& policy, const Settings& settings,
+                       const Options& options, const Plan& plan, std::optional<policy::MatrixEntry> entry)
+    : policy_(policy),
+      options_(options),
+      runner_(repo, policy.branch(plan.target), plan.base.value(),
+              runner_setting(repo, policy, settings, options, std::move(entry))) {}
+
+bool LocalSteps::will_run(const policy::Step& generator) {
+  return !options_.hand_off.empty() || !runner_.obstacle(generator);
+}
+
+StepSource::Resolved LocalSteps::resolve(const pick::Composition& work) {
+  if (!options_.hand_off.empty() && options_.stop_after == Stage::compose) return {};
+  runner_.move_to(runner_.repo().objects().write_carrier(work.marked_tree, {work.head}, "conflicts"));
+  const auto resolved =
+      steps::run_resolver(runner_, policy_.resolve, work.conflicts, work.remaining[0], work.head);
+  const bool passed = resolved.result.status == StepStatus::passed;
+  return {{resolved.result}, passed ? std::optional(resolved.files) : std::nullopt};
+}
+
+Proof LocalSteps::regenerate(const Plan& plan, const Candidate& candidate) {
+  const git::Objects& objects = runner_.repo().objects();
+  Proof proof{candidate.work.head, objects.tree_of(candidate.work.head)};
+  const auto commit = [&](const steps::Rewrite& rewrite, const std::string& message) {
+    append(proof.steps, rewrite.results);
+    append(proof.warnings, rewrite.warnings);
+    if (rewrite.tree != proof.tree)
+      proof.head =
+          pick::commit_own_work(runner_.repo(), proof.head, rewrite.tree, message, candidate.work.signoff);
+    proof.tree = rewrite.tree;
+    runner_.move_to(proof.head);
+  };
+  const policy::Steps& wanted = runner_.branch().steps;
+  runner_.move_to(proof.head);
+  if (!wanted.generate.empty()) {
+    const auto changed =
+        plan.regenerate_all ? std::nullopt : std::optional(paths_at_stake(objects, candidate));
+    commit(steps::generate(runner_, changed),
+           plan.operation == Operation::regen ? plan.title : "Regenerate for " + plan.target);
+  }
+  if (proof.has_failed() || wanted.format.empty()) return proof;
+  if (const Strings changed = objects.changed_paths(objects.tree_of(candidate.base), proof.tree);
+      !changed.empty())
+    commit(steps::format(runner_, changed), "Format for " + plan.target);
+  return proof;
+}
+
+StepResults LocalSteps::verify(const git::Oid& /*base*/, const git::Oid& head) {
+  if (head != runner_.commit()) runner_.move_to(head);
+  StepResults results;
+  for (const auto& step : runner_.branch().steps.verify) {
+    results.push_back(any_with(results, StepStatus::failed) ? step_after_failure(step)
+                      : step.run.empty()                    ? step_for_forge(step)
+                                                            : runner_.run(step, StepKind::verify).result);
+  }
+  return results;
+}
+
+}  // namespace backhaul::backport

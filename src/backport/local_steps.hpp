@@ -1,0 +1,28 @@
+#pragma once
+
+#include "backport/options.hpp"
+#include "backport/step_source.hpp"
+#include "steps/runner.hpp"
+
+namespace backhaul::backport {
+
+/// Runs the policy's commands for one target on this machine.
+class LocalSteps : public StepSource {
+public:
+  /// `entry` is the entry of the branch's matrix to run as.
+  LocalSteps(const git::Repository& repo, const policy::Policy& policy, const Settings& settings,
+             const Options& options, const Plan& plan,
+             std::optional<policy::MatrixEntry> entry = std::nullopt);
+
+  bool will_run(const policy::Step& generator) override;
+  Resolved resolve(const pick::Composition& work) override;
+  Proof regenerate(const Plan& plan, const Candidate& candidate) override;
+  StepResults verify(const git::Oid& base, const git::Oid& head) override;
+
+private:
+  const policy::Policy& policy_;
+  const Options& options_;
+  steps::Runner runner_;
+};
+
+}  // namespace backhaul::backport

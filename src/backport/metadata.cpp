@@ -1,0 +1,76 @@
+#include "backport/metadata.hpp"
+
+#include "backport/values.hpp"
+
+namespace backhaul::backport {
+namespace {
+
+void add_names(Strings& names, const Strings& more) {
+  for (const auto& name : more) {
+    const auto is_same = [&](const std::string& other) { return equal_ignoring_case(other, name); };
+    if (!name.empty() && std::none_of(names.begin(), names.end(), is_same)) names.push_back(name);
+  }
+}
+
+/// All but the past reviewers, which take a request.
+forge::Metadata metadata_for(const policy::Policy& policy, const Changes& sources) {
+  const policy::PullRequestOptions& options = policy.pull_request;
+  forge::Metadata metadata{options.labels, options.assignees, options.reviewers, options.team_reviewers};
+  for (const auto& source : pulls_of(sources)) {
+    for (const auto& label : source.labels) {
+      if (options.copy_labels && options.copy_labels->matches(label) && policy.targets_of(label).empty())
+        add_names(metadata.labels, {label});
+    }
+    if (options.copy_assignees) add_names(metadata.assignees, source.assignees);
+    if (options.assign_author) add_names(metadata.assignees, {source.author});
+    if (options.copy_reviewers || options.copy_past_reviewers)
+      add_names(metadata.reviewers, source.reviewers);
+    if (options.copy_reviewers) add_names(metadata.team_reviewers, source.team_reviewers);
+    if (options.request_author) add_names(metadata.reviewers, {source.author});
+    if (options.copy_milestone && !metadata.milestone) metadata.milestone = source.milestone;
+  }
+  return metadata;
+}
+
+bool is_unfinished(const std::optional<Marker>& marker) {
+  return marker && (marker->needs_metadata || marker->auto_merge);
+}
+
+}  // namespace
+
+bool has_metadata(const policy::Policy& policy, const Changes& sources) {
+  return policy.pull_request.copy_past_reviewers || !metadata_for(policy, sources).empty();
+}
+
+Strings finish_pull(forge::Forge& forge, const policy::Policy& policy, const Changes& sources,
+                    const PullRequest& pull) {
+  Strings warnings;
+  auto marker = read_marker(pull.body);
+  if (!is_unfinished(marker)) return warnings;
+  const policy::PullRequestOptions& wanted = policy.pull_request;
+  if (marker->auto_merge && wanted.auto_merge != policy::AutoMerge::off && !pull.auto_merge) {
+    warn_on_error(warnings, "turn on auto-merge",
+                  [&] { forge.enable_auto_merge(pull, wanted.auto_merge, marker->head); });
+  }
+  warn_on_error(warnings, "copy the metadata", [&] {
+    forge::Metadata metadata;
+    if (marker->needs_metadata) {
+      metadata = metadata_for(policy, sources);
+      for (const auto& source : pulls_of(wanted.copy_past_reviewers ? sources : Changes()))
+        add_names(metadata.reviewers, forge.list_past_reviewers(source.number));
+      if (marker->needs_review) add_names(metadata.labels, {wanted.review_label});
+    }
+    if (metadata.empty() && !marker->auto_merge) return;
+    marker->needs_metadata = marker->auto_merge = false;
+    append(warnings, forge.add_metadata(pull, metadata, with_marker(pull.body, *marker)));
+  });
+  return warnings;
+}
+
+Strings finish_interrupted(forge::Forge& forge, const policy::Policy& policy, const Changes& sources,
+                           const PullRequest& pull) {
+  if (!is_unfinished(read_marker(pull.body))) return {};
+  return finish_pull(forge, policy, sources, forge.get_pull(pull.number));
+}
+
+}  // namespace backhaul::backport

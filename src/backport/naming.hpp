@@ -1,0 +1,18 @@
+#pragma once
+
+#include "backport/options.hpp"
+#include "backport/values.hpp"
+
+namespace backhaul::backport {
+
+/// The name that the policy's template gives a backport's branch.
+std::string branch_name_for(const policy::PullRequestOptions& templates, const std::string& target,
+                            const Changes& changes);
+
+/// `plan` with the title and the description that the policy's templates give its sources.
+Plan with_title(const policy::PullRequestOptions& templates, Plan plan);
+
+/// The command that takes a person, in any clone, to where this backport stopped.
+std::string reproduce_command(const Settings& settings, const Options& options, const Plan& plan);
+
+}  // namespace backhaul::backport

@@ -1,0 +1,106 @@
+#include "backport/pause.hpp"
+
+#include <fmt/format.h>
+
+#include "git/worktree.hpp"
+
+namespace backhaul::backport {
+namespace {
+
+fs::path pauses_of(const git::Repository& repo) {
+  return repo.common_dir() / "backhaul/paused";
+}
+
+/// Keeps two runs from making or dropping pauses at once.
+Descriptor lock_pauses(const git::Repository& repo) {
+  fs::create_directories(pauses_of(repo));
+  return lock_folder(pauses_of(repo));
+}
+
+bool answers_to(const PauseFolder& folder, const std::string& name) {
+  if (folder.branch() == name) return true;
+  try {
+    const Plan plan = load_paused(folder.state()).plan;
+    return plan.target == name ||
+           std::any_of(plan.sources.begin(), plan.sources.end(), [&](const Change& change) {
+             return change.reference() == name || change.reference() == "#" + name;
+           });
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+Result pause(const git::Repository& repo, const policy::File& policy, const Settings& settings,
+             const Options& options, const Backport& backport) {
+  Result result = backport.result;
+  const Candidate& candidate = backport.candidate.value();
+  const PauseFolder folder{pauses_of(repo) / replace_all(result.branch, "/", "~")};
+  result.worktree = folder.worktree();
+  const Descriptor lock = lock_pauses(repo);
+  if (!candidate.by_person && fs::exists(folder.state()) && fs::exists(folder.worktree())) {
+    result.warnings.emplace_back("this backport was paused already, and its worktree is as you left it");
+    return result;
+  }
+  const git::ConflictWorktree worktree(repo, folder.worktree());
+  // A run that was killed before it saved its state may have left the index locked.
+  if (!fs::exists(folder.state())) worktree.remove();
+  fs::create_directories(folder.path);
+  const pick::Composition& work = candidate.work;
+  repo.run({{"update-ref", folder.ref(),
+             repo.objects().write_carrier(work.marked_tree, {work.head}, "conflicts").hex()}});
+  worktree.show(work.head, {work.marked_tree, work.conflicts});
+  PausedState state{backport.plan, candidate, options, policy, settings};
+  state.plan.branch = result.branch;
+  save_paused(folder.state(), state);
+  return result;
+}
+
+std::vector<PauseFolder> list_pauses(const git::Repository& repo) {
+  std::vector<PauseFolder> folders;
+  std::error_code error;
+  for (const auto& entry : fs::directory_iterator(pauses_of(repo), error)) folders.push_back({entry.path()});
+  std::sort(folders.begin(), folders.end(), [](const auto& a, const auto& b) { return a.path < b.path; });
+  return folders;
+}
+
+PauseFolder choose_pause(const git::Repository& repo, const std::string& name) {
+  const auto all = list_pauses(repo);
+  std::vector<PauseFolder> matching;
+  Strings names;
+  for (const auto& folder : all) {
+    if (name.empty() && fs::weakly_canonical(folder.worktree()) == repo.top()) return folder;
+    if (name.empty() || answers_to(folder, name)) matching.push_back(folder);
+    names.push_back(folder.branch());
+  }
+  if (matching.size() == 1) return matching[0];
+  if (all.empty())
+    throw Error(ErrorKind::usage, "no backport is paused",
+                "`backhaul pick` pauses when it meets a conflict.");
+  throw Error(ErrorKind::usage,
+              matching.empty() ? fmt::format("no paused backport is called '{}'", name)
+                               : "several backports are paused",
+              fmt::format("Name one of {}.", join(names, ", ")));
+}
+
+void drop_pause(const git::Repository& repo, const PauseFolder& folder) {
+  const Descriptor lock = lock_pauses(repo);
+  fs::remove(folder.state());
+  git::ConflictWorktree(repo, folder.worktree()).remove();
+  static_cast<void>(repo.attempt({{"update-ref", "-d", folder.ref()}}));
+  fs::remove_all(folder.path);
+}
+
+Strings abort_pauses(const git::Repository& repo, const std::string& name, bool all) {
+  auto folders = list_pauses(repo);
+  if (!all && !(folders.empty() && name.empty())) folders = {choose_pause(repo, name)};
+  Strings dropped;
+  for (const auto& folder : folders) {
+    drop_pause(repo, folder);
+    dropped.push_back(folder.branch());
+  }
+  return dropped;
+}
+
+}  // namespace backhaul::backport

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "backport/options.hpp"
+#include "backport/values.hpp"
+
+namespace backhaul::backport {
+
+/// All that `continue` needs, as it was when the backport paused.
+struct PausedState {
+  Plan plan;  ///< Without its title and its sources' pull requests, which are read from the forge again.
+  Candidate candidate;
+  Options options;
+  policy::File policy;
+  Settings settings;  ///< Only `local`, `remote`, `repository` and `forge`.
+};
+
+void save_paused(const fs::path& file, const PausedState& state);
+PausedState load_paused(const fs::path& file);
+
+}  // namespace backhaul::backport

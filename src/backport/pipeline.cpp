@@ -1,0 +1,233 @@
+#include "backport/pipeline.hpp"
+
+#include <fmt/format.h>
+
+#include "backport/announce.hpp"
+#include "backport/branch.hpp"
+#include "backport/compose.hpp"
+#include "backport/destination.hpp"
+#include "backport/hand_off.hpp"
+#include "backport/local_steps.hpp"
+#include "backport/naming.hpp"
+#include "backport/pause.hpp"
+#include "backport/plan.hpp"
+#include "backport/prove.hpp"
+#include "backport/publish.hpp"
+#include "backport/waiting.hpp"
+#include "pick/prerequisites.hpp"
+
+namespace backhaul::backport {
+
+using namespace std::chrono_literals;
+
+Results Pipeline::run(Backports backports) {
+  for (auto& backport : backports) {
+    prepare(backport);
+    deliver(backport);
+  }
+  if (!options.hand_off.empty()) write_hand_off(clone.repo(), policy, options, backports);
+  return conclude(backports);
+}
+
+void Pipeline::prepare(Backport& backport, StepSource* steps, const std::function<void()>& catch_up) {
+  Result& result = backport.result;
+  if (!result.can_proceed()) return;
+  fail_on_error(result, [&] {
+    choose_branch(backport);
+    if (forge() != nullptr) look_for_open_pull(backport);
+    if (!result.can_proceed()) return;
+
+    LocalSteps local(clone.repo(), policy, settings, options, backport.plan);
+    StepSource& source = steps != nullptr ? *steps : local;
+    make_candidate(backport, &source);
+
+    if (forge() != nullptr && backport.plan.operation == Operation::pick) {
+      BackportPulls pulls(clone, policy, *forge());
+      if (result.status != Status::present && !backport.candidate->by_person)
+        result = pulls.unless_merged(context_of(backport), result);
+      if (options.queued && (result.status == Status::resolved || !result.prerequisites.empty())) {
+        catch_up();
+        result = unless_waiting(context_of(backport), *forge(), pulls, result);
+      }
+    }
+    if (!result.can_proceed()) return;
+
+    backport.proof = prove(clone.objects(), policy, options, backport.plan, *backport.candidate, source);
+    result = with_proof(result, *backport.proof);
+  });
+}
+
+void Pipeline::deliver(Backport& backport) {
+  Result& result = backport.result;
+  if (!backport.candidate || result.error || result.status == Status::open || !options.hand_off.empty())
+    return;
+  const bool drafts_conflicts =
+      policy.pull_request.on_conflict == policy::Fallback::draft && clone.is_online();
+  const bool pauses =
+      options.pause == Pause::always || (options.pause == Pause::unless_drafted && !drafts_conflicts);
+  fail_on_error(result, [&] {
+    if (result.status == Status::conflict && pauses && !options.dry_run) {
+      result = pause(clone.repo(), policy.file, settings, options, backport);
+      return;
+    }
+    const Published published = publish(clone, policy, forge(), options, backport, settings.environment,
+                                        [&] { require_base_on_target(backport); });
+    result = published.result;
+    if (published.awaits_checks) backport.awaiting_since = std::chrono::steady_clock::now();
+  });
+}
+
+void Pipeline::announce(Backports& backports) {
+  if (options.dry_run || !options.hand_off.empty() || !clone.is_online()) return;
+  std::vector<Result*> news;
+  for (auto& backport : backports) {
+    const bool has_source = !pulls_of(backport.result.sources).empty();
+    if (!std::exchange(backport.silent, true) && has_source && backport.result.worktree.empty())
+      news.push_back(&backport.result);
+  }
+  if (!news.empty())
+    comment_on_sources(*forge(), news, std::chrono::steady_clock::now() - settings.started < 5s);
+}
+
+Results Pipeline::conclude(Backports& backports) {
+  announce(backports);
+  // Only now, so that CI works on all of them at once and nobody waits for a link.
+  for (auto& backport : backports) {
+    if (!backport.awaiting_since) continue;
+    fail_on_error(backport.result, [&] {
+      backport.result = await_checks(clone, policy, *forge(), options, backport, settings.environment,
+                                     [&] { require_base_on_target(backport); });
+    });
+    backport.silent = !backport.result.needs_person();
+  }
+  announce(backports);
+  Results results;
+  for (const auto& backport : backports) {
+    Result& result = results.emplace_back(backport.result);
+    if (!result.head && !result.pull_request && result.worktree.empty()) result.branch.clear();
+  }
+  return results;
+}
+
+Result Pipeline::try_out(Plan plan) {
+  Backport backport = start(std::move(plan));
+  if (backport.result.can_proceed())
+    fail_on_error(backport.result, [&] { make_candidate(backport, nullptr); });
+  return backport.result;
+}
+
+pick::Context Pipeline::context_of(const Backport& backport) {
+  return context_for(clone, policy, options, backport.plan.target, backport.plan.base.value(),
+                     backport.candidate ? backport.candidate->regenerated : Globs());
+}
+
+/// The plan's name for the branch, or the nearest one that git can store.
+void Pipeline::choose_branch(Backport& backport) {
+  const std::string& wanted = backport.plan.branch;
+  const bool reserved = wanted == backport.plan.target || wanted == policy.source ||
+                        wanted == clone.origin().default_branch() ||
+                        std::any_of(policy.branches.begin(), policy.branches.end(),
+                                    [&](const auto& branch) { return branch.name == wanted; });
+  if (reserved || !git::is_branch_name(wanted)) {
+    throw Error(ErrorKind::policy, fmt::format("'{}' cannot be the name of a backport's branch", wanted),
+                "Change `pull_request.branch` in the policy; the default is backport-{pr}-to-{target}.");
+  }
+  Result& result = backport.result;
+  result.branch = storable_name(wanted, push_remote(clone, policy, forge()).branches());
+  if (result.branch != wanted) {
+    result.warnings.push_back(
+        fmt::format("the name {} clashes with another branch, so {} is used", wanted, result.branch));
+  }
+}
+
+/// If the backport has an open pull request, it either goes on to rebuild that, or ends as `open` after
+/// finishing whatever an interrupted run left undone.
+void Pipeline::look_for_open_pull(Backport& backport) {
+  Result& result = backport.result;
+  BackportPulls pulls(clone, policy, *forge());
+  const auto [pull, warnings] = pulls.find_open(backport.plan, result.branch);
+  append(result.warnings, warnings);
+  if (!pull) return;
+  result.branch = pull->head;
+  result.pull_request = PullLink{pull->number, pull->url, pull->draft};
+  if (pulls.should_rebuild(*pull, backport.plan, options)) {
+    backport.existing = pull;
+    return;
+  }
+  if (backport.candidate && backport.candidate->by_person) {
+    throw Error(ErrorKind::refused,
+                fmt::format("#{} was opened for this backport in the meantime", pull->number),
+                "Close it and run `backhaul continue` again, or drop your work with `backhaul abort`.");
+  }
+  result.status = Status::open;
+  if (git::Oid::is_valid(pull->head_commit)) result.head = git::Oid(pull->head_commit);
+  if (!options.dry_run && options.hand_off.empty())
+    append(result.warnings, finish_interrupted(*forge(), policy, backport.plan.sources, *pull));
+}
+
+/// Composes, and meets a conflict with prerequisites and the resolver as the options allow.
+void Pipeline::make_candidate(Backport& backport, StepSource* steps) {
+  auto& candidate = backport.candidate;
+  Result& result = backport.result;
+  if (!candidate) candidate = compose(context_of(backport), options, backport.plan, steps);
+  if (candidate->has_conflicts() && options.prerequisites == Prerequisites::include) {
+    Changes needed = find_prerequisites(backport);
+    for (auto& change : needed) change = ChangeReader(clone, forge()).with_pull(change);
+    backport.plan = with_prerequisites(clone, policy, backport.plan, needed);
+    if (!needed.empty()) candidate = compose(context_of(backport), options, backport.plan, steps);
+  }
+  if (steps != nullptr && !options.no_steps && !policy.resolve.command.empty())
+    candidate = run_resolver(context_of(backport), *candidate, *steps);
+  result.sources = backport.plan.sources;
+  result.prerequisites = candidate->has_conflicts() && options.prerequisites == Prerequisites::find
+                             ? find_prerequisites(backport)
+                             : backport.plan.prerequisites;
+  result = with_candidate(clone.objects(), result, *candidate);
+  if (candidate->has_conflicts()) result.reproduce = reproduce_command(settings, options, backport.plan);
+}
+
+/// The earlier changes after which the commit that conflicts would apply.
+Changes Pipeline::find_prerequisites(Backport& backport) {
+  git::Oids wanted = commits_of(backport.plan.sources);
+  wanted.resize(wanted.size() - backport.candidate->work.remaining.size() + 1);
+  clone.progress().tick("looking for prerequisites");
+  pick::Prerequisites found;
+  try {
+    found = pick::find_prerequisites(context_of(backport), wanted);
+  } catch (const Error& error) {
+    found.why_none = error.what();
+  }
+  clone.progress().tick("");
+  if (!found.why_none.empty())
+    backport.result.warnings.push_back("the search for prerequisites gave up: " + found.why_none);
+  Changes changes;
+  for (const auto& id : found.commits) {
+    const Change change = change_of_commit(clone.objects().commit(id));
+    changes.push_back(change.pr ? change : ChangeReader(clone, forge()).with_pull(change));
+  }
+  return changes;
+}
+
+/// Merging a backport whose base was taken off the target would bring the removed commits back.
+void Pipeline::require_base_on_target(const Backport& backport) {
+  const std::string& target = backport.plan.target;
+  const git::Oid& base = backport.candidate->base;
+  git::Origin& origin = clone.origin();
+  // Asking again would slow a quick run by a sixth, so a tip that was read a moment ago will do.
+  const auto now = std::chrono::steady_clock::now();
+  auto& last_read = tip_read_.try_emplace(target, settings.started).first->second;
+  if (!backport.result.steps.empty() || now - last_read > 10s) {
+    origin.reread(target);
+    last_read = now;
+  }
+  const auto tip = origin.tip(target);
+  if (tip && (tip == base || origin.connect({base, *tip}) == base)) return;
+  throw Error(ErrorKind::refused,
+              fmt::format("{} was rewound or deleted meanwhile: it no longer has {}, which this was built on",
+                          target, base.brief()),
+              backport.candidate->by_person
+                  ? "Copy your edits out of the worktree, run `backhaul abort`, and pick it again."
+                  : "Run the same command again, to build on the branch as it is now.");
+}
+
+}  // namespace backhaul::backport

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "backport/changes.hpp"
+#include "backport/pulls.hpp"
+#include "backport/step_source.hpp"
+
+namespace backhaul::backport {
+
+/// Takes planned backports through compose, prove and publish. Each stage takes values and returns one;
+/// this is the only place that keeps them, and a pause or a hand-off comes back in here too.
+class Pipeline {
+public:
+  /// Gives the forge, or null offline. It is asked only when needed, and may throw: a command that only
+  /// fetches works with a remote that is on no forge.
+  using ForgeSource = std::function<forge::Forge*()>;
+
+  Pipeline(git::Clone& clone, const policy::Policy& policy, ForgeSource forge, Settings settings,
+           Options options)
+      : clone(clone),
+        policy(policy),
+        forge(std::move(forge)),
+        settings(std::move(settings)),
+        options(std::move(options)) {}
+
+  /// Takes each to its end: published, paused or written to the hand-off.
+  Results run(Backports backports);
+
+  /// All that comes before publishing. A backport that has a candidate, as after a pause, goes on from it.
+  /// `steps` is null to run them here. If the change does not apply cleanly, `catch_up` is called before
+  /// the open pull requests are searched for its prerequisites.
+  void prepare(
+      Backport& backport, StepSource* steps = nullptr, const std::function<void()>& catch_up = [] {});
+
+  /// Publishes or pauses a prepared backport, unless it is to be handed off.
+  void deliver(Backport& backport);
+
+  /// Comments on each source pull request, waits for checks, and gives the results.
+  Results conclude(Backports& backports);
+
+  /// Only comments.
+  void announce(Backports& backports);
+
+  /// Composes a plan to see whether it applies. It runs no command and ignores open pull requests.
+  Result try_out(Plan plan);
+
+  git::Clone& clone;
+  const policy::Policy& policy;
+  const ForgeSource forge;
+  const Settings settings;
+  const Options options;
+
+private:
+  pick::Context context_of(const Backport& backport);
+  void choose_branch(Backport& backport);
+  void look_for_open_pull(Backport& backport);
+  void make_candidate(Backport& backport, StepSource* steps);
+  Changes find_prerequisites(Backport& backport);
+  void require_base_on_target(const Backport& backport);
+
+  /// When each target's tip was last read from the remote, if that was after the run started.
+  std::map<std::string, std::chrono::steady_clock::time_point> tip_read_;
+};
+
+}  // namespace backhaul::backport

@@ -1,0 +1,121 @@
+#include "backport/plan.hpp"
+
+#include <fmt/format.h>
+
+#include "backport/labels.hpp"
+#include "backport/naming.hpp"
+#include "pick/landing_order.hpp"
+
+namespace backhaul::backport {
+
+Strings chosen_targets(git::Origin& origin, const policy::Policy& policy, const Strings& named) {
+  Strings targets = named.empty() ? policy.active_branches() : named;
+  if (targets.empty())
+    throw Error(ErrorKind::usage, "the policy lists no active release branch", "Name a branch with --to.");
+  require_some_target(origin, policy, targets);
+  return targets;
+}
+
+void require_some_target(git::Origin& origin, const policy::Policy& policy, const Strings& targets) {
+  const auto exists = [&](const std::string& target) {
+    return origin.tip(target) || policy.branch(target).state == policy::State::retired;
+  };
+  if (!targets.empty() && std::none_of(targets.begin(), targets.end(), exists))
+    origin.fetch_branch(targets[0]);
+}
+
+Plan plan_target(git::Origin& origin, const policy::Policy& policy, const Target& target) {
+  Plan plan{.target = target.name, .asked = target.asked};
+  const policy::State state = policy.branch(target.name).state;
+  const bool by_label = target.asked == Asked::by_label;
+  if (state == policy::State::retired) {
+    plan.stop = {Status::skipped, fmt::format("{} is retired", target.name)};
+  } else if (state == policy::State::frozen && by_label) {
+    plan.stop = {Status::skipped,
+                 fmt::format("{} is frozen and takes explicit requests only, such as --to", target.name)};
+  } else {
+    plan.stop = catch_failure([&] { plan.base = origin.fetch_branch(target.name); });
+    // A label that names no branch is the repository's mistake, not one in the arguments.
+    if (plan.stop && by_label && plan.stop->error->kind() == ErrorKind::usage)
+      plan.stop->error = Error(ErrorKind::refused, plan.stop->error->what(), plan.stop->error->hint());
+  }
+  return plan;
+}
+
+Plan plan_backport(git::Origin& origin, const policy::Policy& policy, const Target& target, Changes changes) {
+  Plan plan = plan_target(origin, policy, target);
+  plan.sources = std::move(changes);
+  plan.branch = branch_name_for(policy.pull_request, plan.target, plan.sources);
+  return with_title(policy.pull_request, std::move(plan));
+}
+
+Backports plan_picks(git::Clone& clone, const policy::Policy& policy, const Strings& targets,
+                     const Changes& changes) {
+  git::Origin& origin = clone.origin();
+  require_some_target(origin, policy, targets);
+  Backports backports;
+  for (const auto& target : targets)
+    backports.push_back(start(plan_backport(origin, policy, {target}, changes)));
+  if (!targets.empty()) return backports;
+
+  std::map<std::string, Changes> owed;
+  for (const auto& change : changes) {
+    if (!change.pull) {
+      throw Error(ErrorKind::usage, fmt::format("{} has no labels to say where it goes", change.reference()),
+                  "Name the branch with --to.");
+    }
+    const auto labelled = labelled_targets(origin, policy, change.pull->labels);
+    if (labelled.empty())
+      clone.progress().note(fmt::format("{} has no backport label; --to names a branch", change.reference()));
+    const auto ignored = why_labels_are_ignored(policy, *change.pull);
+    for (const auto& target : labelled) {
+      if (!ignored) {
+        owed[target.name].push_back(change);
+        continue;
+      }
+      backports.push_back(
+          start({.target = target.name, .sources = {change}, .stop = Stop{Status::skipped, *ignored}}));
+      backports.back().silent = true;
+    }
+  }
+  for (const auto& [target, its_changes] : owed)
+    backports.push_back(start(plan_backport(origin, policy, {target, Asked::by_label}, its_changes)));
+  return backports;
+}
+
+Plan with_prerequisites(git::Clone& clone, const policy::Policy& policy, Plan plan,
+                        const Changes& prerequisites) {
+  append(plan.prerequisites, prerequisites);
+  append(plan.sources, prerequisites);
+  pick::sort_by_landing(clone.repo(), clone.origin(), plan.sources);
+  return with_title(policy.pull_request, std::move(plan));
+}
+
+Backports plan_proposals(
+    git::Clone& clone, const policy::Policy& policy, Operation operation, const Strings& targets,
+    const std::function<ProposalOrStop(const policy::Branch&, const git::Oid&)>& propose) {
+  Backports backports;
+  for (const auto& target : targets) {
+    Plan plan = plan_target(clone.origin(), policy, {target});
+    plan.operation = operation;
+    ProposalOrStop answer;
+    if (!plan.stop) plan.stop = catch_failure([&] { answer = propose(policy.branch(target), *plan.base); });
+    if (const Stop* stop = std::get_if<Stop>(&answer)) plan.stop = *stop;
+    if (!plan.stop) {
+      const Proposal& proposal = std::get<Proposal>(answer);
+      plan.tree = proposal.tree;
+      plan.resolutions = proposal.resolutions;
+      plan.regenerate_all = proposal.regenerate_all;
+      plan.branch = proposal.branch;
+      plan.title = proposal.title;
+      plan.description = proposal.description;
+      plan.warnings = proposal.warnings;
+      if (!plan.regenerate_all && plan.tree == clone.objects().tree_of(*plan.base))
+        plan.stop = {Status::present};
+    }
+    backports.push_back(start(std::move(plan)));
+  }
+  return backports;
+}
+
+}  // namespace backhaul::backport

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "backport/options.hpp"
+#include "backport/step_source.hpp"
+
+namespace backhaul::backport {
+
+/// The prove stage: generators, formatters, the API guard and the verify steps, as far as the options ask.
+/// It can be called again for another candidate.
+Proof prove(const git::Objects& objects, const policy::Policy& policy, const Options& options,
+            const Plan& plan, const Candidate& candidate, StepSource& steps);
+
+/// `result` with what the proof holds, and the status that follows from that.
+Result with_proof(Result result, const Proof& proof);
+
+/// Why there is nothing to publish, if the proof's tree is the target's own.
+std::optional<Stop> stop_if_unchanged(const git::Objects& objects, const std::string& target,
+                                      const Candidate& candidate, const Proof& proof);
+
+/// Whether any of them runs on this machine.
+bool any_command(const std::vector<policy::Step>& steps);
+
+/// The paths that the candidate changes, and the generated ones that it held back.
+Strings paths_at_stake(const git::Objects& objects, const Candidate& candidate);
+
+/// The records of verify steps that did not run.
+StepResult deferred_step(const policy::Step& step, const std::string& why);
+StepResult step_for_forge(const policy::Step& step);
+StepResult step_after_failure(const policy::Step& step);
+
+}  // namespace backhaul::backport

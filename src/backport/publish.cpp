@@ -1,0 +1,272 @@
+#include "backport/publish.hpp"
+
+#include <fmt/format.h>
+
+#include "backport/branch.hpp"
+#include "backport/compose.hpp"
+#include "backport/description.hpp"
+#include "backport/destination.hpp"
+#include "backport/pulls.hpp"
+#include "backport/remote_steps.hpp"
+
+namespace backhaul::backport {
+namespace {
+
+/// Brings one backport's branch and pull request in line with its result.
+class Publisher {
+public:
+  Publisher(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge, const Options& options,
+            const Backport& backport, const Environment& environment, Result& result)
+      : clone_(clone),
+        policy_(policy),
+        forge_(forge),
+        options_(options),
+        backport_(backport),
+        result_(result),
+        ci_(forge, clone.progress(), policy.branch(result.target), environment) {}
+
+  /// Returns whether there are checks to wait for.
+  bool publish(const std::function<void()>& require_base) {
+    require_base();
+    auto existing = reread(backport_.existing);
+    // Auto-merge must not outlive the commits that it was turned on for.
+    if (existing && existing->auto_merge && !readiness().auto_merge) forge_.disable_auto_merge(*existing);
+    push();
+    if (ci_.run_workflows(result_)) {
+      if (!result_.can_proceed() && !existing && policy_.pull_request.on_failure == policy::Fallback::stop) {
+        warn_on_error(result_.warnings, "delete the branch", [&] {
+          push_remote(clone_, policy_, &forge_).push(result_.branch, std::nullopt, result_.head);
+        });
+        return false;
+      }
+      require_base();
+    }
+    const PullRequest pull = existing ? rewrite(*reread(existing)) : open();
+    append(result_.warnings, finish_pull(forge_, policy_, result_.sources, pull));
+    if (result_.status == Status::open) return false;
+    if (ci_.request_checks(result_)) return true;
+    report_readiness();
+    return false;
+  }
+
+  void await_checks(const std::function<void()>& require_base) {
+    ci_.await_checks(result_, *backport_.awaiting_since);
+    // The token may have expired during the wait.
+    warn_on_error(result_.warnings, "update the pull request after the wait", [&] {
+      require_base();
+      // Someone may have pushed to it, or edited it, during the wait.
+      const PullRequest pull = forge_.get_pull(result_.pull_request->number);
+      auto marker = read_marker(pull.body);
+      if (!pull.open || pull.head_commit != result_.head->hex() || !marker) return;
+      marker->unfinished = readiness().held_back.has_value();
+      marker->auto_merge = readiness().auto_merge && !pull.auto_merge;
+      append(result_.warnings, finish_pull(forge_, policy_, result_.sources, update(pull, *marker)));
+      report_readiness();
+    });
+  }
+
+private:
+  [[nodiscard]] Readiness readiness() const {
+    return readiness_of(policy_, options_, result_, backport_.candidate->by_person);
+  }
+
+  [[nodiscard]] std::string body(const Marker& marker, bool is_draft) const {
+    return body_for(backport_.plan, result_, readiness(), marker, is_draft, forge_.capabilities().max_body);
+  }
+
+  /// People go on working on a pull request while its rebuild is being tested.
+  std::optional<PullRequest> reread(const std::optional<PullRequest>& earlier) {
+    if (!earlier) return std::nullopt;
+    PullRequest pull = forge_.get_pull(earlier->number);
+    if (pull.open && pull.base == result_.target) return pull;
+    throw Error(
+        ErrorKind::refused,
+        fmt::format("#{} was merged, closed or given another base while it was being rebuilt", pull.number),
+        "If the backport is still wanted, run the same command again.");
+  }
+
+  /// Whether replacing `tip` loses nobody's work.
+  bool is_ours(const git::Oid& tip) {
+    if (backport_.existing) return backport_.existing->head_commit == tip.hex();
+    const auto pulls = BackportPulls(clone_, policy_, forge_).from_branch(result_.branch);
+    // With no {target} in the branch's template, it may be another target's backport.
+    if (std::any_of(pulls.begin(), pulls.end(),
+                    [&](const auto& pull) { return pull.open && pull.base != result_.target; })) {
+      throw Error(ErrorKind::refused,
+                  fmt::format("the branch {} belongs to a pull request into another branch", result_.branch),
+                  "Put {target} in `pull_request.branch`.");
+    }
+    const Candidate& candidate = *backport_.candidate;
+    return std::any_of(
+               pulls.begin(), pulls.end(),
+               [&](const auto& pull) { return is_untouched(pull) && pull.head_commit == tip.hex(); }) ||
+           pick::is_reproducible(
+               context_for(clone_, policy_, options_, result_.target, candidate.base, candidate.regenerated),
+               tip, commits_of(result_.sources));
+  }
+
+  void push() {
+    const git::Repository& repo = clone_.repo();
+    // Only a branch whose commits are signed can demand signatures, which saves most runs the request.
+    if (repo.objects().commit(*result_.base).is_signed && !repo.config_flag("commit.gpgsign") &&
+        forge_.requires_signatures(result_.target)) {
+      result_.warnings.push_back(
+          fmt::format("{} requires signed commits and these are not; set commit.gpgsign", result_.target));
+      clone_.progress().note(result_.warnings.back());
+    }
+    clone_.progress().tick("pushing " + result_.branch);
+    try {
+      result_.head = push_branch(
+          repo, push_remote(clone_, policy_, &forge_),
+          {result_.branch, *result_.base, *result_.head, [&](const git::Oid& tip) { return is_ours(tip); }});
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::git) throw;
+      warn_on_error(result_.warnings, "keep the work", [&] {
+        keep_locally(repo, result_.branch, *result_.base, *result_.head, Author::backhaul);
+        result_.warnings.push_back(
+            fmt::format("the prepared work is on the local branch {}", result_.branch));
+      });
+      throw;
+    }
+    clone_.progress().tick("");
+  }
+
+  PullRequest open() {
+    Marker marker = marker_for(backport_, result_, readiness());
+    marker.auto_merge = readiness().auto_merge;
+    marker.needs_metadata = marker.needs_review || has_metadata(policy_, result_.sources);
+    const auto ask_for = [&](bool draft) {
+      return forge_.open_pull({backport_.plan.title, body(marker, draft), result_.target, result_.branch,
+                               push_repository(clone_, policy_, forge_), draft});
+    };
+    const bool wants_draft = readiness().draft;
+    forge::OpenedPull opened;
+    try {
+      opened = ask_for(wants_draft);
+    } catch (const forge::DraftsUnsupported&) {
+      // Work that is known to be broken is only ever offered as a draft.
+      if (!result_.can_proceed()) throw;
+      opened = ask_for(false);
+    }
+    PullRequest& pull = opened.pull;
+    result_.pull_request = PullLink{pull.number, pull.url, pull.draft, opened.created};
+    append(result_.warnings, opened.warnings);
+    if (!opened.created && result_.can_proceed()) result_.status = Status::open;
+    if (opened.created && wants_draft && !pull.draft) do_without_draft(pull, marker);
+    forge_.remember(pull);
+    return pull;
+  }
+
+  /// The forge refused a draft, or opened an ordinary pull request in its place.
+  void do_without_draft(PullRequest& pull, const Marker& marker) {
+    if (!result_.can_proceed()) {
+      forge_.close_pull(pull);
+      throw Error(
+          ErrorKind::refused,
+          fmt::format("#{} did not open as a draft and must not be merged, so it was closed", pull.number),
+          "This repository has no draft pull requests. Set `on_conflict` and `on_failure` to stop.");
+    }
+    result_.warnings.emplace_back("this repository has no draft pull requests, so it is an ordinary one");
+    pull = update_body(pull, marker);
+  }
+
+  PullRequest rewrite(const PullRequest& pull) {
+    Marker marker = marker_for(backport_, result_, readiness());
+    const Marker earlier = read_marker(backport_.existing->body).value();
+    const bool grew = earlier.commits.size() < marker.commits.size();
+    marker.auto_merge = readiness().auto_merge && earlier.head != marker.head;
+    marker.needs_metadata = ((grew || earlier.needs_metadata) && has_metadata(policy_, result_.sources)) ||
+                            (marker.needs_review && (earlier.needs_metadata || !earlier.needs_review));
+    if (grew) forge_.set_title(pull, backport_.plan.title);
+    return update(pull, marker);
+  }
+
+  /// A draft that a person chose stays one.
+  PullRequest update(PullRequest pull, const Marker& marker) {
+    const auto before = read_marker(pull.body);
+    if (readiness().held_back && !pull.draft) {
+      warn_on_error(result_.warnings, "make it a draft", [&] {
+        forge_.set_draft(pull, true);
+        pull.draft = true;
+      });
+    } else if (!readiness().draft && pull.draft && before && before->unfinished) {
+      forge_.set_draft(pull, false);
+      pull.draft = false;
+    }
+    result_.pull_request->draft = pull.draft;
+    return update_body(pull, marker);
+  }
+
+  PullRequest update_body(PullRequest pull, const Marker& marker) {
+    const std::string edited = keep_edits(pull.body, body(marker, pull.draft));
+    if (edited != pull.body) forge_.set_body(pull, edited);
+    pull.body = edited;
+    return pull;
+  }
+
+  void report_readiness() {
+    if (!result_.can_proceed()) return;
+    if (const auto why = readiness().held_back) {
+      result_.warnings.push_back(fmt::format(
+          "{} because {}", result_.pull_request->draft ? "it is a draft" : "do not merge it yet,", *why));
+    }
+    if (backport_.existing && backport_.existing->head_commit == result_.head->hex())
+      result_.status = Status::open;
+  }
+
+  git::Clone& clone_;
+  const policy::Policy& policy_;
+  forge::Forge& forge_;
+  const Options& options_;
+  const Backport& backport_;
+  Result& result_;
+  RemoteSteps ci_;
+};
+
+}  // namespace
+
+Published publish(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,
+                  const Options& options, const Backport& backport, const Environment& environment,
+                  const std::function<void()>& require_base) {
+  Published published{backport.result};
+  Result& result = published.result;
+  const Candidate& candidate = backport.candidate.value();
+  if (result.status == Status::present && backport.existing)
+    result.warnings.push_back(
+        fmt::format("#{} is no longer needed and can be closed", backport.existing->number));
+
+  const auto is_drafted = [&](Status status, policy::Fallback fallback) {
+    return result.status == status && fallback == policy::Fallback::draft && forge != nullptr;
+  };
+  if (is_drafted(Status::conflict, policy.pull_request.on_conflict)) {
+    const std::string subject = clone.objects().commit(candidate.work.remaining[0]).subject();
+    result.head = pick::commit_own_work(clone.repo(), candidate.work.head, candidate.work.marked_tree,
+                                        "Unresolved conflicts: " + subject, candidate.work.signoff);
+  } else if (!result.can_proceed() &&
+             !(is_drafted(Status::failed, policy.pull_request.on_failure) && result.head)) {
+    return published;
+  }
+
+  fail_on_error(result, [&] {
+    if (options.dry_run) {
+      result.warnings.emplace_back("this was a dry run: no branch was made and nothing was published");
+    } else if (forge == nullptr) {
+      result.head = keep_locally(clone.repo(), result.branch, candidate.base, *result.head,
+                                 candidate.by_person ? Author::person : Author::backhaul);
+    } else {
+      published.awaits_checks =
+          Publisher(clone, policy, *forge, options, backport, environment, result).publish(require_base);
+    }
+  });
+  return published;
+}
+
+Result await_checks(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge,
+                    const Options& options, const Backport& backport, const Environment& environment,
+                    const std::function<void()>& require_base) {
+  Result result = backport.result;
+  Publisher(clone, policy, forge, options, backport, environment, result).await_checks(require_base);
+  return result;
+}
+
+}  // namespace backhaul::backport

@@ -1,0 +1,133 @@
+#include "backport/pulls.hpp"
+
+#include <fmt/format.h>
+
+#include "backport/destination.hpp"
+#include "history/claims.hpp"
+#include "pick/presence.hpp"
+
+namespace backhaul::backport {
+namespace {
+
+using State = forge::PullQuery::State;
+
+size_t count_claims(const PullRequest& pull, const Changes& changes, history::Claim kind) {
+  return std::count_if(changes.begin(), changes.end(),
+                       [&](const auto& change) { return history::claim_on(pull, change) == kind; });
+}
+
+/// How many of the plan's commits the marker lists.
+size_t count_listed(const Plan& plan, const Marker& marker) {
+  const git::Oids commits = commits_of(plan.sources);
+  return std::count_if(commits.begin(), commits.end(),
+                       [&](const git::Oid& id) { return has(marker.commits, id.hex()); });
+}
+
+}  // namespace
+
+BackportPulls::BackportPulls(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge)
+    : policy_(policy), forge_(forge), push_repository_(push_repository(clone, policy, forge)) {}
+
+bool BackportPulls::is_from_here(const PullRequest& pull) const {
+  return !pull.head_repository.empty() && equal_ignoring_case(pull.head_repository, push_repository_);
+}
+
+bool BackportPulls::is_believed(const PullRequest& pull) const {
+  return pull.by_insider || is_from_here(pull) ||
+         equal_ignoring_case(pull.head_repository, forge_.site().repository);
+}
+
+std::vector<PullRequest> BackportPulls::open(const std::string& target) {
+  auto pulls = forge_.open_pulls(target);
+  std::erase_if(pulls, [&](const PullRequest& pull) { return !is_believed(pull); });
+  return pulls;
+}
+
+std::vector<PullRequest> BackportPulls::from_branch(const std::string& branch) {
+  return forge_.list_pulls({.state = State::any, .head = branch, .head_repository = push_repository_});
+}
+
+std::set<long> BackportPulls::settled(const std::string& target) {
+  std::set<long> numbers;
+  for (const auto& pull : forge_.list_pulls({.state = State::closed, .base = target})) {
+    const auto marker = read_marker(pull.body);
+    const bool merged_in_part = pull.merged && marker && !marker->unpicked.empty();
+    if (merged_in_part || !(pull.merged || is_believed(pull))) continue;
+    for (const long number : history::claimed_pulls(pull)) numbers.insert(number);
+  }
+  return numbers;
+}
+
+/// Whether the plan is an open backport with more changes added, which it may then replace.
+bool BackportPulls::grows(const Plan& plan, const PullRequest& pull) const {
+  if (policy_.resolve.dependents != policy::Dependents::join || !can_rebuild(pull)) return false;
+  const Marker marker = *read_marker(pull.body);
+  const size_t kept = count_listed(plan, marker);
+  return kept > 0 && kept == marker.commits.size() && kept < commits_of(plan.sources).size();
+}
+
+BackportPulls::Found BackportPulls::find_open(const Plan& plan, const std::string& branch) {
+  Strings overlaps;
+  for (const auto& pull : open(plan.target)) {
+    const size_t covered = count_claims(pull, plan.sources, history::Claim::firm);
+    const bool same_branch = pull.head == branch && is_from_here(pull);
+    if (covered == plan.sources.size() && (covered > 0 || same_branch)) return {pull};
+    if ((same_branch && !read_marker(pull.body)) || (covered > 0 && grows(plan, pull))) return {pull};
+    if (same_branch) {
+      throw Error(
+          ErrorKind::refused,
+          fmt::format("the branch {} belongs to #{}, which backports something else", pull.head, pull.number),
+          "Put {pr} and {target} in `pull_request.branch`, or close that pull request.");
+    }
+    if (covered > 0) {
+      overlaps.push_back(fmt::format("#{} is open with a part of this backport", pull.number));
+    } else if (count_claims(pull, plan.sources, history::Claim::loose) > 0) {
+      overlaps.push_back(fmt::format("#{} is open and may backport the same change", pull.number));
+    }
+  }
+  return {.warnings = overlaps};
+}
+
+bool BackportPulls::should_rebuild(const PullRequest& pull, const Plan& plan, const Options& options) const {
+  if (!can_rebuild(pull)) return false;
+  const Marker marker = *read_marker(pull.body);
+  if (marker.signoff && !options.signoff && !policy_.signoff) return false;
+  // Rebuilding from fewer changes than it holds would drop the others.
+  if (count_listed(plan, marker) < marker.commits.size()) return false;
+  // What `regen`, `sync` and `bump` produce depends on more than their request.
+  return plan.operation != Operation::pick || marker.unfinished || grows(plan, pull) ||
+         (options.refresh && marker.base != plan.base->hex());
+}
+
+Result BackportPulls::unless_merged(const pick::Context& context, Result result) {
+  // A backport leaves a comment that names its target, so a first, clean pick needs no request.
+  const auto was_announced = [&](const PullRequest& source) {
+    const auto comments = forge_.comments_on(source);
+    return std::any_of(comments.begin(), comments.end(),
+                       [&](const auto& comment) { return contains(comment.body, result.target); });
+  };
+  const auto sources = pulls_of(result.sources);
+  const bool struggled = result.status == Status::conflict || result.status == Status::resolved;
+  if (!struggled && std::none_of(sources.begin(), sources.end(), was_announced)) return result;
+  for (const auto& pull : from_branch(result.branch)) {
+    if (pull.base != result.target || !git::Oid::is_valid(pull.merge_commit) ||
+        count_claims(pull, result.sources, history::Claim::firm) < result.sources.size())
+      continue;
+    const git::Oid merge(pull.merge_commit);
+    context.origin.fetch({merge});
+    if (!pick::history_has(context, context.repo.objects().commit(merge))) continue;
+    if (const auto marker = read_marker(pull.body); marker && !marker->unpicked.empty()) {
+      result.warnings.push_back(fmt::format("its backport #{} is merged, but was opened without {}",
+                                            pull.number, summarise(marker->unpicked)));
+      continue;
+    }
+    return {.target = result.target,
+            .status = Status::present,
+            .sources = result.sources,
+            .base = result.base,
+            .warnings = {fmt::format("its backport #{} is merged", pull.number)}};
+  }
+  return result;
+}
+
+}  // namespace backhaul::backport

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "backport/options.hpp"
+#include "backport/values.hpp"
+#include "forge/forge.hpp"
+#include "git/clone.hpp"
+
+namespace backhaul::backport {
+
+/// The pull requests into release branches, as far as they can be believed about what they backport.
+class BackportPulls {
+public:
+  BackportPulls(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge);
+
+  /// The open ones from this repository, from the policy's fork, or by the repository's own people.
+  std::vector<PullRequest> open(const std::string& target);
+
+  /// Those, open or closed, that were made from a backport's branch.
+  std::vector<PullRequest> from_branch(const std::string& branch);
+
+  /// The source pull requests whose backport was merged, or closed by people who did not want it.
+  std::set<long> settled(const std::string& target);
+
+  /// Whether its branch is in the repository that backports are pushed to.
+  [[nodiscard]] bool is_from_here(const PullRequest& pull) const;
+
+  /// Whether backhaul made it from here and nobody has changed it, so that a rebuild loses no work.
+  [[nodiscard]] bool can_rebuild(const PullRequest& pull) const {
+    return is_from_here(pull) && is_untouched(pull);
+  }
+
+  struct Found {
+    std::optional<PullRequest> pull;
+    Strings warnings;  ///< About others that hold a part of the plan.
+  };
+
+  /// The open pull request that is the plan's own, if it is published from `branch`.
+  Found find_open(const Plan& plan, const std::string& branch);
+
+  /// Whether a run should replace the plan's own pull request, rather than leave it as it is.
+  [[nodiscard]] bool should_rebuild(const PullRequest& pull, const Plan& plan, const Options& options) const;
+
+  /// `result`, or `present` if its backport was merged and has not been reverted. Content cannot always
+  /// tell: a reviewer may have adapted it, and a squash drops the `cherry picked from` lines.
+  Result unless_merged(const pick::Context& context, Result result);
+
+private:
+  [[nodiscard]] bool is_believed(const PullRequest& pull) const;
+  [[nodiscard]] bool grows(const Plan& plan, const PullRequest& pull) const;
+
+  const policy::Policy& policy_;
+  forge::Forge& forge_;
+  std::string push_repository_;
+};
+
+}  // namespace backhaul::backport

@@ -1,0 +1,59 @@
+#include "backport/regen.hpp"
+
+#include <fmt/format.h>
+
+#include "backport/local_steps.hpp"
+#include "backport/plan.hpp"
+#include "backport/prove.hpp"
+#include "report/escape.hpp"
+
+namespace backhaul::backport {
+namespace {
+
+void check_generated(Pipeline& pipeline, const Plan& plan, Result& result) {
+  const git::Objects& objects = pipeline.clone.objects();
+  const Candidate unchanged{*plan.base, {.head = *plan.base}};
+  Proof proof = LocalSteps(pipeline.clone.repo(), pipeline.policy, pipeline.settings, pipeline.options, plan)
+                    .regenerate(plan, unchanged);
+  proof.stop = stop_if_unchanged(objects, plan.target, unchanged, proof);
+  result = with_proof(result, proof);
+  result.head.reset();
+  if (!result.can_proceed()) return;
+  throw Error(ErrorKind::refused,
+              "generated files are stale: " + summarise(objects.changed_paths(*plan.tree, proof.tree), 20),
+              fmt::format("Run `backhaul regen --to {}`.", shell_quote(plan.target)));
+}
+
+}  // namespace
+
+Backports plan_regen(git::Clone& clone, const policy::Policy& policy, const Options& options,
+                     const Strings& targets) {
+  const auto propose = [&](const policy::Branch& branch, const git::Oid& tip) -> ProposalOrStop {
+    if (options.no_steps) return Stop{Status::skipped, "--no-steps leaves regen nothing to do"};
+    if (!any_command(branch.steps.generate))
+      return Stop{Status::skipped, fmt::format("the policy gives {} no generator to run", branch.name)};
+    return Proposal{
+        .branch = "regen-" + branch.name,
+        .title = fmt::format("Rerun codegen ({})", branch.name),
+        .description = fmt::format("Reruns the generators on {} with that branch's toolkit and settings.",
+                                   report::md_code(branch.name)),
+        .tree = clone.objects().tree_of(tip),
+        .regenerate_all = true};
+  };
+  return plan_proposals(clone, policy, Operation::regen, targets, propose);
+}
+
+Results run_regen(Pipeline& pipeline, bool check_only) {
+  Backports backports =
+      plan_regen(pipeline.clone, pipeline.policy, pipeline.options,
+                 chosen_targets(pipeline.clone.origin(), pipeline.policy, pipeline.options.targets));
+  if (!check_only) return pipeline.run(std::move(backports));
+  for (auto& backport : backports) {
+    Result& result = backport.result;
+    if (result.can_proceed())
+      fail_on_error(result, [&] { check_generated(pipeline, backport.plan, result); });
+  }
+  return pipeline.conclude(backports);
+}
+
+}  // namespace backhaul::backport

@@ -1,0 +1,57 @@
+#include "backport/waiting.hpp"
+
+#include <fmt/format.h>
+
+#include "backport/labels.hpp"
+#include "history/claims.hpp"
+#include "pick/prerequisites.hpp"
+#include "pick/presence.hpp"
+
+namespace backhaul::backport {
+namespace {
+
+/// What a backport would be waiting for, in words, if `change` is on its way.
+std::optional<std::string> progress_of(const pick::Context& context, forge::Forge& forge,
+                                       BackportPulls& pulls, const Change& change) {
+  const std::string& target = context.branch.name;
+  for (const auto& backport : pulls.open(target)) {
+    if (history::claim_on(backport, change) != history::Claim::none)
+      return fmt::format("{}, whose backport #{} is open", change.reference(), backport.number);
+  }
+  // Its own run may not have opened it yet.
+  std::optional<PullRequest> pull = change.pull;
+  if (!pull && change.pr) pull = forge.pull_that_landed(change.commits.back().hex());
+  if (!pull || !is_wanted(context.origin, context.policy, *pull, target) ||
+      pulls.settled(target).contains(pull->number) ||
+      pick::history_has(context, context.repo.objects().commit(change.commits.back())))
+    return std::nullopt;
+  return fmt::format("{}, which is still to be backported", change.reference());
+}
+
+}  // namespace
+
+Result unless_waiting(const pick::Context& context, forge::Forge& forge, BackportPulls& pulls,
+                      Result result) {
+  Changes needed = result.prerequisites;
+  if (result.status == Status::resolved) {
+    // Inference got round the missing lines, but the result would conflict with their own backport.
+    for (const auto& id : pick::find_prerequisites(context, commits_of(result.sources)).commits)
+      needed.push_back(change_of_commit(context.repo.objects().commit(id)));
+  }
+  Strings awaited;
+  for (const auto& change : needed) {
+    const auto progress = progress_of(context, forge, pulls, change);
+    if (!progress) return result;
+    add_once(awaited, "it waits for " + *progress);
+  }
+  if (awaited.empty()) return result;
+  return {.target = result.target,
+          .status = Status::waiting,
+          .sources = result.sources,
+          .base = result.base,
+          .prerequisites = needed,
+          .pull_request = result.pull_request,
+          .warnings = awaited};
+}
+
+}  // namespace backhaul::backport

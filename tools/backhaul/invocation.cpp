@@ -1,0 +1,93 @@
+#include "invocation.hpp"
+
+#include "backport/policy_file.hpp"
+#include "forge/remote.hpp"
+#include "report/json.hpp"
+
+namespace backhaul::cli {
+
+git::Repository& Invocation::repo() {
+  if (repo_) return *repo_;
+  repo_.emplace(settings_.directory, settings_.environment, console_);
+  // A partial clone would otherwise go to the network for a missing blob.
+  if (settings_.local) repo_->set_variable("GIT_ALLOW_PROTOCOL", "file");
+  settings_.tokens = forge::tokens_in(settings_.environment);
+  return *repo_;
+}
+
+void Invocation::connect(const std::string& remote) {
+  const auto configured = repo().config().find("backhaul.forge");
+  const std::string kind =
+      settings_.forge.empty() && configured != repo().config().end() ? configured->second : settings_.forge;
+  try {
+    const forge::Site site =
+        forge::locate(settings_.repository, kind, forge::url_of(repo(), remote), settings_.environment);
+    append(settings_.tokens, forge::tokens_in({{"GH_TOKEN", site.token}}));
+    forge::lend_token_to_git(repo(), site);
+    forge_ = forge::connect(site, settings_.environment, console_);
+  } catch (const Error& error) {
+    why_no_forge_ = error;  // Commands that only fetch need none; the others report this when they do.
+    return;
+  }
+  forge::require_same_repository(repo(), remote, *forge_);
+}
+
+git::Clone& Invocation::clone() {
+  if (clone_) return *clone_;
+  const std::string repository = settings_.repository.empty()
+                                     ? lookup(settings_.environment, "GITHUB_REPOSITORY").value_or("")
+                                     : settings_.repository;
+  const std::string remote = forge::choose_remote(repo(), settings_.remote, repository, settings_.local);
+  if (settings_.local) return clone_.emplace(repo(), remote, git::Origin::Reach::offline);
+  connect(remote);
+  return clone_.emplace(repo(), remote, git::Origin::Reach::online, forge::add_pushurl_fork(repo(), remote));
+}
+
+forge::Forge* Invocation::forge() {
+  clone();
+  if (why_no_forge_) throw Error(*why_no_forge_);
+  return forge_.get();
+}
+
+const policy::Policy& Invocation::policy() {
+  if (!policy_) pin_policy(backport::find_policy(settings_, clone()));
+  return *policy_;
+}
+
+void Invocation::pin_policy(const policy::File& file) {
+  policy_ = backport::read_policy(file, clone().origin());
+}
+
+backport::Pipeline Invocation::pipeline(const backport::Options& options) {
+  const policy::Policy& read = policy();
+  return {clone(), read, [this] { return forge(); }, settings_, options};
+}
+
+int Invocation::finish(const Results& results) {
+  if (console_.wants_json()) console_.print(report::json_report(results));
+  for (const auto& result : results) {
+    const std::string text = report::terminal_report(result, console_.style());
+    if (!console_.wants_json()) {
+      console_.print(text);
+    } else if (result.status == Status::failed) {
+      console_.complain(text);
+    }
+  }
+  if (results.empty()) console_.note("nothing to do");
+  return exit_code(results);
+}
+
+int exit_code(ErrorKind kind) {
+  if (kind == ErrorKind::refused) return 1;
+  return kind == ErrorKind::usage || kind == ErrorKind::policy ? 2 : 3;
+}
+
+int exit_code(const Results& results) {
+  int code = 0;
+  for (const auto& result : results) {
+    if (result.needs_person()) code = std::max(code, result.error ? exit_code(result.error->kind()) : 1);
+  }
+  return code;
+}
+
+}  // namespace backhaul::cli

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "backport/pipeline.hpp"
+#include "console.hpp"
+
+namespace backhaul::cli {
+
+/// What a command runs with. The clone, the forge and the policy are each set up when it first asks for them.
+class Invocation {
+public:
+  Invocation(backport::Settings settings, Console& console)
+      : settings_(std::move(settings)), console_(console) {}
+
+  /// May be changed until `repo` is first called.
+  backport::Settings& settings() { return settings_; }
+  Console& console() { return console_; }
+
+  git::Repository& repo();
+  git::Clone& clone();
+  /// Null with `--local`. Throws a usage error if the remote is on no forge, or is another repository.
+  forge::Forge* forge();
+  const policy::Policy& policy();
+  /// Uses the policy that an earlier run read.
+  void pin_policy(const policy::File& file);
+
+  backport::Pipeline pipeline(const backport::Options& options);
+
+  /// Prints results as text or JSON and gives the exit code.
+  int finish(const Results& results);
+
+private:
+  void connect(const std::string& remote);
+
+  backport::Settings settings_;
+  Console& console_;
+  std::optional<git::Repository> repo_;
+  std::optional<git::Clone> clone_;
+  std::unique_ptr<forge::Forge> forge_;
+  std::optional<Error> why_no_forge_;
+  std::optional<policy::Policy> policy_;
+};
+
+int exit_code(ErrorKind kind);
+int exit_code(const Results& results);
+
+}  // namespace backhaul::cli

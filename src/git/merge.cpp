@@ -99,16 +99,17 @@ void audit_merge(const Objects& objects, const Attributes& attributes, const std
   for (const auto& file : files) paths.push_back(file.path);
   auto drivers = attributes.values("merge", paths);
   auto filters = attributes.values("filter", paths);
+  const bool rules_change = has(paths, ".gitattributes");
+  std::map<std::string, size_t> conflicting;
+  for (size_t i = 0; i < merge.conflicts.size(); ++i) conflicting.emplace(merge.conflicts[i].path, i);
   for (Conflict file : files) {
-    const auto known = std::find_if(merge.conflicts.begin(), merge.conflicts.end(),
-                                    [&](const Conflict& conflict) { return conflict.path == file.path; });
     if (!file.source || !file.source->is_file() || file.source == file.target) continue;
     const bool pointer = is_lfs_pointer(objects, file.source);
-    if (known != merge.conflicts.end()) {
-      if (file.target && pointer != is_lfs_pointer(objects, file.target)) known->kind = ConflictKind::lfs;
+    if (const auto known = conflicting.find(file.path); known != conflicting.end()) {
+      if (file.target && pointer != is_lfs_pointer(objects, file.target))
+        merge.conflicts[known->second].kind = ConflictKind::lfs;
       continue;
     }
-    const bool rules_change = has(paths, ".gitattributes");
     if (!file.target && !rules_change && pointer != (filters[file.path] == "lfs") &&
         !objects.content(file.source).empty()) {
       file.kind = ConflictKind::lfs;

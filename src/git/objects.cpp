@@ -4,6 +4,7 @@
 
 #include "git/libgit2.hpp"
 #include "git/repository.hpp"
+#include "util/interrupt.hpp"
 
 namespace backhaul::git {
 namespace {
@@ -221,6 +222,7 @@ Oid Objects::parent_tree(const Commit& commit) const {
 }
 
 std::string Objects::blob(const Oid& id) const {
+  throw_if_interrupted();
   const auto handle = store_->lookup<git_blob_free>(git_blob_lookup, id);
   return {static_cast<const char*>(git_blob_rawcontent(handle.get())),
           static_cast<size_t>(git_blob_rawsize(handle.get()))};
@@ -231,6 +233,7 @@ std::string Objects::content(const std::optional<Entry>& entry) const {
 }
 
 std::optional<Entry> Objects::entry(const Oid& tree, std::string_view path) const {
+  throw_if_interrupted();
   Entry found{Entry::tree_mode, tree};
   for (const auto& name : split(path, '/')) {
     if (!found.is_tree()) return std::nullopt;

@@ -39,8 +39,15 @@ private:
     std::string source;
   };
 
+  /// A policy may have thousands of rules, so each path is tried against them once.
+  [[nodiscard]] const policy::PathRule* rule_for(const std::string& path) const {
+    const auto [known, fresh] = rules_.try_emplace(path);
+    if (fresh) known->second = context_.branch.rule_for(path);
+    return known->second;
+  }
+
   [[nodiscard]] bool has_rule(const std::string& path, policy::Rule rule) const {
-    const policy::PathRule* found = context_.branch.rule_for(path);
+    const policy::PathRule* found = rule_for(path);
     return found != nullptr && found->rule == rule;
   }
 
@@ -85,7 +92,7 @@ private:
     for (const auto& change : objects_.diff(sides_.base, sides_.source)) {
       std::string path = change.path;
       if (has_rule(path, policy::Rule::move)) {
-        path = context_.branch.rule_for(path)->moved(path);
+        path = rule_for(path)->moved(path);
         note(change.path, Rule::move, "to " + path);
         base_edits_[change.path] = source_edits_[change.path] = std::nullopt;
       }
@@ -95,8 +102,9 @@ private:
     git::Oids wanted;
     for (const auto& [path, change] : placed) {
       const bool decided = decide(path);
+      const bool held = !attempt_.held.empty() && attempt_.held.back() == path;
       // A generator need not prune, and writes the file again if the target still wants it.
-      if (decided && !change.after && has(attempt_.held, path)) decided_[path] = std::nullopt;
+      if (held && !change.after) decided_[path] = std::nullopt;
       if (decided || path != change.path) source_edits_[path] = decided ? change.before : change.after;
       if (path != change.path) base_edits_[path] = change.before;
       if (decided && decided_[path] && decided_[path]->is_blob()) wanted.push_back(decided_[path]->id);
@@ -201,6 +209,7 @@ private:
   git::Edits source_edits_;
   git::Edits decided_;
   Attempt attempt_;
+  mutable std::map<std::string, const policy::PathRule*> rules_;
 };
 
 }  // namespace

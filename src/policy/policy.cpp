@@ -1,6 +1,7 @@
 #include "policy/policy.hpp"
 
 #include "policy/labels.hpp"
+#include "util/interrupt.hpp"
 
 namespace backhaul::policy {
 
@@ -12,6 +13,7 @@ std::string PathRule::moved(const std::string& path) const {
 }
 
 const PathRule* Branch::rule_for(std::string_view path) const {
+  throw_if_interrupted();
   for (const auto& rule : paths) {
     if (rule.match.matches(path)) return &rule;
   }

@@ -53,6 +53,7 @@ void remove_abandoned_scratch() {
 }  // namespace
 
 void throw_system_error(std::string_view action, const fs::path& path) {
+  if (errno == ENOMEM) throw std::bad_alloc();
   throw Error(ErrorKind::system, fmt::format("cannot {} {}: {}", action, path.string(), last_system_error()),
               "Check the path, its permissions and the free disk space, then run again.");
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "util/error.hpp"
+#include "util/text.hpp"
 
 namespace backhaul {
 namespace {
@@ -60,9 +61,45 @@ std::string glob_expression(std::string_view glob) {
   return expression + (glob.ends_with('*') ? ")$" : ")(?:/.*)?$");
 }
 
+/// Each stretch of plain text in a glob, and each `{a,b}` of plain texts, the last first: globs that share a
+/// folder differ at their ends. It stops at braces that hold anything else.
+std::vector<Strings> required_texts(std::string_view glob) {
+  std::vector<Strings> required;
+  while (!glob.empty()) {
+    size_t length = std::min(glob.find_first_of("*?[{"), glob.size());
+    if (length > 0) {
+      required.push_back({std::string(glob.substr(0, length))});
+    } else if (glob[0] == '{') {
+      length = glob.find('}') + 1;
+      const std::string_view choices = glob.substr(1, length - 2);
+      if (choices.find_first_of("*?[{") != std::string_view::npos) break;
+      const Strings texts = split(choices, ',');
+      const bool may_be_empty = std::ssize(texts) <= std::count(choices.begin(), choices.end(), ',');
+      if (!may_be_empty) required.push_back(texts);
+    } else {
+      length = glob[0] == '['            ? glob.find(']', 2) + 1
+               : glob.starts_with("**/") ? 3
+               : glob.starts_with("**")  ? 2
+                                         : 1;
+    }
+    glob.remove_prefix(length);
+  }
+  std::reverse(required.begin(), required.end());
+  return required;
+}
+
 }  // namespace
 
-Glob::Glob(std::string_view text) : text_(from_root(text)), pattern_(glob_expression(text_)) {}
+Glob::Glob(std::string_view text)
+    : text_(from_root(text)), pattern_(glob_expression(text_)), required_(required_texts(text_)) {}
+
+bool Glob::matches(std::string_view path) const {
+  for (const auto& texts : required_) {
+    if (std::none_of(texts.begin(), texts.end(), [&](const auto& text) { return contains(path, text); }))
+      return false;
+  }
+  return pattern_.matches(path);
+}
 
 std::string Glob::fixed_prefix() const {
   const size_t wildcard = text_.find_first_of("*?[{");

@@ -15,7 +15,7 @@ public:
   /// Throws a usage error if a bracket or brace is left open.
   explicit Glob(std::string_view text);
 
-  [[nodiscard]] bool matches(std::string_view path) const { return pattern_.matches(path); }
+  [[nodiscard]] bool matches(std::string_view path) const;
   [[nodiscard]] const std::string& text() const { return text_; }
   /// The leading folders that hold no wildcard, without a final slash; all of it if it has no wildcard.
   [[nodiscard]] std::string fixed_prefix() const;
@@ -23,6 +23,8 @@ public:
 private:
   std::string text_;
   Pattern pattern_;
+  /// A path that matches has one text of each group in it, which is far quicker to rule out.
+  std::vector<std::vector<std::string>> required_;
 };
 
 using Globs = std::vector<Glob>;

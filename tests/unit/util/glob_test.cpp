@@ -34,6 +34,15 @@ TEST(Glob, BracketsAndBraces) {
   EXPECT_THROW(Glob("a{b"), Error);
 }
 
+TEST(Glob, BracesMayBeEmptyOrNestedOrHoldWildcards) {
+  EXPECT_TRUE(Glob("a/{,cy}file*").matches("a/file.c"));
+  EXPECT_TRUE(Glob("a{}b").matches("ab"));
+  EXPECT_TRUE(Glob("{a,b{c,d}}/e").matches("bd/e"));
+  EXPECT_TRUE(Glob("{*.c,[}]}x").matches("}x"));
+  EXPECT_TRUE(Glob("a/**/b").matches("a/b"));
+  EXPECT_FALSE(Glob("{a,b}/c").matches("ab/c"));
+}
+
 TEST(Glob, FixedPrefix) {
   EXPECT_EQ(Glob("a/b/**").fixed_prefix(), "a/b");
   EXPECT_EQ(Glob("a/b.c").fixed_prefix(), "a/b.c");

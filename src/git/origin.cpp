@@ -4,6 +4,7 @@
 
 #include "git/fetch.hpp"
 #include "git/push.hpp"
+#include "git/remote_branches.hpp"
 #include "util/interrupt.hpp"
 
 namespace backhaul::git {
@@ -42,6 +43,11 @@ std::string Origin::run_with_retries(const Call& call) const {
 }
 
 void Origin::read_remote_branches() {
+  if (auto listed = list_branches_alone(repo_, remote_)) {
+    branches_ = std::move(listed->tips);
+    default_branch_ = std::move(listed->default_branch);
+    return;
+  }
   const Call call{.args = {"ls-remote", "--symref", "--", remote_, "HEAD", "refs/heads/*"},
                   .may_prompt = true};
   for (const auto& line : split(run_with_retries(call), '\n')) {

@@ -15,6 +15,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import bench_cases
+import bench_growth
 from bench_cases import Case
 from bench_contenders import Contender, Measure, contenders, measure, run_job
 from support import Backhaul, GitHub
@@ -103,6 +104,7 @@ def main() -> None:
     parser.add_argument("--files", type=int, default=100_000, help="in the large repository; 0 skips it")
     parser.add_argument("--pending", type=int, default=200, help="pull requests in the backlog; 0 skips it")
     parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--growth", type=int, default=3000, help="files in the small commit; 0 skips growth")
     options = parser.parse_args()
     binary = options.binary.resolve()
     field = contenders(binary, options.korthout and options.korthout.resolve(), options.node)
@@ -122,6 +124,8 @@ def main() -> None:
         github.latency = 0
         if options.pending:
             pending(github, user, options.pending)
+        if options.growth:
+            bench_growth.run(github, user, options.growth)
 
 
 main()

@@ -1,0 +1,32 @@
+"""What keeps a run's cost in proportion. The times themselves are in tools/bench/bench_growth.py."""
+
+import pytest
+
+from support.samples import start, text
+
+
+def test_the_server_is_not_asked_for_the_refs_of_pull_requests(backhaul, github, project):
+    start(project)
+    fix = project.merged_pull({"a.txt": text({3: "fixed"})})
+    clone = project.clone()
+    github.requests.clear()
+
+    assert backhaul(clone, "pick", fix.number, "--to", "rel", "--dry-run").result["status"] == "clean"
+
+    listings = [request.response.body for request in github.requests if b"command=ls-refs" in request.body]
+    assert any(b"refs/heads/rel" in listing for listing in listings)
+    assert not any(b"refs/pull/" in listing for listing in listings)
+
+
+@pytest.mark.parametrize("target", ["rel", "väl"])
+def test_the_default_branch_is_the_remotes_even_if_another_has_its_tip(backhaul, github, target):
+    project = github.create_project("example/trunk", "trunk")
+    project.commit("trunk", {"a.txt": text()})
+    project.branch(target, "trunk")
+    fix = project.commit("trunk", {"a.txt": text({3: "fixed"})})
+    project.set_policy({"branches": {target: {"paths": [{"match": "a.txt", "rule": "sync"}]}}}, "trunk")
+    project.branch("main", "trunk")
+
+    result = backhaul(project.clone(), "pick", fix, "--to", target, "--dry-run").result
+
+    assert result["resolutions"][0]["detail"].startswith("as on trunk")

@@ -113,4 +113,24 @@ std::optional<git::Oid> LineHistory::culprit(const git::Commit& stopped, const g
   return std::nullopt;
 }
 
+std::optional<git::Oid> LineHistory::introduced(
+    const git::Oid& last, const std::string& path,
+    const std::function<bool(const std::optional<git::Entry>&)>& holds) {
+  const size_t end = std::min(position_.at(last), commits_.size());
+  std::vector<git::FileChange> versions;
+  git::Oids authors;
+  for (size_t count = end; count-- > 0;) {
+    git::FileChange change{path, entry_after(count, path), entry_after(count + 1, path)};
+    if (change.before == change.after) continue;
+    versions.push_back(std::move(change));
+    authors.push_back(commits_[count]);
+  }
+  objects_.prefetch(versions);
+  if (versions.empty() || !holds(versions[0].after)) return std::nullopt;
+  for (size_t i = 0; i < versions.size(); ++i) {
+    if (!holds(versions[i].before)) return authors[i];
+  }
+  return std::nullopt;
+}
+
 }  // namespace backhaul::pick

@@ -21,6 +21,10 @@ public:
                                   const std::function<bool(const git::Oid&)>& eligible,
                                   const std::function<void()>& tick);
 
+  /// The latest commit before `last` that made `holds` true of the file at `path`, if it is true by then.
+  std::optional<git::Oid> introduced(const git::Oid& last, const std::string& path,
+                                     const std::function<bool(const std::optional<git::Entry>&)>& holds);
+
 private:
   /// What `path` is after the first `count` commits.
   std::optional<git::Entry> entry_after(size_t count, const std::string& path);

@@ -1,0 +1,75 @@
+#include <fmt/format.h>
+
+#include "concerns/checks.hpp"
+#include "concerns/outline.hpp"
+
+namespace backhaul::concerns {
+namespace {
+
+/// The scopes that an edit changes, each with a number that is the same wherever the same lines come and go.
+/// No diff is used, because two diffs of one edit can place it differently.
+std::map<Scope, size_t> edited_scopes(const Outline& before, const Outline& after) {
+  struct Digest {
+    size_t in_order = 0;
+    size_t in_any_order = 0;
+  };
+  const auto digests = [](const Outline& outline) {
+    std::map<const Scope*, Digest> found;
+    for (const auto& line : outline.lines()) {
+      if (!line.is_code) continue;
+      const size_t hash = std::hash<std::string_view>()(line.text);
+      Digest& digest = found[line.scope];
+      digest = {digest.in_order * 31 + hash, digest.in_any_order + hash};
+    }
+    return found;
+  };
+  std::map<Scope, std::pair<Digest, Digest>> both;
+  for (const auto& item : digests(before)) both[*item.first].first = item.second;
+  for (const auto& item : digests(after)) both[*item.first].second = item.second;
+  std::map<Scope, size_t> edited;
+  for (const auto& [scope, digest] : both) {
+    if (digest.first.in_order != digest.second.in_order)
+      edited.emplace(scope, digest.second.in_any_order - digest.first.in_any_order);
+  }
+  return edited;
+}
+
+/// `scope` down to the first name in which it differs from `other`. Empty if it only encloses `other`.
+Scope up_to_difference(const Scope& scope, const Scope& other) {
+  const auto differs = std::mismatch(scope.begin(), scope.end(), other.begin(), other.end()).first;
+  return differs == scope.end() ? Scope() : Scope(scope.begin(), std::next(differs));
+}
+
+}  // namespace
+
+Concerns check_wrong_function(const Picked& picked) {
+  Concerns concerns;
+  for (const auto& file : picked.files) {
+    const Language language = language_of(file.path);
+    if (!file.was_merged() || language == Language::prose) continue;
+    const Strings texts{picked.text(file.base), picked.text(file.source), picked.text(file.target),
+                        picked.text(file.result)};
+    const Outline base(texts[0], language);
+    const Outline target(texts[2], language);
+    const auto meant = edited_scopes(base, Outline(texts[1], language));
+    const auto made = edited_scopes(target, Outline(texts[3], language));
+    std::map<size_t, Scope> missed;
+    for (const auto& [scope, edit] : meant) {
+      if (!made.contains(scope)) missed.emplace(edit, scope);
+    }
+    for (const auto& [scope, edit] : made) {
+      const auto intended = missed.find(edit);
+      if (meant.contains(scope) || intended == missed.end()) continue;
+      const Scope here = up_to_difference(scope, intended->second);
+      const Scope there = up_to_difference(intended->second, scope);
+      // If neither branch knows the other's name, it is one function that was renamed.
+      if (here.empty() || there.empty() || (base.count(here) == 0 && target.count(there) == 0)) continue;
+      concerns.push_back({ConcernKind::wrong_function, file.path,
+                          fmt::format("an edit to {} on {} landed in {} in {}", quote_scope(there),
+                                      picked.context.source, quote_scope(here), file.path)});
+    }
+  }
+  return concerns;
+}
+
+}  // namespace backhaul::concerns

@@ -163,8 +163,10 @@ bool is_bare_checksum(std::string_view line) {
 bool changes_version(const Alignment& side, const Hunk& edit) {
   const auto versions = [](PieceSpan lines) {
     Pieces words;
-    for (const auto line : lines) append(words, split_words(line));
-    std::erase_if(words, [](auto word) { return !is_version(word); });
+    for (const auto line : lines) {
+      if (!is_bare_checksum(line)) append(words, split_words(line));
+    }
+    std::erase_if(words, [](auto word) { return !is_version(word) && !is_number(word); });
     return words;
   };
   const Pieces before = versions(edit.from.of(side.base));

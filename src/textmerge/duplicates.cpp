@@ -1,9 +1,11 @@
 #include "textmerge/duplicates.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <set>
 
+#include "textmerge/config_file.hpp"
 #include "textmerge/words.hpp"
 
 namespace backhaul::textmerge {
@@ -68,12 +70,22 @@ Pieces outermost_new_lines(const Alignment& side, const Hunks& hunks) {
   return lines;
 }
 
+/// The names in what a line defines, up to its first version: `numpy` for both `numpy==1.2` and `"numpy>=2"`.
+Pieces key_words(std::string_view line) {
+  Pieces words = split_words(defined_name(line));
+  std::erase_if(words, std::not_fn(has_words));
+  const auto is_value = [](auto word) { return is_number(word) || is_version(word); };
+  if (words.size() > 1 && !line.starts_with("case "))
+    words.erase(std::find_if(words.begin() + 1, words.end(), is_value), words.end());
+  return words;
+}
+
 /// Two new lines that start alike, such as two checks or two imports of one module, are alternatives.
 Doubt rival_insertions(const Pieces& ours, const Pieces& theirs) {
-  WordSet names;
-  for (const auto line : ours) names.insert(defined_name(line));
+  std::set<Pieces> keys;
+  for (const auto line : ours) keys.insert(key_words(line));
   for (const auto line : theirs) {
-    if (names.contains(defined_name(line)))
+    if (keys.contains(key_words(line)))
       return "both sides added " + in_quotes(defined_name(line)) + " at one place";
   }
   return std::nullopt;
@@ -84,7 +96,7 @@ WordSet numbers_in(PieceSpan lines) {
   WordSet numbers;
   for (const auto line : lines) {
     for (const auto word : split_words(code_of(line))) {
-      if (is_number(word)) numbers.insert(word.substr(0, word.find('_')));
+      if (is_number(word) && !is_version(word)) numbers.insert(word.substr(0, word.find('_')));
     }
   }
   return numbers;
@@ -107,6 +119,8 @@ Doubt number_used_twice(const Draft& draft, const Region& region, const Pieces& 
   const WordSet in_their_entries = numbers_in(theirs);
   for (const auto number : numbers_in(region.source.of(draft.source.lines))) {
     if (taken.contains(number) || !on_target.contains(number)) continue;
+    // 0 and 1 are everywhere, as starting values.
+    if (number == "0" || (number == "1" && !taken.contains("0"))) continue;
     if ((in_our_entries.contains(number) && in_their_entries.contains(number)) || follows_one_taken(number))
       return "both sides used the number " + in_quotes(number);
   }
@@ -129,6 +143,20 @@ Pieces added_words(PieceSpan before, PieceSpan after) {
   return added;
 }
 
+/// A function that both sides call more often in a conflict than the base does.
+std::optional<std::string_view> new_call_on_both_sides(PieceSpan source, const Pieces& ours,
+                                                       const Pieces& theirs) {
+  for (const auto line : source) {
+    const Pieces words = split_words(code_of(line));
+    for (size_t i = 0; i + 1 < words.size(); ++i) {
+      const bool is_call =
+          is_name(words[i]) && words[i + 1] == "(" && !is_one_of(words[i], {"if", "for", "while"});
+      if (is_call && has(ours, words[i]) && has(theirs, words[i])) return words[i];
+    }
+  }
+  return std::nullopt;
+}
+
 /// All that one side's small edit adds, the other's adds too, as when each has a `+ 1` on another line.
 Doubt same_fix_twice(const Draft& draft, const Region& region) {
   constexpr size_t small_edit = 40;
@@ -136,16 +164,25 @@ Doubt same_fix_twice(const Draft& draft, const Region& region) {
   Pieces fewer = added_words(base, region.target.of(draft.target.lines));
   Pieces more = added_words(base, region.source.of(draft.source.lines));
   if (fewer.size() > more.size()) std::swap(fewer, more);
+  if (more.size() > small_edit) return std::nullopt;
+  const auto two_forms = [](std::string_view word) {
+    return "both sides' edits add " + in_quotes(word) + ", and may be two forms of one fix";
+  };
+  // Two new functions may well call the same one.
+  if (!region.base.empty()) {
+    if (const auto call = new_call_on_both_sides(region.source.of(draft.source.lines), fewer, more))
+      return two_forms(*call);
+  }
   // One word alone is a new value or name, which neighbouring lines often share.
   fewer.erase(std::unique(fewer.begin(), fewer.end()), fewer.end());
   const auto word = std::find_if(fewer.begin(), fewer.end(), has_words);
   // `#include "util.h"` is no form of `#include "file-util.h"`.
   if (has(fewer, "include") || has(fewer, "import")) return std::nullopt;
-  if (fewer.size() < 2 || more.size() > small_edit || word == fewer.end() ||
+  if (fewer.size() < 2 || word == fewer.end() ||
       !std::includes(more.begin(), more.end(), fewer.begin(), fewer.end())) {
     return std::nullopt;
   }
-  return "both sides' edits add " + in_quotes(*word) + ", and may be two forms of one fix";
+  return two_forms(*word);
 }
 
 }  // namespace

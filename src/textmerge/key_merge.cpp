@@ -150,7 +150,7 @@ private:
     std::set<long> numbers_taken;
     for (auto entry = merged.begin(); entry != merged.end(); ++entry) {
       positions[entry->id] = entry;
-      if (const auto number = numeric_value(entry->content); number && base.find(entry->id) == nullptr)
+      if (const auto number = numeric_value(entry->content); number > 1 && base.find(entry->id) == nullptr)
         numbers_taken.insert(*number);
     }
     const Strings shared = target.ids_shared_with(base);

@@ -27,12 +27,13 @@ bool is_case_label(std::string_view code) {
   return is_one_of(leading_word(code), {"case", "default"}) && contains(code, ":");
 }
 
-/// A decorator, an attribute or a template's parameters.
+/// A decorator, an attribute, a template's parameters or a condition without braces.
 bool is_annotation(std::string_view code) {
-  return code.starts_with('@') || code.starts_with("#[") || code.starts_with("#pragma omp") ||
-         code.starts_with("#pragma unroll") ||
-         (is_one_of(leading_word(code), {"template", "__attribute__"}) && !code.ends_with(';') &&
-          !code.ends_with('{'));
+  if (starts_with_any(code, {"@", "#[", "#pragma omp", "#pragma unroll"})) return true;
+  if (ends_with_any(code, {";", "{", ","})) return false;
+  const auto word = leading_word(code);
+  return code.starts_with("[[") || word == "template" || (word.starts_with("__") && !contains(code, "=")) ||
+         (is_one_of(word, {"if", "for", "while"}) && code.ends_with(')'));
 }
 
 bool continues_statement(std::string_view code) {
@@ -91,6 +92,9 @@ private:
     }
     if (!conditions_.empty()) role.owner(Owner::enclosure) = conditions_.back();
     if (read_condition(line)) return;
+    if (!conditions_.empty() && role.is_code) roles_[conditions_.back()].has_body = true;
+    // A docstring must stay the first statement.
+    if (text.starts_with("\"\"\"") && !indented_.empty()) role.owner(Owner::previous) = indented_.back();
     const std::string_view code = is_prose_ ? text : code_of(text);
     read_section(line, code);
     read_indentation(line, code);
@@ -122,6 +126,7 @@ private:
       return lines_[line].starts_with('#') || underlined;
     }
     return (lines_[line].starts_with('[') && code.ends_with(']')) || is_case_label(code) ||
+           is_one_of(code, {"public:", "protected:", "private:"}) ||
            (has_stages_ && code.starts_with("FROM "));
   }
 
@@ -154,7 +159,10 @@ private:
       annotations_.push_back(line);
       return;
     }
-    for (const size_t comment : comments_) roles_[comment].owner(Owner::next) = line;
+    for (const size_t comment : comments_) {
+      // A comment that is indented further is about the code above it.
+      if (depth(lines_[comment]) <= depth(lines_[line])) roles_[comment].owner(Owner::next) = line;
+    }
     comments_.clear();
     // The lines inside an annotation's own brackets are not what it applies to.
     while (!annotations_.empty() &&

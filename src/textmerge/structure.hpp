@@ -32,7 +32,7 @@ struct LineRole {
   std::array<size_t, all_owners.size()> owners{no_line, no_line, no_line, no_line, no_line, no_line};
   Ending ending = Ending::complete;
   bool is_code = false;   ///< Neither blank nor a comment.
-  bool has_body = false;  ///< Whether code is indented under it.
+  bool has_body = false;  ///< Whether code is indented under it, or lies within its `#if`.
 
   [[nodiscard]] size_t owner(Owner kind) const { return owners.at(static_cast<size_t>(kind)); }
   size_t& owner(Owner kind) { return owners.at(static_cast<size_t>(kind)); }

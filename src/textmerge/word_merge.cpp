@@ -78,6 +78,11 @@ bool are_different_items(PieceSpan ours, PieceSpan theirs) {
     return open == 0 && words[0] == ",";
   };
   const std::unordered_set<std::string_view> our_words(ours.begin(), ours.end());
+  const auto is_named = [](PieceSpan words) {
+    return std::find(words.begin(), words.end(), "=") != words.end();
+  };
+  // A positional argument cannot follow a named one.
+  if (is_named(ours) && !is_named(theirs)) return false;
   return is_whole(ours) && is_whole(theirs) && std::none_of(theirs.begin(), theirs.end(), [&](auto word) {
            return has_words(word) && our_words.contains(word);
          });
@@ -139,7 +144,7 @@ private:
            share_name(ours.added, theirs.removed);
   }
 
-  enum class Effect { renames, rewrites, changes_number, changes_operator };
+  enum class Effect { renames, rewrites, changes_number, changes_operator, adds_or_subtracts };
 
   /// The strongest thing that one side's edit does to an expression.
   [[nodiscard]] Effect effect_of(const Region& region) const {
@@ -149,6 +154,9 @@ private:
     Pieces words(before.begin(), before.end());
     words.insert(words.end(), after.begin(), after.end());
     // In a string, a sign is only text.
+    if (!quoted_[region.base.begin] && (has(words, "+") || has(words, "-")) &&
+        std::any_of(words.begin(), words.end(), is_number))
+      return Effect::adds_or_subtracts;
     if (!quoted_[region.base.begin] && std::any_of(words.begin(), words.end(), is_operator))
       return Effect::changes_operator;
     if (std::any_of(words.begin(), words.end(), is_number)) return Effect::changes_number;
@@ -159,7 +167,7 @@ private:
   /// Two edits of one expression, or of the two ends of a range, may each be a whole fix: `i < n` and
   /// `i <= n - 1` are both right, and `i < n - 1` is not.
   [[nodiscard]] bool may_fix_twice(const std::vector<Region>& regions) const {
-    const bool has_range = has(base_.words, "<") || has(base_.words, ">");
+    bool has_range = has(base_.words, "<") || has(base_.words, ">");
     std::array<std::optional<Effect>, 2> in_expression;
     std::array<bool, 2> moves_bound{};
     size_t done = 0;
@@ -175,6 +183,7 @@ private:
           other && std::min(effect, *other) != Effect::renames && !quoted_[region.base.begin])
         return true;
       in_expression.at(side) = std::max(effect, in_expression.at(side).value_or(effect));
+      has_range = has_range || effect == Effect::adds_or_subtracts;
       moves_bound.at(side) = moves_bound.at(side) || effect >= Effect::changes_number;
     }
     return has_range && moves_bound[0] && moves_bound[1];

@@ -87,7 +87,7 @@ TEST(ConfigChecks, AKeyIsNotGivenTwice) {
                  {.path = "requirements.txt"});
   expect_refusal({"require (\n\tb.io/b v1.0.0\n)\n", "require (\n\tb.io/b v1.0.0\n\tc.io/c v0.3.0\n)\n",
                   "require (\n\tb.io/b v1.0.0\n\tc.io/c v0.4.0\n)\n"},
-                 "`require c.io/c` twice", {.path = "go.mod"});
+                 "both sides added `c.io/c", {.path = "go.mod"});
 }
 
 TEST(ConfigChecks, TheResultParsesIfBothSidesDid) {

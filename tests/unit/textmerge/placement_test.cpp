@@ -7,6 +7,9 @@ TEST(Placement, AnAnnotationDoesNotPassToTheNextDefinition) {
   expect_refusal({"def old():\n  a()\n\ndef kept():\n  b()\n", "def kept():\n  b()\n",
                   "@retry(\n  3)\ndef old():\n  a()\n\ndef kept():\n  b()\n"},
                  "other code");
+  expect_refusal({"void a() {}\nvoid b() {}\n", "void b() {}\n", "__device__\nvoid a() {}\nvoid b() {}\n"},
+                 "other code");
+  expect_refusal({"{\na();\nb();\n}\n", "{\nb();\n}\n", "{\nif (ready)\na();\nb();\n}\n"}, "other code");
   expect_refusal({"struct A;\nstruct B;\n", "struct B;\n", "#[derive(Copy)]\nstruct A;\nstruct B;\n"},
                  "other code");
   expect_refusal({"class T {\n  void A() {}\n  void B() {}\n}\n", "class T {\n  void B() {}\n}\n",
@@ -47,6 +50,10 @@ TEST(Placement, ALineStaysInItsSection) {
                  "another block", {.path = "app.ini"});
   expect_refusal({"[net]\nport = 1\n", "[net]\nport = 1\n[tls]\ncert = a\n", "[net]\nport = 1\nwait = 5\n"},
                  "another block", {.path = "app.conf"});
+  expect_refusal(
+      {"class A {\n public:\n int a;\n private:\n int b;\n};\n", "class A {\n public:\n int a;\n};\n",
+       "class A {\n public:\n int a;\n private:\n int b;\n int c;\n};\n"},
+      "another block");
   expect_refusal({"[tls]\n", "[log]\n", "[tls]\nverify = no\n"}, "another block", {.path = "app.conf"});
   expect_refusal({"# Use\n\nRun it.\n\n## Cache\n\nKept.\n", "# Use\n\nRun it.\n",
                   "# Use\n\nRun it.\n\n## Cache\n\nKept.\nClear it daily.\n"},
@@ -97,6 +104,8 @@ TEST(Placement, ListsAndContinuedLinesKeepTheirSeparators) {
 TEST(Placement, ABlockIsNotEmptied) {
   expect_refusal({"if a:\n  b()\n  # why\n  c()\nd()\n", "if a:\n  c()\nd()\n", "if a:\n  b()\nd()\n"},
                  "under `if a:` would be empty");
+  expect_refusal({"a();\nb();\nc();\n", "a();\nc();\n", "a();\n#if GPU\nb();\n#endif\nc();\n"},
+                 "would be empty");
   expect_refusal({"on:\n  push: 1\n  pull: 2\n", "on:\n  pull: 2\n", "on:\n  push: 1\n"}, "would be empty",
                  {.path = "ci.yml"});
 }

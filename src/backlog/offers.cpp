@@ -5,8 +5,6 @@
 namespace backhaul::backlog {
 namespace {
 
-constexpr size_t recent_offers = 15;
-
 Changes recent_changes(git::Clone& clone, forge::Forge* forge, const std::string& source) {
   Changes changes;
   if (forge == nullptr) {
@@ -42,10 +40,7 @@ std::vector<Offer> list_offers(git::Clone& clone, const policy::Policy& policy, 
     for (const auto& change : backport::owed_changes(clone, policy, forge, target))
       add_once(offer_of(change).owed_to, target);
   }
-  const size_t limit = offers.size() + recent_offers;
-  for (const auto& change : recent_changes(clone, forge, policy.source)) {
-    if (offers.size() < limit) offer_of(change);
-  }
+  for (const auto& change : recent_changes(clone, forge, policy.source)) offer_of(change);
   return offers;
 }
 

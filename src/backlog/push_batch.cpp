@@ -75,6 +75,9 @@ void PushBatch::send() {
       backport.silent =
           backport.silent || cut_off_ || (group.swept && backport.result.status == Status::present);
     pipeline_.announce(group.backports);
+    for (const auto& backport : group.backports) {
+      if (!backport.awaiting_since) show_(backport.result);
+    }
     append(sent_, group.backports);
   }
 }

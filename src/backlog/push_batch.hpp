@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backport/pipeline.hpp"
+#include "backlog/queue.hpp"
 
 namespace backhaul::backlog {
 
@@ -19,7 +19,7 @@ public:
     std::set<size_t> due;  ///< Those that are prepared and not yet published.
   };
 
-  explicit PushBatch(backport::Pipeline& pipeline) : pipeline_(pipeline) {}
+  PushBatch(backport::Pipeline& pipeline, const ShowResult& show) : pipeline_(pipeline), show_(show) {}
 
   /// Does work for a backport, unless the forge is cut off.
   void work_on(backport::Backport& backport, const std::function<void()>& work);
@@ -36,6 +36,7 @@ private:
   void push_new_branches();
 
   backport::Pipeline& pipeline_;
+  const ShowResult& show_;
   std::vector<Group> waiting_;
   size_t batch_size_ = 1;
   backport::Backports sent_;

@@ -71,7 +71,8 @@ std::vector<std::vector<PendingPull>> in_parts(std::vector<PendingPull> backlog)
 
 class QueueRun {
 public:
-  QueueRun(backport::Pipeline& pipeline, Queue queue) : pipeline_(pipeline), queue_(std::move(queue)) {}
+  QueueRun(backport::Pipeline& pipeline, Queue queue, const ShowResult& show)
+      : pipeline_(pipeline), queue_(std::move(queue)), batch_(pipeline, show) {}
 
   Results run() {
     for (const auto& pull : queue_.outdated) rebuild(pull);
@@ -204,7 +205,7 @@ private:
   const policy::Policy& policy_ = pipeline_.policy;
   backport::ChangeReader reader_{clone_, pipeline_.forge()};
   size_t left_ = queue_.outdated.size() + queue_.requests.size() + queue_.backlog.size();
-  PushBatch batch_{pipeline_};
+  PushBatch batch_;
 };
 
 }  // namespace
@@ -214,8 +215,8 @@ Change unread_change(const PullRequest& pull) {
   return {pull.number, {git::Oid::is_valid(last) ? git::Oid(last) : git::Oid()}, pull.title, pull};
 }
 
-Results run_queue(backport::Pipeline& pipeline, Queue queue) {
-  return QueueRun(pipeline, std::move(queue)).run();
+Results run_queue(backport::Pipeline& pipeline, Queue queue, const ShowResult& show) {
+  return QueueRun(pipeline, std::move(queue), show).run();
 }
 
 }  // namespace backhaul::backlog

@@ -29,12 +29,16 @@ struct Queue {
   std::vector<PendingPull> backlog;
 };
 
+/// Is given each result of a long run as soon as it is known.
+using ShowResult = std::function<void(const Result&)>;
+
 /// A pull request as a change, before its commits have been read.
 Change unread_change(const PullRequest& pull);
 
 /// Serves a queue, or hands it off; the pipeline's options should say `queued`. Each source hears of its
 /// outcome before the next one's pull request is opened. The run stops when the forge stops answering, and
 /// the same request later carries on from there.
-Results run_queue(backport::Pipeline& pipeline, Queue queue);
+Results run_queue(
+    backport::Pipeline& pipeline, Queue queue, const ShowResult& show = [](const Result&) {});
 
 }  // namespace backhaul::backlog

@@ -75,8 +75,21 @@ std::string branch_name_for(const policy::PullRequestOptions& templates, const s
   return fill_template(templates.branch, parts);
 }
 
+std::string roll_up_branch(const policy::PullRequestOptions& templates, const std::string& target) {
+  return fill_template(templates.branch, {{"pr", "roll-up"},
+                                          {"target", target},
+                                          {"title", "roll-up"},
+                                          {"author", "roll-up"},
+                                          {"issues", ""},
+                                          {"description", ""}});
+}
+
 Plan with_title(const policy::PullRequestOptions& templates, Plan plan) {
   Placeholders values = placeholders_of(plan.target, plan.sources);
+  if (plan.is_roll_up) {
+    if (plan.sources.size() > 1) values["title"] = fmt::format("{} changes", plan.sources.size());
+    values["description"].clear();
+  }
   plan.title = truncate(replace_all(fill_prose(templates.title, values), "\n", " "), max_title);
   const std::string description = values["description"];
   values["description"] = report::md_quoted(truncate(description, max_description));

@@ -9,6 +9,9 @@ namespace backhaul::backport {
 std::string branch_name_for(const policy::PullRequestOptions& templates, const std::string& target,
                             const Changes& changes);
 
+/// The name of the branch of a target's roll-up.
+std::string roll_up_branch(const policy::PullRequestOptions& templates, const std::string& target);
+
 /// `plan` with the title and the description that the policy's templates give its sources.
 Plan with_title(const policy::PullRequestOptions& templates, Plan plan);
 

@@ -7,6 +7,7 @@
 #include "backport/compose.hpp"
 #include "backport/destination.hpp"
 #include "backport/hand_off.hpp"
+#include "backport/local_backport.hpp"
 #include "backport/local_steps.hpp"
 #include "backport/naming.hpp"
 #include "backport/pause.hpp"
@@ -73,6 +74,9 @@ void Pipeline::deliver(Backport& backport) {
     const Published published = publish(clone, policy, forge(), options, backport, settings.environment,
                                         [&] { require_base_on_target(backport); });
     result = published.result;
+    if (!clone.is_online() && !options.dry_run && result.can_proceed() &&
+        backport.plan.operation == Operation::pick)
+      save_local_backport(clone.repo(), policy.file, options, backport);
     if (published.awaits_checks) backport.awaiting_since = std::chrono::steady_clock::now();
   });
 }

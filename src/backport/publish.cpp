@@ -173,7 +173,7 @@ private:
   PullRequest rewrite(const PullRequest& pull) {
     Marker marker = marker_for(backport_, result_, readiness());
     const Marker earlier = read_marker(backport_.existing->body).value();
-    const bool grew = earlier.commits.size() < marker.commits.size();
+    const bool grew = earlier.commits != marker.commits;
     marker.auto_merge = readiness().auto_merge && earlier.head != marker.head;
     marker.needs_metadata = ((grew || earlier.needs_metadata) && has_metadata(policy_, result_.sources)) ||
                             (marker.needs_review && (earlier.needs_metadata || !earlier.needs_review));

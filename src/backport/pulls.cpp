@@ -72,7 +72,8 @@ BackportPulls::Found BackportPulls::find_open(const Plan& plan, const std::strin
     const size_t covered = count_claims(pull, plan.sources, history::Claim::firm);
     const bool same_branch = pull.head == branch && is_from_here(pull);
     if (covered == plan.sources.size() && (covered > 0 || same_branch)) return {pull};
-    if ((same_branch && !read_marker(pull.body)) || (covered > 0 && grows(plan, pull))) return {pull};
+    if ((same_branch && (plan.is_roll_up || !read_marker(pull.body))) || (covered > 0 && grows(plan, pull)))
+      return {pull};
     if (same_branch) {
       throw Error(
           ErrorKind::refused,
@@ -92,6 +93,9 @@ bool BackportPulls::should_rebuild(const PullRequest& pull, const Plan& plan, co
   if (!can_rebuild(pull)) return false;
   const Marker marker = *read_marker(pull.body);
   if (marker.signoff && !options.signoff && !policy_.signoff) return false;
+  const bool holds_the_same = count_listed(plan, marker) == marker.commits.size() &&
+                              marker.commits.size() == commits_of(plan.sources).size();
+  if (plan.is_roll_up && !holds_the_same) return true;
   // Rebuilding from fewer changes than it holds would drop the others.
   if (count_listed(plan, marker) < marker.commits.size()) return false;
   // What `regen`, `sync` and `bump` produce depends on more than their request.

@@ -34,6 +34,7 @@ struct Plan {
   std::optional<git::Oid> tree;
   std::vector<Resolution> resolutions;  ///< What the policy's rules did to arrive at `tree`.
   bool regenerate_all = false;          ///< Run every generator, not just those whose inputs changed.
+  bool is_roll_up = false;  ///< Its pull request is the one of `branch`, whichever changes that holds so far.
   std::string branch;
   std::string title;
   std::string description;  ///< The first words of the pull request's body, in Markdown.

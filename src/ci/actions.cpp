@@ -8,6 +8,7 @@
 #include "report/escape.hpp"
 #include "report/json.hpp"
 #include "report/markdown.hpp"
+#include "report/summary.hpp"
 
 namespace backhaul::ci {
 namespace {
@@ -26,12 +27,6 @@ std::optional<bool> success_of(const Result& result) {
 std::string annotation(std::string_view level, std::string_view message) {
   return fmt::format("::{} title=backhaul::{}\n", level,
                      replace_all(report::one_line(truncate(message, 4000)), "%", "%25"));
-}
-
-std::string headline(const Result& result) {
-  Strings references;
-  for (const auto& source : result.sources) references.push_back(source.reference());
-  return fmt::format("{} to {}", summarise(references), result.target);
 }
 
 std::string cause_of(const Result& result) {
@@ -98,8 +93,8 @@ void write_outputs(const Environment& environment, const Outputs& outputs) {
 std::string summary_of(const Outcome& outcome) {
   std::string text = outcome.check ? check::markdown_check(*outcome.check) : "";
   for (const auto& result : outcome.results)
-    text +=
-        fmt::format("### {}\n\n{}\n", report::md_text(headline(result)), report::markdown_outcome(result));
+    text += fmt::format("### {}\n\n{}\n", report::md_text(report::headline(result)),
+                        report::markdown_outcome(result));
   for (const auto& notice : outcome.notices) text += "\nNote: " + report::md_text(notice) + "\n";
   return text.empty() ? "There is nothing to backport.\n" : text;
 }
@@ -121,7 +116,7 @@ bool is_alarming(const Outcome& outcome, const Result& result) {
 std::string annotations_of(const Outcome& outcome) {
   std::string text;
   for (const auto& result : outcome.results) {
-    const std::string about = headline(result) + ": ";
+    const std::string about = report::headline(result) + ": ";
     if (result.needs_person()) {
       text += annotation(is_alarming(outcome, result) ? "error" : "warning", about + cause_of(result));
     } else if (result.pull_request && result.pull_request->created) {
@@ -133,7 +128,8 @@ std::string annotations_of(const Outcome& outcome) {
     for (const auto& problem : outcome.check->problems)
       text += annotation("error", problem.message + ". " + problem.hint);
     for (const auto& result : outcome.check->results) {
-      if (result.needs_person()) text += annotation("warning", headline(result) + ": " + cause_of(result));
+      if (result.needs_person())
+        text += annotation("warning", report::headline(result) + ": " + cause_of(result));
     }
   }
   for (const auto& notice : outcome.notices) text += annotation("notice", notice);

@@ -8,13 +8,14 @@ namespace backhaul::report {
 namespace {
 
 constexpr size_t listed = 40;
+constexpr size_t listed_changes = 150;  ///< A roll-up has a row for each.
 
 /// A list of the first items, each rendered by `line`.
 template <typename T, typename Line>
-std::string md_list(const std::vector<T>& items, Line line) {
+std::string md_list(const std::vector<T>& items, Line line, size_t most = listed) {
   std::string text;
-  for (size_t i = 0; i < std::min(items.size(), listed); ++i) text += "- " + line(items[i]) + "\n";
-  if (items.size() > listed) text += fmt::format("- and {} more\n", items.size() - listed);
+  for (size_t i = 0; i < std::min(items.size(), most); ++i) text += "- " + line(items[i]) + "\n";
+  if (items.size() > most) text += fmt::format("- and {} more\n", items.size() - most);
   return text;
 }
 
@@ -171,7 +172,8 @@ std::string describe_step(const StepResult& step) {
 
 std::string markdown_details(const Result& result, size_t limit) {
   std::string text;
-  if (!result.sources.empty()) text += "\n### Picked\n\n" + md_list(result.sources, md_change);
+  if (!result.sources.empty())
+    text += "\n### Picked\n\n" + md_list(result.sources, md_change, listed_changes);
   if (!result.conflicts.empty())
     text += "\n### Conflict markers are committed: do not merge\n\n" + md_conflicts(result);
   if (!result.concerns.empty()) text += "\n### Concerns: please review\n" + md_concerns(result.concerns);

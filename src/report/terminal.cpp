@@ -48,6 +48,29 @@ std::string repair_rows(const Result& result) {
   return text;
 }
 
+/// Each settled conflict, and for each path rule the files that it covered and how much it left out.
+std::string resolution_rows(const std::vector<Resolution>& resolutions, Style style) {
+  std::string text;
+  std::map<std::string, Strings> paths_by_rule;
+  size_t dropped_parts = 0;
+  for (const auto& one : resolutions) {
+    const std::string detail = one.detail.empty() ? "" : ", " + one.detail;
+    if (one.needs_review || style.verbose || resolutions.size() <= 3) {
+      text += row(one.needs_review ? "settled" : "rule",
+                  one_line(fmt::format("{}: {}{}", one.path, one.name(), detail)));
+    } else {
+      add_once(paths_by_rule[one.name()], one.path);
+    }
+    dropped_parts += one.dropped.size();
+    for (const auto& dropped : style.verbose ? one.dropped : Strings()) text += row("left out", dropped);
+  }
+  for (const auto& [rule, paths] : paths_by_rule)
+    text += row("rule", one_line(rule + ": " + summarise(paths, 3)));
+  if (dropped_parts == 0 || style.verbose) return text;
+  return text + row("left out", fmt::format("{} part{} of the change; --verbose shows the lines",
+                                            dropped_parts, dropped_parts == 1 ? "" : "s"));
+}
+
 std::string next_step_rows(const Result& result) {
   if (!result.worktree.empty()) {
     return row("paused in", result.worktree) + (result.brief.empty() ? "" : row("brief", result.brief)) +
@@ -75,12 +98,7 @@ std::string terminal_report(const Result& result, Style style) {
                                  : notable             ? style.warn(status)
                                                        : style.good(status));
   for (const auto& source : result.sources) text += row("change", change_line(source));
-  for (const auto& resolution : result.resolutions) {
-    text += row(resolution.needs_review ? "settled" : "rule",
-                one_line(fmt::format("{}: {}{}", resolution.path, resolution.name(),
-                                     resolution.detail.empty() ? "" : ", " + resolution.detail)));
-    for (const auto& dropped : resolution.dropped) text += row("left out", truncate(dropped, 400));
-  }
+  text += resolution_rows(result.resolutions, style);
   if (const Change* change = result.conflicting_change()) text += row("stops at", change_line(*change));
   for (const auto& conflict : result.conflicts) {
     text += row("conflict",

@@ -4,9 +4,10 @@
 
 namespace backhaul::report {
 
-/// Colours text, or not.
+/// How text is shown: with colour or not, and in how much detail.
 struct Style {
   bool colour = false;
+  bool verbose = false;
 
   [[nodiscard]] std::string good(std::string_view text) const { return paint("32", text); }
   [[nodiscard]] std::string warn(std::string_view text) const { return paint("33", text); }

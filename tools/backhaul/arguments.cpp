@@ -78,7 +78,8 @@ std::vector<Option> Globals::options() {
           {"--remote", "NAME", "The git remote, if not origin", &remote},
           {"--forge", "KIND", "github, or gitea or forgejo, if the remote's URL does not tell", &forge},
           {"--json", "", "Print one JSON object on standard output", &json},
-          {"--verbose", "", "Show every git call, request and line of step output", &verbose}};
+          {"--verbose", "",
+           "Show every git call, request and line of step output, and what path rules left out", &verbose}};
 }
 
 const Command* parse_arguments(const Strings& arguments, Globals& globals,

@@ -1,5 +1,7 @@
 #include "change_flags.hpp"
 
+#include "setup/release_branches.hpp"
+
 namespace backhaul::cli {
 
 Option dry_run_flag(bool& target) {
@@ -14,8 +16,35 @@ Option allow_api_removal_flag(bool& target) {
   return {"--allow-api-removal", "", "Go on although public names disappear", &target};
 }
 
+Strings expand_targets(Invocation& invocation, const Strings& named) {
+  Strings targets;
+  for (const auto& name : named) {
+    if (name.find_first_of("*?[") == std::string::npos) {  // No branch's name can hold these.
+      add_once(targets, name);
+      continue;
+    }
+    const policy::Policy& policy = invocation.policy();
+    Strings known;
+    for (const auto& branch : invocation.clone().origin().branches()) known.push_back(branch.first);
+    Strings matching = setup::release_branches_among(known);
+    append(matching, policy.active_branches());
+    const Glob pattern(name);
+    std::erase_if(matching, [&](const std::string& branch) {
+      return !pattern.matches(branch) || branch == policy.source ||
+             policy.branch(branch).state != policy::State::active;
+    });
+    if (matching.empty()) {
+      throw Error(ErrorKind::usage, "no active branch matches '" + name + "'",
+                  "A pattern covers the policy's branches, and others that are named after a version.");
+    }
+    for (const auto& branch : matching) add_once(targets, branch);
+  }
+  return targets;
+}
+
 std::vector<Option> ChangeFlags::for_targets() {
-  return {{"--to", "BRANCH", "The branch to work on; may be repeated", &options.targets},
+  return {{"--to", "BRANCH", "The branch to work on, or a pattern such as '1.*'; may be repeated",
+           &options.targets},
           {"--local", "", "Use no network; a result stays on a local branch", &local}};
 }
 
@@ -45,8 +74,7 @@ std::vector<Option> ChangeFlags::for_hand_off() {
 backport::Options ChangeFlags::apply(Invocation& invocation) {
   invocation.settings().local = local;
   backport::Options result = options;
-  result.targets.clear();
-  for (const auto& target : options.targets) add_once(result.targets, target);
+  result.targets = expand_targets(invocation, options.targets);
   result.hand_off = hand_off;
   if (stop_after.empty()) return result;
   const auto stage = backport::stage_name.parse(stop_after);

@@ -8,6 +8,9 @@ Option dry_run_flag(bool& target);
 Option no_steps_flag(bool& target);
 Option allow_api_removal_flag(bool& target);
 
+/// `--to`, with each pattern such as `1.*` replaced by the active release branches that match it.
+Strings expand_targets(Invocation& invocation, const Strings& named);
+
 /// The flags that commands which make a change share.
 struct ChangeFlags {
   backport::Options options;

@@ -1,3 +1,4 @@
+#include "change_flags.hpp"
 #include "check/report.hpp"
 #include "ci/workspace.hpp"
 #include "commands.hpp"
@@ -23,7 +24,7 @@ int run_check_command(Invocation& invocation, const CheckFlags& flags) {
   }
   const PullRequest pull = reader.read_pulls({*number}).at(0);
   auto pipeline = invocation.pipeline({});
-  const check::Check check = check::check_pull(pipeline, pull, flags.targets);
+  const check::Check check = check::check_pull(pipeline, pull, expand_targets(invocation, flags.targets));
   if (flags.post) check::post_check(*invocation.forge(), check);
   Console& console = invocation.console();
   console.print(console.wants_json() ? check::json_check(check)

@@ -22,14 +22,23 @@ std::vector<size_t> positions_in(const std::string& answer, size_t count) {
   return positions;
 }
 
-/// Shows a numbered list and asks until the answer names some of it, or is empty.
-std::vector<size_t> choose(Console& console, const Strings& lines, const std::string& question) {
-  for (size_t i = 0; i < lines.size(); ++i) console.complain(fmt::format("{:>3}  {}\n", i + 1, lines[i]));
+/// Shows the first `shown` of a numbered list, and asks until the answer names some of it or is empty.
+/// `/word` shows the lines that have that word.
+std::vector<size_t> choose(Console& console, const Strings& lines, size_t shown,
+                           const std::string& question) {
+  const auto show = [&](size_t i) { console.complain(fmt::format("{:>3}  {}\n", i + 1, lines[i])); };
+  for (size_t i = 0; i < std::min(shown, lines.size()); ++i) show(i);
   while (true) {
-    const std::string answer = console.ask(question + " (such as 1 3-4; Enter for none) ");
+    const std::string answer = console.ask(question + " (such as 1 3-4; /word searches; Enter for none) ");
     auto positions = positions_in(answer, lines.size());
     if (answer.empty() || !positions.empty()) return positions;
-    console.note(fmt::format("Use the numbers in the first column, 1 to {}.", lines.size()));
+    if (!answer.starts_with('/')) {
+      console.note(fmt::format("Use the numbers in the first column, 1 to {}.", lines.size()));
+      continue;
+    }
+    for (size_t i = 0; i < lines.size(); ++i) {
+      if (contains(lower(lines[i]), lower(answer.substr(1)))) show(i);
+    }
   }
 }
 
@@ -47,9 +56,12 @@ Strings choose_changes(Invocation& invocation, Strings& targets) {
             fmt::format("{:<9} {}", offer.change.reference(), truncate(offer.change.title, 70))) +
         (offer.owed_to.empty() ? "" : "  " + console.style().warn("owed to " + join(offer.owed_to, ", "))));
   }
+  constexpr size_t recent_shown = 15;
+  const size_t owed =
+      std::count_if(offers.begin(), offers.end(), [](const auto& offer) { return !offer.owed_to.empty(); });
   Strings words;
   std::set<Strings> destinations;
-  for (const size_t position : choose(console, lines, "Backport which?")) {
+  for (const size_t position : choose(console, lines, owed + recent_shown, "Backport which?")) {
     const Change& change = offers[position].change;
     words.push_back(change.pr ? change.reference() : change.commits.back().hex());
     destinations.insert(offers[position].owed_to);
@@ -62,7 +74,7 @@ Strings choose_changes(Invocation& invocation, Strings& targets) {
   if (branches.empty()) {
     targets = split(console.ask("To which branches? "), ' ');
   } else {
-    for (const size_t position : choose(console, branches, "To which branches?"))
+    for (const size_t position : choose(console, branches, branches.size(), "To which branches?"))
       targets.push_back(branches[position]);
   }
   return targets.empty() ? Strings() : words;

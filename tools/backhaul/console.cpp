@@ -48,6 +48,16 @@ std::string Console::ask(std::string_view question) {
   return answered ? std::string(trim(line.data())) : "";
 }
 
+void Console::show(const Result& result) {
+  const std::string text = report::terminal_report(result, style_);
+  if (!shown_.insert(text).second) return;
+  if (!json_) {
+    print(text);
+  } else if (result.status == Status::failed) {
+    complain(text);
+  }
+}
+
 void Console::fail(const Error& error) {
   if (json_) print(report::json_report(error));
   complain(report::terminal_report(error, style_));
@@ -58,7 +68,7 @@ void Console::note(std::string_view message) {
 }
 
 void Console::detail(std::string_view message) {
-  if (verbose_) complain("+ " + report::one_line(message) + "\n");
+  if (style_.verbose) complain("+ " + report::one_line(message) + "\n");
 }
 
 void Console::tick(std::string_view message) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <set>
 
 #include "report/terminal.hpp"
 #include "util/environment.hpp"
@@ -15,7 +16,7 @@ public:
 
   void configure(bool json, bool verbose) {
     json_ = json;
-    verbose_ = verbose;
+    style_.verbose = verbose;
   }
   [[nodiscard]] bool wants_json() const { return json_; }
   [[nodiscard]] report::Style style() const { return style_; }
@@ -30,6 +31,8 @@ public:
   void complain(std::string_view text);
   /// Asks on the terminal. The answer is empty if the input ends.
   std::string ask(std::string_view question);
+  /// Shows a result as text, unless it was shown just so before. With --json, only a failure is shown.
+  void show(const Result& result);
   /// Reports an error that ends the run.
   void fail(const Error& error);
 
@@ -42,10 +45,10 @@ private:
 
   std::recursive_mutex mutex_;
   Strings tokens_;
+  std::set<std::string> shown_;
   report::Style style_;
   bool redraws_;  ///< Whether standard error is a terminal that can replace a line.
   bool json_ = false;
-  bool verbose_ = false;
   bool line_is_open_ = false;
   bool lost_output_ = false;
   std::chrono::steady_clock::time_point last_write_ = std::chrono::steady_clock::now();

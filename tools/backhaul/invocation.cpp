@@ -3,6 +3,7 @@
 #include "backport/policy_file.hpp"
 #include "forge/remote.hpp"
 #include "report/json.hpp"
+#include "report/summary.hpp"
 
 namespace backhaul::cli {
 
@@ -65,14 +66,8 @@ backport::Pipeline Invocation::pipeline(const backport::Options& options) {
 
 int Invocation::finish(const Results& results) {
   if (console_.wants_json()) console_.print(report::json_report(results));
-  for (const auto& result : results) {
-    const std::string text = report::terminal_report(result, console_.style());
-    if (!console_.wants_json()) {
-      console_.print(text);
-    } else if (result.status == Status::failed) {
-      console_.complain(text);
-    }
-  }
+  for (const auto& result : results) console_.show(result);
+  if (results.size() > 2 && !console_.wants_json()) console_.print(report::terminal_summary(results));
   if (results.empty()) console_.note("nothing to do");
   return exit_code(results);
 }

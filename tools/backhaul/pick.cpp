@@ -1,4 +1,5 @@
 #include "backlog/pending.hpp"
+#include "backlog/roll_up.hpp"
 #include "backport/plan.hpp"
 #include "change_flags.hpp"
 #include "chooser.hpp"
@@ -10,6 +11,7 @@ namespace {
 struct PickFlags : ChangeFlags {
   Strings changes;
   bool pending = false;
+  bool roll_up = false;
   bool with_prerequisites = false;
   bool no_prerequisites = false;
   bool no_infer = false;
@@ -27,6 +29,40 @@ backport::Pause pause_mode(Invocation& invocation, const PickFlags& flags) {
   return unattended ? backport::Pause::never : backport::Pause::unless_drafted;
 }
 
+Results pick_pending(Invocation& invocation, const PickFlags& flags, backport::Options options) {
+  if (!flags.changes.empty() || flags.pause) {
+    throw Error(ErrorKind::usage, "--pending finds the changes itself, and never pauses",
+                "Name changes without --pending, or narrow it with --to.");
+  }
+  if (flags.local) throw Error(ErrorKind::usage, "--local cannot see labels", "Run --pending without it.");
+  options.queued = !flags.roll_up;
+  options.refresh = options.refresh || flags.roll_up;
+  options.pause = backport::Pause::never;
+  auto pipeline = invocation.pipeline(options);
+  const backlog::Queue queue = backlog::plan_pending(pipeline.clone, pipeline.policy, *pipeline.forge(),
+                                                     options.targets, options.refresh);
+  const backlog::ShowResult show = [&](const Result& result) { invocation.console().show(result); };
+  return flags.roll_up ? backlog::run_roll_up(pipeline, queue, show)
+                       : backlog::run_queue(pipeline, queue, show);
+}
+
+/// A commit that the forge has never seen may be under embargo. A person at a terminal is asked first;
+/// anyone else gets the warning that this returns.
+std::optional<std::string> confirm_unpublished(Invocation& invocation, const Changes& changes) {
+  Strings unpublished;
+  for (const auto& change : changes) {
+    const git::Oid& last = change.commits.back();
+    if (!change.pull && !invocation.forge()->find_commit(last.hex())) unpublished.push_back(last.brief());
+  }
+  if (unpublished.empty()) return std::nullopt;
+  std::string warning = summarise(unpublished) + " is on no remote branch, and its backport makes it public";
+  invocation.console().note("warning: " + warning);
+  if (Console::is_interactive() && !lower(invocation.console().ask("Publish it? [y/N] ")).starts_with('y'))
+    throw Error(ErrorKind::refused, "nothing was published",
+                "Add --local to keep the backport in this clone.");
+  return warning;
+}
+
 int run_pick_command(Invocation& invocation, PickFlags& flags) {
   if ((flags.with_prerequisites && flags.no_prerequisites) || (flags.pause && flags.no_pause)) {
     throw Error(ErrorKind::usage, "two of the flags contradict each other",
@@ -37,19 +73,12 @@ int run_pick_command(Invocation& invocation, PickFlags& flags) {
   options.pause = pause_mode(invocation, flags);
   if (flags.with_prerequisites) options.prerequisites = backport::Prerequisites::include;
   if (flags.no_prerequisites) options.prerequisites = backport::Prerequisites::ignore;
-  if (flags.pending) {
-    if (!flags.changes.empty() || flags.pause) {
-      throw Error(ErrorKind::usage, "--pending finds the changes itself, and never pauses",
-                  "Name changes without --pending, or narrow it with --to.");
-    }
-    if (flags.local) throw Error(ErrorKind::usage, "--local cannot see labels", "Run --pending without it.");
-    options.queued = true;
-    options.pause = backport::Pause::never;
-    auto pipeline = invocation.pipeline(options);
-    return invocation.finish(
-        backlog::run_queue(pipeline, backlog::plan_pending(pipeline.clone, pipeline.policy, *pipeline.forge(),
-                                                           options.targets, options.refresh)));
+  if (flags.roll_up && (!flags.pending || !options.hand_off.empty() || flags.with_prerequisites)) {
+    throw Error(ErrorKind::usage,
+                "--roll-up goes with --pending, and not with --hand-off or --with-prerequisites",
+                "Run `backhaul pick --pending --roll-up`.");
   }
+  if (flags.pending) return invocation.finish(pick_pending(invocation, flags, options));
   if (flags.changes.empty() && Console::is_interactive()) {
     flags.changes = choose_changes(invocation, options.targets);
     if (flags.changes.empty()) return invocation.finish({});
@@ -62,8 +91,14 @@ int run_pick_command(Invocation& invocation, PickFlags& flags) {
       backport::ChangeReader(invocation.clone(), invocation.forge())
           .read(flags.changes, options.targets, flags.local ? invocation.policy().source : "");
   auto pipeline = invocation.pipeline(options);
-  return invocation.finish(
-      pipeline.run(backport::plan_picks(pipeline.clone, pipeline.policy, options.targets, changes)));
+  const auto warning =
+      flags.local || options.dry_run ? std::nullopt : confirm_unpublished(invocation, changes);
+  Results results =
+      pipeline.run(backport::plan_picks(pipeline.clone, pipeline.policy, options.targets, changes));
+  for (auto& result : results) {
+    if (warning && result.pull_request) result.warnings.push_back(*warning);
+  }
+  return invocation.finish(results);
 }
 
 }  // namespace
@@ -81,6 +116,8 @@ Command pick_command() {
   append(
       command.options,
       {{"--pending", "", "Backport all that is labelled and still owed, in landing order", &flags->pending},
+       {"--roll-up", "", "With --pending: one pull request for each target, with all that applies and passes",
+        &flags->roll_up},
        {"--with-prerequisites", "", "On a conflict, also backport the earlier changes that it needs",
         &flags->with_prerequisites},
        {"--no-prerequisites", "", "On a conflict, do not look for them", &flags->no_prerequisites},

@@ -1,0 +1,235 @@
+#include "backlog/roll_up.hpp"
+
+#include <fmt/format.h>
+
+#include "backport/compose.hpp"
+#include "backport/labels.hpp"
+#include "backport/local_steps.hpp"
+#include "backport/naming.hpp"
+#include "backport/plan.hpp"
+#include "backport/prove.hpp"
+#include "history/claims.hpp"
+#include "pick/landing_order.hpp"
+#include "report/escape.hpp"
+
+namespace backhaul::backlog {
+namespace {
+
+using backport::Backport;
+using backport::Plan;
+
+std::string why_left_out(const Result& result) {
+  if (result.error) return result.error->what();
+  Strings names;
+  for (const auto& conflict : result.conflicts) names.push_back(conflict.path);
+  if (!names.empty()) return "it conflicts in " + summarise(names);
+  for (const auto& step : result.steps) {
+    if (step.status == StepStatus::failed) return fmt::format("the step '{}' fails with it", step.name);
+  }
+  if (result.status == Status::present) return "the branch has it already";
+  return result.warnings.empty() ? status_name(result.status) : result.warnings.back();
+}
+
+/// One target's roll-up.
+class RollUp {
+public:
+  RollUp(backport::Pipeline& pipeline, const std::string& target, const ShowResult& show)
+      : pipeline_(pipeline), show_(show), empty_(backport::plan_target(clone_.origin(), policy_, {target})) {
+    empty_.is_roll_up = true;
+    empty_.branch = backport::roll_up_branch(policy_.pull_request, target);
+  }
+
+  /// The roll-up, published if it passes, after a backport for each change that it leaves out.
+  backport::Backports run(const std::vector<long>& pending) {
+    if (empty_.stop) return {backport::start(empty_)};
+    // The remote lacks the commits that are made here, so it cannot be asked for their history later on.
+    clone_.origin().connect({*empty_.base, clone_.origin().fetch_branch(policy_.source)});
+    Changes changes = those_that_apply(read(pending));
+    size_t known_good = 0;
+    while (!changes.empty()) {
+      Backport whole = backport::start(described(plan_of(changes)));
+      clone_.progress().note(fmt::format("{}: proving {} changes together", empty_.target, changes.size()));
+      pipeline_.prepare(whole);
+      const bool fails = whole.proof && whole.proof->has_failed();
+      const auto culprit = fails ? bisect(changes, known_good, *whole.proof) : std::nullopt;
+      if (!culprit) {
+        if (fails)
+          whole.result.warnings.push_back(empty_.target +
+                                          " fails its verify steps without any of these changes");
+        pipeline_.deliver(whole);
+        done_.push_back(whole);
+        break;
+      }
+      leave_out(backport::with_proof({.target = empty_.target, .sources = {changes[culprit->index]}},
+                                     culprit->proof));
+      changes.erase(changes.begin() + static_cast<long>(culprit->index));
+      known_good = culprit->index;
+      changes = those_that_apply(changes);
+    }
+    return done_;
+  }
+
+private:
+  struct Culprit {
+    size_t index;
+    backport::Proof proof;  ///< Of the changes up to and including it.
+  };
+
+  /// The changes of the open roll-up, and those of `pending` that no other open backport has.
+  Changes read(std::vector<long> pending) {
+    backport::BackportPulls pulls(clone_, policy_, *pipeline_.forge());
+    for (const auto& pull : pulls.open(empty_.target)) {
+      const bool is_roll_up = pull.head == empty_.branch && pulls.is_from_here(pull);
+      if (is_roll_up && !pulls.can_rebuild(pull)) {
+        throw Error(ErrorKind::refused,
+                    fmt::format("a person has changed the roll-up #{}, so it cannot grow", pull.number),
+                    "Merge it first, then run this again for the rest.");
+      }
+      for (const long number : history::claimed_pulls(pull)) {
+        std::erase(pending, number);
+        if (is_roll_up) pending.push_back(number);
+      }
+    }
+    backport::ChangeReader reader(clone_, pipeline_.forge());
+    Changes changes;
+    for (const auto& pull : reader.read_pulls(pending)) {
+      if (!backport::is_wanted(clone_.origin(), policy_, pull, empty_.target)) continue;
+      Result unread{.target = empty_.target, .sources = {unread_change(pull)}};
+      backport::fail_on_error(unread, [&] { append(changes, reader.landed({pull})); });
+      if (unread.error) leave_out(unread);
+    }
+    pick::sort_by_landing(clone_.repo(), clone_.origin(), changes);
+    return changes;
+  }
+
+  /// Tries each change on top of the last one that applied.
+  Changes those_that_apply(const Changes& changes) {
+    Changes applying;
+    Plan plan = empty_;
+    for (size_t i = 0; i < changes.size(); ++i) {
+      clone_.progress().tick(fmt::format("{}: applying {} ({} of {})", plan.target, changes[i].reference(),
+                                         i + 1, changes.size()));
+      plan.sources = {changes[i]};
+      Result result = pipeline_.try_out(plan);
+      if (const Change* needed = left_out_among(result.prerequisites)) {
+        result = {.target = result.target,
+                  .status = Status::waiting,
+                  .sources = result.sources,
+                  .prerequisites = result.prerequisites,
+                  .warnings = {fmt::format("it needs {}, which is left out", needed->reference())}};
+      }
+      if (result.can_proceed()) {
+        applying.push_back(changes[i]);
+        plan.base = result.head;
+      } else {
+        leave_out(result);
+      }
+    }
+    clone_.progress().tick("");
+    return applying;
+  }
+
+  [[nodiscard]] const Change* left_out_among(const Changes& changes) const {
+    for (const auto& change : changes) {
+      for (const auto& one : done_) {
+        if (one.result.status != Status::present &&
+            has(commits_of(one.result.sources), change.commits.back()))
+          return &change;
+      }
+    }
+    return nullptr;
+  }
+
+  void leave_out(Result result) {
+    result.base = empty_.base;
+    result.head.reset();
+    result.branch.clear();
+    show_(result);
+    done_.push_back({.result = result, .silent = result.status == Status::present});
+  }
+
+  /// The first change with which the steps fail. The first `good` changes are known to pass, unless that is
+  /// none; nothing is returned if the target fails without any.
+  std::optional<Culprit> bisect(const Changes& changes, size_t good, backport::Proof failure) {
+    size_t bad = changes.size();
+    good = std::min(good, bad - 1);
+    while (bad - good > 1) {
+      const size_t middle = (good + bad) / 2;
+      backport::Proof proof = prove_first(changes, middle);
+      if (proof.has_failed()) failure = proof;
+      (proof.has_failed() ? bad : good) = middle;
+    }
+    if (good > 0 || !target_fails()) return Culprit{good, failure};
+    return std::nullopt;
+  }
+
+  backport::Proof prove_first(const Changes& changes, size_t count) {
+    clone_.progress().note(fmt::format("{}: looking for the change that fails, with the first {} of {}",
+                                       empty_.target, count, changes.size()));
+    const Plan plan = plan_of({changes.begin(), changes.begin() + static_cast<long>(count)});
+    backport::LocalSteps steps(clone_.repo(), bisecting_, pipeline_.settings, pipeline_.options, plan);
+    const auto candidate =
+        compose(context_for(clone_, bisecting_, pipeline_.options, plan.target, *plan.base),
+                pipeline_.options, plan, &steps);
+    return prove(clone_.objects(), bisecting_, pipeline_.options, plan, candidate, steps);
+  }
+
+  bool target_fails() {
+    backport::LocalSteps steps(clone_.repo(), bisecting_, pipeline_.settings, pipeline_.options, empty_);
+    return any_with(steps.verify(*empty_.base, *empty_.base), StepStatus::failed);
+  }
+
+  /// A search needs only to know whether the steps pass, not what tests do without their fix.
+  static policy::Policy without_runs_before(policy::Policy policy) {
+    for (auto& step : policy.steps.verify) step.before = false;
+    for (auto& branch : policy.branches) {
+      for (auto& step : branch.steps.verify) step.before = false;
+    }
+    return policy;
+  }
+
+  [[nodiscard]] Plan plan_of(Changes changes) const {
+    Plan plan = empty_;
+    plan.sources = std::move(changes);
+    return with_title(policy_.pull_request, plan);
+  }
+
+  [[nodiscard]] Plan described(Plan plan) const {
+    if (!done_.empty()) plan.description += "\n\n### Left out\n";
+    for (const auto& one : done_) {
+      const Change& change = one.result.sources.at(0);
+      plan.description += fmt::format("\n- {} {}: {}", change.reference(), report::md_inert(change.title),
+                                      report::md_inert(why_left_out(one.result)));
+    }
+    return plan;
+  }
+
+  backport::Pipeline& pipeline_;
+  const ShowResult& show_;
+  git::Clone& clone_ = pipeline_.clone;
+  const policy::Policy& policy_ = pipeline_.policy;
+  policy::Policy bisecting_ = without_runs_before(policy_);
+  Plan empty_;  ///< The roll-up's plan, with no change yet.
+  backport::Backports done_;
+};
+
+}  // namespace
+
+Results run_roll_up(backport::Pipeline& pipeline, const Queue& queue, const ShowResult& show) {
+  std::map<std::string, std::vector<long>> pending;
+  for (const auto& pull : queue.backlog) {
+    for (const auto& target : pull.targets) pending[target.name].push_back(pull.number);
+  }
+  for (const auto& pull : queue.outdated) {
+    if (pull.head == backport::roll_up_branch(pipeline.policy.pull_request, pull.base)) pending[pull.base];
+  }
+  backport::Backports backports;
+  for (const auto& item : pending) {
+    const auto failure = backport::catch_failure(
+        [&] { append(backports, RollUp(pipeline, item.first, show).run(item.second)); });
+    if (failure) backports.push_back(backport::start({.target = item.first, .stop = failure}));
+  }
+  return pipeline.conclude(backports);
+}
+
+}  // namespace backhaul::backlog

@@ -1,0 +1,50 @@
+#include "backport/local_backport.hpp"
+
+#include <fmt/format.h>
+
+#include "backport/stored.hpp"
+
+namespace backhaul::backport {
+namespace {
+
+/// A branch's name cannot hold `~`, so that stands for `/`.
+fs::path record_folder(const git::Repository& repo, const std::string& branch) {
+  return repo.common_dir() / "backhaul/local" / replace_all(branch, "/", "~");
+}
+
+}  // namespace
+
+void save_local_backport(const git::Repository& repo, const policy::File& policy, const Options& options,
+                         const Backport& backport) {
+  const fs::path folder = record_folder(repo, backport.result.branch);
+  PausedState state{backport.plan, backport.candidate.value(), options, policy};
+  state.plan.branch = backport.result.branch;
+  save_paused(folder / "state", state);
+  Json steps = Json::array();
+  for (const auto& step : backport.proof->steps) steps.push_back(report::to_json(step));
+  write_file(folder / "proof.json", dump({{"format", stored_format},
+                                          {"tree", backport.proof->tree.hex()},
+                                          {"by_person", state.candidate.by_person},
+                                          {"steps", steps}}));
+}
+
+LocalBackport load_local_backport(const git::Repository& repo, const std::string& branch) {
+  const fs::path folder = record_folder(repo, branch);
+  if (!git::is_branch_name(branch) || !fs::exists(folder / "proof.json") ||
+      !repo.resolve("refs/heads/" + branch)) {
+    throw Error(ErrorKind::usage,
+                fmt::format("this clone has no backport '{}' that was made with --local", branch),
+                "Name the branch that `backhaul pick --local` reported.");
+  }
+  LocalBackport local{load_paused(folder / "state")};
+  read_stored(
+      folder / "proof.json", [](const std::string& text) { return Json::parse(text); },
+      [&](const Json& json) {
+        local.tree = git::Oid(json.at("tree").get<std::string>());
+        local.state.candidate.by_person = json.at("by_person");
+        for (const auto& step : json.at("steps")) local.steps.push_back(report::step_from_json(step));
+      });
+  return local;
+}
+
+}  // namespace backhaul::backport

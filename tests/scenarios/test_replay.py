@@ -21,6 +21,7 @@ def test_it_finds_backports_by_their_citation_and_scores_them(repo):
         "adapted": ("f(a, 1)\n", "f(a, 2)\n", "f(a, 3)\n"),
         "same": ("f(b, 1)\n", "f(a, 2)\n", "f(b,  2)\n\n"),
         "other": ("f(b, 1)\n", "f(a, 2)\n", "f(c, 2)\n"),
+        "unfinished": ("f(b, 1)\n", "f(a, 2)\n", "<<<<<<< HEAD\nf(b, 1)\n=======\nf(a, 2)\n>>>>>>> fix\n"),
         "stopped": ("f(a, 3)\n", "f(a, 2)\n", "f(a, 4)\n"),
     }
     repo.commit("main", dict.fromkeys(cases, "f(a, 1)\n"))

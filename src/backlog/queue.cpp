@@ -161,7 +161,7 @@ private:
     const bool slow = std::any_of(backports.begin(), backports.end(),
                                   [&](const Backport& one) { return runs_commands(one); });
     PushBatch::Group group{std::move(backports), swept};
-    for (size_t index = 0; index < group.backports.size(); ++index) {
+    for (const size_t index : backport::working_order(group.backports)) {
       Backport& backport = group.backports[index];
       if (!backport.result.can_proceed()) continue;
       // Nothing that is ready waits for a build, and two backports with one branch must see each other.
@@ -179,7 +179,8 @@ private:
     using backport::any_command;
     const policy::Steps steps = policy_.branch(one.plan.target).steps;
     return one.result.can_proceed() && !pipeline_.options.no_steps &&
-           (any_command(steps.generate) || any_command(steps.format) || any_command(steps.verify));
+           (any_command(steps.generate) || any_command(steps.format) || any_command(steps.verify) ||
+            !policy_.repair.command.empty());
   }
 
   void prepare_or_join(Backport& backport) {

@@ -41,7 +41,7 @@ std::string storable_name(const std::string& name, const std::map<std::string, g
 }
 
 git::Oid keep_locally(const git::Repository& repo, const std::string& branch, const git::Oid& base,
-                      const git::Oid& head, Author author) {
+                      const git::Oid& head, Author author, const git::Oids& replaceable) {
   const std::string ref = "refs/heads/" + branch;
   const auto move_from = [&](const git::Oid& old) {
     const std::string reason(author == Author::backhaul ? own_reflog_entry : "backhaul: resolved by hand");
@@ -52,6 +52,7 @@ git::Oid keep_locally(const git::Repository& repo, const std::string& branch, co
   if (existing && is_twin(repo.objects(), base, head, *existing)) return *existing;
   if (existing) {
     const bool ours =
+        has(replaceable, *existing) ||
         trim(repo.run({{"log", "--walk-reflogs", "-1", "--format=%gs", ref, "--"}})) == own_reflog_entry;
     const bool checked_out = !trim(repo.run({{"for-each-ref", "--format=%(worktreepath)", ref}})).empty();
     if (!ours || checked_out) {

@@ -12,9 +12,10 @@ std::string storable_name(const std::string& name, const std::map<std::string, g
 enum class Author { backhaul, person };
 
 /// Points a local branch at `head` and returns what it then holds, which is its earlier commit if that
-/// has the same content. Refuses a branch that is checked out or that backhaul was not the last to move.
+/// has the same content. Refuses a branch that is checked out or that backhaul was not the last to move,
+/// unless it is at one of `replaceable`.
 git::Oid keep_locally(const git::Repository& repo, const std::string& branch, const git::Oid& base,
-                      const git::Oid& head, Author author);
+                      const git::Oid& head, Author author, const git::Oids& replaceable = {});
 
 struct Push {
   std::string branch;

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "git/line_diff.hpp"
+#include "pick/file_texts.hpp"
 #include "steps/generate.hpp"
 
 namespace backhaul::backport {
@@ -15,38 +15,6 @@ Strings paths_changed_by(const git::Objects& objects, const git::Oids& commits) 
     append(paths, objects.changed_paths(objects.parent_tree(commit), commit.tree));
   }
   return paths;
-}
-
-std::string lines_in(const std::vector<std::string_view>& lines, git::LineRange range) {
-  return range.start == range.end ? "" : std::string(lines[range.start].begin(), lines[range.end - 1].end());
-}
-
-/// Each marked conflict of a file beside what it became.
-std::vector<Excerpt> excerpts_of(const std::string& marked, const std::string& settled) {
-  static const Pattern conflict(
-      R"((?ms)^<{7,} [^\n]*\n(.*?)(?:^\|{7,}[^\n]*\n(.*?))?^={7,}\r?\n(.*?)^>{7,} [^\n]*\n)");
-  // With each conflict as one line that occurs nowhere else, the hunk that replaces it is its outcome.
-  std::string outline;
-  std::vector<std::pair<long, Excerpt>> places;
-  const char* copied = marked.data();
-  long line = 0;
-  for (const auto& found : conflict.find_all(marked)) {
-    line += std::count(copied, found[0].data(), '\n');
-    outline.append(copied, found[0].data()).append("<<<<<<<\n");
-    places.push_back({line++, {std::string(found[2]), std::string(found[1]), std::string(found[3])}});
-    copied = found[0].end();
-  }
-  outline.append(copied, marked.data() + marked.size());
-  const auto lines = split_lines(settled);
-  std::vector<Excerpt> excerpts;
-  for (const auto& hunk : git::diff_lines(outline, settled)) {
-    for (auto& [at, excerpt] : places) {
-      if (at < hunk.before.start || at >= hunk.before.end) continue;
-      excerpt.result = lines_in(lines, hunk.after);
-      excerpts.push_back(std::move(excerpt));
-    }
-  }
-  return excerpts;
 }
 
 /// Chooses the generated files that are held back from the merge: those whose generator will run.
@@ -114,24 +82,37 @@ Candidate compose(pick::Context context, const Options& options, const Plan& pla
   return candidate;
 }
 
-Candidate settle(const pick::Context& context, Candidate candidate, const git::Edits& files, Rule rule) {
-  git::Objects& objects = context.repo.objects();
+Candidate settle(const pick::Context& context, Candidate candidate, const git::Oid& tree, Rule rule,
+                 const std::string& note) {
+  const git::Objects& objects = context.repo.objects();
   pick::Composition& work = candidate.work;
   for (const auto& conflict : work.conflicts) {
-    const std::string marked = objects.content(objects.leaf(work.marked_tree, conflict.path));
-    const auto settled = files.find(conflict.path);
     work.resolutions.push_back(
         {.path = conflict.path,
          .rule = rule,
          .needs_review = true,
          .detail = git::conflict_kind_name(conflict.kind) + " conflict",
-         .excerpts =
-             excerpts_of(marked, settled == files.end() ? marked : objects.content(settled->second))});
+         .excerpts = pick::compare_result(objects, conflict, objects.leaf(tree, conflict.path))});
   }
-  const git::Oid tree = objects.edit_tree(work.marked_tree, files);
   if (rule == Rule::resolver) candidate.resolver_trees[work.remaining[0]] = tree;
-  pick::resume(context, work, tree);
+  pick::resume(context, work, tree, rule, note);
   return candidate;
+}
+
+git::Oid name_in_markers(git::Objects& objects, const pick::Composition& work, const Change& change) {
+  static const Pattern closing(R"((?m)^(>{7,} source)(\r?)$)");
+  const std::string subject = objects.commit(work.remaining.at(0)).subject();
+  const std::string_view words = truncate(std::string_view(subject).substr(0, subject.rfind(" (#")), 100);
+  const std::string rewrite =
+      fmt::format("\\1: {} {}\\2", change.reference(), replace_all(words, "\\", "\\\\"));
+  git::Edits edits;
+  for (const auto& conflict : work.conflicts) {
+    const auto entry = objects.leaf(work.marked_tree, conflict.path);
+    if (entry && entry->is_file())
+      edits[conflict.path] =
+          git::Entry{entry->mode, objects.write_blob(closing.replace(objects.blob(entry->id), rewrite))};
+  }
+  return objects.edit_tree(work.marked_tree, edits);
 }
 
 Candidate run_resolver(const pick::Context& context, Candidate candidate, StepSource& steps) {
@@ -139,7 +120,8 @@ Candidate run_resolver(const pick::Context& context, Candidate candidate, StepSo
     const StepSource::Resolved resolved = steps.resolve(candidate.work);
     candidate.steps = resolved.steps;
     if (!resolved.files) break;
-    candidate = settle(context, std::move(candidate), *resolved.files, Rule::resolver);
+    const git::Oid tree = context.repo.objects().edit_tree(candidate.work.marked_tree, *resolved.files);
+    candidate = settle(context, std::move(candidate), tree, Rule::resolver);
   }
   return candidate;
 }

@@ -16,8 +16,13 @@ pick::Context context_for(git::Clone& clone, const policy::Policy& policy, const
 /// text only if `steps` says that their generator will not run. Without `steps`, every generator will.
 Candidate compose(pick::Context context, const Options& options, const Plan& plan, StepSource* steps);
 
-/// Settles the candidate's conflicts with `files`, credits that to `rule`, and picks the remaining commits.
-Candidate settle(const pick::Context& context, Candidate candidate, const git::Edits& files, Rule rule);
+/// Commits `tree` for the commit that conflicts, with `note` in its message, credits that to `rule`, and
+/// picks the remaining commits.
+Candidate settle(const pick::Context& context, Candidate candidate, const git::Oid& tree, Rule rule,
+                 const std::string& note = "");
+
+/// The tree that `work` stopped on, with `change` named in the marker that closes each conflict.
+git::Oid name_in_markers(git::Objects& objects, const pick::Composition& work, const Change& change);
 
 /// Settles conflicts with the policy's resolver until it fails or none is left.
 Candidate run_resolver(const pick::Context& context, Candidate candidate, StepSource& steps);

@@ -42,6 +42,38 @@ StepResults load_steps(const Json& json) {
   return results;
 }
 
+using TreesByCommit = std::map<git::Oid, git::Oid>;
+
+Json store_trees(const TreesByCommit& trees) {
+  Json json = Json::object();
+  for (const auto& [commit, tree] : trees) json[commit.hex()] = tree.hex();
+  return json;
+}
+
+TreesByCommit load_trees(const Json& json) {
+  TreesByCommit trees;
+  for (const auto& [commit, tree] : json.get<std::map<std::string, std::string>>())
+    trees.emplace(git::Oid(commit), git::Oid(tree));
+  return trees;
+}
+
+Json store_repair(const HandedWork& work) {
+  if (!work.repair) return nullptr;
+  return {{"attempts", work.repair->attempts},          {"finished", work.repair->finished},
+          {"explanation", work.repair->explanation},    {"best_patch", work.repair->best_patch},
+          {"resolved", store_trees(work.repair_trees)}, {"correction", report::or_null(work.correction)}};
+}
+
+void load_repair(const Json& json, HandedWork& work) {
+  if (json.is_null()) return;
+  work.repair = Repair{.attempts = json.at("attempts"),
+                       .finished = json.at("finished"),
+                       .explanation = json.at("explanation"),
+                       .best_patch = json.at("best_patch")};
+  work.repair_trees = load_trees(json.at("resolved"));
+  work.correction = load_maybe_id(json.at("correction"));
+}
+
 HandedWork load_job(const Json& json) {
   HandedWork work{
       .operation = operation_name.parse(json.at("command").get<std::string>()).value_or(Operation::unknown),
@@ -58,8 +90,8 @@ HandedWork load_job(const Json& json) {
       .steps = load_steps(json.at("steps")),
       .warnings = json.at("warnings"),
       .ctk = json.at("ctk")};
-  for (const auto& [commit, tree] : json.value("resolved", std::map<std::string, std::string>()))
-    work.resolver_trees.emplace(git::Oid(commit), git::Oid(tree));
+  work.resolver_trees = load_trees(json.value("resolved", Json::object()));
+  load_repair(json.value("repair", Json()), work);
   if (work.tree && (!work.base || !work.base_tree)) throw Error(ErrorKind::git, "a result has no base", "");
   return work;
 }
@@ -71,6 +103,8 @@ git::Oids bundled_trees(const HandOff& hand_off) {
     add_once(trees, *work.base_tree);
     add_once(trees, *work.tree);
     for (const auto& item : work.resolver_trees) add_once(trees, item.second);
+    for (const auto& item : work.repair_trees) add_once(trees, item.second);
+    if (work.correction) add_once(trees, *work.correction);
   }
   return trees;
 }
@@ -82,8 +116,6 @@ void save_hand_off(const git::Repository& repo, const fs::path& folder, const Ha
             {"policy", hand_off.policy.text},
             {"jobs", Json::array()}};
   for (const auto& one : hand_off.jobs) {
-    Json resolved = Json::object();
-    for (const auto& [commit, tree] : one.resolver_trees) resolved[commit.hex()] = tree.hex();
     json["jobs"].push_back({{"command", operation_name(one.operation)},
                             {"target", one.target},
                             {"sources", store_changes(one.sources)},
@@ -93,7 +125,8 @@ void save_hand_off(const git::Repository& repo, const fs::path& folder, const Ha
                             {"base_tree", report::or_null(one.base_tree)},
                             {"tree", report::or_null(one.tree)},
                             {"prerequisites", report::to_json(one.prerequisites)},
-                            {"resolved", resolved},
+                            {"resolved", store_trees(one.resolver_trees)},
+                            {"repair", store_repair(one)},
                             {"held", one.held},
                             {"generated", one.generated},
                             {"steps", store_steps(one.steps)},
@@ -154,6 +187,9 @@ void write_hand_off(const git::Repository& repo, const policy::Policy& policy, c
     if (backport.candidate) {
       work.held = backport.candidate->work.held;
       work.resolver_trees = backport.candidate->resolver_trees;
+      work.repair_trees = backport.candidate->repair_trees;
+      work.correction = backport.candidate->correction;
+      work.repair = result.repair;
     }
     work.generated = !result.can_proceed() ||
                      (options.stop_after == Stage::generate && !backport.proof.value().awaits_generator());

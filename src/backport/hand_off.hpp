@@ -16,16 +16,20 @@ struct HandedWork {
   std::optional<git::Oid> base;
   std::optional<git::Oid> base_tree;
   std::optional<git::Oid> tree;                 ///< The result so far. Absent if there is none.
-  std::map<git::Oid, git::Oid> resolver_trees;  ///< As in `Candidate`.
+  std::map<git::Oid, git::Oid> resolver_trees;  ///< These three are as in `Candidate`.
+  std::map<git::Oid, git::Oid> repair_trees;
+  std::optional<git::Oid> correction;
+  std::optional<Repair> repair;  ///< Set if a repair ran, or if another target's was reused.
   Strings held;
   bool generated = false;  ///< Whether the generators and formatters have had their turn.
   StepResults steps;
   Strings warnings;
   std::string ctk;  ///< The toolkit that the result pins.
 
-  /// Whether there is a result that verify steps should look at.
-  [[nodiscard]] bool is_verifiable() const {
-    return tree && (tree != base_tree || !generated) && !any_with(steps, StepStatus::failed);
+  /// Whether there is a result that the runners should verify.
+  [[nodiscard]] bool is_verifiable(const policy::Policy& policy) const {
+    const bool is_withheld = repair && repair->finished && !policy.repair.send_to_runners;
+    return tree && (tree != base_tree || !generated) && !any_with(steps, StepStatus::failed) && !is_withheld;
   }
 };
 

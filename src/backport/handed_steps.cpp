@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "backport/prove.hpp"
+#include "repair/apply.hpp"
 #include "steps/generate.hpp"
 #include "steps/resolver.hpp"
 
@@ -13,8 +14,12 @@ void refuse_hand_off(const std::string& why) {
 }
 
 HandedSteps::HandedSteps(const git::Repository& repo, policy::Branch branch, HandedWork work,
-                         VerifyResults verified)
-    : repo_(repo), branch_(std::move(branch)), work_(std::move(work)), verified_(std::move(verified)) {
+                         VerifyResults verified, repair::Guards guards)
+    : repo_(repo),
+      branch_(std::move(branch)),
+      work_(std::move(work)),
+      verified_(std::move(verified)),
+      guards_(std::move(guards)) {
   std::erase_if(verified_, [&](const VerifyResult& result) { return !result.is_for(work_); });
 }
 
@@ -22,7 +27,7 @@ StepSource::Resolved HandedSteps::resolve(const pick::Composition& work) {
   const git::Objects& objects = repo_.objects();
   Resolved resolved{work_.steps};
   std::erase_if(resolved.steps, [](const StepResult& step) { return step.kind != StepKind::resolve; });
-  if (!work_.tree) return resolved;
+  if (!work_.tree || work_.repair_trees.contains(work.remaining[0])) return resolved;
   git::Oid tree = *work_.tree;
   if (const auto own = work_.resolver_trees.find(work.remaining[0]); own != work_.resolver_trees.end()) {
     tree = own->second;
@@ -41,6 +46,54 @@ StepSource::Resolved HandedSteps::resolve(const pick::Composition& work) {
   }
   resolved.files = files;
   return resolved;
+}
+
+/// `tree`, built up again from `before`, if the guards accept what a repair did between the two.
+git::Oid HandedSteps::checked_repair(const pick::Context& context, const git::Oid& before,
+                                     const git::Oid& tree,
+                                     const std::vector<git::Conflict>& conflicts) const {
+  if (const auto why = guards_.refusal(repo_.objects(), before, tree))
+    refuse_hand_off("its repair is unacceptable: " + *why);
+  if (const Strings marked = repair::marked_files(repo_.objects(), conflicts, before, tree); !marked.empty())
+    refuse_hand_off("its repair has conflict markers in " + summarise(marked));
+  return repair::with_edits(context, before, before, tree);
+}
+
+StepSource::Repaired HandedSteps::repair(const pick::Context& context, const Backport& backport) {
+  Repaired repaired{backport.candidate.value(), std::nullopt, work_.repair};
+  if (!work_.repair) return repaired;
+  const auto step = std::find_if(work_.steps.begin(), work_.steps.end(),
+                                 [](const StepResult& one) { return one.kind == StepKind::repair; });
+  if (!work_.repair->finished) {
+    if (step != work_.steps.end() && repaired.candidate.has_conflicts()) repaired.failure = *step;
+    return repaired;
+  }
+  pick::Composition& work = repaired.candidate.work;
+  while (!work.conflicts.empty()) {
+    const auto tree = work_.repair_trees.find(work.remaining[0]);
+    if (tree == work_.repair_trees.end()) return {*backport.candidate};
+    work = repair::settle_conflicts(context, work,
+                                    checked_repair(context, work.marked_tree, tree->second, work.conflicts));
+  }
+  if (work_.correction) {
+    work = repair::add_correction(
+        context, work, commits_of(backport.plan.sources),
+        checked_repair(context, repo_.objects().tree_of(work.head), *work_.correction, {}));
+  }
+  if (!has_repair(work.resolutions)) return {*backport.candidate};
+  if (step != work_.steps.end()) repaired.candidate.steps.push_back(*step);
+  is_withheld_ = !context.policy.repair.send_to_runners;
+  return repaired;
+}
+
+/// For a repair that the runners did not get: how the step ended in the job that repaired it.
+StepResult HandedSteps::verified_by_repair(const policy::Step& step, const git::Oid& tree) const {
+  for (const auto& result : work_.steps) {
+    if (result.kind == StepKind::verify && result.name == step.name &&
+        result.status != StepStatus::deferred && tree == work_.tree)
+      return result;
+  }
+  return deferred_step(step, repair_not_sent);
 }
 
 /// The tree and the steps of the job that generated: the one that wrote the hand-off, or else the runners,
@@ -131,6 +184,9 @@ StepResults HandedSteps::verify(const git::Oid& /*base*/, const git::Oid& head) 
       results.push_back(step_for_forge(step));
       continue;
     }
+    if (is_withheld_) {
+      results.push_back(verified_by_repair(step, tree));
+    }
     Strings reported;
     for (const auto& verified : verified_) {
       for (StepResult result : verified.steps) {
@@ -141,10 +197,11 @@ StepResults HandedSteps::verify(const git::Oid& /*base*/, const git::Oid& head) 
         reported.push_back(verified.entry);
       }
     }
-    if (branch_.matrix.empty() && reported.empty()) results.push_back(deferred_step(step, "no result came"));
+    if (branch_.matrix.empty() && reported.empty() && !is_withheld_)
+      results.push_back(deferred_step(step, "no result came"));
     for (const auto& entry : branch_.matrix) {
       if (has(reported, entry.name)) continue;
-      results.push_back(deferred_step(step, "no result came"));
+      results.push_back(deferred_step(step, is_withheld_ ? repair_not_sent : "no result came"));
       results.back().entry = entry.name;
     }
   }

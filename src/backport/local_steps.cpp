@@ -1,8 +1,10 @@
 #include "backport/local_steps.hpp"
 
 #include "backport/prove.hpp"
+#include "backport/repair.hpp"
 #include "steps/generate.hpp"
 #include "steps/resolver.hpp"
+#include "steps/verify.hpp"
 
 namespace backhaul::backport {
 namespace {
@@ -16,6 +18,7 @@ steps::Setting runner_setting(const git::Repository& repo, const policy::Policy&
                          .entry = std::move(entry),
                          .logs = settings.logs.empty() ? repo.common_dir() / "backhaul/logs" : settings.logs};
   setting.toolkits.install = setting.toolkits.install || options.install_toolkit;
+  setting.withheld = policy.repair.secrets;
   return setting;
 }
 
@@ -24,6 +27,7 @@ steps::Setting runner_setting(const git::Repository& repo, const policy::Policy&
 LocalSteps::LocalSteps(const git::Repository& repo, const policy::Policy& policy, const Settings& settings,
                        const Options& options, const Plan& plan, std::optional<policy::MatrixEntry> entry)
     : policy_(policy),
+      settings_(settings),
       options_(options),
       runner_(repo, policy.branch(plan.target), plan.base.value(),
               runner_setting(repo, policy, settings, options, std::move(entry))) {}
@@ -39,6 +43,25 @@ StepSource::Resolved LocalSteps::resolve(const pick::Composition& work) {
       steps::run_resolver(runner_, policy_.resolve, work.conflicts, work.remaining[0], work.head);
   const bool passed = resolved.result.status == StepStatus::passed;
   return {{resolved.result}, passed ? std::optional(resolved.files) : std::nullopt};
+}
+
+StepSource::Repaired LocalSteps::repair(const pick::Context& context, const Backport& backport) {
+  if (!options_.hand_off.empty() && options_.stop_after == Stage::compose)
+    return {backport.candidate.value()};
+  return run_repair(context, settings_, options_, backport, *this);
+}
+
+bool LocalSteps::fails_without_change(const Candidate& candidate, const StepResult& failed) {
+  runner_.start_afresh(candidate.base);
+  StepResults results;
+  if (failed.kind == StepKind::verify) results = steps::verify(runner_, candidate.base, failed.name);
+  if (failed.kind == StepKind::generate) results = steps::generate(runner_, std::nullopt).results;
+  if (failed.kind == StepKind::format)
+    results = steps::format(runner_, paths_at_stake(runner_.repo().objects(), candidate)).results;
+  runner_.start_afresh(candidate.base);
+  return std::any_of(results.begin(), results.end(), [&](const StepResult& result) {
+    return result.name == failed.name && result.status == StepStatus::failed;
+  });
 }
 
 Proof LocalSteps::regenerate(const Plan& plan, const Candidate& candidate) {

@@ -16,11 +16,17 @@ public:
 
   bool will_run(const policy::Step& generator) override;
   Resolved resolve(const pick::Composition& work) override;
+  Repaired repair(const pick::Context& context, const Backport& backport) override;
   Proof regenerate(const Plan& plan, const Candidate& candidate) override;
   StepResults verify(const git::Oid& base, const git::Oid& head) override;
 
+  /// Whether a step that failed on the candidate also fails on its base.
+  bool fails_without_change(const Candidate& candidate, const StepResult& failed);
+  steps::Runner& runner() { return runner_; }
+
 private:
   const policy::Policy& policy_;
+  const Settings& settings_;
   const Options& options_;
   steps::Runner runner_;
 };

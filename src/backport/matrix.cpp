@@ -41,7 +41,7 @@ std::vector<MatrixJob> hand_off_matrix(const HandOff& hand_off) {
   const policy::Policy policy = policy::parse(hand_off.policy.text, hand_off.policy.name);
   std::set<std::pair<std::string, std::string>> seen;
   for (const auto& work : hand_off.jobs) {
-    if (!work.is_verifiable()) continue;
+    if (!work.is_verifiable(policy)) continue;
     for (auto entry : matrix_entries(policy.branch(work.target), work.generated)) {
       if (!seen.emplace(work.target, entry.name).second) continue;
       if (entry.ctk.empty()) entry.ctk = work.ctk;

@@ -37,6 +37,7 @@ struct Options {
   bool draft = false;
   bool signoff = false;
   bool infer = true;
+  bool repair = true;
   bool allow_api_removal = false;
   bool install_toolkit = false;
   bool refresh = false;  ///< Rebuild an open pull request that no person has touched, if its target moved.

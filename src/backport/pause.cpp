@@ -36,14 +36,20 @@ Result pause(const git::Repository& repo, const policy::File& policy, const Sett
              const Options& options, const Backport& backport) {
   Result result = backport.result;
   const Candidate& candidate = backport.candidate.value();
-  const PauseFolder folder{pauses_of(repo) / replace_all(result.branch, "/", "~")};
+  const PauseFolder folder = pause_folder(repo, result.branch);
   result.worktree = folder.worktree();
   const Descriptor lock = lock_pauses(repo);
-  if (!candidate.by_person && fs::exists(folder.state()) && fs::exists(folder.worktree())) {
+  if (!backport.resumed && fs::exists(folder.state()) && fs::exists(folder.worktree())) {
     result.warnings.emplace_back("this backport was paused already, and its worktree is as you left it");
     return result;
   }
   const git::ConflictWorktree worktree(repo, folder.worktree());
+  if (backport.resumed && worktree.state(backport.resumed->shown) != backport.resumed->worktree) {
+    throw Error(ErrorKind::refused,
+                "a later commit conflicts too, but the worktree changed while backhaul worked",
+                "It is as you left it. Run the same command again.");
+  }
+  fs::remove(folder.brief());
   // A run that was killed before it saved its state may have left the index locked.
   if (!fs::exists(folder.state())) worktree.remove();
   fs::create_directories(folder.path);
@@ -53,8 +59,21 @@ Result pause(const git::Repository& repo, const policy::File& policy, const Sett
   worktree.show(work.head, {work.marked_tree, work.conflicts});
   PausedState state{backport.plan, candidate, options, policy, settings};
   state.plan.branch = result.branch;
+  if (backport.resumed) state.published = backport.resumed->published;
   save_paused(folder.state(), state);
   return result;
+}
+
+PauseFolder pause_folder(const git::Repository& repo, const std::string& branch) {
+  return {pauses_of(repo) / replace_all(branch, "/", "~")};
+}
+
+PausedState open_pause(const PauseFolder& folder) {
+  if (fs::exists(folder.state()) && fs::exists(folder.worktree() / ".git"))
+    return load_paused(folder.state());
+  throw Error(ErrorKind::refused,
+              fmt::format("the pause of {} was interrupted, or its worktree is gone", folder.branch()),
+              fmt::format("Run `backhaul abort {}` and pick it again.", shell_quote(folder.branch())));
 }
 
 std::vector<PauseFolder> list_pauses(const git::Repository& repo) {

@@ -10,6 +10,7 @@ struct PauseFolder {
 
   [[nodiscard]] fs::path worktree() const { return path / "worktree"; }
   [[nodiscard]] fs::path state() const { return path / "state"; }
+  [[nodiscard]] fs::path brief() const { return path / "brief.md"; }
   /// A branch's name cannot hold `~`, so that stands for `/`.
   [[nodiscard]] std::string branch() const { return replace_all(path.filename().string(), "~", "/"); }
   /// Keeps the tree with the markers from `git gc`.
@@ -20,6 +21,11 @@ struct PauseFolder {
 /// what `continue` needs beside it. An earlier pause of the same backport is kept as it is.
 Result pause(const git::Repository& repo, const policy::File& policy, const Settings& settings,
              const Options& options, const Backport& backport);
+
+PauseFolder pause_folder(const git::Repository& repo, const std::string& branch);
+
+/// The state of a pause that can be continued. Refuses one that was interrupted while it was being made.
+PausedState open_pause(const PauseFolder& folder);
 
 std::vector<PauseFolder> list_pauses(const git::Repository& repo);
 

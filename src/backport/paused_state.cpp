@@ -91,6 +91,8 @@ void save_paused(const fs::path& file, const PausedState& state) {
                  {"warnings", state.candidate.warnings},
                  {"work", store_work(state.candidate.work)},
                  {"regenerated", regenerated},
+                 {"by_person", state.candidate.by_person},
+                 {"published", report::to_json(state.published)},
                  {"options", store_options(state.options)},
                  {"policy_name", state.policy.name},
                  {"policy", state.policy.text},
@@ -119,6 +121,8 @@ PausedState load_paused(const fs::path& file) {
                       .branch = json.at("branch")};
         state.candidate = {
             .base = *state.plan.base, .work = load_work(json.at("work")), .warnings = json.at("warnings")};
+        state.candidate.by_person = json.value("by_person", false);
+        state.published = load_ids(json.value("published", Json::array()));
         for (const auto& text : json.at("regenerated").get<Strings>())
           state.candidate.regenerated.emplace_back(text);
       });

@@ -11,7 +11,8 @@ struct PausedState {
   Candidate candidate;
   Options options;
   policy::File policy;
-  Settings settings;  ///< Only `local`, `remote`, `repository` and `forge`.
+  Settings settings;    ///< Only `local`, `remote`, `repository` and `forge`.
+  git::Oids published;  ///< The heads that runs from this pause went on to publish.
 };
 
 void save_paused(const fs::path& file, const PausedState& state);

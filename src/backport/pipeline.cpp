@@ -10,21 +10,31 @@
 #include "backport/local_backport.hpp"
 #include "backport/local_steps.hpp"
 #include "backport/naming.hpp"
+#include "backport/other_backports.hpp"
 #include "backport/pause.hpp"
+#include "backport/paused_work.hpp"
 #include "backport/plan.hpp"
 #include "backport/prove.hpp"
 #include "backport/publish.hpp"
+#include "backport/repair.hpp"
 #include "backport/waiting.hpp"
+#include "pick/newer_backport.hpp"
 #include "pick/prerequisites.hpp"
 
 namespace backhaul::backport {
 
 using namespace std::chrono_literals;
 
+std::vector<size_t> working_order(const Backports& backports) {
+  Strings targets;
+  for (const auto& backport : backports) targets.push_back(backport.plan.target);
+  return pick::newest_first(targets);
+}
+
 Results Pipeline::run(Backports backports) {
-  for (auto& backport : backports) {
-    prepare(backport);
-    deliver(backport);
+  for (const size_t index : working_order(backports)) {
+    prepare(backports[index]);
+    deliver(backports[index]);
   }
   if (!options.hand_off.empty()) write_hand_off(clone.repo(), policy, options, backports);
   return conclude(backports);
@@ -51,10 +61,51 @@ void Pipeline::prepare(Backport& backport, StepSource* steps, const std::functio
         result = unless_waiting(context_of(backport), *forge(), pulls, result);
       }
     }
-    if (!result.can_proceed()) return;
+    if (result.can_proceed() || result.status == Status::conflict) repair(backport, source);
+    if (result.can_proceed() && !backport.proof) {
+      backport.proof = prove(clone.objects(), policy, options, backport.plan, *backport.candidate, source);
+      result = with_proof(result, *backport.proof);
+    }
+    const Candidate& candidate = *backport.candidate;
+    if (!backport.proof || result.resolutions.empty()) return;
+    if (has_repair(result.resolutions)) result = with_repair_review(context_of(backport), result, candidate);
+    prepared_.emplace_back(commits_of(backport.plan.sources),
+                           as_other_backport(clone.repo(), result.target, candidate.base, candidate.work.head,
+                                             "in the same run"));
+  });
+}
 
-    backport.proof = prove(clone.objects(), policy, options, backport.plan, *backport.candidate, source);
-    result = with_proof(result, *backport.proof);
+/// Lets the policy's repair command finish a backport that conflicts, or that turns out to fail a step.
+void Pipeline::repair(Backport& backport, StepSource& steps) {
+  if (!options.repair || options.no_steps || policy.repair.command.empty() ||
+      backport.plan.operation != Operation::pick)
+    return;
+  const StepSource::Repaired repaired = steps.repair(reusing_context_of(backport), backport);
+  Result& result = backport.result;
+  if (result.status == Status::conflict && !repaired.candidate.has_conflicts()) {
+    result.reproduce.clear();
+    Strings lacking;
+    for (const auto& change : std::exchange(result.prerequisites, backport.plan.prerequisites)) {
+      if (options.prerequisites == Prerequisites::find) lacking.push_back(change.reference());
+    }
+    if (!lacking.empty()) result.warnings.push_back("it was adapted to do without " + summarise(lacking));
+  }
+  backport.candidate = repaired.candidate;
+  backport.proof = repaired.proof;
+  result = with_candidate(clone.objects(), result, repaired.candidate);
+  if (repaired.proof) result = with_proof(result, *repaired.proof);
+  if (repaired.failure) result.steps.push_back(*repaired.failure);
+  result.repair = repaired.report;
+}
+
+void Pipeline::pause_backport(Backport& backport) {
+  Result& result = backport.result;
+  result = pause(clone.repo(), policy.file, settings, options, backport);
+  const fs::path brief = pause_folder(clone.repo(), result.branch).brief();
+  warn_on_error(result.warnings, "write the brief", [&] {
+    const pick::Context context = context_of(backport);
+    if (!fs::exists(brief)) write_file(brief, repair::write_brief(context, situation_of(context, backport)));
+    result.brief = brief;
   });
 }
 
@@ -67,10 +118,7 @@ void Pipeline::deliver(Backport& backport) {
   const bool pauses =
       options.pause == Pause::always || (options.pause == Pause::unless_drafted && !drafts_conflicts);
   fail_on_error(result, [&] {
-    if (result.status == Status::conflict && pauses && !options.dry_run) {
-      result = pause(clone.repo(), policy.file, settings, options, backport);
-      return;
-    }
+    if (result.status == Status::conflict && pauses && !options.dry_run) return pause_backport(backport);
     const Published published = publish(clone, policy, forge(), options, backport, settings.environment,
                                         [&] { require_base_on_target(backport); });
     result = published.result;
@@ -78,6 +126,8 @@ void Pipeline::deliver(Backport& backport) {
         backport.plan.operation == Operation::pick)
       save_local_backport(clone.repo(), policy.file, options, backport);
     if (published.awaits_checks) backport.awaiting_since = std::chrono::steady_clock::now();
+    if (!backport.resumed && !options.dry_run && result.can_proceed())
+      append(result.warnings, drop_needless_pause(clone.repo(), result.branch));
   });
 }
 
@@ -125,6 +175,23 @@ pick::Context Pipeline::context_of(const Backport& backport) {
                      backport.candidate ? backport.candidate->regenerated : Globs());
 }
 
+pick::Context Pipeline::reusing_context_of(const Backport& backport) {
+  pick::Context context = context_of(backport);
+  auto found = std::make_shared<std::optional<std::vector<pick::OtherBackport>>>();
+  context.other_backports = [this, found, &backport] {
+    if (*found) return **found;
+    std::vector<pick::OtherBackport> others;
+    const git::Oids commits = commits_of(backport.plan.sources);
+    // The latest first, since its target is the nearest.
+    for (const auto& [sources, other] : prepared_) {
+      if (sources == commits && other.target != backport.plan.target) others.insert(others.begin(), other);
+    }
+    append(others, find_other_backports(clone, policy, forge(), context_of(backport), backport.plan));
+    return found->emplace(std::move(others));
+  };
+  return context;
+}
+
 /// The plan's name for the branch, or the nearest one that git can store.
 void Pipeline::choose_branch(Backport& backport) {
   const std::string& wanted = backport.plan.branch;
@@ -154,7 +221,8 @@ void Pipeline::look_for_open_pull(Backport& backport) {
   if (!pull) return;
   result.branch = pull->head;
   result.pull_request = PullLink{pull->number, pull->url, pull->draft};
-  if (pulls.should_rebuild(*pull, backport.plan, options)) {
+  if (pulls.should_rebuild(*pull, backport.plan, options) ||
+      (backport.has_published(pull->head_commit) && read_marker(pull->body))) {
     backport.existing = pull;
     return;
   }
@@ -173,20 +241,23 @@ void Pipeline::look_for_open_pull(Backport& backport) {
 void Pipeline::make_candidate(Backport& backport, StepSource* steps) {
   auto& candidate = backport.candidate;
   Result& result = backport.result;
-  if (!candidate) candidate = compose(context_of(backport), options, backport.plan, steps);
+  const auto context = [&] { return steps != nullptr ? reusing_context_of(backport) : context_of(backport); };
+  if (!candidate) candidate = compose(context(), options, backport.plan, steps);
   if (candidate->has_conflicts() && options.prerequisites == Prerequisites::include) {
     Changes needed = find_prerequisites(backport);
     for (auto& change : needed) change = ChangeReader(clone, forge()).with_pull(change);
     backport.plan = with_prerequisites(clone, policy, backport.plan, needed);
-    if (!needed.empty()) candidate = compose(context_of(backport), options, backport.plan, steps);
+    if (!needed.empty()) candidate = compose(context(), options, backport.plan, steps);
   }
   if (steps != nullptr && !options.no_steps && !policy.resolve.command.empty())
-    candidate = run_resolver(context_of(backport), *candidate, *steps);
+    candidate = run_resolver(context(), *candidate, *steps);
   result.sources = backport.plan.sources;
   result.prerequisites = candidate->has_conflicts() && options.prerequisites == Prerequisites::find
                              ? find_prerequisites(backport)
                              : backport.plan.prerequisites;
   result = with_candidate(clone.objects(), result, *candidate);
+  if (const Change* change = result.conflicting_change())
+    candidate->work.marked_tree = name_in_markers(clone.objects(), candidate->work, *change);
   if (candidate->has_conflicts()) result.reproduce = reproduce_command(settings, options, backport.plan);
 }
 

@@ -40,6 +40,9 @@ public:
   /// Only comments.
   void announce(Backports& backports);
 
+  /// What is the same for every commit of a backport, with the other backports that it may reuse.
+  pick::Context reusing_context_of(const Backport& backport);
+
   /// Composes a plan to see whether it applies. It runs no command and ignores open pull requests.
   Result try_out(Plan plan);
 
@@ -55,10 +58,19 @@ private:
   void look_for_open_pull(Backport& backport);
   void make_candidate(Backport& backport, StepSource* steps);
   Changes find_prerequisites(Backport& backport);
+  void repair(Backport& backport, StepSource& steps);
+  void pause_backport(Backport& backport);
   void require_base_on_target(const Backport& backport);
+
+  /// The backports that this run has prepared, for other targets of the same change to reuse.
+  std::vector<std::pair<git::Oids, pick::OtherBackport>> prepared_;
 
   /// When each target's tip was last read from the remote, if that was after the run started.
   std::map<std::string, std::chrono::steady_clock::time_point> tip_read_;
 };
+
+/// The positions of `backports` in the order to work on them. The newest target comes first, since what
+/// settles a conflict there is reused for the older ones.
+std::vector<size_t> working_order(const Backports& backports);
 
 }  // namespace backhaul::backport

@@ -23,6 +23,10 @@ bool any_command(const std::vector<policy::Step>& steps);
 /// The paths that the candidate changes, and the generated ones that it held back.
 Strings paths_at_stake(const git::Objects& objects, const Candidate& candidate);
 
+/// Why a step is deferred that would have run an agent's code on the runners.
+inline constexpr const char* repair_not_sent =
+    "an agent wrote part of this, and `repair.send_to_runners` is off";
+
 /// The records of verify steps that did not run.
 StepResult deferred_step(const policy::Step& step, const std::string& why);
 StepResult step_for_forge(const policy::Step& step);

@@ -6,6 +6,7 @@
 #include "backport/compose.hpp"
 #include "backport/description.hpp"
 #include "backport/destination.hpp"
+#include "backport/prove.hpp"
 #include "backport/pulls.hpp"
 #include "backport/remote_steps.hpp"
 
@@ -27,6 +28,7 @@ public:
 
   /// Returns whether there are checks to wait for.
   bool publish(const std::function<void()>& require_base) {
+    hold_back_repair();
     require_base();
     auto existing = reread(backport_.existing);
     // Auto-merge must not outlive the commits that it was turned on for.
@@ -50,6 +52,7 @@ public:
   }
 
   void await_checks(const std::function<void()>& require_base) {
+    hold_back_repair();
     ci_.await_checks(result_, *backport_.awaiting_since);
     // The token may have expired during the wait.
     warn_on_error(result_.warnings, "update the pull request after the wait", [&] {
@@ -74,6 +77,12 @@ private:
     return body_for(backport_.plan, result_, readiness(), marker, is_draft, forge_.capabilities().max_body);
   }
 
+  /// A dispatched workflow or a comment such as `/ok to test` would run an agent's code on the runners.
+  void hold_back_repair() {
+    if (!has_repair(result_.resolutions) || policy_.repair.send_to_runners) return;
+    ci_.withhold(result_, repair_not_sent);
+  }
+
   /// People go on working on a pull request while its rebuild is being tested.
   std::optional<PullRequest> reread(const std::optional<PullRequest>& earlier) {
     if (!earlier) return std::nullopt;
@@ -88,6 +97,7 @@ private:
   /// Whether replacing `tip` loses nobody's work.
   bool is_ours(const git::Oid& tip) {
     if (backport_.existing) return backport_.existing->head_commit == tip.hex();
+    if (backport_.has_published(tip.hex())) return true;
     const auto pulls = BackportPulls(clone_, policy_, forge_).from_branch(result_.branch);
     // With no {target} in the branch's template, it may be another target's backport.
     if (std::any_of(pulls.begin(), pulls.end(),
@@ -252,7 +262,8 @@ Published publish(git::Clone& clone, const policy::Policy& policy, forge::Forge*
       result.warnings.emplace_back("this was a dry run: no branch was made and nothing was published");
     } else if (forge == nullptr) {
       result.head = keep_locally(clone.repo(), result.branch, candidate.base, *result.head,
-                                 candidate.by_person ? Author::person : Author::backhaul);
+                                 candidate.by_person ? Author::person : Author::backhaul,
+                                 backport.resumed ? backport.resumed->published : git::Oids());
     } else {
       published.awaits_checks =
           Publisher(clone, policy, *forge, options, backport, environment, result).publish(require_base);

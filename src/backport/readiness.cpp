@@ -23,7 +23,7 @@ std::optional<std::string> why_held_back(const Strings& required, const Result& 
   for (const auto& name : required) {
     if (!has_passed(result.steps, name)) return fmt::format("the required step '{}' has not passed", name);
   }
-  if (result.status == Status::resolved && !by_person &&
+  if (result.status == Status::resolved && (!by_person || has_repair(result.resolutions)) &&
       !any_with(result.steps, StepStatus::passed, StepKind::verify)) {
     return "conflicts were settled and no verify step has passed";
   }

@@ -37,6 +37,20 @@ bool for_each_deferred(const std::vector<policy::Step>& wanted, std::string poli
 
 }  // namespace
 
+void RemoteSteps::withhold(Result& result, const std::string& why) {
+  const auto is_started_here = [](const policy::Step& step) {
+    return !step.workflow.empty() || !step.comment.empty();
+  };
+  for (const auto& step : steps_) {
+    for (auto& record : result.steps) {
+      if (is_started_here(step) && record.kind == StepKind::verify && record.name == step.name &&
+          record.status == StepStatus::deferred)
+        record.detail = why;
+    }
+  }
+  std::erase_if(steps_, is_started_here);
+}
+
 bool RemoteSteps::run_workflows(Result& result) {
   return for_each_deferred(steps_, &policy::Step::workflow, result,
                            [&](const auto& step, const auto& pushed, auto& record) {

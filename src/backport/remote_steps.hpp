@@ -20,6 +20,10 @@ public:
   bool await_checks(Result& result,
                     std::chrono::steady_clock::time_point since = std::chrono::steady_clock::now());
 
+  /// Leaves deferred, for this reason, the steps that backhaul itself would start with a dispatch or a
+  /// comment.
+  void withhold(Result& result, const std::string& why);
+
 private:
   forge::Forge& forge_;
   Progress& progress_;

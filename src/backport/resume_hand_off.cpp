@@ -5,6 +5,7 @@
 #include "backport/handed_steps.hpp"
 #include "backport/plan.hpp"
 #include "backport/regen.hpp"
+#include "backport/repair.hpp"
 
 namespace backhaul::backport {
 namespace {
@@ -87,9 +88,10 @@ Results resume_hand_off(Pipeline& pipeline, const fs::path& folder, const HandOf
   Backports backports;
   for (const auto& work : hand_off.jobs) backports.push_back(start(plan_handed(pipeline, work)));
   unpack_hand_off(pipeline.clone.repo(), folder, hand_off);
-  for (size_t i = 0; i < backports.size(); ++i) {
+  for (const size_t i : working_order(backports)) {
     const HandedWork& work = hand_off.jobs[i];
-    HandedSteps steps(pipeline.clone.repo(), pipeline.policy.branch(work.target), work, verified);
+    HandedSteps steps(pipeline.clone.repo(), pipeline.policy.branch(work.target), work, verified,
+                      guards_for(pipeline.clone.repo(), pipeline.policy, pipeline.settings));
     pipeline.prepare(backports[i], &steps);
     pipeline.deliver(backports[i]);
   }

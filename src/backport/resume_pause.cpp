@@ -4,58 +4,64 @@
 
 #include "backport/compose.hpp"
 #include "backport/naming.hpp"
-#include "git/worktree.hpp"
-#include "steps/resolver.hpp"
+#include "backport/paused_work.hpp"
 
 namespace backhaul::backport {
 namespace {
 
-/// The tree that the person made, unless they are not done.
-git::Oid settled_tree(const git::Repository& repo, const PauseFolder& folder, const pick::Composition& work) {
-  const git::Objects& objects = repo.objects();
-  const auto refuse = [&](const std::string& what, const Strings& paths, const std::string& remedy) {
-    if (paths.empty()) return;
-    throw Error(
-        ErrorKind::refused, fmt::format("{}: {}", what, summarise(paths, 20)),
-        fmt::format("In {}, {}, then run `backhaul continue` again.", folder.worktree().string(), remedy));
-  };
-  const git::ConflictWorktree worktree(repo, folder.worktree());
-  git::Oid tree = worktree.snapshot();
-  const Strings unmerged = worktree.unmerged();
-  Strings marked;
-  Strings undecided;
-  for (const auto& conflict : work.conflicts) {
-    const auto entry = objects.leaf(tree, conflict.path);
-    if (steps::still_marked(objects, conflict, entry)) marked.push_back(conflict.path);
-    if (has(unmerged, conflict.path) && entry == objects.leaf(work.marked_tree, conflict.path))
-      undecided.push_back(conflict.path);
+/// The candidate after its conflict, if another target's backport has come to settle that since it paused.
+std::optional<Candidate> settle_by_reuse(const pick::Context& context, Candidate candidate) {
+  pick::Composition& work = candidate.work;
+  const size_t remaining = work.remaining.size();
+  const auto earlier = std::exchange(work.resolutions, {});
+  work.conflicts.clear();
+  pick::compose(context, work);
+  if (work.remaining.size() == remaining) return std::nullopt;
+  // What the rules did to the rest of that commit is on record already.
+  std::erase_if(work.resolutions, [&](const Resolution& again) {
+    return std::any_of(earlier.begin(), earlier.end(), [&](const Resolution& one) {
+      return one.path == again.path && one.rule == again.rule;
+    });
+  });
+  work.resolutions.insert(work.resolutions.begin(), earlier.begin(), earlier.end());
+  return candidate;
+}
+
+/// The candidate to go on from. Throws what is still to be done in the worktree, unless that is left to
+/// repair.
+Candidate take_work(const pick::Context& context, const PauseFolder& folder, Candidate candidate,
+                    const PausedWork& done, Settle how) {
+  if (how == Settle::by_skipping) {
+    candidate.by_person = true;
+    candidate.warnings.push_back(
+        fmt::format("{} was left out with `continue --skip`", candidate.work.remaining.at(0).brief()));
+    return settle(context, candidate, context.repo.objects().tree_of(candidate.work.head), Rule::manual);
   }
-  for (const auto& change : objects.diff(work.marked_tree, tree)) {
-    if (git::has_conflict_markers(objects.content(change.after), objects.content(change.before)))
-      add_once(marked, change.path);
+  if (const auto reused = done.is_untouched ? settle_by_reuse(context, candidate) : std::nullopt)
+    return *reused;
+  candidate.by_person = candidate.by_person || !done.is_untouched;
+  if (!done.objection) {
+    git::ConflictWorktree(context.repo, folder.worktree()).remember();
+    return settle(context, candidate, done.worktree.tree, Rule::manual, done.messages);
   }
-  refuse("conflict markers remain", marked, "settle them");
-  refuse("still undecided", undecided, "keep each with `git add` or drop it with `git rm`");
-  refuse("new files would be lost", worktree.untracked(), "`git add` or delete them");
-  if (tree == objects.tree_of(work.head)) {
-    throw Error(
-        ErrorKind::refused, fmt::format("the worktree holds nothing of {}", work.remaining.at(0).brief()),
-        fmt::format("Bring the change back in {}, or leave the commit out with `backhaul continue --skip`.",
-                    folder.worktree().string()));
+  if (how != Settle::by_repair) throw Error(*done.objection);
+  if (!done.worktree.untracked.empty() || !done.messages.empty()) {
+    throw Error(ErrorKind::refused, "the worktree has new files or commits, which a repair would lose",
+                fmt::format("In {}, `git add` the files and run `git reset --soft {}`.",
+                            folder.worktree().string(), candidate.work.head.brief()));
   }
-  worktree.remember();
-  return tree;
+  candidate.work.marked_tree = done.worktree.tree;
+  return candidate;
+}
+
+/// Lets a later run from this pause replace what this one publishes, even if this one is killed.
+void record_published(const PauseFolder& folder, PausedState& state, const Result& result) {
+  if (!result.head || has(state.published, *result.head) || result.status == Status::open) return;
+  state.published.push_back(*result.head);
+  save_paused(folder.state(), state);
 }
 
 }  // namespace
-
-PausedState open_pause(const PauseFolder& folder) {
-  if (fs::exists(folder.state()) && fs::exists(folder.worktree() / ".git"))
-    return load_paused(folder.state());
-  throw Error(ErrorKind::refused,
-              fmt::format("the pause of {} was interrupted, or its worktree is gone", folder.branch()),
-              fmt::format("Run `backhaul abort {}` and pick it again.", shell_quote(folder.branch())));
-}
 
 Settings resumed_settings(Settings settings, const PausedState& state, const git::Repository& repo) {
   settings.local = settings.local || state.settings.local;
@@ -71,24 +77,15 @@ Settings resumed_settings(Settings settings, const PausedState& state, const git
   return settings;
 }
 
-Results resume_pause(Pipeline& pipeline, const PauseFolder& folder, const PausedState& state, bool skip) {
+Results resume_pause(Pipeline& pipeline, const PauseFolder& folder, PausedState state, Settle how) {
   git::Clone& clone = pipeline.clone;
+  const bool dry_run = pipeline.options.dry_run;
   Plan plan = state.plan;
-  Candidate candidate = state.candidate;
-  candidate.by_person = true;
-  if (pipeline.options.no_steps && !state.options.no_steps && !candidate.regenerated.empty())
-    candidate.warnings.emplace_back("the generators did not run, so generated files are still the target's");
-
+  Candidate paused = state.candidate;
+  if (pipeline.options.no_steps && !state.options.no_steps && !paused.regenerated.empty())
+    paused.warnings.emplace_back("the generators did not run, so generated files are still the target's");
   clone.origin().fetch(commits_of(plan.sources), 2);
-  const git::Oid settled = skip ? clone.objects().tree_of(candidate.work.head)
-                                : settled_tree(clone.repo(), folder, candidate.work);
-  if (skip) {
-    candidate.warnings.push_back(
-        fmt::format("{} was left out with `continue --skip`", candidate.work.remaining.at(0).brief()));
-  }
-  git::Edits edits;
-  for (const auto& change : clone.objects().diff(candidate.work.marked_tree, settled))
-    edits[change.path] = change.after;
+  const PausedWork done = read_paused_work(clone.repo(), folder, paused.work);
   for (auto& source : plan.sources) {
     if (source.pr && clone.is_online()) source.pull = pipeline.forge()->get_pull(*source.pr);
   }
@@ -96,21 +93,37 @@ Results resume_pause(Pipeline& pipeline, const PauseFolder& folder, const Paused
   Backports backports{start(with_title(pipeline.policy.pull_request, plan))};
   Backport& backport = backports[0];
   Result& result = backport.result;
-  fail_on_error(result, [&] {
-    const pick::Context context = context_for(clone, pipeline.policy, pipeline.options, plan.target,
-                                              candidate.base, candidate.regenerated);
-    backport.candidate = settle(context, candidate, edits, Rule::manual);
-  });
+  backport.resumed = {paused.work.marked_tree, done.worktree, state.published};
+  backport.candidate = paused;
+  backport.candidate = take_work(pipeline.reusing_context_of(backport), folder, paused, done, how);
   pipeline.prepare(backport);
-  pipeline.deliver(backport);
+  const bool is_past_conflict = backport.candidate->work.remaining != paused.work.remaining;
+  if (is_past_conflict) {
+    if (!dry_run && backport.proof) record_published(folder, state, result);
+    pipeline.deliver(backport);
+  }
 
   const bool is_drafted = result.status == Status::failed && result.pull_request && !result.error;
   if (result.needs_person() && !is_drafted) {
     result.worktree = folder.worktree();
-  } else if (!pipeline.options.dry_run) {
-    drop_pause(clone.repo(), folder);
+    if (fs::exists(folder.brief())) result.brief = folder.brief();
+    return pipeline.conclude(backports);
   }
-  return pipeline.conclude(backports);
+
+  Results results = pipeline.conclude(backports);
+  if (dry_run || !fs::exists(folder.state())) return results;
+  // Read again just before it goes, since a person may save a file at any time.
+  if (git::ConflictWorktree(clone.repo(), folder.worktree()).state(paused.work.marked_tree) ==
+      done.worktree) {
+    drop_pause(clone.repo(), folder);
+    return results;
+  }
+  record_published(folder, state, result);
+  results[0].worktree = folder.worktree();
+  results[0].warnings.emplace_back(
+      "the worktree changed while backhaul worked, so it is kept; `backhaul continue` adds those edits to "
+      "the backport");
+  return results;
 }
 
 }  // namespace backhaul::backport

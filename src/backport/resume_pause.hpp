@@ -5,16 +5,16 @@
 
 namespace backhaul::backport {
 
-/// The state of a pause that can be continued. Refuses one that was interrupted while it was being made.
-PausedState open_pause(const PauseFolder& folder);
-
 /// The settings of `continue`, with what the paused run was given as their defaults. `repo` is where the
 /// user ran it.
 Settings resumed_settings(Settings settings, const PausedState& state, const git::Repository& repo);
 
-/// `backhaul continue`: settles the conflict with what the worktree holds or, with `skip`, by leaving the
-/// commit out, and goes on through the pipeline. The pause stays until the backport is published, so a
-/// failure loses no work.
-Results resume_pause(Pipeline& pipeline, const PauseFolder& folder, const PausedState& state, bool skip);
+/// What settles the conflict that a backport paused on.
+enum class Settle { by_worktree, by_skipping, by_repair };
+
+/// `backhaul continue` and `backhaul repair`: settles the conflict and goes on through the pipeline. The
+/// pause stays until the backport is published, and longer if its worktree has changed by then, so no work is
+/// lost.
+Results resume_pause(Pipeline& pipeline, const PauseFolder& folder, PausedState state, Settle how);
 
 }  // namespace backhaul::backport

@@ -20,6 +20,16 @@ public:
   /// What the policy's resolver makes of the conflicts that `work` stopped on.
   virtual Resolved resolve(const pick::Composition& work) = 0;
 
+  struct Repaired {
+    Candidate candidate;         ///< The backport's own, unless a repair finished.
+    std::optional<Proof> proof;  ///< The candidate's, if it was proved on the way.
+    std::optional<Repair> report;
+    std::optional<StepResult> failure;  ///< Why the repair gave up.
+  };
+
+  /// What the policy's repair command makes of a backport that has a candidate and no proof yet.
+  virtual Repaired repair(const pick::Context& context, const Backport& backport) = 0;
+
   /// Commits what the generators and formatters change. The result has no verify steps yet.
   virtual Proof regenerate(const Plan& plan, const Candidate& candidate) = 0;
 

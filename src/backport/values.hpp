@@ -1,5 +1,6 @@
 #pragma once
 
+#include "git/worktree.hpp"
 #include "model/marker.hpp"
 #include "model/result.hpp"
 #include "pick/compose.hpp"
@@ -51,7 +52,10 @@ struct Candidate {
   Globs regenerated;  ///< Generated files, which were not merged because their generators will run.
   /// For each source commit whose conflicts the resolver settled, the tree that it left.
   std::map<git::Oid, git::Oid> resolver_trees;
-  StepResults steps;  ///< The resolver's.
+  /// The same for the repair command, and the tree that it made of the whole backport after a step failed.
+  std::map<git::Oid, git::Oid> repair_trees;
+  std::optional<git::Oid> correction;
+  StepResults steps;  ///< The resolver's and the repair command's.
   Strings warnings;
   bool by_person = false;  ///< A person settled a conflict in it.
 
@@ -74,6 +78,13 @@ struct Proof {
   }
 };
 
+/// What a backport that goes on from a pause has to respect.
+struct Resumption {
+  git::Oid shown;               ///< The tree that the worktree was given.
+  git::WorktreeState worktree;  ///< As it was read. If it differs later, it has work that must not be lost.
+  git::Oids published;          ///< What earlier runs from this pause published, which this one may replace.
+};
+
 /// Each stage's value for one target, as far as it has come. Only the pipeline changes it.
 struct Backport {
   Plan plan;
@@ -81,9 +92,14 @@ struct Backport {
   std::optional<PullRequest> existing;  ///< The open pull request that it rebuilds.
   std::optional<Candidate> candidate;
   std::optional<Proof> proof;
+  std::optional<Resumption> resumed;
   /// When its pull request was published, if checks on that are still to be waited for.
   std::optional<std::chrono::steady_clock::time_point> awaiting_since;
   bool silent = false;  ///< The source pull request is not to get a comment about it, or has one already.
+
+  [[nodiscard]] bool has_published(const std::string& commit) const {
+    return resumed && git::Oid::is_valid(commit) && has(resumed->published, git::Oid(commit));
+  }
 };
 
 using Backports = std::vector<Backport>;

@@ -118,7 +118,7 @@ Results verify_hand_off(Pipeline& pipeline, const HandOff& hand_off, const Verif
   Results results;
   VerifyResults verified;
   for (const auto& work : hand_off.jobs) {
-    if (!work.is_verifiable() || !(targets.empty() || has(targets, work.target))) continue;
+    if (!work.is_verifiable(pipeline.policy) || !(targets.empty() || has(targets, work.target))) continue;
     const git::Oid base =
         objects.has(*work.base) ? *work.base : objects.write_carrier(*work.base_tree, {}, work.target);
     const Plan plan{.operation = work.operation,

@@ -54,7 +54,7 @@ Strings ConflictWorktree::untracked() const {
                '\0');
 }
 
-Oid ConflictWorktree::snapshot() const {
+Oid ConflictWorktree::snapshot(const Oid& shown) const {
   const Scratch scratch;
   const fs::path index = scratch.path() / "index";
   fs::copy_file(
@@ -64,7 +64,24 @@ Oid ConflictWorktree::snapshot() const {
   fs::last_write_time(index, fs::last_write_time(path_ / ".git"));
   Call on_copy = here({});
   on_copy.env["GIT_INDEX_FILE"] = index;
+  // git cannot stage a submodule that is unmerged and not checked out, so that counts as it was shown.
+  Call choose = on_copy;
+  append(choose.args, {"update-index", "-z", "--index-info"});
+  for (const auto& path : unmerged()) {
+    const auto entry = repo_.objects().leaf(shown, path);
+    if (entry && !entry->is_blob())
+      choose.input += fmt::format("{:o} {} 0\t{}", entry->mode, entry->id.hex(), path) + '\0';
+  }
+  if (!choose.input.empty()) repo_.run(choose);
   return stage_files(repo_, on_copy, edited_files(repo_, on_copy));
+}
+
+WorktreeState ConflictWorktree::state(const Oid& shown) const {
+  return {Oid(trim(repo_.run(here({"rev-parse", "HEAD"})))), snapshot(shown), untracked()};
+}
+
+bool ConflictWorktree::is_linked() const {
+  return repo_.attempt(here({"rev-parse", "--git-dir"})).ok();
 }
 
 void ConflictWorktree::remember() const {
@@ -79,7 +96,9 @@ void ConflictWorktree::remove() const {
     const fs::path link = registered.path() / "gitdir";
     if (!fs::exists(link)) continue;
     const fs::path target = fs::weakly_canonical(registered.path() / trim(read_file(link)));
-    if (target == fs::weakly_canonical(path_ / ".git")) fs::remove_all(registered.path());
+    // Compared from the git folder down, since the clone may have been moved.
+    if (target.string().ends_with("/" + (path_ / ".git").lexically_relative(repo_.common_dir()).string()))
+      fs::remove_all(registered.path());
   }
   fs::remove(repo_.common_dir() / "worktrees", error);
 }

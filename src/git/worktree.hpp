@@ -4,6 +4,15 @@
 
 namespace backhaul::git {
 
+/// All that a person can change in a worktree, apart from ignored files.
+struct WorktreeState {
+  Oid head;
+  Oid tree;  ///< The tracked files as they are on disk.
+  Strings untracked;
+
+  bool operator==(const WorktreeState&) const = default;
+};
+
 /// A linked worktree in which a person settles a conflict, with their own configuration and tools.
 class ConflictWorktree {
 public:
@@ -15,9 +24,10 @@ public:
 
   /// The paths that are still unmerged in the index.
   [[nodiscard]] Strings unmerged() const;
-  [[nodiscard]] Strings untracked() const;
-  /// The tracked files as they are on disk. The index is left as it is.
-  [[nodiscard]] Oid snapshot() const;
+  /// `shown` is the tree that it was given. The index is left as it is.
+  [[nodiscard]] WorktreeState state(const Oid& shown) const;
+  /// False if git has lost track of it, as after the clone was moved.
+  [[nodiscard]] bool is_linked() const;
   /// Lets git's rerere, if the user has it on, record the conflict or its resolution.
   void remember() const;
 
@@ -26,6 +36,8 @@ public:
 
 private:
   [[nodiscard]] Call here(const Strings& args) const;
+  [[nodiscard]] Strings untracked() const;
+  [[nodiscard]] Oid snapshot(const Oid& shown) const;
 
   const Repository& repo_;
   fs::path path_;

@@ -89,10 +89,12 @@ Concerns find_weakened_tests(const git::Objects& objects, const policy::Branch& 
   for (const auto& [name, test] : expected) {
     const auto harm = harm_to({target[name], before[name], after[name], result[name]});
     if (!harm) continue;
-    concerns.push_back({.kind = ConcernKind::weakened_test,
-                        .path = test.path,
-                        .detail = fmt::format("the repair {} the {} {}", *harm,
-                                              name == test.path ? "tests in" : "test", name)});
+    concerns.push_back(
+        {.kind = ConcernKind::weakened_test,
+         .path = test.path,
+         .detail = name == test.path
+                       ? fmt::format("the repair {} the tests in {}", *harm, name)
+                       : fmt::format("the repair {} the test {} in {}", *harm, name, test.path)});
   }
   return concerns;
 }

@@ -3,11 +3,12 @@
 import re
 import shlex
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
 
-from support import Repository
+from support import Repository, faults
 from support.samples import start, text
 
 BRANCH = "backport-1-to-rel"
@@ -253,3 +254,111 @@ def test_continue_leaves_alone_a_backport_that_was_opened_meanwhile(project, bac
 
     assert project.read(BRANCH, "a.txt") == text({3: "by hand"})
     assert (worktree.path / "a.txt").read_text() == SETTLED
+
+
+@pytest.mark.parametrize("flags", [[], ["--local"]])
+def test_files_saved_while_the_steps_run_are_kept_for_another_continue(project, backhaul, tmp_path, flags):
+    late = tmp_path / "late"
+    save = f'if cd "$(cat {late})" && rm {late}; then echo late >c.txt; echo new >d.txt; fi'
+    clash(project, policy={"verify": [save]})
+    worktree = pause(backhaul, clone := project.clone())
+    (worktree.path / "a.txt").write_text(SETTLED)
+    late.write_text(str(worktree.path))
+    result = backhaul(clone, "continue", *flags).result
+
+    assert result["worktree"] == str(worktree.path) and "changed while" in result["warnings"][-1]
+    worktree.git("add", "d.txt")
+    backhaul(clone, "continue", *flags)
+    assert (clone if flags else project).changed(result["base"], BRANCH) == ["a.txt", "c.txt", "d.txt"]
+    assert len(project.open_pulls()) == (0 if flags else 1) and not worktree.path.exists()
+
+
+def test_the_message_of_a_commit_in_the_worktree_is_kept(project, backhaul):
+    clash(project)
+    worktree = pause(backhaul, clone := project.clone())
+    (worktree.path / "a.txt").write_text(SETTLED)
+    worktree.git("commit", "--all", "--message=Keep the old way, for the ABI")
+    source = backhaul(clone, "continue").result["sources"][0]["commits"][0]
+
+    assert project.git("log", "-1", "--format=%B", BRANCH).strip() == (
+        f"Fix the widget\n\nKeep the old way, for the ABI\n\n(cherry picked from commit {source})"
+    )
+
+
+def test_continue_finishes_a_run_that_died_after_opening_the_pull_request(project, backhaul, github):
+    fix = clash(project)
+    worktree = pause(backhaul, clone := project.clone())
+    (worktree.path / "a.txt").write_text(SETTLED)
+    running = []
+    github.inject(faults.after(lambda: running[0].kill()), "POST", "/pulls$")
+    running.append(backhaul.start(clone, "continue"))
+    backhaul.finish(running[0], -signal.SIGKILL)
+    [backport] = project.open_pulls()
+
+    assert backhaul(clone, "continue").result["pull_request"]["number"] == backport.number
+    assert "bug" in backport.labels and "/pull/2" in fix.comments[0].body and not worktree.path.exists()
+
+
+def test_among_several_changes_the_one_that_conflicts_is_named(project, backhaul):
+    start(project)
+    project.commit("rel", {"a.txt": text({3: "the old way"})})
+    for title, files in {
+        "One": {"b.txt": "1\n"},
+        "Two": {"a.txt": text({3: "2"})},
+        "Three": {"c.txt": "3\n"},
+    }.items():
+        project.merged_pull(files, title=title)
+    said = backhaul(project.clone(), "pick", 1, 2, 3, "--to", "rel", json=False, code=1).out
+
+    assert "stops at  #2 Two" in said
+    assert ">>>>>>> source: #2 Two\n" in Path(re.search(r"paused in +(.*)", said)[1], "a.txt").read_text()
+
+
+def test_the_review_shows_all_three_sides_of_a_conflict_settled_by_hand(project, backhaul):
+    clash(project)
+    (pause(backhaul, clone := project.clone()).path / "a.txt").write_text(SETTLED)
+    backhaul(clone, "continue")
+
+    assert (
+        "--- on the source, before\nline 3\n--- on the source, after\na rewrite\n"
+        in project.open_pulls()[0].body
+    )
+
+
+def test_an_undecided_submodule_gets_a_command_that_decides_it(repo, backhaul):
+    def point(branch, digit):
+        clone.git("checkout", "--quiet", branch)
+        clone.git("update-index", "--add", "--cacheinfo", f"160000,{digit * 40},lib")
+        clone.git("commit", "--message=Move lib")
+
+    start(repo)
+    clone = repo.clone()
+    for branch, digit in [("main", "1"), ("rel", "2"), ("main", "3")]:
+        point(branch, digit)
+    worktree = pause(backhaul, clone, "main", "--to", "rel", "--local")
+
+    worktree.git(*shlex.split(re.search("`git (.*?)`", backhaul(clone, "continue", code=1).error["hint"])[1]))
+    assert clone.git("rev-parse", backhaul(clone, "continue").result["head"] + ":lib") == "3" * 40
+
+
+@pytest.mark.parametrize("then", ["continue", "abort"])
+def test_a_pause_survives_moving_the_clone(project, backhaul, tmp_path, then):
+    clash(project)
+    (pause(backhaul, clone := project.clone()).path / "a.txt").write_text(SETTLED)
+    moved = Repository(clone.path.rename(tmp_path / "moved"))
+    hint = backhaul(moved, "continue", code=1).error["hint"]
+    if then == "continue":
+        moved.git(*shlex.split(re.search("`git (.*?)`", hint)[1]))
+    backhaul(moved, then)
+
+    assert len(project.open_pulls()) == (then == "continue")
+    assert len(moved.git("worktree", "list").splitlines()) == 1
+
+
+def test_continue_leaves_alone_a_file_committed_against_its_attributes(repo, backhaul):
+    start(repo, {"dos.txt": "one\r\n", ".gitattributes": "dos.txt text\n"})
+    repo.commit("rel", {"a.txt": text({3: "the old way"})})
+    fix = repo.commit("main", {"a.txt": text({3: "a rewrite"})})
+    (pause(backhaul, repo, fix, "--to", "rel", "--local").path / "a.txt").write_text(SETTLED)
+
+    assert repo.changed("rel", backhaul(repo, "continue").result["branch"]) == ["a.txt"]

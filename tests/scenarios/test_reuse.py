@@ -1,5 +1,7 @@
 """Resolutions that people made before: git's rerere, and a backport on a newer release branch."""
 
+from pathlib import Path
+
 import pytest
 
 from support.git import GitError
@@ -108,3 +110,57 @@ def test_a_resolution_that_leaves_nothing_of_the_commit_is_not_used(backhaul, re
     clone = clone_that_settled(repo, fix, "merge", limit=1) if rule == "rerere" else repo
 
     assert backhaul(clone, "pick", fix, "--to", "1.x", "--local", code=1).result["status"] == "conflict"
+
+
+def pause_and_settle(backhaul, clone, fix, target, *flags):
+    paused = backhaul(clone, "pick", fix, "--to", target, "--pause", *flags, code=1).result
+    Path(paused["worktree"], "a").write_text(FILE.format(9, "end"))
+
+
+@pytest.mark.parametrize("stage", ["paused", "local", "open"])
+def test_a_backport_that_is_not_merged_yet_settles_the_conflict(backhaul, project, stage):
+    fix = conflicting_fix(project, "1.x", "2.x")
+    pause_and_settle(backhaul, clone := project.clone(), fix, "2.x")
+    if stage != "paused":
+        backhaul(clone, "continue", *(["--local"] if stage == "local" else []))
+
+    result = backhaul(
+        project.clone("--depth=1") if stage == "open" else clone, "pick", fix, "--to", "1.x"
+    ).result
+
+    assert [each["rule"] for each in result["resolutions"]] == ["newer-backport"]
+    assert project.read(result["branch"], "a") == FILE.format(9, "end")
+
+
+def test_a_reviewers_correction_comes_along_and_a_closed_backport_does_not(backhaul, project):
+    fix = conflicting_fix(project, "1.x", "2.x")
+    pause_and_settle(backhaul, clone := project.clone(), fix, "2.x")
+    project.commit(backhaul(clone, "continue").result["branch"], {"a": FILE.format(8, "end")})
+
+    result = backhaul(clone, "pick", fix, "--to", "1.x", "--dry-run").result
+    assert clone.read(result["head"], "a") == FILE.format(8, "end")
+    project.close(project.open_pulls()[0])
+    assert backhaul(clone, "pick", fix, "--to", "1.x", code=1).result["status"] == "conflict"
+
+
+@pytest.mark.parametrize("how", ["continue", "pick"])
+def test_settling_one_of_two_pauses_settles_the_other(backhaul, repo, how):
+    fix = conflicting_fix(repo, "1.x", "2.x")
+    backhaul(repo, "pick", fix, "--to", "1.x", "--local", "--pause", code=1)
+    pause_and_settle(backhaul, repo, fix, "2.x", "--local")
+    backhaul(repo, "continue", "2.x")
+
+    result = backhaul(repo, how, *([fix, "--to", "1.x", "--local"] if how == "pick" else [])).result
+
+    assert repo.read(result["branch"], "a") == FILE.format(9, "end")
+    assert backhaul(repo, "abort").json["aborted"] == []
+
+
+@pytest.mark.parametrize(("end", "code"), [("end", 0), ("newer code", 1)])
+def test_an_older_targets_backport_is_used_only_for_the_very_same_conflict(backhaul, repo, end, code):
+    fix = conflicting_fix(repo, "1.x", "2.x")
+    repo.commit("2.x", {"a": FILE.format(1, end), "version": "2\n"})
+    pause_and_settle(backhaul, repo, fix, "1.x", "--local")
+
+    result = backhaul(repo, "pick", fix, "--to", "2.x", "--local", code=code).result
+    assert [each["rule"] for each in result["resolutions"]] == ([] if code else ["other-backport"])

@@ -7,6 +7,7 @@ namespace backhaul::cli {
 
 Command pick_command();
 Command continue_command();
+Command repair_command();  ///< With `continue`, of which it is a form.
 Command abort_command();
 Command regen_command();
 Command verify_command();
@@ -26,10 +27,10 @@ Command manual_command();
 
 /// In the order that help lists them.
 inline std::vector<Command> all_commands() {
-  return {pick_command(),   continue_command(),   abort_command(), regen_command(),   verify_command(),
-          matrix_command(), publish_command(),    check_command(), bot_command(),     status_command(),
-          sync_command(),   bump_command(),       cut_command(),   release_command(), init_command(),
-          doctor_command(), completion_command(), manual_command()};
+  return {pick_command(),   continue_command(), repair_command(),     abort_command(), regen_command(),
+          verify_command(), matrix_command(),   publish_command(),    check_command(), bot_command(),
+          status_command(), sync_command(),     bump_command(),       cut_command(),   release_command(),
+          init_command(),   doctor_command(),   completion_command(), manual_command()};
 }
 
 }  // namespace backhaul::cli

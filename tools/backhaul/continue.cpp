@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "backport/resume_pause.hpp"
 #include "change_flags.hpp"
 #include "commands.hpp"
@@ -9,6 +11,7 @@ namespace {
 struct ContinueFlags {
   std::string name;
   bool skip = false;
+  bool repair = false;
   bool local = false;
   bool dry_run = false;
   bool no_steps = false;
@@ -22,16 +25,26 @@ int run_continue(Invocation& invocation, const ContinueFlags& flags) {
 
   backport::Options options = state.options;
   options.pause = backport::Pause::always;
-  options.prerequisites = backport::Prerequisites::ignore;
+  options.prerequisites = flags.repair ? backport::Prerequisites::find : backport::Prerequisites::ignore;
   options.dry_run = flags.dry_run;
-  options.no_steps = options.no_steps || flags.no_steps;
+  options.repair = flags.repair;
+  options.no_steps = (options.no_steps || flags.no_steps) && !flags.repair;
   options.allow_api_removal = options.allow_api_removal || flags.allow_api_removal;
 
   Invocation resumed(backport::resumed_settings(invocation.settings(), state, invocation.repo()),
                      invocation.console());
   resumed.pin_policy(state.policy);
+  if (flags.repair && resumed.policy().repair.command.empty()) {
+    throw Error(ErrorKind::usage, "the policy that this backport paused with has no `repair.command`",
+                fmt::format("Give {} to your own agent, or run `backhaul abort` and pick it again with a "
+                            "policy that has one.",
+                            folder.brief().string()));
+  }
+  const auto how = flags.repair ? backport::Settle::by_repair
+                   : flags.skip ? backport::Settle::by_skipping
+                                : backport::Settle::by_worktree;
   auto pipeline = resumed.pipeline(options);
-  return invocation.finish(backport::resume_pause(pipeline, folder, state, flags.skip));
+  return invocation.finish(backport::resume_pause(pipeline, folder, state, how));
 }
 
 }  // namespace
@@ -46,6 +59,19 @@ Command continue_command() {
            {"--local", "", "Use no network; the result stays on a local branch", &flags->local},
            {"--dry-run", "", "Do the work, but publish nothing and stay paused", &flags->dry_run},
            no_steps_flag(flags->no_steps),
+           allow_api_removal_flag(flags->allow_api_removal)},
+          [flags](Invocation& invocation) { return run_continue(invocation, *flags); }};
+}
+
+Command repair_command() {
+  const auto flags = std::make_shared<ContinueFlags>();
+  flags->repair = true;
+  return {"repair",
+          "Let the policy's repair command finish a paused backport",
+          "backhaul repair backport-1123-to-12.9.x",
+          {{"BRANCH", "", "Its branch, target or pull request, if several are paused", &flags->name},
+           {"--local", "", "Reach no remote or forge; the result stays on a local branch", &flags->local},
+           {"--dry-run", "", "Do the work, but publish nothing and stay paused", &flags->dry_run},
            allow_api_removal_flag(flags->allow_api_removal)},
           [flags](Invocation& invocation) { return run_continue(invocation, *flags); }};
 }

@@ -15,6 +15,7 @@ struct PickFlags : ChangeFlags {
   bool with_prerequisites = false;
   bool no_prerequisites = false;
   bool no_infer = false;
+  bool no_repair = false;
   bool pause = false;
   bool no_pause = false;
 };
@@ -70,6 +71,7 @@ int run_pick_command(Invocation& invocation, PickFlags& flags) {
   }
   backport::Options options = flags.apply(invocation);
   options.infer = !flags.no_infer;
+  options.repair = !flags.no_repair;
   options.pause = pause_mode(invocation, flags);
   if (flags.with_prerequisites) options.prerequisites = backport::Prerequisites::include;
   if (flags.no_prerequisites) options.prerequisites = backport::Prerequisites::ignore;
@@ -122,6 +124,7 @@ Command pick_command() {
         &flags->with_prerequisites},
        {"--no-prerequisites", "", "On a conflict, do not look for them", &flags->no_prerequisites},
        {"--no-infer", "", "Settle no conflict by inference", &flags->no_infer},
+       {"--no-repair", "", "Do not run the policy's repair command", &flags->no_repair},
        {"--pause", "", "On a conflict, pause in a worktree even with --json or in CI", &flags->pause},
        {"--no-pause", "", "On a conflict, only report it", &flags->no_pause},
        {"--refresh", "", "Rebuild its open backport if the target moved and no person has touched it",

@@ -1,0 +1,301 @@
+#include "backport/repair.hpp"
+
+#include <fmt/format.h>
+
+#include "backport/prove.hpp"
+#include "repair/agent.hpp"
+#include "repair/apply.hpp"
+#include "repair/weakened_tests.hpp"
+
+namespace backhaul::backport {
+namespace {
+
+using Repaired = StepSource::Repaired;
+
+std::optional<StepResult> failed_step(const StepResults& steps) {
+  const auto found = std::find_if(steps.begin(), steps.end(),
+                                  [](const StepResult& step) { return step.status == StepStatus::failed; });
+  return found == steps.end() ? std::nullopt : std::optional(*found);
+}
+
+/// One backport's attempts. An attempt runs the command once for each commit that conflicts, or once for a
+/// step that fails. The next attempt starts from what it left.
+class RepairLoop {
+public:
+  RepairLoop(const pick::Context& context, const Settings& settings, const Options& options,
+             const Backport& backport, LocalSteps& steps)
+      : context_(context),
+        objects_(context.repo.objects()),
+        options_(options),
+        backport_(backport),
+        steps_(steps),
+        guards_(guards_for(context.repo, context.policy, settings)),
+        situation_(situation_of(context, backport)),
+        picked_(backport.candidate.value()),
+        current_(picked_),
+        files_(picked_.work.marked_tree) {}
+
+  Repaired run() {
+    if (!current_.has_conflicts()) {
+      first_proof_ = proof_ = prove_current();
+      // Only a person can allow the change itself to remove a public name.
+      if (!proof_->has_failed() || any_with(proof_->steps, StepStatus::failed, StepKind::api))
+        return unchanged();
+      situation_.failure = failed_step(proof_->steps);
+      if (fails_on_target()) return give_up(why_not_the_change());
+      if (reuse_correction()) return finish();
+    }
+    while (true) {
+      if (const auto path = protected_conflict())
+        return give_up(fmt::format("{} conflicts, and is protected", *path));
+      if (report_.attempts == context_.policy.repair.attempts) return give_up(why_the_last_failed());
+      situation_.attempt = ++report_.attempts;
+      if (!attempt()) continue;
+      if (!proof_->has_failed()) return finish();
+      if (fails_on_target()) return give_up(why_not_the_change());
+    }
+  }
+
+private:
+  /// Returns whether it arrived at a new proof.
+  bool attempt() {
+    if (!current_.has_conflicts()) return correct_failure() && judge();
+    while (current_.has_conflicts()) {
+      if (protected_conflict() || !settle_conflicts()) return false;
+    }
+    return judge();
+  }
+
+  bool settle_conflicts() {
+    const pick::Composition& work = picked_.work;
+    const auto edited = ask_agent(objects_.write_carrier(files_, {work.head}, "conflicts"));
+    if (!edited) return false;
+    const git::Oid tree = repair::with_edits(context_, files_, files_, *edited);
+    if (tree == files_) return refuse("it changed nothing");
+    if (tree == objects_.tree_of(work.head))
+      return refuse("it left nothing of the change, so its edits were dropped");
+    files_ = tree;
+    if (const Strings marked = repair::marked_files(objects_, work.conflicts, work.marked_tree, tree);
+        !marked.empty()) {
+      if (best_rank_ == 0)
+        report_.best_attempt = objects_.write_carrier(tree, {work.head}, "Unresolved conflicts");
+      return refuse("it left conflict markers in " + summarise(marked));
+    }
+    picked_.repair_trees[work.remaining.at(0)] = tree;
+    picked_.work = repair::settle_conflicts(context_, work, tree);
+    current_ = picked_;
+    files_ = picked_.work.marked_tree;
+    report_.best_attempt = picked_.work.head;
+    situation_.concerns.clear();
+    return true;
+  }
+
+  /// The command gets the generated and formatted files, so that the steps can run in its checkout.
+  bool correct_failure() {
+    const auto edited = ask_agent(proof_->head);
+    if (!edited) return false;
+    const git::Oid before = objects_.tree_of(current_.work.head);
+    const git::Oid tree = repair::with_edits(context_, before, proof_->tree, *edited);
+    if (tree == before)
+      return refuse(*edited == proof_->tree ? "it changed nothing" : "it changed only generated files");
+    if (tree == objects_.tree_of(picked_.base) && picked_.work.held.empty())
+      return refuse("it left nothing of the change, so its edits were dropped");
+    if (const Strings marked = repair::marked_files(objects_, {}, before, tree); !marked.empty())
+      return refuse(
+          fmt::format("it put conflict markers in {}, so its edits were dropped", summarise(marked)));
+    correct_with(tree);
+    return true;
+  }
+
+  void correct_with(const git::Oid& tree) {
+    current_.work = repair::add_correction(context_, picked_.work, situation_.sources, tree);
+    current_.correction = tree;
+  }
+
+  /// Tries what the command did for another target of the same change, which costs no attempt.
+  bool reuse_correction() {
+    const auto tree = repair::find_correction(context_, picked_.work, situation_.sources);
+    if (!tree || guards_.refusal(objects_, objects_.tree_of(picked_.work.head), *tree)) return false;
+    correct_with(*tree);
+    proof_ = prove_current();
+    if (!proof_->has_failed() && !proof_->stop) return true;
+    current_ = picked_;
+    proof_ = first_proof_;
+    return false;
+  }
+
+  /// The tree that the command leaves in a checkout of `start`, unless it fails or is refused.
+  std::optional<git::Oid> ask_agent(const git::Oid& start) {
+    situation_.work = current_.work;
+    const auto run = repair::run_agent(steps_.runner(), context_.policy.repair, guards_, start,
+                                       repair::write_brief(context_, situation_));
+    step_ = run.result;
+    latest_words_ = run.explanation;
+    situation_.refusal = run.result.status == StepStatus::passed ? std::nullopt : std::optional(run.result);
+    if (situation_.refusal) return std::nullopt;
+    if (run.tree != objects_.tree_of(start) && !run.explanation.empty())
+      add_once(explanations_, run.explanation);
+    return run.tree;
+  }
+
+  bool refuse(const std::string& why) {
+    step_.detail = why;
+    situation_.refusal = step_;
+    return false;
+  }
+
+  bool judge() {
+    proof_ = prove_current();
+    situation_.failure = failed_step(proof_->steps);
+    const long rank =
+        1 + std::count_if(proof_->steps.begin(), proof_->steps.end(),
+                          [](const StepResult& step) { return step.status == StepStatus::passed; });
+    if (rank >= best_rank_) report_.best_attempt = current_.work.head;
+    best_rank_ = std::max(rank, best_rank_);
+    return true;
+  }
+
+  /// Before a hand-off, the verify steps that can run here do, or the command would be held to nothing.
+  Proof prove_current() {
+    Proof proof = prove(objects_, context_.policy, options_, backport_.plan, current_, steps_);
+    if (!options_.hand_off.empty() && !proof.stop && !proof.has_failed() && !proof.awaits_generator())
+      append(proof.steps, steps_.verify(current_.base, proof.head));
+    return proof;
+  }
+
+  bool fails_on_target() {
+    const StepResult& step = situation_.failure.value();
+    if (has(sound_on_target_, std::pair(step.kind, step.name))) return false;
+    sound_on_target_.emplace_back(step.kind, step.name);
+    return steps_.fails_without_change(current_, step);
+  }
+
+  [[nodiscard]] std::optional<std::string> protected_conflict() const {
+    for (const auto& conflict : current_.work.conflicts) {
+      if (guards_.protects(conflict.path)) return conflict.path;
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] std::string why_not_the_change() const {
+    return fmt::format("step '{}' also fails on {} without the change", situation_.failure->name,
+                       context_.branch.name);
+  }
+
+  [[nodiscard]] std::string why_the_last_failed() const {
+    return situation_.refusal ? situation_.refusal->detail
+                              : fmt::format("step '{}' fails on its result ({})", situation_.failure->name,
+                                            situation_.failure->detail);
+  }
+
+  [[nodiscard]] std::string attempts() const {
+    return fmt::format("{} attempt{}", report_.attempts, report_.attempts == 1 ? "" : "s");
+  }
+
+  /// The backport as it came. After a hand-off, the runners give the verdict on code that no agent wrote.
+  [[nodiscard]] Repaired unchanged() const {
+    Repaired repaired{*backport_.candidate, first_proof_};
+    if (repaired.proof && !options_.hand_off.empty() && !has_repair(repaired.candidate.work.resolutions))
+      std::erase_if(repaired.proof->steps,
+                    [](const StepResult& step) { return step.kind == StepKind::verify; });
+    return repaired;
+  }
+
+  Repaired finish() {
+    if (proof_->stop) return give_up("once regenerated, its result holds nothing of the change");
+    if (proof_->awaits_generator() && !options_.hand_off.empty() && !context_.policy.repair.send_to_runners)
+      return give_up("its result needs a generator on the runners, and `repair.send_to_runners` is off");
+    std::erase_if(current_.steps, [](const StepResult& step) { return step.status == StepStatus::failed; });
+    current_.steps.push_back({.name = "repair",
+                              .kind = StepKind::repair,
+                              .status = StepStatus::passed,
+                              .detail = report_.attempts == 0 ? "as for another target" : attempts()});
+    return {current_, proof_, Repair{report_.attempts, true, join(explanations_, "\n\n")}};
+  }
+
+  Repaired give_up(const std::string& why) {
+    Repaired repaired = unchanged();
+    const std::string summary =
+        report_.attempts == 0 ? "not tried: " + why : fmt::format("gave up after {}: {}", attempts(), why);
+    if (report_.attempts == 0 || (repaired.proof && !repaired.proof->has_failed())) {
+      repaired.candidate.warnings.push_back("repair " + summary);
+    } else {
+      StepResult step = situation_.refusal.value_or(situation_.failure.value_or(step_));
+      repaired.failure = {.name = "repair",
+                          .kind = StepKind::repair,
+                          .status = StepStatus::failed,
+                          .detail = summary,
+                          .log = step.log,
+                          .tail = step.tail};
+    }
+    repaired.report = report_;
+    repaired.report->explanation = latest_words_;
+    if (report_.best_attempt) {
+      constexpr size_t longest_patch = 12'000;
+      const std::string patch =
+          context_.repo.run({{"diff-tree", "-r", "-p", "--binary", "--no-ext-diff", "--no-textconv",
+                              picked_.base.hex(), report_.best_attempt->hex()}});
+      if (patch.size() <= longest_patch) repaired.report->best_patch = patch;
+    }
+    return repaired;
+  }
+
+  const pick::Context& context_;
+  git::Objects& objects_;
+  const Options& options_;
+  const Backport& backport_;
+  LocalSteps& steps_;
+  repair::Guards guards_;
+  repair::Situation situation_;
+  Candidate picked_;   ///< With the conflicts that are settled so far.
+  Candidate current_;  ///< The same, and the latest correction of a failure.
+  git::Oid files_;     ///< During a conflict, the files as the last attempt left them.
+  std::optional<Proof> first_proof_;
+  std::optional<Proof> proof_;
+  StepResult step_;  ///< The command's latest run.
+  Repair report_;
+  long best_rank_ = 0;
+  Strings explanations_;  ///< Of the runs whose edits were kept.
+  std::string latest_words_;
+  std::vector<std::pair<StepKind, std::string>> sound_on_target_;
+};
+
+}  // namespace
+
+Repaired run_repair(const pick::Context& context, const Settings& settings, const Options& options,
+                    const Backport& backport, LocalSteps& steps) {
+  return RepairLoop(context, settings, options, backport, steps).run();
+}
+
+Result with_repair_review(const pick::Context& context, Result result, const Candidate& candidate) {
+  const git::Objects& objects = context.repo.objects();
+  const repair::Comparison comparison{commits_of(result.sources), objects.tree_of(candidate.base),
+                                      objects.tree_of(candidate.work.head)};
+  const Strings paths = repair::repaired_paths(candidate.work.resolutions);
+  if (!result.repair) result.repair = Repair{.finished = true};
+  result.repair->difference = repair::describe_difference(objects, comparison, paths);
+  for (const auto& concern : repair::find_weakened_tests(objects, context.branch, comparison, paths))
+    add_once(result.concerns, concern);
+  return result;
+}
+
+repair::Situation situation_of(const pick::Context& context, const Backport& backport) {
+  const Candidate& candidate = backport.candidate.value();
+  return {
+      .sources = commits_of(backport.plan.sources),
+      .work = candidate.work,
+      .prerequisites = candidate.has_conflicts() ? commits_of(backport.result.prerequisites) : git::Oids(),
+      .concerns = backport.result.concerns,
+      .toolkit = steps::pinned_toolkit(context.repo.objects(), context.branch, candidate.base)};
+}
+
+repair::Guards guards_for(const git::Repository& repo, const policy::Policy& policy,
+                          const Settings& settings) {
+  const std::string own_path =
+      settings.policy_file.empty()
+          ? ""
+          : fs::weakly_canonical(settings.policy_file).lexically_relative(repo.top()).string();
+  return {policy.repair, settings.environment, settings.tokens, own_path};
+}
+
+}  // namespace backhaul::backport

@@ -74,8 +74,7 @@ Isolation::Findings Isolation::inspect() const {
   // In the sandbox, a folder that is not shown is not there, or is another than ours of that name.
   const auto is_shown = [&](const fs::path& folder) {
     return !view_.confined || std::any_of(view_.mounts.begin(), view_.mounts.end(), [&](const Mount& mount) {
-      return mount.kind != Mount::Kind::empty && mount.source == mount.target &&
-             is_within(folder, mount.target);
+      return mount.shows_own_place() && is_within(folder, mount.target);
     });
   };
   Strings folders = find_package_folders();

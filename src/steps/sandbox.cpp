@@ -29,6 +29,31 @@ void add_gpus(Mounts& mounts, const Environment& environment) {
   }
 }
 
+/// In the order in which they are made. bubblewrap cannot mount on a link, so a target that lies where the
+/// machine's own files show is replaced by its real path.
+Mounts in_order(const View& view) {
+  const auto depth = [](const Mount& mount) {
+    return std::distance(mount.target.begin(), mount.target.end());
+  };
+  const auto by_depth = [&](const Mount& a, const Mount& b) { return depth(a) < depth(b); };
+  Mounts mounts = view.mounts;
+  std::stable_sort(mounts.begin(), mounts.end(), by_depth);
+  for (auto mount = mounts.begin(); mount != mounts.end(); ++mount) {
+    const auto below =
+        std::find_if(std::make_reverse_iterator(mount), mounts.rend(), [&](const Mount& other) {
+          return other.target != mount->target && is_within(mount->target, other.target);
+        });
+    if (below == mounts.rend() ? view.confined : !below->shows_own_place()) continue;
+    const fs::path real = real_path(mount->target);
+    // The folder below may itself be shown under the name of a link.
+    const bool stays_inside = below != mounts.rend() && is_within(real, real_path(below->source));
+    mount->target =
+        stays_inside ? plain(below->target / real.lexically_relative(real_path(below->source))) : real;
+  }
+  std::stable_sort(mounts.begin(), mounts.end(), by_depth);
+  return mounts;
+}
+
 Strings arguments_for(const Mount& mount) {
   switch (mount.kind) {
     case MountKind::read:
@@ -61,6 +86,12 @@ bool is_within(const fs::path& path, const fs::path& folder) {
   return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
 }
 
+fs::path real_path(const fs::path& path) {
+  std::error_code error;
+  fs::path real = fs::weakly_canonical(path, error);
+  return error ? path : real;
+}
+
 View sandbox_view(const policy::Sandbox& options, const Environment& environment, const fs::path& scratch,
                   const std::vector<fs::path>& hidden) {
   View view{.confined = true, .network = options.network};
@@ -84,13 +115,16 @@ View sandbox_view(const policy::Sandbox& options, const Environment& environment
   for (const auto& path : options.read)
     mounts.push_back({MountKind::read, plain(path.starts_with('~') ? home + path.substr(1) : path)});
 
-  for (const auto& folder : hidden) {
-    const auto shows_it = [&](const Mount& mount) {
-      return mount.kind == MountKind::read && mount.target != folder && is_within(folder, mount.target);
-    };
-    if (!has(fresh, folder) && cuda::is_there(folder) && std::any_of(mounts.begin(), mounts.end(), shows_it))
-      mounts.insert(mounts.begin(), {MountKind::empty, folder});
+  Mounts covers;
+  for (const auto& mount : mounts) {
+    if (mount.kind != MountKind::read) continue;
+    const fs::path shown = real_path(mount.source);
+    for (const auto& folder : hidden) {
+      if (folder != shown && is_within(folder, shown) && !has(fresh, folder) && cuda::is_there(folder))
+        covers.push_back({MountKind::empty, mount.target / folder.lexically_relative(shown)});
+    }
   }
+  mounts.insert(mounts.begin(), covers.begin(), covers.end());
   return view;
 }
 
@@ -103,13 +137,7 @@ Command inside(const View& view, Command command, const Environment& user) {
   } else {
     append(argv, {"--dev-bind", "/", "/"});
   }
-  Mounts mounts = view.mounts;
-  const auto depth = [](const Mount& mount) {
-    return std::distance(mount.target.begin(), mount.target.end());
-  };
-  std::stable_sort(mounts.begin(), mounts.end(),
-                   [&](const auto& a, const auto& b) { return depth(a) < depth(b); });
-  for (const auto& mount : mounts) append(argv, arguments_for(mount));
+  for (const auto& mount : in_order(view)) append(argv, arguments_for(mount));
   append(argv, {"--chdir", command.directory.empty() ? "/" : command.directory, "--"});
   command.argv.insert(command.argv.begin(), argv.begin(), argv.end());
   return command;

@@ -13,6 +13,9 @@ struct Mount {
   Kind kind;
   fs::path target;
   fs::path source = target;
+
+  /// Whether a command finds there what the machine has there.
+  [[nodiscard]] bool shows_own_place() const { return kind != Kind::empty && source == target; }
 };
 
 using Mounts = std::vector<Mount>;
@@ -37,5 +40,7 @@ std::optional<Error> why_unavailable(const View& view, const Environment& user);
 
 /// Whether `path` is `folder` or lies in it, going by their names.
 bool is_within(const fs::path& path, const fs::path& folder);
+/// `path` with its links resolved, as far as it exists.
+fs::path real_path(const fs::path& path);
 
 }  // namespace backhaul::steps

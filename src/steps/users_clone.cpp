@@ -8,11 +8,6 @@
 namespace backhaul::steps {
 namespace {
 
-fs::path real_path(const fs::path& path) {
-  std::error_code error;
-  return fs::weakly_canonical(path, error);
-}
-
 std::string small_file(const fs::path& file) {
   std::error_code error;
   return fs::file_size(file, error) < (1U << 20U) ? read_file(file) : "";

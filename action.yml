@@ -74,7 +74,7 @@ inputs:
   binary:
     description: The path of a backhaul binary to use, in place of downloading or building one.
   cache:
-    description: Whether a binary that is built from source may come from the Actions cache and go into it.
+    description: Whether to use the Actions cache, for the steps' build caches and a binary that is built from source.
     default: 'true'
 
 outputs:
@@ -124,6 +124,26 @@ runs:
         key: ${{ steps.release.outputs.cache_key }}
         path: ${{ steps.release.outputs.folder }}
 
+    - name: Provide bubblewrap for the sandbox
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/tools/action/steps" sandbox'
+
+    # These hold what steps put into BACKHAUL_CACHE. The check of an open pull request runs no step.
+    - name: Name the build caches
+      id: caches
+      if: inputs.install_only != 'true' && inputs.cache == 'true' && github.event.pull_request.state != 'open'
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/tools/action/steps" find-cache'
+
+    - name: Restore the build caches
+      if: steps.caches.outputs.key != ''
+      continue-on-error: true
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.caches.outputs.folder }}
+        key: ${{ steps.caches.outputs.key }}
+        restore-keys: ${{ steps.caches.outputs.prefix }}
+
     - name: Backport
       id: bot
       if: inputs.install_only != 'true'
@@ -157,3 +177,17 @@ runs:
         INPUT_CHERRY_PICKING_MERGE_MODE: ${{ inputs.cherry_picking_merge_mode }}
         INPUT_COMMENT_STYLE: ${{ inputs.comment_style }}
         INPUT_EXPERIMENTAL: ${{ inputs.experimental }}
+
+    - name: See whether a step used them
+      id: caches-after
+      if: ${{ !cancelled() && steps.caches.outputs.key != '' }}
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/tools/action/steps" used-cache'
+
+    - name: Keep the build caches
+      if: ${{ !cancelled() && steps.caches-after.outputs.used == 'true' }}
+      continue-on-error: true
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.caches.outputs.folder }}
+        key: ${{ steps.caches.outputs.key }}

@@ -112,6 +112,19 @@ jobs:
         with:
           name: backhaul-hand-off
           path: ${{ runner.temp }}/hand-off
+      - name: Name the build caches
+        id: caches
+        run: .backhaul/tools/action/steps find-cache
+        env:
+          CACHE_SCOPE: ${{ matrix.target }} ${{ matrix.name }}
+      - name: Restore the build caches
+        if: steps.caches.outputs.key != ''
+        continue-on-error: true
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        with:
+          path: ${{ steps.caches.outputs.folder }}
+          key: ${{ steps.caches.outputs.key }}
+          restore-keys: ${{ steps.caches.outputs.prefix }}
       - id: verify
         # The artifact's name is a hash, since a branch's name may hold characters that it cannot.
         run: |
@@ -128,6 +141,17 @@ jobs:
           path: ${{ runner.temp }}/result
           retention-days: 7
           overwrite: true
+      - name: See whether a step used them
+        id: caches-after
+        if: ${{ !cancelled() && steps.caches.outputs.key != '' }}
+        run: .backhaul/tools/action/steps used-cache
+      - name: Keep the build caches
+        if: ${{ !cancelled() && steps.caches-after.outputs.used == 'true' }}
+        continue-on-error: true
+        uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        with:
+          path: ${{ steps.caches.outputs.folder }}
+          key: ${{ steps.caches.outputs.key }}
 
   # Picks again, takes only declared paths from the hand-off, and writes to GitHub. It runs no command of
   # the repository's, and no binary that the other jobs could have put into the cache.

@@ -25,6 +25,7 @@ POLICY = {
     "verify": [{"name": "test", "run": "grep fixed out.txt"}],
 }
 STAND_INS = {
+    "actions/cache/restore": "true",
     "actions/checkout": 'git clone -q --branch "$ref" "$GITHUB_SERVER_URL/$repository" "$path"',
     "actions/upload-artifact": 'rm -rf "$STORE/$name" && cp -r "$path" "$STORE/$name"',
     "actions/download-artifact": """

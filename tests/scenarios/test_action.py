@@ -249,3 +249,16 @@ def test_the_workflows_and_the_recipe_use_this_version():
     assert f"version: {VERSION}\n" in (ROOT / "conda/recipe.yaml").read_text()
     for example in (ROOT / "examples/workflows").iterdir():
         assert re.findall(r"uses: OWNER/backhaul\S*@(\S+)", example.read_text()) == [f"v{VERSION}"]
+
+
+def test_the_action_keeps_the_steps_caches_between_runners(backhaul, project, home, runner):
+    start(project, policy={"verify": ['echo run >>"$BACKHAUL_CACHE/runs"']})
+    repository = runner(events.schedule())
+    for number in range(2):
+        shutil.rmtree(backhaul.home / ".cache", ignore_errors=True)
+        project.merged_pull({f"new-{number}.txt": "new\n"}, labels=LABELS)
+        step, log = use(repository, home, f"v{VERSION}")
+        assert step["outcome"] == "success", log
+
+    [runs] = backhaul.home.glob(".cache/backhaul/builds/*/files/runs")
+    assert runs.read_text() == "run\nrun\n"

@@ -127,7 +127,10 @@ class Job:
             shutil.copytree(store / given["name"], path)
         else:
             assert name == "actions/cache/restore", f"nothing here plays {name}"
-            if (store / given["key"]).exists():
+            older = sorted(store.glob(given["restore-keys"] + "*")) if "restore-keys" in given else []
+            if older:
+                shutil.copytree(older[-1], path, symlinks=True, dirs_exist_ok=True)
+            elif (store / given["key"]).exists():
                 shutil.copytree(store / given["key"], path, symlinks=True, dirs_exist_ok=True)
                 outputs["cache-hit"] = "true"
         return {"outcome": "success", "outputs": outputs}

@@ -83,7 +83,7 @@ public:
           fmt::format("{} pull requests were not reached; `backhaul pick --pending` carries on", left_));
     }
     batch_.send();
-    if (hands_off()) write_hand_off(clone_.repo(), policy_, pipeline_.options, batch_.sent());
+    if (hands_off()) write_hand_off(clone_, policy_, pipeline_.options, batch_.sent());
     return pipeline_.conclude(batch_.sent());
   }
 

@@ -167,7 +167,7 @@ private:
     clone_.progress().note(fmt::format("{}: looking for the change that fails, with the first {} of {}",
                                        empty_.target, count, changes.size()));
     const Plan plan = plan_of({changes.begin(), changes.begin() + static_cast<long>(count)});
-    backport::LocalSteps steps(clone_.repo(), bisecting_, pipeline_.settings, pipeline_.options, plan);
+    backport::LocalSteps steps(clone_, bisecting_, pipeline_.settings, pipeline_.options, plan);
     const auto candidate =
         compose(context_for(clone_, bisecting_, pipeline_.options, plan.target, *plan.base),
                 pipeline_.options, plan, &steps);
@@ -175,7 +175,7 @@ private:
   }
 
   bool target_fails() {
-    backport::LocalSteps steps(clone_.repo(), bisecting_, pipeline_.settings, pipeline_.options, empty_);
+    backport::LocalSteps steps(clone_, bisecting_, pipeline_.settings, pipeline_.options, empty_);
     return any_with(steps.verify(*empty_.base, *empty_.base), StepStatus::failed);
   }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "git/lfs.hpp"
+
 namespace backhaul::backport {
 namespace {
 
@@ -83,6 +85,7 @@ git::Oid push_branch(const git::Repository& repo, git::Origin& destination, cons
             "Open a pull request from it yourself, or delete or rename it and run again.");
       }
     }
+    git::upload_lfs_objects(repo, destination.remote(), push.base, push.head);
     if (destination.push(push.branch, push.head, existing)) return push.head;
   }
   throw Error(ErrorKind::git,

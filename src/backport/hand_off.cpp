@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "backport/handed_inputs.hpp"
 #include "backport/stored.hpp"
 #include "git/bundle.hpp"
 #include "steps/runner.hpp"
@@ -92,6 +93,7 @@ HandedWork load_job(const Json& json) {
       .ctk = json.at("ctk")};
   work.resolver_trees = load_trees(json.value("resolved", Json::object()));
   load_repair(json.value("repair", Json()), work);
+  work.head = load_maybe_id(json.value("head", Json()));
   if (work.tree && (!work.base || !work.base_tree)) throw Error(ErrorKind::git, "a result has no base", "");
   return work;
 }
@@ -124,6 +126,7 @@ void save_hand_off(const git::Repository& repo, const fs::path& folder, const Ha
                             {"base", report::or_null(one.base)},
                             {"base_tree", report::or_null(one.base_tree)},
                             {"tree", report::or_null(one.tree)},
+                            {"head", report::or_null(one.head)},
                             {"prerequisites", report::to_json(one.prerequisites)},
                             {"resolved", store_trees(one.resolver_trees)},
                             {"repair", store_repair(one)},
@@ -158,8 +161,9 @@ fs::path bundle_beside(const fs::path& result_file) {
 
 }  // namespace
 
-void write_hand_off(const git::Repository& repo, const policy::Policy& policy, const Options& options,
+void write_hand_off(git::Clone& clone, const policy::Policy& policy, const Options& options,
                     const Backports& backports) {
+  const git::Repository& repo = clone.repo();
   HandOff hand_off{options, policy.file};
   for (const auto& backport : backports) {
     const Result& result = backport.result;
@@ -181,6 +185,7 @@ void write_hand_off(const git::Repository& repo, const policy::Policy& policy, c
                                 ? backport.candidate->work.head
                                 : *result.base;
       work.base_tree = repo.objects().tree_of(*result.base);
+      work.head = head;
       work.tree = repo.objects().tree_of(head);
       work.ctk = steps::pinned_toolkit(repo.objects(), policy.branch(result.target), head);
     }
@@ -195,6 +200,7 @@ void write_hand_off(const git::Repository& repo, const policy::Policy& policy, c
                      (options.stop_after == Stage::generate && !backport.proof.value().awaits_generator());
     hand_off.jobs.push_back(std::move(work));
   }
+  write_build_inputs(clone, policy, hand_off, options.hand_off);
   save_hand_off(repo, options.hand_off, hand_off);
 }
 

@@ -2,6 +2,7 @@
 
 #include "backport/options.hpp"
 #include "backport/values.hpp"
+#include "git/clone.hpp"
 
 namespace backhaul::backport {
 
@@ -24,7 +25,8 @@ struct HandedWork {
   bool generated = false;  ///< Whether the generators and formatters have had their turn.
   StepResults steps;
   Strings warnings;
-  std::string ctk;  ///< The toolkit that the result pins.
+  std::string ctk;               ///< The toolkit that the result pins.
+  std::optional<git::Oid> head;  ///< The commit of `tree`, from which a build may take its version.
 
   /// Whether there is a result that the runners should verify.
   [[nodiscard]] bool is_verifiable(const policy::Policy& policy) const {
@@ -41,7 +43,7 @@ struct HandOff {
 };
 
 /// Writes prepared backports, if there are any, to the folder that the options name.
-void write_hand_off(const git::Repository& repo, const policy::Policy& policy, const Options& options,
+void write_hand_off(git::Clone& clone, const policy::Policy& policy, const Options& options,
                     const Backports& backports);
 HandOff load_hand_off(const fs::path& folder);
 /// Adds the hand-off's trees to a repository.

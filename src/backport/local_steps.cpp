@@ -9,28 +9,30 @@
 namespace backhaul::backport {
 namespace {
 
-steps::Setting runner_setting(const git::Repository& repo, const policy::Policy& policy,
-                              const Settings& settings, const Options& options,
-                              std::optional<policy::MatrixEntry> entry) {
-  steps::Setting setting{.environment = settings.environment,
-                         .tokens = settings.tokens,
-                         .toolkits = policy.toolkits,
-                         .entry = std::move(entry),
-                         .logs = settings.logs.empty() ? repo.common_dir() / "backhaul/logs" : settings.logs};
-  setting.toolkits.install = setting.toolkits.install || options.install_toolkit;
-  setting.withheld = policy.repair.secrets;
-  return setting;
+steps::RunnerOptions runner_options(git::Clone& clone, const policy::Policy& policy, const Settings& settings,
+                                    const Options& options, std::optional<policy::MatrixEntry> entry) {
+  steps::RunnerOptions runner{
+      .environment = settings.environment,
+      .tokens = settings.tokens,
+      .toolkits = policy.toolkits,
+      .entry = std::move(entry),
+      .logs = settings.logs.empty() ? clone.repo().common_dir() / "backhaul/logs" : settings.logs,
+      .withheld = policy.repair.secrets,
+      .upstream = {clone.origin().remote(), clone.is_online()},
+      .clone = settings.users_clone};
+  runner.toolkits.install = runner.toolkits.install || options.install_toolkit;
+  return runner;
 }
 
 }  // namespace
 
-LocalSteps::LocalSteps(const git::Repository& repo, const policy::Policy& policy, const Settings& settings,
+LocalSteps::LocalSteps(git::Clone& clone, const policy::Policy& policy, const Settings& settings,
                        const Options& options, const Plan& plan, std::optional<policy::MatrixEntry> entry)
     : policy_(policy),
       settings_(settings),
       options_(options),
-      runner_(repo, policy.branch(plan.target), plan.base.value(),
-              runner_setting(repo, policy, settings, options, std::move(entry))) {}
+      runner_(clone.repo(), policy.branch(plan.target), plan.base.value(),
+              runner_options(clone, policy, settings, options, std::move(entry))) {}
 
 bool LocalSteps::will_run(const policy::Step& generator) {
   return !options_.hand_off.empty() || !runner_.obstacle(generator);
@@ -91,15 +93,9 @@ Proof LocalSteps::regenerate(const Plan& plan, const Candidate& candidate) {
   return proof;
 }
 
-StepResults LocalSteps::verify(const git::Oid& /*base*/, const git::Oid& head) {
+StepResults LocalSteps::verify(const git::Oid& base, const git::Oid& head) {
   if (head != runner_.commit()) runner_.move_to(head);
-  StepResults results;
-  for (const auto& step : runner_.branch().steps.verify) {
-    results.push_back(any_with(results, StepStatus::failed) ? step_after_failure(step)
-                      : step.run.empty()                    ? step_for_forge(step)
-                                                            : runner_.run(step, StepKind::verify).result);
-  }
-  return results;
+  return steps::verify(runner_, base);
 }
 
 }  // namespace backhaul::backport

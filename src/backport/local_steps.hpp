@@ -2,6 +2,7 @@
 
 #include "backport/options.hpp"
 #include "backport/step_source.hpp"
+#include "git/clone.hpp"
 #include "steps/runner.hpp"
 
 namespace backhaul::backport {
@@ -10,7 +11,7 @@ namespace backhaul::backport {
 class LocalSteps : public StepSource {
 public:
   /// `entry` is the entry of the branch's matrix to run as.
-  LocalSteps(const git::Repository& repo, const policy::Policy& policy, const Settings& settings,
+  LocalSteps(git::Clone& clone, const policy::Policy& policy, const Settings& settings,
              const Options& options, const Plan& plan,
              std::optional<policy::MatrixEntry> entry = std::nullopt);
 

@@ -69,7 +69,15 @@ Strings finish_pull(forge::Forge& forge, const policy::Policy& policy, const Cha
 
 Strings finish_interrupted(forge::Forge& forge, const policy::Policy& policy, const Changes& sources,
                            const PullRequest& pull) {
-  if (!is_unfinished(read_marker(pull.body))) return {};
+  const auto marker = read_marker(pull.body);
+  // The forge keeps auto-merge on when someone with write access pushes, but the proof was of another tree.
+  if (marker && pull.auto_merge && pull.head_commit != marker->head &&
+      policy.pull_request.auto_merge != policy::AutoMerge::off &&
+      !policy.branch(marker->target).steps.verify.empty()) {
+    forge.disable_auto_merge(pull);
+    return {"auto-merge was turned off, because the branch has changed since it was tested"};
+  }
+  if (!is_unfinished(marker)) return {};
   return finish_pull(forge, policy, sources, forge.get_pull(pull.number));
 }
 

@@ -7,6 +7,10 @@
 #include "util/names.hpp"
 #include "util/text.hpp"
 
+namespace backhaul::git {
+class Repository;
+}
+
 namespace backhaul::backport {
 
 /// The global options, and the environment.
@@ -21,6 +25,8 @@ struct Settings {
   Strings tokens;  ///< The forge's, which steps and their logs must not get.
   fs::path logs;   ///< Where the logs of failed steps are kept; empty for the clone's git folder.
   std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
+  /// The clone that the command was started in, if `directory` is a temporary one. Steps are kept from it.
+  const git::Repository* users_clone = nullptr;
 };
 
 enum class Prerequisites { ignore, find, include };

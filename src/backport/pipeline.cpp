@@ -36,7 +36,7 @@ Results Pipeline::run(Backports backports) {
     prepare(backports[index]);
     deliver(backports[index]);
   }
-  if (!options.hand_off.empty()) write_hand_off(clone.repo(), policy, options, backports);
+  if (!options.hand_off.empty()) write_hand_off(clone, policy, options, backports);
   return conclude(backports);
 }
 
@@ -48,7 +48,7 @@ void Pipeline::prepare(Backport& backport, StepSource* steps, const std::functio
     if (forge() != nullptr) look_for_open_pull(backport);
     if (!result.can_proceed()) return;
 
-    LocalSteps local(clone.repo(), policy, settings, options, backport.plan);
+    LocalSteps local(clone, policy, settings, options, backport.plan);
     StepSource& source = steps != nullptr ? *steps : local;
     make_candidate(backport, &source);
 

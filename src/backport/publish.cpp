@@ -216,6 +216,7 @@ private:
 
   void report_readiness() {
     if (!result_.can_proceed()) return;
+    if (const std::string note = readiness().auto_merge_note; !note.empty()) add_once(result_.warnings, note);
     if (const auto why = readiness().held_back) {
       result_.warnings.push_back(fmt::format(
           "{} because {}", result_.pull_request->draft ? "it is a draft" : "do not merge it yet,", *why));

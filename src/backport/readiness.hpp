@@ -11,6 +11,8 @@ struct Readiness {
   std::optional<std::string> held_back;
   bool draft = false;
   bool auto_merge = false;
+  /// What someone who asked for auto-merge would not expect; empty if nothing.
+  std::string auto_merge_note;
 };
 
 /// `by_person` says that a person settled its conflicts.

@@ -13,7 +13,7 @@ namespace {
 void check_generated(Pipeline& pipeline, const Plan& plan, Result& result) {
   const git::Objects& objects = pipeline.clone.objects();
   const Candidate unchanged{*plan.base, {.head = *plan.base}};
-  Proof proof = LocalSteps(pipeline.clone.repo(), pipeline.policy, pipeline.settings, pipeline.options, plan)
+  Proof proof = LocalSteps(pipeline.clone, pipeline.policy, pipeline.settings, pipeline.options, plan)
                     .regenerate(plan, unchanged);
   proof.stop = stop_if_unchanged(objects, plan.target, unchanged, proof);
   result = with_proof(result, proof);

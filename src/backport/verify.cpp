@@ -30,16 +30,17 @@ VerifyResult verify_candidate(Pipeline& pipeline, const Plan& plan, const Candid
   const auto entry = entry_named(branch, entry_name);
   const git::Oid handed = repo.objects().tree_of(candidate.work.head);
   // Generators get the branch's own toolkit and settings, so that every entry arrives at the same tree.
-  Proof proof = generated ? Proof{candidate.work.head, handed}
-                          : LocalSteps(repo, pipeline.policy, pipeline.settings, pipeline.options, plan)
-                                .regenerate(plan, candidate);
+  Proof proof = generated
+                    ? Proof{candidate.work.head, handed}
+                    : LocalSteps(pipeline.clone, pipeline.policy, pipeline.settings, pipeline.options, plan)
+                          .regenerate(plan, candidate);
   const bool waits = proof.awaits_generator();
   if (waits || proof.has_failed()) {
     for (const auto& step : branch.steps.verify)
       proof.steps.push_back(waits ? deferred_step(step, "a generator has to run first")
                                   : step_after_failure(step));
   } else {
-    LocalSteps steps(repo, pipeline.policy, pipeline.settings, pipeline.options, plan, entry);
+    LocalSteps steps(pipeline.clone, pipeline.policy, pipeline.settings, pipeline.options, plan, entry);
     append(proof.steps, steps.verify(candidate.base, proof.head));
   }
   return {branch.name, handed,        waits ? handed : proof.tree, entry ? entry->name : "",
@@ -127,8 +128,11 @@ Results verify_hand_off(Pipeline& pipeline, const HandOff& hand_off, const Verif
                     .sources = work.sources,
                     .regenerate_all = work.operation == Operation::regen,
                     .title = "Rerun codegen"};
+    const bool has_head = work.head && objects.has(*work.head) && objects.tree_of(*work.head) == work.tree;
     const Candidate candidate{
-        base, {.head = objects.write_carrier(*work.tree, {base}, "backport"), .held = work.held}};
+        base,
+        {.head = has_head ? *work.head : objects.write_carrier(*work.tree, {base}, "backport"),
+         .held = work.held}};
     Result& result = results.emplace_back(start(plan).result);
     fail_on_error(result, [&] {
       verified.push_back(verify_candidate(pipeline, plan, candidate, request.entry, work.generated));

@@ -13,8 +13,8 @@ struct VerifyRequest {
 /// `backhaul verify`: the verify steps on the tip of each branch.
 Results verify_branches(Pipeline& pipeline, const Strings& targets, const VerifyRequest& request);
 
-/// `backhaul verify --hand-off`. It needs no token or network; a clone that has the base lends the steps its
-/// history and tags. Generators that have not run yet run first; the result carries their output.
+/// `backhaul verify --hand-off`. It needs no token or network.
+/// Generators that have not run yet run first; the result carries their output.
 Results verify_hand_off(Pipeline& pipeline, const HandOff& hand_off, const VerifyRequest& request);
 
 }  // namespace backhaul::backport

@@ -86,7 +86,7 @@ Outcome run_bot(git::Clone& clone, forge::Forge& forge, const backport::Settings
                             .queued = true,
                             .hand_off = bot.hand_off};
   if (intent.kind == Intent::Kind::nothing || intent.kind == Intent::Kind::check) {
-    if (prepares) backport::write_hand_off(clone.repo(), intent.policy, options, {});
+    if (prepares) backport::write_hand_off(clone, intent.policy, options, {});
     if (intent.kind == Intent::Kind::nothing) return {.notices = {intent.reason}};
     return prepares ? Outcome{.to_publish = true}
                     : run_check_event(pipeline_with({}), intent.requests[0].pull, bot.dry_run);

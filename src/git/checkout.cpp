@@ -168,26 +168,35 @@ void Checkout::reset(const Oid& commit) {
   }
 }
 
-void Checkout::export_inputs(const fs::path& folder) const {
+void Checkout::export_inputs(const fs::path& folder) {
   const Repository own(path(), without_repository(repo_.environment()), repo_.progress());
-  const std::string recent = fmt::format("--max-count={}", exported_commits);
-  const Oids listed = own.run_for_ids({{"rev-list", recent, "HEAD"}});
-  const std::set<Oid> commits(listed.begin(), listed.end());
   std::string manifest = fmt::format("url {}\n", inputs_.url());
-  for (const auto& line : split(own.run({{"rev-list", recent, "--parents", "HEAD"}}), '\n')) {
+  const auto list_commits = [&](const Strings& flags) {
+    Call call{{"rev-list", fmt::format("--max-count={}", exported_commits), "--stdin"}, "HEAD\n"};
+    append(call.args, flags);
+    for (const auto& id : exported_) call.input += fmt::format("^{}\n", id.hex());
+    return own.run(call);
+  };
+  std::string objects = list_commits({"--objects", "--filter=blob:none", "--missing=allow-any"});
+  const Strings lines = split(list_commits({"--parents"}), '\n');
+  std::set<Oid> commits;
+  for (const auto& line : lines) commits.emplace(line.substr(0, line.find(' ')));
+  for (const auto& line : lines) {
     const Strings ids = split(line, ' ');
-    const auto is_left_out = [&](const std::string& id) { return !commits.contains(Oid(id)); };
+    const auto is_left_out = [&](const std::string& id) {
+      return !commits.contains(Oid(id)) && !exported_.contains(Oid(id));
+    };
     if (inputs_.boundary().contains(Oid(ids[0])) || std::any_of(ids.begin(), ids.end(), is_left_out))
       manifest += fmt::format("shallow {}\n", ids[0]);
   }
-  std::string objects =
-      own.run({{"rev-list", recent, "--objects", "--filter=blob:none", "--missing=allow-any", "HEAD"}});
   for (const auto& [name, tag] : inputs_.tags()) {
     if (!commits.contains(tag.commit)) continue;
     manifest += fmt::format("tag {} {}\n", tag.object.hex(), name);
     objects += tag.object.hex() + "\n";
   }
+  exported_.merge(commits);
   for (auto part = std::next(parts_.begin()); part != parts_.end(); ++part) {
+    if (!exported_submodules_.insert(part->commit).second) continue;
     const Repository inner(part->files.path(), without_repository(repo_.environment()), repo_.progress());
     objects += inner.run({{"rev-list", "--objects", "HEAD"}});
   }

@@ -34,9 +34,9 @@ public:
   /// Deletes everything and checks out `commit`.
   void start_afresh(const Oid& commit);
 
-  /// Writes the recent history, tags and submodules into `folder`, for `import_build_inputs`.
-  /// Only for a checkout in which no command has run.
-  void export_inputs(const fs::path& folder) const;
+  /// Writes the recent history, tags and submodules into `folder`, for `import_build_inputs`. A later call
+  /// adds what another commit has beyond those. Only for a checkout in which no command has run.
+  void export_inputs(const fs::path& folder);
 
 private:
   /// The repository itself or one of its submodules.
@@ -56,6 +56,8 @@ private:
   fs::path place_;
   BuildInputs inputs_;
   std::list<Part> parts_;  ///< Each before its submodules.
+  std::set<Oid> exported_;
+  std::set<Oid> exported_submodules_;
 };
 
 /// Adds all that `Checkout::export_inputs` wrote to a new repository. Its history then lacks old files.

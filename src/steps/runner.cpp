@@ -36,9 +36,9 @@ std::string describe_failure(const Exit& exit, const policy::Step& step, bool sa
 }
 
 /// Names the project alike in all its clones, temporary ones too, so that they share their caches.
-std::string project_of(const git::Repository& repo, const Setting& setting) {
+std::string project_of(const git::Repository& repo, const RunnerOptions& options) {
   static const Pattern incidental(R"(^\w+://(?:[^/]*@)?|(?:\.git)?/*$)");
-  const auto url = repo.config().find(fmt::format("remote.{}.url", setting.upstream.remote));
+  const auto url = repo.config().find(fmt::format("remote.{}.url", options.upstream.remote));
   return incidental.replace(url != repo.config().end() ? url->second : repo.top().string(), "");
 }
 
@@ -57,24 +57,25 @@ std::string pinned_toolkit(const git::Objects& objects, const policy::Branch& br
   return cuda::version_from_file(objects.content(entry), *branch.ctk);
 }
 
-Runner::Runner(const git::Repository& repo, policy::Branch branch, const git::Oid& commit, Setting setting)
-    : repo_(repo), branch_(std::move(branch)), commit_(commit), setting_(std::move(setting)) {
-  const Environment user = without_credentials(setting_.environment, setting_.tokens);
-  for (const auto& name : setting_.withheld) {
+Runner::Runner(const git::Repository& repo, policy::Branch branch, const git::Oid& commit,
+               RunnerOptions options)
+    : repo_(repo), branch_(std::move(branch)), commit_(commit), options_(std::move(options)) {
+  const Environment user = without_credentials(options_.environment, options_.tokens);
+  for (const auto& name : options_.withheld) {
     const auto value = lookup(user, name);
     if (!value) continue;
     secrets_[name] = *value;
     // A short value is a setting, such as a region, and would match unrelated text.
-    if (value->size() >= 8) setting_.tokens.push_back(*value);
+    if (value->size() >= 8) options_.tokens.push_back(*value);
   }
-  setting_.environment = without_credentials(user, setting_.tokens);
-  for (const auto& name : setting_.withheld) setting_.environment.erase(name);
+  options_.environment = without_credentials(user, options_.tokens);
+  for (const auto& name : options_.withheld) options_.environment.erase(name);
 }
 
 git::Checkout& Runner::checkout() {
   if (checkout_) return *checkout_;
-  place_.emplace(setting_.environment, Strings{project_of(repo_, setting_), branch_.name});
-  return checkout_.emplace(repo_, commit_, place_->path(), setting_.upstream);
+  place_.emplace(options_.environment, Strings{project_of(repo_, options_), branch_.name});
+  return checkout_.emplace(repo_, commit_, place_->path(), options_.upstream);
 }
 
 void Runner::move_to(const git::Oid& commit) {
@@ -101,8 +102,8 @@ void Runner::follow_pin() {
 
 const std::string& Runner::toolkit_version() {
   if (!toolkit_version_) {
-    const bool from_matrix = setting_.entry && !setting_.entry->ctk.empty();
-    toolkit_version_ = from_matrix ? setting_.entry->ctk : pinned_toolkit(repo_.objects(), branch_, commit_);
+    const bool from_matrix = options_.entry && !options_.entry->ctk.empty();
+    toolkit_version_ = from_matrix ? options_.entry->ctk : pinned_toolkit(repo_.objects(), branch_, commit_);
   }
   return *toolkit_version_;
 }
@@ -111,7 +112,7 @@ const cuda::Search* Runner::toolkit_for(const policy::Step& step) {
   if (!step.toolkit || toolkit_version().empty()) return nullptr;
   if (!toolkit_)
     toolkit_ =
-        cuda::find_toolkit(toolkit_version(), setting_.toolkits, setting_.environment, repo_.progress());
+        cuda::find_toolkit(toolkit_version(), options_.toolkits, options_.environment, repo_.progress());
   return &*toolkit_;
 }
 
@@ -123,23 +124,23 @@ std::optional<std::string> Runner::obstacle(const policy::Step& step) {
 }
 
 Environment Runner::variables_for(const policy::Step& step) const {
-  Environment environment = setting_.environment;
+  Environment environment = options_.environment;
   environment["BACKHAUL_TARGET"] = branch_.name;
   overlay(environment, branch_.env);
-  if (setting_.entry) {
-    overlay(environment, setting_.entry->env);
-    if (!setting_.entry->python.empty()) environment["BACKHAUL_PYTHON"] = setting_.entry->python;
+  if (options_.entry) {
+    overlay(environment, options_.entry->env);
+    if (!options_.entry->python.empty()) environment["BACKHAUL_PYTHON"] = options_.entry->python;
   }
   overlay(environment, step.env);
   return environment;
 }
 
 cuda::Gpus Runner::gpus_for(const policy::Step& step) {
-  if (!gpus_) gpus_ = cuda::detect_gpus(setting_.environment);
+  if (!gpus_) gpus_ = cuda::detect_gpus(options_.environment);
   // The driver has applied the user's selection, but knows nothing of the policy's.
   const Environment variables = variables_for(step);
   const auto selection = variables.find("CUDA_VISIBLE_DEVICES");
-  if (selection == variables.end() || selection->second == lookup(setting_.environment, selection->first))
+  if (selection == variables.end() || selection->second == lookup(options_.environment, selection->first))
     return *gpus_;
   return cuda::visible_with(*gpus_, selection->second);
 }
@@ -159,8 +160,8 @@ void Runner::keep_log(const fs::path& log, StepResult& result) const {
   static const Pattern unsafe(R"([^\w.-]+)");
   const std::string name =
       fmt::format("{}-{}-{}.log", truncate(branch_.name, 80), commit_.brief(), truncate(result.name, 80));
-  result.log = setting_.logs / unsafe.replace(name, "-");
-  fs::create_directories(setting_.logs);
+  result.log = options_.logs / unsafe.replace(name, "-");
+  fs::create_directories(options_.logs);
   fs::copy_file(log, result.log, fs::copy_options::overwrite_existing);
 }
 
@@ -172,12 +173,12 @@ const BuildCache& Runner::cache() {
   } catch (const Error&) {
     // The file that pins the toolkit may hold conflict markers. A step that needs the toolkit says so.
   }
-  return cache_.emplace(setting_.environment, Strings{project_of(repo_, setting_), branch_.name, version},
+  return cache_.emplace(options_.environment, Strings{project_of(repo_, options_), branch_.name, version},
                         repo_.progress());
 }
 
 StepResult Runner::describe(const policy::Step& step, StepKind kind) {
-  StepResult result{.name = step.name, .kind = kind, .entry = setting_.entry ? setting_.entry->name : ""};
+  StepResult result{.name = step.name, .kind = kind, .entry = options_.entry ? options_.entry->name : ""};
   if (const auto lacking = obstacle(step)) {
     result.status = StepStatus::deferred;
     result.detail = *lacking;
@@ -199,9 +200,9 @@ Runner::Run Runner::run(const policy::Step& step, StepKind kind, const Environme
   if (result.status == StepStatus::deferred) return {result};
   const cuda::Search* search = toolkit_for(step);
   const fs::path work = checkout().path();
-  const UsersClone clone(setting_.clone != nullptr ? *setting_.clone : repo_,
+  const UsersClone clone(options_.clone != nullptr ? *options_.clone : repo_,
                          {place_->path(), cache().path()});
-  Command command{.argv = shell_command(step.run, setting_.environment),
+  Command command{.argv = shell_command(step.run, options_.environment),
                   .directory = work,
                   .environment = environment_for(step, clone),
                   .input = access.input,
@@ -211,14 +212,14 @@ Runner::Run Runner::run(const policy::Step& step, StepKind kind, const Environme
   std::optional<policy::Sandbox> sandbox = branch_.steps.sandbox;
   if (sandbox && access.network) sandbox->network = true;
   const Isolation isolation(
-      {checkout(), clone, setting_.environment, sandbox, search != nullptr ? &*search->toolkit : nullptr,
+      {checkout(), clone, options_.environment, sandbox, search != nullptr ? &*search->toolkit : nullptr,
        cache().path(), sandbox_scratch(), package_folders_},
       command, step.run);
 
   repo_.progress().note(
       fmt::format("{}: running {} step '{}'", branch_.name, step_kind_name(kind), step.name));
   const fs::path file = place_->path() / "step.log";
-  StepLog log(file, step.name, setting_.tokens, repo_.progress());
+  StepLog log(file, step.name, options_.tokens, repo_.progress());
   command = isolation.command();
   if (access.secrets) overlay(command.environment, secrets_);
   command.on_output = [&](std::string_view piece) { log.take(piece); };

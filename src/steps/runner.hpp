@@ -11,7 +11,7 @@ namespace backhaul::steps {
 
 class UsersClone;
 
-struct Setting {
+struct RunnerOptions {
   Environment environment;  ///< The user's.
   Strings tokens;           ///< Kept from the steps and out of their logs.
   policy::ToolkitOptions toolkits;
@@ -35,7 +35,7 @@ struct Access {
 /// when a step first needs them.
 class Runner {
 public:
-  Runner(const git::Repository& repo, policy::Branch branch, const git::Oid& commit, Setting setting);
+  Runner(const git::Repository& repo, policy::Branch branch, const git::Oid& commit, RunnerOptions options);
 
   [[nodiscard]] const git::Repository& repo() const { return repo_; }
   [[nodiscard]] const policy::Branch& branch() const { return branch_; }
@@ -76,7 +76,7 @@ private:
   const git::Repository& repo_;
   policy::Branch branch_;
   git::Oid commit_;
-  Setting setting_;
+  RunnerOptions options_;
   Environment secrets_;
   std::optional<CheckoutPlace> place_;
   std::optional<git::Checkout> checkout_;

@@ -104,7 +104,7 @@ StepResults verify(Runner& runner, const git::Oid& base, const std::string& last
     } else if (step.run.empty()) {
       results.push_back({.name = step.name,
                          .status = StepStatus::deferred,
-                         .detail = "it runs on GitHub, once the branch is pushed"});
+                         .detail = "it runs in the repository's CI, once the branch is pushed"});
     } else if (!step.tests.empty() && tests.empty()) {
       results.push_back({.name = step.name, .detail = "the change adds or edits none of its tests"});
     } else {

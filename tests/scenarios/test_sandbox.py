@@ -54,6 +54,12 @@ def test_listed_folders_can_be_read_but_not_written_and_do_not_reveal_the_clone(
     assert statuses(run) == [("test", "passed")]
 
 
+def test_what_a_step_writes_outside_its_checkout_does_not_reach_the_machine(pick, backhaul):
+    pick({"generate": [step("touch ~/written", outputs="gen/")], "verify": [step("test ! -e ~/written")]})
+
+    assert not (backhaul.home / "written").exists()
+
+
 @pytest.mark.parametrize(("network", "status"), [(True, "passed"), (False, "failed")])
 def test_the_network_can_be_cut_off(pick, network, status):
     with socket.create_server(("127.0.0.1", 0)) as server:
@@ -70,6 +76,16 @@ def test_the_toolkit_and_the_driver_are_there(pick, tmp_path):
     assert statuses(pick({"branches": {"rel": {"ctk": "92.9"}}, "verify": [test]}, env=env)) == [
         ("test", "passed")
     ]
+
+
+def test_folders_may_be_links_as_the_drivers_is_in_nvidias_images(pick, tmp_path):
+    cuda.driver(tmp_path / "nvidia/lib64")
+    (tmp_path / "nvidia/lib").symlink_to("lib64")
+    (tmp_path / "alias").symlink_to(tmp_path)
+    test = step(f"ls {tmp_path}/nvidia/lib/libcuda.so.1 && ! ls {tmp_path}/alias/$CLONE_NAME/.git", gpu=True)
+    policy = {"sandbox": {"read": [f"{tmp_path}/nvidia", f"{tmp_path}/alias"]}, "verify": [test]}
+
+    assert statuses(pick(policy, env={"LD_LIBRARY_PATH": tmp_path / "nvidia/lib"})) == [("test", "passed")]
 
 
 def test_a_sandbox_that_cannot_be_set_up_stops_the_run_with_the_remedy(pick, tmp_path):

@@ -1,25 +1,36 @@
 
 #include "backport/verify.hpp"
+#include "backport/handed_inputs.hpp"
 #include "backport/plan.hpp"
 #include "change_flags.hpp"
 #include "commands.hpp"
+#include "git/checkout.hpp"
 
 namespace backhaul::cli {
 
 namespace {
 
-/// A runner may have no clone, and then gets an empty repository for the hand-off's trees.
+/// It works in a temporary repository, filled from the hand-off. Only for a hand-off without history, as
+/// release 0.1.0 wrote them, does it use the clone that it is run in, if there is one.
 int verify_handed(Invocation& invocation, const backport::Options& options,
                   const backport::VerifyRequest& request) {
   const backport::HandOff hand_off = backport::load_hand_off(options.hand_off);
   backport::Settings settings = invocation.settings();
   settings.local = true;
   std::optional<Scratch> scratch;
-  if (backport::catch_failure([&] { invocation.repo(); })) {
+  const bool in_clone = !backport::catch_failure([&] { invocation.repo(); });
+  const fs::path inputs = backport::inputs_folder(options.hand_off);
+  if (!in_clone || fs::exists(inputs)) {
     settings.directory = scratch.emplace().path();
-    settings.logs = fs::absolute(options.hand_off / "logs");
+    settings.environment = git::without_repository(settings.environment);
+    settings.remote.clear();
+    settings.users_clone = in_clone ? &invocation.repo() : nullptr;
+    settings.logs =
+        in_clone ? invocation.repo().common_dir() / "backhaul/logs" : fs::absolute(options.hand_off / "logs");
     git::Repository::create(settings.directory, settings.environment);
   }
+  if (fs::exists(inputs))
+    git::import_build_inputs({settings.directory, settings.environment, invocation.console()}, inputs);
   Invocation offline(settings, invocation.console());
   if (settings.policy_file.empty()) offline.pin_policy(hand_off.policy);
   auto pipeline = offline.pipeline(options);

@@ -1,0 +1,75 @@
+"""Auto-merge lasts only as long as the proof of the backport's tree."""
+
+import pytest
+
+from support import cuda
+from support.samples import start, text
+from support.steps import step
+
+FIX = {"a.txt": text({3: "fixed"})}
+OWN_TESTS = step("true", "own tests", tests="tests/")
+
+
+@pytest.fixture
+def pick(project, backhaul):
+    """Sets the steps, picks #1 and returns the result and the backport."""
+    start(project)
+    project.merged_pull(FIX)
+
+    def run(steps, *flags, **options):
+        project.set_policy({"pull_request": {"auto_merge": "squash"}, **steps})
+        result = backhaul(project.clone(), "pick", 1, "--to", "rel", *flags, **options).result
+        [backport] = project.open_pulls()
+        return result, backport
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "flags", "stays"),
+    [
+        ({"verify": ["true"]}, {"verify": ["true"]}, [], True),
+        ({"verify": ["true"]}, {"verify": ["true"]}, ["--no-steps"], False),
+        ({"format": ["true"]}, {"format": ["true"]}, ["--no-steps"], False),
+        ({"verify": ["true"]}, {"verify": [step("true", gpu=True)]}, [], False),
+    ],
+)
+def test_a_rebuild_keeps_it_only_with_a_new_proof(project, pick, first, second, flags, stays):
+    assert pick(first)[1].auto_merge == "squash"
+    tip = project.commit("rel", {"b.txt": "moved on\n"})
+    result, backport = pick(second, "--refresh", *flags, env=cuda.NO_GPU)
+
+    assert (result["base"], bool(backport.auto_merge)) == (tip, stays)
+
+
+def test_a_rerun_turns_it_off_after_someone_else_has_pushed(project, pick):
+    _, backport = pick({"verify": ["true"]})
+    project.commit(backport.head, {"b.txt": "untested\n"})
+    result, backport = pick({"verify": ["true"]})
+
+    assert backport.auto_merge is None
+    assert result["warnings"] == [
+        "auto-merge was turned off, because the branch has changed since it was tested"
+    ]
+
+
+def test_without_a_verify_step_it_is_on_and_the_result_says_so(pick):
+    result, backport = pick({})
+
+    assert backport.auto_merge == "squash"
+    assert result["warnings"] == [
+        "auto-merge is on although no verify step has tested this; the policy has none"
+    ]
+
+
+@pytest.mark.parametrize(("steps", "method"), [(["true", OWN_TESTS], "squash"), ([OWN_TESTS], None)])
+def test_a_step_without_tests_to_run_neither_blocks_nor_proves(pick, steps, method):
+    assert pick({"verify": steps})[1].auto_merge == method
+
+
+def test_a_step_that_changed_the_tree_is_no_ground_for_it(project, pick):
+    result, backport = pick({"verify": [step("echo mended >b.txt && grep mended b.txt")]})
+
+    assert backport.auto_merge is None
+    assert "auto-merge is off, because step 'test' changed b.txt" in result["warnings"][0]
+    assert project.tree(backport.head) in backport.body

@@ -5,6 +5,7 @@
 #include "backhaul_version.hpp"
 #include "backhaul_workflows.hpp"
 #include "setup/other_tools.hpp"
+#include "setup/projects.hpp"
 #include "setup/release_branches.hpp"
 #include "setup/workflow.hpp"
 
@@ -14,12 +15,10 @@ namespace {
 /// Older lines are seldom alive, and a label reaches them without their being listed.
 constexpr size_t listed_lines = 4;
 
-constexpr const char* steps_to_add = R"(
-# To regenerate, build and test each backport before it is opened:
+constexpr const char* generator_to_add = R"(
+# To regenerate files on the release branch, in place of merging them:
 # generate:
 #   - {name: bindings, run: make generate, outputs: [generated/]}
-# verify:
-#   - {name: test, run: make test}
 )";
 
 Strings import_all(Draft& draft, const fs::path& top) {
@@ -88,12 +87,20 @@ Initialised initialise(git::Clone& clone, const InitOptions& options) {
   result.branches = draft.listed_branches();
   result.notes = draft.notes;
 
+  const SuggestedSteps steps = suggest_steps(clone.repo());
+  if (!steps.kinds.empty()) {
+    clone.progress().note(
+        fmt::format("the policy builds and tests with {}; `backhaul verify --policy FILE` tries its steps",
+                    join(steps.kinds, " and ")));
+  }
+
   Strings watched{draft.source()};
   append(watched, result.branches);
   const char* policy_path =
       fs::exists(top / ".github/backhaul.yaml") ? ".github/backhaul.yaml" : ".github/backhaul.yml";
   result.files[policy_path] = "# Check changes to this policy with `backhaul doctor --policy " +
-                              std::string(policy_path) + "`.\n" + draft.yaml() + steps_to_add;
+                              std::string(policy_path) + "`.\n" + draft.yaml() + steps.yaml +
+                              generator_to_add;
   result.files[".github/workflows/backhaul.yml"] =
       workflow_for(options, action_repository(options, result.notes), watched);
   if (options.dry_run) return result;

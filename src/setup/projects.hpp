@@ -1,0 +1,15 @@
+#pragma once
+
+#include "git/repository.hpp"
+
+namespace backhaul::setup {
+
+struct SuggestedSteps {
+  Strings kinds;     ///< Those that were recognised, such as `pytest` and `CMake`.
+  std::string yaml;  ///< The policy's `sandbox` and `verify`.
+};
+
+/// Steps that build and test the project in the working tree, going by the files at its top.
+SuggestedSteps suggest_steps(const git::Repository& repo);
+
+}  // namespace backhaul::setup

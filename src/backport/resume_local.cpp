@@ -16,6 +16,9 @@ public:
 
   bool will_run(const policy::Step& /*generator*/) override { return true; }
   Resolved resolve(const pick::Composition& /*work*/) override { return {}; }
+  Repaired repair(const pick::Context& /*context*/, const Backport& backport) override {
+    return {backport.candidate.value()};
+  }
   Proof regenerate(const Plan& /*plan*/, const Candidate& candidate) override {
     return {candidate.work.head, local_.tree, of_kinds({StepKind::generate, StepKind::format})};
   }

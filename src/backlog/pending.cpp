@@ -6,25 +6,21 @@
 #include "backport/plan.hpp"
 #include "backport/status_comment.hpp"
 #include "history/claims.hpp"
-#include "history/status.hpp"
+#include "history/exclusions.hpp"
 
 namespace backhaul::backlog {
 namespace {
 
-/// A merged pull request as a search by label shows it.
+/// A closed pull request as a search by label shows it. One that was not merged may have been pushed.
 struct Labelled {
   PullRequest pull;  ///< Only its number, backport labels and count of comments.
   int64_t merged_at = 0;
 };
 
-/// What one target has and has been offered. It is read once, so that a change which is done costs no
-/// request.
+/// The open backports of one target.
 struct TargetRecords {
-  std::set<long> settled;
   std::map<long, PullRequest> open;  ///< By source.
   long newest = 0;                   ///< Of backhaul's own open backports.
-  std::optional<std::map<long, bool>> backported;
-  int64_t parted_at = 0;
 };
 
 /// Finds the labelled pull requests that are still owed.
@@ -65,7 +61,7 @@ private:
       const auto asked = backport::labelled_targets(origin_, policy_, {label});
       if (std::none_of(asked.begin(), asked.end(), is_served)) continue;
       for (const auto& listed : forge_.pulls_with_label(label)) {
-        if (listed.merged_at == 0) continue;
+        if (listed.open) continue;
         const Labelled one{{.number = listed.number, .comments = listed.comments}, listed.merged_at};
         found.emplace(listed.number, one).first->second.pull.labels.push_back(label);
       }
@@ -85,15 +81,15 @@ private:
     };
     const auto open = records.open.find(source.pull.number);
     if (open == records.open.end())
-      return !records.settled.contains(source.pull.number) && is_due() &&
-             !is_in_history(source, target, records);
+      return !histories_.of(target).has_closed_backport(source.pull.number) && is_due() &&
+             is_still_needed(source, target);
     ++open_count_;
     return may_be_unfinished(source, open->second, records) && !is_outdated(open->second) && is_due();
   }
 
   TargetRecords& records_of(const std::string& target) {
     if (records_.contains(target)) return records_[target];
-    TargetRecords records{pulls_.settled(target)};
+    TargetRecords records;
     for (const auto& pull : pulls_.open(target)) {
       for (const long number : history::claimed_pulls(pull)) records.open.emplace(number, pull);
       if (read_marker(pull.body)) records.newest = std::max(records.newest, pull.number);
@@ -124,28 +120,21 @@ private:
            marker.base != origin_.tip(pull.base).value_or(git::Oid()).hex();
   }
 
-  /// Whether it landed before the branches parted, or `backhaul status` calls it backported. People adapt
-  /// what they backport by hand, so picking it again would conflict rather than come out empty.
-  bool is_in_history(const Labelled& source, const std::string& target, TargetRecords& records) {
-    if (!records.backported) read_history(target, records);
-    const auto found = records.backported->find(source.pull.number);
-    return found == records.backported->end() ? source.merged_at < records.parted_at : found->second;
-  }
-
-  void read_history(const std::string& target, TargetRecords& records) {
-    auto& backported = records.backported.emplace();
-    const git::Oids tips{origin_.fetch_branch(policy_.source), origin_.fetch_branch(target)};
-    const auto fork = origin_.connect(tips);
-    if (!fork) return;
-    constexpr int64_t day = 86400;  // For wrong clocks.
-    records.parted_at = clone_.objects().commit(*fork).commit_time - day;
-    const history::Divergence divergence =
-        history::read_divergence(clone_.repo(), origin_, policy_.branch(target), tips[0], tips[1]);
-    for (const auto& one :
-         history::assess(clone_.repo(), divergence, policy_, policy_.source, target, {}).changes) {
-      if (one.change.pr)
-        backported.emplace(*one.change.pr, true).first->second &= one.state == history::State::backported;
+  /// Whether history leaves something of it to backport, as far as it can tell without a request.
+  bool is_still_needed(const Labelled& source, const std::string& target) {
+    const long number = source.pull.number;
+    if (history::find_exclusion(policy_.branch(target), number, {}) != nullptr) return false;
+    const auto statuses =
+        histories_.of(target).about_listed({.number = number, .merged_at = source.merged_at});
+    if (!statuses) return true;
+    for (const auto& status : *statuses) {
+      if (status.blocks() && status.state != history::State::open && status.needs_decision.empty())
+        return true;
     }
+    if (!statuses->empty() && statuses->back().state != history::State::backported)
+      clone_.progress().note(
+          fmt::format("skipped #{} for {}: {}", number, target, statuses->back().evidence));
+    return false;
   }
 
   git::Clone& clone_;
@@ -155,6 +144,7 @@ private:
   bool refresh_;
   git::Origin& origin_ = clone_.origin();
   backport::BackportPulls pulls_{clone_, policy_, forge_};
+  backport::Histories histories_{clone_, policy_, &forge_};
   Strings served_ = targets_;
   std::map<std::string, TargetRecords> records_;
   size_t open_count_ = 0;

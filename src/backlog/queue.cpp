@@ -122,7 +122,7 @@ private:
       std::erase_if(request.targets, [&](const backport::Target& target) {
         return !backport::is_wanted(clone_.origin(), policy_, request.pull, target.name);
       });
-      if (request.pull.merged && !request.targets.empty()) {
+      if (!request.pull.open && !request.targets.empty()) {
         requests.push_back(std::move(request));
       } else {
         --left_;

@@ -8,6 +8,7 @@
 #include "backport/naming.hpp"
 #include "backport/plan.hpp"
 #include "backport/prove.hpp"
+#include "backport/verdicts.hpp"
 #include "history/claims.hpp"
 #include "pick/landing_order.hpp"
 #include "report/escape.hpp"
@@ -99,7 +100,12 @@ private:
       if (unread.error) leave_out(unread);
     }
     pick::sort_by_landing(clone_.repo(), clone_.origin(), changes);
-    return changes;
+    Changes wanted;
+    for (const auto& change : changes) {
+      const Plan plan = without_unwanted(pipeline_.histories.of(empty_.target), plan_of({change}), true);
+      plan.stop ? leave_out(backport::start(plan).result) : append(wanted, plan.sources);
+    }
+    return wanted;
   }
 
   /// Tries each change on top of the last one that applied.
@@ -168,9 +174,10 @@ private:
                                        empty_.target, count, changes.size()));
     const Plan plan = plan_of({changes.begin(), changes.begin() + static_cast<long>(count)});
     backport::LocalSteps steps(clone_, bisecting_, pipeline_.settings, pipeline_.options, plan);
-    const auto candidate =
-        compose(context_for(clone_, bisecting_, pipeline_.options, plan.target, *plan.base),
-                pipeline_.options, plan, &steps);
+    const auto candidate = compose(
+        pipeline_.histories.inform(
+            context_for(clone_, bisecting_, pipeline_.options, plan.target, *plan.base), plan.sources),
+        pipeline_.options, plan, &steps);
     return prove(clone_.objects(), bisecting_, pipeline_.options, plan, candidate, steps);
   }
 

@@ -29,13 +29,13 @@ std::vector<Decision> decisions_for(git::Clone& clone, const policy::Policy& pol
   std::vector<Decision> decisions;
   for (const auto& one : status.changes) {
     const bool is_owed = one.state == history::State::owed;
-    if (!is_owed && !(unlabelled && one.state == history::State::not_requested &&
-                      looks_like_fix_for(clone.objects(), one.change, status.tip)))
+    if (!is_owed && !(unlabelled && one.state == history::State::not_requested && !one.left_out &&
+                      (one.suggested || looks_like_fix_for(clone.objects(), one.change, status.tip))))
       continue;
     // A rebased pull request comes once for each of its commits.
     if (!decisions.empty() && one.change.pr && decisions.back().change.pr == one.change.pr) continue;
     decisions.push_back({one.change, one.author,
-                         is_owed
+                         is_owed || one.suggested
                              ? one.evidence
                              : "nobody asked for it, but it looks like a fix to code that the branch has"});
   }

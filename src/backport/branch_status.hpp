@@ -2,7 +2,8 @@
 
 #include "forge/forge.hpp"
 #include "git/clone.hpp"
-#include "history/status.hpp"
+#include "model/change.hpp"
+#include "model/status.hpp"
 
 namespace backhaul::backport {
 
@@ -11,9 +12,18 @@ namespace backhaul::backport {
 history::BranchStatus branch_status(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,
                                     const std::string& branch, const std::string& milestone = "");
 
+/// The same for several branches, each with the fixes that it lacks and an older release line has.
+std::vector<history::BranchStatus> branch_statuses(git::Clone& clone, const policy::Policy& policy,
+                                                   forge::Forge* forge, const Strings& branches,
+                                                   const std::string& milestone);
+
 /// The changes that a branch is owed and has no part of, nor an open backport for, in landing order. A merge
 /// commit stands for its pull request, and a rebased pull request comes once for each missing commit.
 Changes owed_changes(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,
                      const std::string& branch);
+
+/// Where one change stands on each of these branches.
+std::vector<history::Whereabouts> locate(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,
+                                         const Change& change, const Strings& branches);
 
 }  // namespace backhaul::backport

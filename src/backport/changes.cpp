@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "git/range.hpp"
+#include "history/records.hpp"
 #include "pick/landed.hpp"
 #include "pick/landing_order.hpp"
 
@@ -103,7 +105,10 @@ Changes ChangeReader::landed(const std::vector<PullRequest>& pulls, const String
   git::Origin& origin = clone_.origin();
   git::Oids wanted;
   int depth = 1;
+  std::map<long, git::Oids> pushed;
   for (const auto& pull : pulls) {
+    if (!pull.open && !pull.merged) pushed[pull.number] = pushed_commits(pull);
+    if (!pushed[pull.number].empty()) continue;
     if (!pull.merged || !git::Oid::is_valid(pull.merge_commit)) {
       throw Error(
           ErrorKind::refused, fmt::format("#{} is not merged", pull.number),
@@ -129,8 +134,26 @@ Changes ChangeReader::landed(const std::vector<PullRequest>& pulls, const String
   origin.fetch(wanted, depth);
   asking_.get();
   Changes changes;
-  for (const auto& pull : pulls) changes.push_back(pick::landed_change(clone_.repo(), *forge_, pull));
+  for (const auto& pull : pulls) {
+    const git::Oids& commits = pushed[pull.number];
+    changes.push_back(commits.empty() ? pick::landed_change(clone_.repo(), *forge_, pull)
+                                      : Change{pull.number, commits, pull.title, pull});
+  }
   return changes;
+}
+
+git::Oids ChangeReader::pushed_commits(const PullRequest& pull) {
+  git::Origin& origin = clone_.origin();
+  const auto tip = origin.tip(pull.base) ? origin.tip(pull.base) : origin.tip(origin.default_branch());
+  if (!tip || !git::Oid::is_valid(pull.head_commit)) return {};
+  const git::Oid head(pull.head_commit);
+  if (!origin.connect({*tip, head})) return {};
+  git::fetch_range(clone_.repo(), origin, *tip, {head});
+  const history::History since(clone_.repo(), *tip, {head});
+  git::Oids commits;
+  for (const size_t at : history::find_pushed_landings(since, *forge_, pull.number))
+    commits.push_back(since.landings[at].id());
+  return commits;
 }
 
 git::Oid ChangeReader::commit_named(const std::string& revision) {

@@ -38,17 +38,6 @@ void choose_regenerated(const pick::Context& context, const Options& options, St
   }
 }
 
-/// Whether the target's path rules dropped every file that the changes touch.
-bool is_ruled_out(const git::Objects& objects, const Result& result) {
-  std::set<std::string> dropped;
-  for (const auto& one : result.resolutions) {
-    if (one.rule == Rule::skip || !one.dropped.empty()) dropped.insert(one.path);
-  }
-  const Strings touched = paths_changed_by(objects, commits_of(result.sources));
-  return !touched.empty() && std::all_of(touched.begin(), touched.end(),
-                                         [&](const auto& path) { return dropped.contains(path); });
-}
-
 }  // namespace
 
 pick::Context context_for(git::Clone& clone, const policy::Policy& policy, const Options& options,
@@ -126,6 +115,17 @@ Candidate run_resolver(const pick::Context& context, Candidate candidate, StepSo
   return candidate;
 }
 
+bool is_ruled_out(const git::Objects& objects, const git::Oids& commits,
+                  const std::vector<Resolution>& resolutions) {
+  std::set<std::string> dropped;
+  for (const auto& one : resolutions) {
+    if (one.rule == Rule::skip || !one.dropped.empty()) dropped.insert(one.path);
+  }
+  const Strings touched = paths_changed_by(objects, commits);
+  return !touched.empty() && std::all_of(touched.begin(), touched.end(),
+                                         [&](const auto& path) { return dropped.contains(path); });
+}
+
 Result with_candidate(const git::Objects& objects, Result result, const Candidate& candidate) {
   const pick::Composition& work = candidate.work;
   result.resolutions = work.resolutions;
@@ -143,7 +143,7 @@ Result with_candidate(const git::Objects& objects, Result result, const Candidat
   } else if (result.sources.empty() || !changes_nothing) {
     if (work.head != candidate.base) result.head = work.head;
     result.status = result.needs_review() ? Status::resolved : Status::clean;
-  } else if (is_ruled_out(objects, result)) {
+  } else if (is_ruled_out(objects, commits_of(result.sources), result.resolutions)) {
     result.status = Status::skipped;
     result.warnings.push_back(
         fmt::format("the path rules of {} leave nothing of this change", result.target));

@@ -27,6 +27,10 @@ git::Oid name_in_markers(git::Objects& objects, const pick::Composition& work, c
 /// Settles conflicts with the policy's resolver until it fails or none is left.
 Candidate run_resolver(const pick::Context& context, Candidate candidate, StepSource& steps);
 
+/// Whether the target's path rules dropped something from every file that the commits touch.
+bool is_ruled_out(const git::Objects& objects, const git::Oids& commits,
+                  const std::vector<Resolution>& resolutions);
+
 /// `result` with what the candidate holds, and the status that follows from that.
 Result with_candidate(const git::Objects& objects, Result result, const Candidate& candidate);
 

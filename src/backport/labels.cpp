@@ -32,12 +32,20 @@ std::vector<Target> labelled_targets(git::Origin& origin, const policy::Policy& 
   return targets;
 }
 
-std::optional<std::string> why_labels_are_ignored(const policy::Policy& policy, const PullRequest& pull,
-                                                  std::string_view remedy) {
+std::optional<std::string> why_labels_are_ignored(git::Origin& origin, const policy::Policy& policy,
+                                                  const PullRequest& pull, std::string_view remedy) {
   if (pull.base == policy.source) return std::nullopt;
   if (read_marker(pull.body)) {
     return fmt::format("#{} is a backport itself, and a backport triggers no other; {} overrides that",
                        pull.number, remedy);
+  }
+  // Its base may have been renamed since, or merged into the source.
+  if (git::Oid::is_valid(pull.merge_commit) && origin.tip(policy.source)) {
+    const git::Oid merge(pull.merge_commit);
+    std::optional<git::Oid> common;
+    // The commit may be gone with its branch.
+    catch_failure([&] { common = origin.connect({merge, origin.fetch_branch(policy.source)}); });
+    if (common == merge) return std::nullopt;
   }
   return fmt::format("#{} went into {} and not {}, so its labels ask for nothing; {} overrides that",
                      pull.number, pull.base, policy.source, remedy);
@@ -51,14 +59,9 @@ bool is_wanted(git::Origin& origin, const policy::Policy& policy, const PullRequ
     return one.name == target && (branch.state == policy::State::active ||
                                   (branch.state == policy::State::frozen && one.asked == Asked::explicitly));
   };
-  const auto excludes = [&](const policy::Exclusion& exclusion) {
-    return exclusion.change == std::to_string(pull.number) ||
-           (exclusion.change.size() >= 7 && pull.merge_commit.starts_with(exclusion.change));
-  };
   // A pull request that was only seen in a list has no base yet.
-  return std::any_of(asked.begin(), asked.end(), is_taken) &&
-         std::none_of(branch.exclude.begin(), branch.exclude.end(), excludes) && origin.tip(target) &&
-         target != policy.source && (pull.base.empty() || !why_labels_are_ignored(policy, pull));
+  return std::any_of(asked.begin(), asked.end(), is_taken) && origin.tip(target) && target != policy.source &&
+         (pull.base.empty() || !why_labels_are_ignored(origin, policy, pull));
 }
 
 Strings names_of(const std::vector<Target>& targets) {

@@ -12,10 +12,10 @@ std::vector<Target> labelled_targets(git::Origin& origin, const policy::Policy& 
 
 /// Why labels on this pull request ask for nothing, if so: it is a backport itself, or is not for the source.
 /// `remedy` is how the user can ask all the same.
-std::optional<std::string> why_labels_are_ignored(const policy::Policy& policy, const PullRequest& pull,
-                                                  std::string_view remedy = "--to");
+std::optional<std::string> why_labels_are_ignored(git::Origin& origin, const policy::Policy& policy,
+                                                  const PullRequest& pull, std::string_view remedy = "--to");
 
-/// Whether the labels ask for a branch that takes the request and does not exclude the pull request.
+/// Whether the labels ask for a branch that takes the request.
 bool is_wanted(git::Origin& origin, const policy::Policy& policy, const PullRequest& pull,
                const std::string& target);
 

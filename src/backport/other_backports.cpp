@@ -6,8 +6,8 @@
 #include "backport/paused_work.hpp"
 #include "backport/pulls.hpp"
 #include "history/claims.hpp"
+#include "model/change.hpp"
 #include "pick/newer_backport.hpp"
-#include "pick/presence.hpp"
 
 namespace backhaul::backport {
 namespace {
@@ -81,10 +81,9 @@ void add_paused(const git::Repository& repo, const PauseFolder& folder, const Pl
     return;
   const pick::Composition& work = state.candidate.work;
   const PausedWork done = read_paused_work(repo, folder, work);
-  const git::Oid head = done.objection
-                            ? work.head
-                            : repo.objects().write_carrier(done.worktree.tree, {work.head},
-                                                           pick::origin_line(work.remaining.at(0)));
+  const git::Oid head = done.objection ? work.head
+                                       : repo.objects().write_carrier(done.worktree.tree, {work.head},
+                                                                      origin_line(work.remaining.at(0)));
   found.push_back(as_other_backport(repo, state.plan.target, state.candidate.base, head, "paused"));
 }
 

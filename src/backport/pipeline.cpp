@@ -17,6 +17,7 @@
 #include "backport/prove.hpp"
 #include "backport/publish.hpp"
 #include "backport/repair.hpp"
+#include "backport/verdicts.hpp"
 #include "backport/waiting.hpp"
 #include "pick/newer_backport.hpp"
 #include "pick/prerequisites.hpp"
@@ -46,20 +47,18 @@ void Pipeline::prepare(Backport& backport, StepSource* steps, const std::functio
   fail_on_error(result, [&] {
     choose_branch(backport);
     if (forge() != nullptr) look_for_open_pull(backport);
+    if (result.can_proceed() && !backport.candidate) consult_history(backport);
     if (!result.can_proceed()) return;
 
     LocalSteps local(clone, policy, settings, options, backport.plan);
     StepSource& source = steps != nullptr ? *steps : local;
     make_candidate(backport, &source);
 
-    if (forge() != nullptr && backport.plan.operation == Operation::pick) {
+    if (forge() != nullptr && options.queued && backport.plan.operation == Operation::pick &&
+        (result.status == Status::resolved || !result.prerequisites.empty())) {
+      catch_up();
       BackportPulls pulls(clone, policy, *forge());
-      if (result.status != Status::present && !backport.candidate->by_person)
-        result = pulls.unless_merged(context_of(backport), result);
-      if (options.queued && (result.status == Status::resolved || !result.prerequisites.empty())) {
-        catch_up();
-        result = unless_waiting(context_of(backport), *forge(), pulls, result);
-      }
+      result = unless_waiting(context_of(backport), histories.of(result.target), *forge(), pulls, result);
     }
     if (result.can_proceed() || result.status == Status::conflict) repair(backport, source);
     if (result.can_proceed() && !backport.proof) {
@@ -171,8 +170,10 @@ Result Pipeline::try_out(Plan plan) {
 }
 
 pick::Context Pipeline::context_of(const Backport& backport) {
-  return context_for(clone, policy, options, backport.plan.target, backport.plan.base.value(),
-                     backport.candidate ? backport.candidate->regenerated : Globs());
+  return histories.inform(
+      context_for(clone, policy, options, backport.plan.target, backport.plan.base.value(),
+                  backport.candidate ? backport.candidate->regenerated : Globs()),
+      backport.plan.sources);
 }
 
 pick::Context Pipeline::reusing_context_of(const Backport& backport) {
@@ -237,6 +238,25 @@ void Pipeline::look_for_open_pull(Backport& backport) {
     append(result.warnings, finish_interrupted(*forge(), policy, backport.plan.sources, *pull));
 }
 
+void Pipeline::consult_history(Backport& backport) {
+  Plan& plan = backport.plan;
+  if (plan.sources.empty()) return;
+  history::BranchHistory& history = histories.of(plan.target);
+  for (const auto& change : plan.sources) {
+    // An earlier backport leaves a comment that names its target, even if it left no other trace.
+    const auto comments = change.pull && forge() != nullptr ? forge()->comments_on(*change.pull)
+                                                            : std::vector<forge::Comment>();
+    const bool was_announced = std::any_of(comments.begin(), comments.end(), [&](const auto& comment) {
+      return contains(comment.body, plan.target);
+    });
+    history.about(change, was_announced ? history::Look::thorough : history::Look::quick);
+  }
+  if (plan.asked != Asked::by_label) return;
+  plan = without_unwanted(history, plan, options.queued);
+  for (const auto& warning : plan.warnings) add_once(backport.result.warnings, warning);
+  backport.result = stopped(backport.result, plan.stop);
+}
+
 /// Composes, and meets a conflict with prerequisites and the resolver as the options allow.
 void Pipeline::make_candidate(Backport& backport, StepSource* steps) {
   auto& candidate = backport.candidate;
@@ -258,6 +278,7 @@ void Pipeline::make_candidate(Backport& backport, StepSource* steps) {
   result = with_candidate(clone.objects(), result, *candidate);
   if (const Change* change = result.conflicting_change())
     candidate->work.marked_tree = name_in_markers(clone.objects(), candidate->work, *change);
+  if (!result.sources.empty()) result = with_verdicts(histories.of(result.target), result, policy.source);
   if (candidate->has_conflicts()) result.reproduce = reproduce_command(settings, options, backport.plan);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "backport/changes.hpp"
+#include "backport/histories.hpp"
 #include "backport/pulls.hpp"
 #include "backport/step_source.hpp"
 
@@ -51,11 +52,13 @@ public:
   const ForgeSource forge;
   const Settings settings;
   const Options options;
+  Histories histories{clone, policy, forge};
 
 private:
   pick::Context context_of(const Backport& backport);
   void choose_branch(Backport& backport);
   void look_for_open_pull(Backport& backport);
+  void consult_history(Backport& backport);
   void make_candidate(Backport& backport, StepSource* steps);
   Changes find_prerequisites(Backport& backport);
   void repair(Backport& backport, StepSource& steps);

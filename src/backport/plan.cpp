@@ -67,7 +67,8 @@ Backports plan_picks(git::Clone& clone, const policy::Policy& policy, const Stri
     const auto labelled = labelled_targets(origin, policy, change.pull->labels);
     if (labelled.empty())
       clone.progress().note(fmt::format("{} has no backport label; --to names a branch", change.reference()));
-    const auto ignored = why_labels_are_ignored(policy, *change.pull);
+    const auto ignored =
+        labelled.empty() ? std::nullopt : why_labels_are_ignored(origin, policy, *change.pull);
     for (const auto& target : labelled) {
       if (!ignored) {
         owed[target.name].push_back(change);

@@ -6,6 +6,7 @@
 #include "backport/compose.hpp"
 #include "backport/description.hpp"
 #include "backport/destination.hpp"
+#include "backport/histories.hpp"
 #include "backport/prove.hpp"
 #include "backport/pulls.hpp"
 #include "backport/remote_steps.hpp"
@@ -107,12 +108,14 @@ private:
                   "Put {target} in `pull_request.branch`.");
     }
     const Candidate& candidate = *backport_.candidate;
+    Histories histories(clone_, policy_, static_cast<forge::Forge*>(nullptr));
     return std::any_of(
                pulls.begin(), pulls.end(),
                [&](const auto& pull) { return is_untouched(pull) && pull.head_commit == tip.hex(); }) ||
-           pick::is_reproducible(
-               context_for(clone_, policy_, options_, result_.target, candidate.base, candidate.regenerated),
-               tip, commits_of(result_.sources));
+           pick::is_reproducible(histories.inform(context_for(clone_, policy_, options_, result_.target,
+                                                              candidate.base, candidate.regenerated),
+                                                  result_.sources),
+                                 tip, commits_of(result_.sources));
   }
 
   void push() {

@@ -4,12 +4,9 @@
 
 #include "backport/destination.hpp"
 #include "history/claims.hpp"
-#include "pick/presence.hpp"
 
 namespace backhaul::backport {
 namespace {
-
-using State = forge::PullQuery::State;
 
 size_t count_claims(const PullRequest& pull, const Changes& changes, history::Claim kind) {
   return std::count_if(changes.begin(), changes.end(),
@@ -44,18 +41,8 @@ std::vector<PullRequest> BackportPulls::open(const std::string& target) {
 }
 
 std::vector<PullRequest> BackportPulls::from_branch(const std::string& branch) {
-  return forge_.list_pulls({.state = State::any, .head = branch, .head_repository = push_repository_});
-}
-
-std::set<long> BackportPulls::settled(const std::string& target) {
-  std::set<long> numbers;
-  for (const auto& pull : forge_.list_pulls({.state = State::closed, .base = target})) {
-    const auto marker = read_marker(pull.body);
-    const bool merged_in_part = pull.merged && marker && !marker->unpicked.empty();
-    if (merged_in_part || !(pull.merged || is_believed(pull))) continue;
-    for (const long number : history::claimed_pulls(pull)) numbers.insert(number);
-  }
-  return numbers;
+  return forge_.list_pulls(
+      {.state = forge::PullQuery::State::any, .head = branch, .head_repository = push_repository_});
 }
 
 /// Whether the plan is an open backport with more changes added, which it may then replace.
@@ -101,37 +88,6 @@ bool BackportPulls::should_rebuild(const PullRequest& pull, const Plan& plan, co
   // What `regen`, `sync` and `bump` produce depends on more than their request.
   return plan.operation != Operation::pick || marker.unfinished || grows(plan, pull) ||
          (options.refresh && marker.base != plan.base->hex());
-}
-
-Result BackportPulls::unless_merged(const pick::Context& context, Result result) {
-  // A backport leaves a comment that names its target, so a first, clean pick needs no request.
-  const auto was_announced = [&](const PullRequest& source) {
-    const auto comments = forge_.comments_on(source);
-    return std::any_of(comments.begin(), comments.end(),
-                       [&](const auto& comment) { return contains(comment.body, result.target); });
-  };
-  const auto sources = pulls_of(result.sources);
-  const bool struggled = result.status == Status::conflict || result.status == Status::resolved;
-  if (!struggled && std::none_of(sources.begin(), sources.end(), was_announced)) return result;
-  for (const auto& pull : from_branch(result.branch)) {
-    if (pull.base != result.target || !git::Oid::is_valid(pull.merge_commit) ||
-        count_claims(pull, result.sources, history::Claim::firm) < result.sources.size())
-      continue;
-    const git::Oid merge(pull.merge_commit);
-    context.origin.fetch({merge});
-    if (!pick::history_has(context, context.repo.objects().commit(merge))) continue;
-    if (const auto marker = read_marker(pull.body); marker && !marker->unpicked.empty()) {
-      result.warnings.push_back(fmt::format("its backport #{} is merged, but was opened without {}",
-                                            pull.number, summarise(marker->unpicked)));
-      continue;
-    }
-    return {.target = result.target,
-            .status = Status::present,
-            .sources = result.sources,
-            .base = result.base,
-            .warnings = {fmt::format("its backport #{} is merged", pull.number)}};
-  }
-  return result;
 }
 
 }  // namespace backhaul::backport

@@ -18,8 +18,8 @@ public:
   /// Those, open or closed, that were made from a backport's branch.
   std::vector<PullRequest> from_branch(const std::string& branch);
 
-  /// The source pull requests whose backport was merged, or closed by people who did not want it.
-  std::set<long> settled(const std::string& target);
+  /// Whether it is from this repository, from the policy's fork, or by the repository's own people.
+  [[nodiscard]] bool is_believed(const PullRequest& pull) const;
 
   /// Whether its branch is in the repository that backports are pushed to.
   [[nodiscard]] bool is_from_here(const PullRequest& pull) const;
@@ -40,12 +40,7 @@ public:
   /// Whether a run should replace the plan's own pull request, rather than leave it as it is.
   [[nodiscard]] bool should_rebuild(const PullRequest& pull, const Plan& plan, const Options& options) const;
 
-  /// `result`, or `present` if its backport was merged and has not been reverted. Content cannot always
-  /// tell: a reviewer may have adapted it, and a squash drops the `cherry picked from` lines.
-  Result unless_merged(const pick::Context& context, Result result);
-
 private:
-  [[nodiscard]] bool is_believed(const PullRequest& pull) const;
   [[nodiscard]] bool grows(const Plan& plan, const PullRequest& pull) const;
 
   const policy::Policy& policy_;

@@ -5,14 +5,13 @@
 #include "backport/labels.hpp"
 #include "history/claims.hpp"
 #include "pick/prerequisites.hpp"
-#include "pick/presence.hpp"
 
 namespace backhaul::backport {
 namespace {
 
 /// What a backport would be waiting for, in words, if `change` is on its way.
-std::optional<std::string> progress_of(const pick::Context& context, forge::Forge& forge,
-                                       BackportPulls& pulls, const Change& change) {
+std::optional<std::string> progress_of(const pick::Context& context, history::BranchHistory& history,
+                                       forge::Forge& forge, BackportPulls& pulls, const Change& change) {
   const std::string& target = context.branch.name;
   for (const auto& backport : pulls.open(target)) {
     if (history::claim_on(backport, change) != history::Claim::none)
@@ -22,16 +21,18 @@ std::optional<std::string> progress_of(const pick::Context& context, forge::Forg
   std::optional<PullRequest> pull = change.pull;
   if (!pull && change.pr) pull = forge.pull_that_landed(change.commits.back().hex());
   if (!pull || !is_wanted(context.origin, context.policy, *pull, target) ||
-      pulls.settled(target).contains(pull->number) ||
-      pick::history_has(context, context.repo.objects().commit(change.commits.back())))
+      history.has_closed_backport(pull->number))
     return std::nullopt;
+  const history::ChangeStatus status =
+      history.about({pull->number, change.commits, change.title, pull}, history::Look::thorough).back();
+  if (status.state != history::State::owed || !status.needs_decision.empty()) return std::nullopt;
   return fmt::format("{}, which is still to be backported", change.reference());
 }
 
 }  // namespace
 
-Result unless_waiting(const pick::Context& context, forge::Forge& forge, BackportPulls& pulls,
-                      Result result) {
+Result unless_waiting(const pick::Context& context, history::BranchHistory& history, forge::Forge& forge,
+                      BackportPulls& pulls, Result result) {
   Changes needed = result.prerequisites;
   if (result.status == Status::resolved) {
     // Inference got round the missing lines, but the result would conflict with their own backport.
@@ -40,7 +41,7 @@ Result unless_waiting(const pick::Context& context, forge::Forge& forge, Backpor
   }
   Strings awaited;
   for (const auto& change : needed) {
-    const auto progress = progress_of(context, forge, pulls, change);
+    const auto progress = progress_of(context, history, forge, pulls, change);
     if (!progress) return result;
     add_once(awaited, "it waits for " + *progress);
   }

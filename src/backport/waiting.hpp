@@ -1,11 +1,13 @@
 #pragma once
 
 #include "backport/pulls.hpp"
+#include "history/branch_history.hpp"
 
 namespace backhaul::backport {
 
 /// `result`, or `waiting` if git conflicts on it only for want of changes that are on their way to its
 /// target.
-Result unless_waiting(const pick::Context& context, forge::Forge& forge, BackportPulls& pulls, Result result);
+Result unless_waiting(const pick::Context& context, history::BranchHistory& history, forge::Forge& forge,
+                      BackportPulls& pulls, Result result);
 
 }  // namespace backhaul::backport

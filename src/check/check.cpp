@@ -54,8 +54,8 @@ std::vector<backport::Target> targets_to_try(backport::Pipeline& pipeline, Check
   for (const auto& target : targets) chosen.push_back({target, backport::Asked::explicitly});
   if (!targets.empty()) return chosen;
   chosen = backport::labelled_targets(pipeline.clone.origin(), pipeline.policy, check.pull.labels);
-  if (const auto why = backport::why_labels_are_ignored(pipeline.policy, check.pull);
-      why && !chosen.empty()) {
+  if (!chosen.empty() &&
+      backport::why_labels_are_ignored(pipeline.clone.origin(), pipeline.policy, check.pull)) {
     check.warnings.push_back(
         fmt::format("its backport labels ask for nothing, since it is not for {}", pipeline.policy.source));
     chosen.clear();

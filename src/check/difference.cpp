@@ -4,8 +4,8 @@
 
 #include "git/merge.hpp"
 #include "history/claims.hpp"
+#include "model/change.hpp"
 #include "pick/landing_order.hpp"
-#include "pick/presence.hpp"
 
 namespace backhaul::check {
 namespace {
@@ -38,7 +38,7 @@ Changes sources_of(backport::Pipeline& pipeline, Check& check, const git::Oid& b
   const bool names_pulls = !sources.empty();
   for (const auto& id :
        pipeline.clone.repo().run_for_ids({{"rev-list", "--reverse", after.hex(), "^" + before.hex()}})) {
-    const git::Oids origins = pick::origins_in(pipeline.clone.objects().commit(id).message);
+    const git::Oids origins = origins_in(pipeline.clone.objects().commit(id).message);
     if (origins.empty() || has(commits_of(sources), origins[0])) continue;
     add(origins[0].brief(), [&] {
       if (!pipeline.clone.objects().has(origins[0]) && !pipeline.forge()->find_commit(origins[0].hex()))

@@ -39,8 +39,8 @@ Change head_change(git::Clone& clone, forge::Forge& forge, const PullRequest& pu
 backlog::Request RequestReader::automatic(const PullRequest& pull) {
   std::vector<backport::Target> asked = backport::labelled_targets(clone_.origin(), policy_, pull.labels);
   for (const auto& target : inputs_.targets()) asked.push_back({target, Asked::by_label});
-  if (const auto why = backport::why_labels_are_ignored(policy_, pull, "/backport BRANCH");
-      why && !asked.empty()) {
+  if (asked.empty()) return {pull};
+  if (const auto why = backport::why_labels_are_ignored(clone_.origin(), policy_, pull, "/backport BRANCH")) {
     clone_.progress().note(*why);
     return {pull};
   }

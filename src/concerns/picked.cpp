@@ -1,7 +1,7 @@
 #include "concerns/picked.hpp"
 
+#include "model/change.hpp"
 #include "pick/file_texts.hpp"
-#include "pick/presence.hpp"
 #include "pick/renames.hpp"
 
 namespace backhaul::concerns {
@@ -14,7 +14,7 @@ Picked::Picked(const pick::Context& picked_in, const git::Oids& commits, const p
   std::map<git::Oid, git::Commit> picks;
   for (git::Oid id = composition.head; id != context.base;) {
     const git::Commit commit = objects.commit(id);
-    const git::Oids origins = pick::origins_in(commit.message);
+    const git::Oids origins = origins_in(commit.message);
     if (!origins.empty()) picks.emplace(origins.back(), commit);
     id = commit.parents.at(0);
   }

@@ -2,6 +2,7 @@
 
 #include "git/origin.hpp"
 #include "history/lines.hpp"
+#include "history/messages.hpp"
 #include "model/change.hpp"
 #include "policy/policy.hpp"
 
@@ -11,25 +12,37 @@ namespace backhaul::history {
 struct FileEdit {
   std::string path;  ///< Where it belongs on the release branch, after `move` rules.
   std::string name;  ///< The same for every name that the file has had on either branch.
+  std::optional<git::Entry> before;
   std::optional<git::Entry> after;
-  bool is_new = false;
-  Lines lines;
   std::string moved_from;  ///< Empty unless a new name is all that the file gets.
+  bool is_read = false;    ///< Until then it has no lines.
+  Lines lines;
 };
 
 /// One commit of a branch's first-parent line. A merge stands for all that it brought in.
 struct Landing {
   Change change;
-  git::Oids merged;     ///< The other commits that a merge brought in.
-  std::string message;  ///< Theirs too.
-  std::string author;   ///< A name.
+  git::Oids merged;            ///< The other commits that a merge brought in.
+  std::string message;         ///< Theirs too.
+  std::string merged_subject;  ///< That of the last of them.
+  std::string author;          ///< A name.
   std::vector<FileEdit> edits;
   bool skipped = false;  ///< Whether a `skip` rule hid some of its files.
-  size_t size = 0;       ///< How many distinct lines it changes.
-  Hash patch = 0;        ///< A patch id without context.
-  Hash balance = 0;      ///< Its lines with their neighbours, summed so that its revert has the negative.
-  std::optional<size_t> reverts;
+
+  // These cover the edits that have been read.
+  bool is_read = true;     ///< Whether that is all of them.
+  size_t size = 0;         ///< How many distinct lines it changes.
+  Hash patch = 0;          ///< A patch id without context.
+  Hash inverse_patch = 0;  ///< That of its revert.
+  Hash balance = 0;        ///< Its lines with their neighbours, summed so that its revert has the negative.
+
+  // `History::link_reverts` fills these in, with the numbers of other landings.
+  std::optional<size_t> reverts;  ///< The last of `all_reverted`.
+  std::vector<size_t> all_reverted;
+  bool reverts_older = false;         ///< It says that it reverts a change from before this history.
   std::optional<size_t> reverted_by;  ///< Absent if that revert was reverted in turn.
+  std::optional<size_t> relands;      ///< The reverted change that it lands again, as it was or amended.
+  std::optional<size_t> repeats;      ///< The first landing of its patch, if it lands that again as it was.
 
   [[nodiscard]] const git::Oid& id() const { return change.commits.back(); }
 };
@@ -46,29 +59,17 @@ public:
   /// The landing that is or holds the commit with this id, which may be abbreviated.
   [[nodiscard]] std::optional<size_t> find_commit(const std::string& id) const;
   [[nodiscard]] std::optional<size_t> find_pull(long number) const;
+  [[nodiscard]] std::optional<size_t> find(const Reference& reference) const;
   /// The landings that a text names by commit id, `#123` or a pull request's URL.
   [[nodiscard]] std::set<size_t> named_in(std::string_view text) const;
   /// Records that a landing is a pull request's, although its subject does not say so.
   void assign_pull(size_t landing, long number);
-  /// Fills in `reverts` and `reverted_by`, from messages and from whatever lines have been read.
+  /// Finds what reverts and lands again what, from messages and from whatever lines have been read.
   void link_reverts();
 
 private:
   std::map<std::string, size_t> by_commit_;
   std::map<long, size_t> by_pull_;
 };
-
-/// A source and a release branch since they parted, with the lines of every change.
-struct Divergence {
-  History source;
-  History branch;
-  std::map<std::string, Strings> paths_by_name;  ///< Of the files that were renamed.
-  Strings warnings;
-};
-
-/// Throws a git error if the clone lacks the commit where they parted. A blob that is missing, and that
-/// `origin` is offline for, is compared by its id and makes a warning.
-Divergence read_divergence(const git::Repository& repo, git::Origin& origin, const policy::Branch& branch,
-                           const git::Oid& source_tip, const git::Oid& branch_tip);
 
 }  // namespace backhaul::history

@@ -2,9 +2,15 @@
 
 #include <unordered_map>
 
+#include "history/records.hpp"
 #include "history/tip.hpp"
 
 namespace backhaul::history {
+
+/// Whether `part` is something, and at least this share of `whole`.
+inline bool at_least(size_t percent, size_t part, size_t whole) {
+  return part > 0 && part * 100 >= whole * percent;
+}
 
 /// What ties a commit of the branch to a change of the source, weakest first.
 enum class Link {
@@ -18,9 +24,8 @@ enum class Link {
 struct Match {
   std::vector<size_t> holders;  ///< The best first. Empty if nothing on the branch brought it.
   Link link = Link::lines;
-  size_t shared = 0;     ///< How many of its distinct lines the holders changed too.
-  Strings incomplete;    ///< The files in which some of it is missing.
-  bool present = false;  ///< Nothing brought it, but its files read as it would leave them.
+  size_t shared = 0;   ///< How many of its distinct lines the holders changed too.
+  Strings incomplete;  ///< The files in which some of it is missing.
   std::optional<size_t> reverted_by;
   std::optional<size_t> mentioned_by;  ///< A landing that names it and has none of it.
 };
@@ -28,16 +33,21 @@ struct Match {
 /// Finds the source's changes on a branch. Each takes time in proportion to its own lines.
 class Matcher {
 public:
-  /// `cited` adds to the messages: for a commit of the branch, the source's commits that it backports.
-  Matcher(const git::Objects& objects, const Divergence& divergence, const policy::Branch& branch,
-          const std::multimap<git::Oid, std::string>& cited);
+  /// It can answer for the changes that `divergence` has read for.
+  Matcher(const Comparison& comparison, Divergence& divergence, const std::vector<MergedBackport>& merged);
 
-  /// `look_at_tip` also asks whether a change that no commit brought is there anyway.
-  Match find(size_t change, bool look_at_tip);
+  /// A change that landed twice has one match.
+  const Match& find(size_t change);
+  /// Whether a commit or a merged pull request cites this very landing.
+  [[nodiscard]] bool is_cited(size_t change) const { return cited_.contains(change); }
+  /// Whether the branch's files read as a change would leave them, although no commit brought it.
+  bool is_there_anyway(size_t change);
+  /// Whether the branch has the code that a change edits.
+  bool has_code_of(size_t change);
   /// Whether the source still has some of a change that it says it reverted.
   bool outlives_revert(size_t change);
   /// The files in which the source neither made nor has most of what a landing of the branch did.
-  Strings lacking_on_source(size_t landing);
+  std::vector<const FileEdit*> lacking_on_source(size_t landing);
 
 private:
   /// What one landing of the branch has in common with the change.
@@ -49,6 +59,13 @@ private:
 
   enum class Copies { any, every };
 
+  [[nodiscard]] size_t first_landing(size_t change) const { return source_[change].repeats.value_or(change); }
+  void add_claim(size_t change, size_t holder, Link link);
+  void read_claims();
+  void read_citations(const std::vector<MergedBackport>& merged);
+  [[nodiscard]] bool holds_other_version(size_t change, size_t holder) const;
+  Match match(size_t change);
+  std::optional<Link> link_so_far(size_t change, size_t holder, const Overlap& overlap);
   [[nodiscard]] std::map<size_t, Overlap> overlaps(size_t change) const;
   [[nodiscard]] std::set<size_t> holders_in_place(std::span<const Line> run, bool is_own) const;
   [[nodiscard]] size_t times_made(Hash key, const std::vector<size_t>& holders) const;
@@ -56,13 +73,14 @@ private:
   std::optional<Link> link_of(size_t change, size_t holder, const Overlap& overlap);
   bool is_short_of_copies(const Landing& change);
   [[nodiscard]] bool is_superseded(Hash key, size_t change) const;
-  void note_undoing(size_t change, Match& match) const;
+  void note_undoing(size_t change, Match& match);
   size_t count_missing(const FileEdit& edit, const std::vector<size_t>& holders, Copies copies);
   [[nodiscard]] size_t adapted_lines(const FileEdit& edit, const std::vector<size_t>& holders) const;
   bool is_complete(const FileEdit& edit, const Match& match);
 
-  const std::vector<Landing>& source_;
-  const std::vector<Landing>& branch_;
+  Divergence& divergence_;
+  std::vector<Landing>& source_;
+  std::vector<Landing>& branch_;
   const policy::Branch& rules_;
   Tip source_tip_;
   Tip branch_tip_;
@@ -70,6 +88,8 @@ private:
   LineIndex branch_keys_;
   LineIndex branch_places_;
   std::vector<std::map<size_t, Link>> claims_;  ///< For each change, the landings that say they hold it.
+  std::set<size_t> cited_;
+  std::map<size_t, Match> matches_;
 };
 
 }  // namespace backhaul::history

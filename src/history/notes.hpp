@@ -1,6 +1,7 @@
 #pragma once
 
-#include "history/status.hpp"
+#include "history/history.hpp"
+#include "model/status.hpp"
 
 namespace backhaul::history {
 

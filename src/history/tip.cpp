@@ -19,8 +19,7 @@ size_t copies_in(const Lines& file, const Line& line) {
 
 std::optional<git::Entry> Tip::file(const FileEdit& edit) const {
   Strings paths{edit.path, edit.name};
-  const auto renamed = divergence_.paths_by_name.find(edit.name);
-  if (renamed != divergence_.paths_by_name.end()) append(paths, renamed->second);
+  append(paths, divergence_.names().paths_of(edit.name));
   for (const auto& path : paths) {
     if (auto entry = objects_.leaf(tree_, path)) return entry;
   }
@@ -34,10 +33,35 @@ std::optional<std::string> Tip::text_of(const std::optional<git::Entry>& entry) 
 }
 
 const Lines* Tip::lines_of(const FileEdit& edit) {
-  const auto [cached, is_first] = lines_.try_emplace(edit.path);
-  if (const auto text = is_first ? text_of(file(edit)) : std::nullopt)
-    cached->second = lines_changed(hash_of(edit.name), "", *text);
+  auto cached = lines_.find(edit.path);
+  if (cached == lines_.end()) {
+    constexpr size_t most_cached = 500000;
+    if (cached_lines_ > most_cached) {
+      lines_.clear();
+      cached_lines_ = 0;
+    }
+    cached = lines_.try_emplace(edit.path).first;
+    if (const auto text = text_of(file(edit))) {
+      cached->second = lines_changed(hash_of(edit.name), "", *text);
+      cached_lines_ += cached->second->size();
+    }
+  }
   return cached->second ? &*cached->second : nullptr;
+}
+
+bool Tip::has_code_of(const Landing& change) {
+  size_t removed = 0;
+  size_t here = 0;
+  bool has_files = !change.edits.empty();
+  for (const auto& edit : change.edits) {
+    has_files = has_files && file(edit).has_value() == edit.before.has_value();
+    for (const auto& line : edit.lines) {
+      if (line.is_added()) continue;
+      ++removed;
+      here += agrees(edit, line) ? 0 : 1;
+    }
+  }
+  return removed == 0 ? has_files : here * 2 > removed;
 }
 
 bool Tip::is_unmoved(const FileEdit& edit) const {

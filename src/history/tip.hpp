@@ -1,6 +1,6 @@
 #pragma once
 
-#include "history/history.hpp"
+#include "history/divergence.hpp"
 
 namespace backhaul::history {
 
@@ -21,6 +21,8 @@ public:
   [[nodiscard]] bool is_unmoved(const FileEdit& edit) const;
   /// Whether a line that the edit removes still stands between the same neighbours.
   bool keeps_any_removed(const FileEdit& edit);
+  /// Whether it has the code that a change edits: most of the lines that it removes, or else its files.
+  bool has_code_of(const Landing& change);
 
 private:
   /// Null for a file that is not text.
@@ -30,7 +32,8 @@ private:
   const git::Objects& objects_;
   const Divergence& divergence_;
   git::Oid tree_;
-  std::map<std::string, std::optional<Lines>> lines_;  ///< By path.
+  std::map<std::string, std::optional<Lines>> lines_;  ///< By path, for the files that were asked about last.
+  size_t cached_lines_ = 0;
   const FileEdit* last_edit_ = nullptr;
   Lines last_result_;  ///< Every copy of its added lines, in the file as it leaves it.
 };

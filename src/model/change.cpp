@@ -38,4 +38,15 @@ Change change_of_commit(const git::Commit& commit) {
   return change;
 }
 
+std::string origin_line(const git::Oid& commit) {
+  return "(cherry picked from commit " + commit.hex() + ")";
+}
+
+git::Oids origins_in(std::string_view message) {
+  static const Pattern line(R"(\(cherry picked from commit ([0-9a-f]{40})\))");
+  git::Oids origins;
+  for (const auto& found : line.find_all(message)) origins.emplace_back(found[1]);
+  return origins;
+}
+
 }  // namespace backhaul

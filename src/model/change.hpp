@@ -30,4 +30,9 @@ std::optional<long> pr_in_subject(std::string_view subject);
 /// A commit as a change, numbered if its subject says so.
 Change change_of_commit(const git::Commit& commit);
 
+/// The line that `git cherry-pick -x` adds.
+std::string origin_line(const git::Oid& commit);
+/// The commits that a message says it was picked from, the nearest last.
+git::Oids origins_in(std::string_view message);
+
 }  // namespace backhaul

@@ -43,6 +43,7 @@ struct Result {
   std::string reproduce;  ///< After a conflict, the command that gets a person to it.
   std::string brief;      ///< The file that describes the paused conflict.
   std::optional<Repair> repair;
+  bool is_empty = false;  ///< It is `present` only because its changes change no file.
 
   /// Whether it has a change for the next stage to work on.
   [[nodiscard]] bool can_proceed() const { return status == Status::clean || status == Status::resolved; }

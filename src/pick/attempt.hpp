@@ -30,6 +30,11 @@ struct Context {
   bool infer = true;
   /// Called only when a conflict needs them. May be empty.
   std::function<std::vector<OtherBackport>()> other_backports;
+  /// From history, and empty where it is not to be asked: the target's commit that holds all of a commit. It
+  /// looks harder for one that `conflicts`.
+  std::function<std::optional<git::Oid>(const git::Oid& commit, bool conflicts)> holder_of;
+  /// Likewise: the commit of a branch that was cherry-picked from a commit, and has not been reverted.
+  std::function<std::optional<git::Oid>(const std::string& branch, const git::Oid& commit)> pick_on;
 };
 
 /// One commit's change made in one tree.

@@ -1,9 +1,9 @@
 #include "pick/compose.hpp"
 
 #include "git/commit.hpp"
+#include "model/change.hpp"
 #include "model/repair.hpp"
 #include "pick/ladder.hpp"
-#include "pick/presence.hpp"
 
 namespace backhaul::pick {
 namespace {
@@ -34,6 +34,7 @@ bool is_own_pick(Context context, const git::Commit& commit, const git::Oids& so
   const git::Commit source = objects.commit(origins.back());
   if (!commit.message.starts_with(picked_message(source))) return false;
   context.base = commit.parents[0];
+  context.holder_of = nullptr;  // That speaks of the target as it is now.
   const auto gives_it = [&] {
     return apply_commit(context, source, objects.parent_tree(commit)).tree == commit.tree;
   };

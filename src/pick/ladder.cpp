@@ -5,22 +5,23 @@
 #include "pick/inference.hpp"
 #include "pick/newer_backport.hpp"
 #include "pick/path_rules.hpp"
-#include "pick/presence.hpp"
 #include "pick/rerere.hpp"
 
 namespace backhaul::pick {
 namespace {
 
-/// The holder may have taken only a part of the commit, so leaving it out is never silent.
+/// History may be wrong about an adapted backport, so leaving a commit out is never silent.
 Attempt leave_to_holder(const Context& context, const git::Commit& commit, const git::Oid& holder,
-                        const git::Oid& onto, const std::vector<git::Conflict>& conflicts) {
-  const std::string why = holder == commit.id ? fmt::format("it is in the history of {}", context.branch.name)
-                                              : fmt::format("{} on {} says it was picked from it",
-                                                            holder.brief(), context.branch.name);
-  const std::string detail = fmt::format("{} conflicts and was left out, because {}", commit.id.brief(), why);
+                        const git::Oid& onto, const Attempt& made) {
+  const std::string why = holder == commit.id
+                              ? fmt::format("it is in the history of {}", context.branch.name)
+                              : fmt::format("{} has it in {}", context.branch.name, holder.brief());
+  const std::string detail = fmt::format("{} was left out, because {}", commit.id.brief(), why);
+  Strings paths;
+  for (const auto& conflict : made.conflicts) paths.push_back(conflict.path);
+  if (paths.empty()) paths = context.repo.objects().changed_paths(onto, made.tree);
   Attempt attempt{onto};
-  for (const auto& conflict : conflicts)
-    attempt.resolutions.push_back({conflict.path, Rule::already_picked, true, detail});
+  for (const auto& path : paths) attempt.resolutions.push_back({path, Rule::already_picked, true, detail});
   return attempt;
 }
 
@@ -29,10 +30,13 @@ Attempt leave_to_holder(const Context& context, const git::Commit& commit, const
 Attempt apply_commit(const Context& context, const git::Commit& commit, const git::Oid& onto) {
   const git::Sides sides{context.repo.objects().parent_tree(commit), onto, commit.tree};
   Attempt attempt = merge_by_rules(context, sides);
-  if (attempt.conflicts.empty()) return attempt;
-  // A change that the target took and then built on conflicts with its own later edits.
-  if (const auto holder = find_holder(context, context.base, commit))
-    return leave_to_holder(context, commit, *holder, onto, attempt.conflicts);
+  const bool conflicts = !attempt.conflicts.empty();
+  // A change that the target has may conflict with later edits to it, or apply again in another place.
+  if (context.holder_of && (conflicts || attempt.tree != onto)) {
+    if (const auto holder = context.holder_of(commit.id, conflicts))
+      return leave_to_holder(context, commit, *holder, onto, attempt);
+  }
+  if (!conflicts) return attempt;
   if (context.infer) follow_folders(context, sides, attempt);
   // An earlier resolution that leaves nothing of the commit would pass for the target having it.
   const auto reuse = [&](const auto& rung) {

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "model/change.hpp"
 #include "pick/compose.hpp"
 #include "pick/file_texts.hpp"
 #include "pick/ladder.hpp"
 #include "pick/path_rules.hpp"
-#include "pick/presence.hpp"
 
 namespace backhaul::pick {
 namespace {
@@ -59,10 +59,11 @@ struct Donor {
   bool repaired = false;
 };
 
-std::optional<Donor> find_merged(const Context& context, const git::Oid& tip, const git::Commit& commit) {
+std::optional<Donor> find_merged(const Context& context, const std::string& branch,
+                                 const git::Commit& commit) {
   const git::Objects& objects = context.repo.objects();
-  const auto holder = find_holder(context, tip, commit);
-  if (!holder || *holder == commit.id) return std::nullopt;
+  const auto holder = context.pick_on ? context.pick_on(branch, commit.id) : std::nullopt;
+  if (!holder) return std::nullopt;
   const git::Commit backport = objects.commit(*holder);
   if (!picks_only(backport, commit) || !objects.has(backport.parents[0])) return std::nullopt;
   return Donor{backport, backport.tree};
@@ -158,7 +159,7 @@ void reuse_newer_backport(const Context& context, const git::Commit& commit, con
                           Attempt& attempt) {
   if (attempt.conflicts.empty()) return;
   for (const auto& name : newer_branches(context)) {
-    const auto donor = find_merged(context, context.origin.fetch_branch(name), commit);
+    const auto donor = find_merged(context, name, commit);
     if (donor && take_from(context, *donor, onto, Rule::newer_backport, "on " + name, attempt)) return;
   }
   if (!context.other_backports) return;

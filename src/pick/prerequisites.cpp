@@ -5,7 +5,6 @@
 #include "pick/inference.hpp"
 #include "pick/line_history.hpp"
 #include "pick/path_rules.hpp"
-#include "pick/presence.hpp"
 
 namespace backhaul::pick {
 namespace {
@@ -28,11 +27,7 @@ public:
       : context_(context),
         objects_(context.repo.objects()),
         wanted_(wanted),
-        history_(context.repo, fork, wanted) {
-    const git::Oids cited =
-        origins_in(context.repo.run({{"log", "--format=%B", context.base.hex(), "^" + fork.hex(), "--"}}));
-    cited_.insert(cited.begin(), cited.end());
-  }
+        history_(context.repo, fork, wanted) {}
 
   Prerequisites run() {
     try {
@@ -104,13 +99,11 @@ private:
     return {chosen};
   }
 
-  /// The backport of a merged branch cites that branch's commits, never the merge.
+  /// A pick that left a part out is as much of a change as the target is going to get.
   bool is_backported(const git::Oid& id) {
     const auto [known, fresh] = backported_.try_emplace(id, false);
-    if (!fresh) return known->second;
-    const git::Oids parents = objects_.commit(id).parents;
-    const git::Oid named = parents.size() == 2 && !cited_.contains(id) ? parents[1] : id;
-    known->second = cited_.contains(named) && history_has(context_, objects_.commit(named));
+    if (fresh && context_.holder_of)
+      known->second = context_.holder_of(id, false) || context_.pick_on(context_.branch.name, id);
     return known->second;
   }
 
@@ -148,7 +141,6 @@ private:
   std::chrono::steady_clock::time_point deadline_ = std::chrono::steady_clock::now() + search_time;
   LineHistory history_;
   bool infers_ = false;
-  std::set<git::Oid> cited_;
   std::map<git::Oid, bool> backported_;
   /// By the commit, the tree that it goes onto, and whether inference had a go.
   std::map<std::tuple<git::Oid, git::Oid, bool>, Attempt> attempts_;

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "git/commit.hpp"
+#include "model/change.hpp"
 #include "pick/file_texts.hpp"
 #include "pick/path_rules.hpp"
-#include "pick/presence.hpp"
 
 namespace backhaul::repair {
 namespace {
@@ -77,7 +77,7 @@ std::optional<git::Oid> find_correction(const pick::Context& context, const pick
     for (const auto& id : other.commits) {
       const git::Commit commit = objects.commit(id);
       if (!contains(commit.message, pick::repair_trailer(sources.back())) ||
-          !pick::origins_in(commit.message).empty())
+          !origins_in(commit.message).empty())
         continue;
       const pick::Attempt merged =
           pick::merge_by_rules(context, {objects.parent_tree(commit), picked, commit.tree});

@@ -204,6 +204,8 @@ std::string markdown_outcome(const Result& result) {
   const std::string also = link.empty() ? "" : " See " + link + ".";
   switch (result.status) {
     case Status::present:
+      if (result.is_empty)
+        return fmt::format("This change is empty, so there is nothing to backport to {}.\n", target);
       return fmt::format("{} has this already.\n", target) + md_concerns(result.concerns) +
              md_warnings(result.warnings);
     case Status::waiting:

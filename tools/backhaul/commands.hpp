@@ -16,6 +16,7 @@ Command publish_command();
 Command check_command();
 Command bot_command();
 Command status_command();
+Command where_command();
 Command sync_command();
 Command bump_command();
 Command cut_command();
@@ -27,10 +28,10 @@ Command manual_command();
 
 /// In the order that help lists them.
 inline std::vector<Command> all_commands() {
-  return {pick_command(),   continue_command(), repair_command(),     abort_command(), regen_command(),
-          verify_command(), matrix_command(),   publish_command(),    check_command(), bot_command(),
-          status_command(), sync_command(),     bump_command(),       cut_command(),   release_command(),
-          init_command(),   doctor_command(),   completion_command(), manual_command()};
+  return {pick_command(),    continue_command(), repair_command(),  abort_command(),      regen_command(),
+          verify_command(),  matrix_command(),   publish_command(), check_command(),      bot_command(),
+          status_command(),  where_command(),    sync_command(),    bump_command(),       cut_command(),
+          release_command(), init_command(),     doctor_command(),  completion_command(), manual_command()};
 }
 
 }  // namespace backhaul::cli

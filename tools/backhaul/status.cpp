@@ -16,11 +16,20 @@ std::vector<history::BranchStatus> read_statuses(Invocation& invocation, const S
     throw Error(ErrorKind::usage, "the policy lists no release branch",
                 "Name one, as in `backhaul status 1.2.x`, or list it under `branches`.");
   }
-  std::vector<history::BranchStatus> statuses;
-  for (const auto& name : names)
-    statuses.push_back(
-        backport::branch_status(invocation.clone(), policy, invocation.forge(), name, milestone));
-  return statuses;
+  return backport::branch_statuses(invocation.clone(), policy, invocation.forge(), names, milestone);
+}
+
+/// `--state` may be repeated, or list several.
+Strings read_states(const Strings& words) {
+  Strings states;
+  for (const auto& word : words) append(states, split(word, ','));
+  for (const auto& state : states) {
+    if (!has(report::row_states(), state)) {
+      throw Error(ErrorKind::usage, "'" + state + "' is not a state",
+                  "Use one of " + join(report::row_states(), ", ") + ".");
+    }
+  }
+  return states;
 }
 
 }  // namespace
@@ -28,6 +37,7 @@ std::vector<history::BranchStatus> read_statuses(Invocation& invocation, const S
 Command status_command() {
   struct Flags {
     Strings branches;
+    Strings states;
     bool all = false;
     bool check = false;
     bool local = false;
@@ -39,7 +49,8 @@ Command status_command() {
           "Show what each release branch has, has open and is owed",
           "backhaul status 12.9.x --check",
           {{"BRANCH", "", "The branches to look at; by default the policy's", &flags->branches},
-           {"--all", "", "Also list the changes that nobody asked for", &flags->all},
+           {"--all", "", "List every change, not only those that need someone", &flags->all},
+           {"--state", "STATE", "List only the changes in this state; may be repeated", &flags->states},
            {"--check", "", "Exit 1 while a requested change has not landed in full", &flags->check},
            {"--milestone", "TITLE", "Look only at this milestone's pull requests", &flags->milestone},
            {"--markdown", "", "Print Markdown", &flags->markdown},
@@ -49,14 +60,15 @@ Command status_command() {
             if (flags->markdown && console.wants_json())
               throw Error(ErrorKind::usage, "--json and --markdown are two formats", "Keep one of them.");
             invocation.settings().local = flags->local;
+            const report::StatusFilter filter{flags->all, read_states(flags->states)};
             const auto statuses = read_statuses(invocation, flags->branches, flags->milestone);
-            if (console.wants_json()) console.print(report::json_report(statuses, flags->all));
+            if (console.wants_json()) console.print(report::json_report(statuses, filter));
             bool ready = true;
             for (const auto& status : statuses) {
               ready = ready && status.blockers().empty();
               if (console.wants_json()) continue;
-              console.print(flags->markdown ? report::markdown_report(status, flags->all)
-                                            : report::terminal_report(status, flags->all, console.style()));
+              console.print(flags->markdown ? report::markdown_report(status, filter)
+                                            : report::terminal_report(status, filter, console.style()));
             }
             return flags->check && !ready ? 1 : 0;
           }};

@@ -1,0 +1,103 @@
+#include "backport/verdicts.hpp"
+
+#include <fmt/format.h>
+
+namespace backhaul::backport {
+namespace {
+
+using history::ChangeStatus;
+using history::FollowUp;
+using history::Reason;
+
+bool is_among(const Change& change, const Changes& changes) {
+  return std::any_of(changes.begin(), changes.end(), [&](const Change& other) {
+    return (change.pr && other.pr == change.pr) || has(other.commits, change.commits.back());
+  });
+}
+
+std::string explain(const Change& change, const ChangeStatus& status) {
+  return fmt::format("{}: {}", change.commits.size() == 1 ? change.reference() : status.change.reference(),
+                     status.evidence);
+}
+
+Concern concern_about(const Change& change, const FollowUp& later, const std::string& source) {
+  const std::string which = fmt::format("{} ({})", later.change.reference(), later.change.title);
+  if (later.kind == FollowUp::Kind::fix) {
+    return {
+        ConcernKind::fixed_later, "",
+        fmt::format("{} has since fixed {} in {}, so backport that too", source, change.reference(), which)};
+  }
+  return {ConcernKind::reverted, "",
+          fmt::format("{} has since reverted {}{} in {}", source,
+                      later.kind == FollowUp::Kind::partial_revert ? "a part of " : "", change.reference(),
+                      which)};
+}
+
+}  // namespace
+
+Plan without_unwanted(history::BranchHistory& history, Plan plan, bool is_unattended) {
+  Changes wanted;
+  git::Oids kept;  // As history names them.
+  Strings reasons;
+  for (const auto& change : plan.sources) {
+    const auto statuses = history.about(change, history::Look::quick);
+    Change rest = change;
+    rest.commits.clear();
+    for (size_t at = 0; at < statuses.size(); ++at) {
+      const ChangeStatus& status = statuses[at];
+      const bool reverts_a_kept_one = std::any_of(status.reverts.begin(), status.reverts.end(),
+                                                  [&](const git::Oid& id) { return has(kept, id); });
+      // Composing finds for itself that nothing is left of a change, and says why.
+      const bool is_unwanted = status.left_out == Reason::policy || status.left_out == Reason::reverted ||
+                               status.left_out == Reason::repeated ||
+                               (status.left_out == Reason::nothing_to_revert && !reverts_a_kept_one) ||
+                               (is_unattended && status.reverted_on_branch && !status.needs_decision.empty());
+      if (is_unwanted) {
+        add_once(reasons, explain(change, status));
+      } else {
+        rest.commits.push_back(change.commits[at]);
+        kept.push_back(status.change.commits.back());
+      }
+    }
+    if (!rest.commits.empty()) wanted.push_back(std::move(rest));
+  }
+  if (wanted.empty()) {
+    plan.stop = {Status::skipped, join(reasons, "; ")};
+    return plan;
+  }
+  plan.sources = std::move(wanted);
+  for (const auto& reason : reasons) plan.warnings.push_back("left out " + reason);
+  return plan;
+}
+
+Result with_verdicts(history::BranchHistory& history, Result result, const std::string& source) {
+  const bool changes_nothing = result.status == Status::present || result.status == Status::skipped;
+  result.is_empty = changes_nothing;
+  for (const auto& change : result.sources) {
+    const auto look = result.status == Status::conflict ? history::Look::thorough : history::Look::quick;
+    for (const auto& status : history.about(change, look)) {
+      result.is_empty = result.is_empty && status.left_out == Reason::empty;
+      const bool is_partial =
+          !status.backports.empty() && status.state != history::State::backported && !status.incidental;
+      if (is_partial || status.left_out == Reason::empty ||
+          (changes_nothing && status.left_out == Reason::nothing_to_revert)) {
+        const std::string lead = is_partial ? fmt::format("{} has a part of ", result.target) : "";
+        add_once(result.warnings, lead + explain(change, status));
+        if (changes_nothing && status.left_out != Reason::empty) result.status = Status::skipped;
+      }
+      if (status.left_out == Reason::policy && !changes_nothing) {
+        add_once(result.concerns, {ConcernKind::excluded, "",
+                                   fmt::format("{} was not meant for {}: {}", change.reference(),
+                                               result.target, status.evidence)});
+      }
+      for (const auto& later : status.missing_follow_ups) {
+        if (is_among(later.change, result.sources)) continue;
+        const Concern concern = concern_about(change, later, source);
+        changes_nothing ? add_once(result.warnings, concern.detail) : add_once(result.concerns, concern);
+      }
+    }
+  }
+  return result;
+}
+
+}  // namespace backhaul::backport

@@ -1,0 +1,147 @@
+#include "history/branch_history.hpp"
+
+#include <fmt/format.h>
+
+#include "git/range.hpp"
+#include "history/branch_only.hpp"
+
+namespace backhaul::history {
+namespace {
+
+/// Where the branch's own history starts. Counting from here, and not from the merge base, keeps the picks of
+/// a branch that was merged back.
+git::Oids fork_of(const git::Objects& objects, const History& source) {
+  git::Oids fork =
+      source.landings.empty() ? git::Oids{source.tip} : objects.commit(source.landings[0].id()).parents;
+  std::erase_if(fork, [&](const git::Oid& id) { return !objects.has(id); });
+  return fork;
+}
+
+}  // namespace
+
+BranchHistory::BranchHistory(Comparison comparison, std::optional<ForgeAccess> forge, TryPick try_pick)
+    : comparison_(std::move(comparison)), records_{.are_known = forge.has_value()} {
+  if (forge) reader_.emplace(comparison_, std::move(*forge));
+  using Trials = std::map<std::pair<git::Oid, git::Oid>, std::optional<Trial>>;
+  try_pick_ = [ask = std::move(try_pick), known = Trials()](const git::Oid& commit,
+                                                            const git::Oid& onto) mutable {
+    const auto [trial, is_new] = known.try_emplace({commit, onto});
+    if (is_new) trial->second = ask(commit, onto);
+    return trial->second;
+  };
+}
+
+/// A clone may lack the source, and a forward port goes to it.
+git::Oid BranchHistory::source_tip(const git::Oid& fallback) {
+  return comparison_.origin.tip(comparison_.source) ? comparison_.origin.fetch_branch(comparison_.source)
+                                                    : fallback;
+}
+
+Divergence& BranchHistory::divergence(Gaps gaps, const git::Oid& fallback_tip) {
+  const git::Repository& repo = comparison_.repo;
+  if (divergence_ && gaps == Gaps::accept) return *divergence_;
+  const git::Oid last =
+      gaps == Gaps::refuse ? comparison_.origin.fetch_branch(comparison_.source) : source_tip(fallback_tip);
+  if (!comparison_.origin.connect({last, tip()}) && gaps == Gaps::refuse) {
+    throw Error(
+        ErrorKind::git,
+        fmt::format("this clone has no commit that {} shares with the source", comparison_.branch.name),
+        repo.is_shallow() ? "Run `git fetch --unshallow`, or run without --local."
+                          : "Check `source` in the policy: a release branch starts from it.");
+  }
+  if (gaps == Gaps::refuse) git::fetch_range(repo, comparison_.origin, last, {tip()});
+  if (divergence_) return *divergence_;
+  History source = history_at_hand(last, {tip()});
+  const git::Oids fork = fork_of(repo.objects(), source);
+  if (gaps == Gaps::refuse) git::fetch_range(repo, comparison_.origin, tip(), fork);
+  return divergence_.emplace(comparison_, std::move(source), history_at_hand(tip(), fork));
+}
+
+/// A history as far as the clone has it or can get it.
+History BranchHistory::history_at_hand(const git::Oid& last, const git::Oids& known) const {
+  if (comparison_.origin.is_online()) git::fetch_range(comparison_.repo, comparison_.origin, last, known);
+  return {comparison_.repo, last, known};
+}
+
+void BranchHistory::read_all(Gaps gaps, RecordReader::Unnamed unnamed) {
+  if (has_read_all_ && unnamed == RecordReader::Unnamed::leave) return;
+  Divergence& both = divergence(gaps, tip());
+  if (reader_) {
+    reader_->read_labels(both.source, unnamed, records_);
+    reader_->read_closed_backports(both.source, records_);
+    reader_->read_open_backports(both.source, records_);
+    both.link_fixes();
+  }
+  std::set<size_t> requested;
+  for (const auto& label : records_.labels) requested.insert(label.first);
+  if (has_read_all_ && std::includes(read_for_.begin(), read_for_.end(), requested.begin(), requested.end()))
+    return;
+  both.read_for_all(requested);
+  matcher_.emplace(comparison_, both, records_.merged_backports);
+  read_for_.merge(requested);
+  has_read_all_ = true;
+}
+
+void BranchHistory::read_some(const std::set<size_t>& changes) {
+  if (std::includes(read_for_.begin(), read_for_.end(), changes.begin(), changes.end())) return;
+  Divergence& both = *divergence_;
+  both.read_for(changes);
+  const std::set<size_t> related = both.with_related(changes);
+  const auto lands_again = [&](size_t at) { return both.source.landings[at].relands.has_value(); };
+  // Each of these costs requests, so it is asked only where it can matter.
+  if (reader_ && std::any_of(related.begin(), related.end(), lands_again))
+    reader_->read_labels(both.source, RecordReader::Unnamed::leave, records_);
+  if (reader_ && !both.branch.landings.empty()) reader_->read_closed_backports(both.source, records_);
+  matcher_.emplace(comparison_, both, records_.merged_backports);
+  read_for_.insert(changes.begin(), changes.end());
+}
+
+std::map<size_t, ChangeStatus> BranchHistory::judge(const std::set<size_t>& changes, Assessment::Owed owed) {
+  return Assessment(comparison_, *divergence_, *matcher_, records_, try_pick_)
+      .judge(divergence_->with_related(changes), owed);
+}
+
+BranchStatus BranchHistory::status() {
+  read_all(Gaps::refuse, RecordReader::Unnamed::ask);
+  std::set<size_t> all;
+  for (size_t at = 0; at < divergence_->source.landings.size(); ++at) all.insert(all.end(), at);
+  BranchStatus status{.name = comparison_.branch.name, .source = comparison_.source, .tip = tip()};
+  for (auto& one : judge(all, Assessment::Owed::try_picks)) status.changes.push_back(std::move(one.second));
+  status.branch_only = find_branch_only(comparison_, *divergence_, *matcher_);
+  status.warnings = divergence_->warnings();
+  append(status.warnings, records_.warnings);
+  if (!reader_) status.warnings.emplace_back("--local sees no labels and no open pull requests");
+  return status;
+}
+
+BranchStatus BranchHistory::status_of_milestone(const std::string& title) {
+  if (!reader_)
+    throw Error(ErrorKind::usage, "--local cannot see milestones", "Leave out --local or --milestone.");
+  History& source = divergence(Gaps::refuse, tip()).source;
+  std::set<size_t> chosen;
+  for (const auto& pull : reader_->forge().pulls_in_milestone(title))
+    chosen.merge(reader_->landings_of(source, pull, RecordReader::Unnamed::ask, records_));
+  BranchStatus narrowed = status();
+  const auto all = std::exchange(narrowed.changes, {});
+  for (const size_t at : chosen) narrowed.changes.push_back(all[at]);
+  return narrowed;
+}
+
+bool BranchHistory::has_closed_backport(long number) {
+  return reader_ && reader_->has_closed_backport(number);
+}
+
+std::optional<std::vector<ChangeStatus>> BranchHistory::about_listed(const forge::ListedPull& listed) {
+  read_all(Gaps::accept, RecordReader::Unnamed::leave);
+  History& source = divergence_->source;
+  const std::set<size_t> landings =
+      reader_->landings_of(source, listed, RecordReader::Unnamed::leave, records_);
+  if (landings.empty() && listed.merged_at != 0 && !reader_->is_older(source, listed)) return std::nullopt;
+  auto statuses = judge(landings, Assessment::Owed::leave);
+  std::vector<ChangeStatus> found;
+  found.reserve(landings.size());
+  for (const size_t at : landings) found.push_back(std::move(statuses[at]));
+  return found;
+}
+
+}  // namespace backhaul::history

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "model/change.hpp"
+#include "policy/policy.hpp"
+
+namespace backhaul::history {
+
+/// The entry under `exclude` that names this pull request or one of these commits, or null.
+const policy::Exclusion* find_exclusion(const policy::Branch& branch, std::optional<long> pull,
+                                        const git::Oids& commits);
+
+std::string describe(const policy::Exclusion& exclusion);
+
+/// The command that adds such an entry for a change.
+std::string exclude_command(const Change& change, const std::string& branch);
+
+}  // namespace backhaul::history

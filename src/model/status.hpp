@@ -1,0 +1,104 @@
+#pragma once
+
+#include "model/change.hpp"
+#include "util/names.hpp"
+
+/// What history says about a release branch, as plain values. Empty texts are absent values.
+namespace backhaul::history {
+
+enum class State { backported, partial, open, owed, excluded, not_requested };
+inline constexpr Names<State, 6> state_name{
+    {"backported", "partial", "open", "owed", "excluded", "not-requested"}};
+
+/// Why a change is `excluded`.
+enum class Reason {
+  policy,             ///< It is listed under `exclude`.
+  reverted,           ///< The source has reverted all of it.
+  nothing_to_revert,  ///< It reverts a change that the branch lacks.
+  repeated,           ///< It landed twice, and the other landing is the one to backport.
+  empty,              ///< It changes no file.
+  path_rules,         ///< The branch's path rules leave nothing of it.
+};
+
+/// A later change of the source that reverts or fixes an earlier one.
+struct FollowUp {
+  enum class Kind { revert, partial_revert, fix };
+
+  Kind kind;
+  Change change;
+};
+
+/// Where one change of the source stands on a branch.
+struct ChangeStatus {
+  Change change;
+  std::string author;
+  State state = State::not_requested;
+  /// By a label, by an open backport, or as the revert or fix of a change that the branch has.
+  bool requested = false;
+  /// Nobody asked for it, but an older release line has it, or it fixes code from before the branch was cut.
+  bool suggested = false;
+  std::string label;
+  std::string evidence;
+  std::optional<Reason> left_out;
+  git::Oids backports;  ///< The branch's commits that hold it, the best first.
+  /// Its backports are really another change's: it shares a few lines with them, or repeats that change.
+  bool incidental = false;
+  std::optional<long> open_pull;
+  /// Set if a person closed or reverted its backport, so that it is not made again unless someone asks.
+  std::string needs_decision;
+  Strings conflicts;  ///< The files in which a pick of it stops today.
+  git::Oids reverts;  ///< The source's commits that it reverts.
+  std::optional<git::Oid> reverted_on_branch;
+  std::optional<git::Oid> reverted_on_source;
+  git::Oids fixed_on_source;
+  std::vector<FollowUp> missing_follow_ups;  ///< Those that the branch lacks and does not exclude.
+  std::string next;                          ///< A command.
+  std::string alternative;                   ///< The command that records a decision against `next`.
+
+  /// Whether it stands in the way of a release.
+  [[nodiscard]] bool blocks() const {
+    return state == State::owed || state == State::open || (state == State::partial && requested);
+  }
+};
+
+/// A change that was made on the branch alone.
+struct BranchOnly {
+  Change change;
+  Strings paths;  ///< Where the source lacks it.
+  std::string next;
+  std::string alternative;
+};
+
+/// A change that was made on an older release line alone, and that this branch lacks.
+struct OlderOnly {
+  Change change;
+  std::string line;
+  std::string next;
+};
+
+struct BranchStatus {
+  std::string name;
+  std::string source;
+  git::Oid tip;
+  std::vector<ChangeStatus> changes;  ///< All that landed on the source since they parted, oldest first.
+  std::vector<BranchOnly> branch_only;
+  std::vector<OlderOnly> older_only;
+  Strings warnings;
+
+  [[nodiscard]] std::vector<ChangeStatus> blockers() const {
+    std::vector<ChangeStatus> found;
+    for (const auto& change : changes) {
+      if (change.blocks()) found.push_back(change);
+    }
+    return found;
+  }
+};
+
+/// Where a change stands on one branch, and the tags of that branch that have it.
+struct Whereabouts {
+  std::string branch;
+  ChangeStatus status;
+  Strings tags;
+};
+
+}  // namespace backhaul::history

@@ -33,6 +33,8 @@ on:
         description: A token to publish with, in place of GITHUB_TOKEN.
       app_private_key:
         description: The private key of the App in app_id.
+      model_api_key:
+        description: A key for the policy's repair command. List MODEL_API_KEY under repair.secrets, or steps get it too.
     outputs:
       created_pull_numbers:
         description: The pull requests that this run opened, separated by spaces.
@@ -45,7 +47,7 @@ on:
         value: ${{ jobs.publish.outputs.was_successful_by_target }}
 
 jobs:
-  # Picks, and runs the repository's generators. Its token can only read.
+  # Picks, and runs the repository's generators and repair command. Its token can only read.
   prepare:
     runs-on: ${{ inputs.prepare_runner }}
     permissions:
@@ -72,6 +74,7 @@ jobs:
         run: backhaul bot --hand-off "$RUNNER_TEMP/hand-off"
         env:
           GH_TOKEN: ${{ github.token }}
+          MODEL_API_KEY: ${{ secrets.model_api_key }}
       - if: ${{ !cancelled() && steps.bot.outputs.publish == 'true' }}
         uses: actions/upload-artifact@b7c566a772e6b6bfb58ed0dc250532a479d7789f # v6.0.0
         with:

@@ -22,10 +22,15 @@ void save_local_backport(const git::Repository& repo, const policy::File& policy
   save_paused(folder / "state", state);
   Json steps = Json::array();
   for (const auto& step : backport.proof->steps) steps.push_back(report::to_json(step));
-  write_file(folder / "proof.json", dump({{"format", stored_format},
-                                          {"tree", backport.proof->tree.hex()},
-                                          {"by_person", state.candidate.by_person},
-                                          {"steps", steps}}));
+  const auto& repair = backport.result.repair;
+  write_file(
+      folder / "proof.json",
+      dump({{"format", stored_format},
+            {"tree", backport.proof->tree.hex()},
+            {"by_person", state.candidate.by_person},
+            {"repair",
+             repair ? Json{{"attempts", repair->attempts}, {"explanation", repair->explanation}} : Json()},
+            {"steps", steps}}));
 }
 
 LocalBackport load_local_backport(const git::Repository& repo, const std::string& branch) {
@@ -42,6 +47,8 @@ LocalBackport load_local_backport(const git::Repository& repo, const std::string
       [&](const Json& json) {
         local.tree = git::Oid(json.at("tree").get<std::string>());
         local.state.candidate.by_person = json.at("by_person");
+        if (const Json repair = json.value("repair", Json()); !repair.is_null())
+          local.repair = Repair{repair.at("attempts"), true, repair.at("explanation")};
         for (const auto& step : json.at("steps")) local.steps.push_back(report::step_from_json(step));
       });
   return local;

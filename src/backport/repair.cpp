@@ -194,7 +194,7 @@ private:
 
   /// The backport as it came. After a hand-off, the runners give the verdict on code that no agent wrote.
   [[nodiscard]] Repaired unchanged() const {
-    Repaired repaired{*backport_.candidate, first_proof_};
+    Repaired repaired{*backport_.candidate, first_proof_, backport_.result.repair};
     if (repaired.proof && !options_.hand_off.empty() && !has_repair(repaired.candidate.work.resolutions))
       std::erase_if(repaired.proof->steps,
                     [](const StepResult& step) { return step.kind == StepKind::verify; });

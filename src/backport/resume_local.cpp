@@ -17,7 +17,7 @@ public:
   bool will_run(const policy::Step& /*generator*/) override { return true; }
   Resolved resolve(const pick::Composition& /*work*/) override { return {}; }
   Repaired repair(const pick::Context& /*context*/, const Backport& backport) override {
-    return {backport.candidate.value()};
+    return {backport.candidate.value(), std::nullopt, local_.repair};
   }
   Proof regenerate(const Plan& /*plan*/, const Candidate& candidate) override {
     return {candidate.work.head, local_.tree, of_kinds({StepKind::generate, StepKind::format})};
@@ -122,6 +122,7 @@ Results resume_local(Pipeline& pipeline, const LocalBackport& local) {
   candidate.by_person = candidate.by_person && !is_done;
   candidate.base = *plan.base;
   backport.candidate = candidate;
+  backport.result.repair = local.repair;
 
   RecordedSteps recorded(local);
   pipeline.prepare(backport, is_proved ? &recorded : nullptr);

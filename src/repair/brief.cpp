@@ -127,12 +127,13 @@ std::string the_change(const pick::Context& context, const Situation& situation,
                        [&](const git::Conflict& conflict) { return conflict.path == file.second; });
   });
   constexpr size_t room = 26'000;
-  const size_t for_each = std::max<size_t>(room * 9 / 10 / std::max<size_t>(files.size(), 1), 6000);
+  const size_t for_each = std::max<size_t>(room * 9 / 10 / std::max<size_t>(files.size(), 1), 11'000);
   return text + section("Its diff on the source:", files, room, [&](const auto& file) {
            const std::string patch = context.repo.run(
                {{"diff-tree", "-r", "-p", "--no-renames", "--no-ext-diff", "--no-textconv",
                  objects.parent_tree(file.first).hex(), file.first.tree.hex(), "--", file.second}});
-           return md_block(patch, "diff", for_each);
+           static const Pattern long_line("(?m)^(.{300}).+$");
+           return md_block(long_line.replace(patch, "\\1 [...]"), "diff", for_each);
          });
 }
 

@@ -30,13 +30,16 @@ struct ContestedFile {
   std::vector<textmerge::Region> regions;
 };
 
+/// Of a long stretch, only its start and its end, which show where it belongs.
 std::string text_of(const textmerge::Pieces& lines, Range range) {
-  constexpr size_t most_bytes = 2500;
-  std::string text;
-  for (size_t at = range.begin; at < range.end; ++at) {
-    if (text.size() > most_bytes) return text + fmt::format("[... {} more lines]\n", range.end - at);
-    text.append(truncate(first_line(lines[at]), 400)).append("\n");
+  constexpr size_t at_each_end = 30;
+  if (range.size() > 2 * at_each_end + 1) {
+    return text_of(lines, {range.begin, range.begin + at_each_end}) +
+           fmt::format("[... {} more lines]\n", range.size() - 2 * at_each_end) +
+           text_of(lines, {range.end - at_each_end, range.end});
   }
+  std::string text;
+  for (const auto line : range.of(lines)) text.append(truncate(first_line(line), 200)).append("\n");
   return text;
 }
 
@@ -66,9 +69,10 @@ std::string log_of(const git::Repository& repo, const git::Oid& fork, const git:
   const Exit exit = repo.attempt({.args = args, .timeout = std::chrono::seconds(5)});
   if (!exit.ok()) return "The history could not be read.\n";
   if (exit.out.empty()) return "None.\n";
-  static const Pattern header(R"((?m)^diff --git .*\n--- .*\n\+\+\+ .*\n)");
+  // Only the lines that each commit changed: the others are in the conflict already.
+  static const Pattern unchanged(R"((?m)^(?:diff --git .*\n--- .*\n\+\+\+ .*| .*)\n)");
   static const Pattern next_commit(R"((?m)^commit [0-9a-f]+, )");
-  const std::string log = header.replace(exit.out, "");
+  const std::string log = unchanged.replace(exit.out, "");
   // Each commit is cut on its own, so that a long one does not hide the others.
   std::string text;
   const auto starts = next_commit.find_all(log);
@@ -88,7 +92,7 @@ std::string describe_conflict(const pick::Context& context, const git::Conflict&
   std::string text =
       fmt::format("### {} ({})\n\n", report::md_code(conflict.path), git::conflict_kind_name(conflict.kind));
   if (!conflict.note.empty())
-    text += fmt::format("backhaul doubted an automatic merge: {}\n\n", truncate(conflict.note, 500));
+    text += fmt::format("A doubt about merging it automatically: {}\n\n", truncate(conflict.note, 500));
   const auto texts = pick::read_texts(context.repo.objects(), conflict);
   if (!texts) return text + what_each_side_did(conflict);
   const ContestedFile file(*texts);

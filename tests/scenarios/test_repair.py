@@ -337,3 +337,11 @@ def test_no_comment_starts_ci_on_an_agents_code(project, backhaul, agent):
 
     assert project.open_pulls()[0].comments == []
     assert result["steps"][-1]["status"] == "deferred" and "send_to_runners" in result["steps"][-1]["detail"]
+
+
+def test_a_local_repair_is_published_with_its_explanation(project, backhaul, agent):
+    clash(project, agent.policy(f"{SETTLE}; echo Because of the old way"))
+    backhaul(clone := project.clone(), "pick", 1, "--to", "rel", "--local")
+    backhaul(clone, "publish", BRANCH)
+
+    assert "Because of the old way" in project.open_pulls()[0].body and len(agent.briefs) == 1

@@ -5,15 +5,29 @@ repo      an empty bare repository and no server, for `--local`
 github    the stand-in; `backhaul` talks to it in any test that uses this fixture or `project`
 project   the empty repository example/widget on the stand-in
 bot       runs `backhaul bot` on an event about that project
+gitea     a real Gitea, started once; `backhaul` talks to it in any test that uses `on_gitea`
+on_gitea  an empty repository on it
+hosted    runs the test twice: with `project`, and with `on_gitea`
 """
 
 import contextlib
+import os
 
 import pytest
 
 from support import Backhaul, GitHub, Repository
 from support.backhaul import default_binary
 from support.events import Bot
+from support.gitea import Gitea, find_gitea
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """With --dist=loadgroup, one worker runs all the tests that need Gitea, so it starts once."""
+    for item in items:
+        parameters = getattr(item, "callspec", None)
+        if "gitea" in item.fixturenames or (parameters and parameters.params.get("hosted") == "on_gitea"):
+            item.add_marker(pytest.mark.xdist_group("gitea"))
 
 
 @pytest.fixture
@@ -32,12 +46,35 @@ def project(github):
     return github.create_project()
 
 
+@pytest.fixture(scope="session")
+def gitea(tmp_path_factory):
+    if not (program := find_gitea()):
+        give_up = pytest.fail if os.environ.get("BACKHAUL_TESTS_MUST_RUN") else pytest.skip
+        give_up(
+            "there is no Gitea: `tools/dev test` installs it with micromamba, or set GITEA to its program"
+        )
+    with Gitea(program, tmp_path_factory.mktemp("gitea")) as server:
+        yield server
+
+
+@pytest.fixture
+def on_gitea(gitea):
+    return gitea.create_project()
+
+
+@pytest.fixture(params=["project", "on_gitea"], ids=["github", "gitea"])
+def hosted(request):
+    return request.getfixturevalue(request.param)
+
+
 @pytest.fixture
 def backhaul(request, tmp_path):
     binary = default_binary()
     assert binary.exists(), f"{binary} is missing: run tools/dev build, or set BACKHAUL"
-    github = request.getfixturevalue("github") if "github" in request.fixturenames else None
-    with contextlib.closing(Backhaul(binary, tmp_path / "user", github)) as runner:
+    if "hosted" in request.fixturenames:
+        request.getfixturevalue("hosted")  # That adds its server to the names.
+    servers = [request.getfixturevalue(name) for name in ("github", "gitea") if name in request.fixturenames]
+    with contextlib.closing(Backhaul(binary, tmp_path / "user", *servers)) as runner:
         yield runner
 
 

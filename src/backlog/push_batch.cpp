@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "backport/destination.hpp"
+#include "backport/signing.hpp"
 
 namespace backhaul::backlog {
 namespace {
@@ -54,7 +55,9 @@ void PushBatch::push_new_branches() {
   for (const auto& group : waiting_) {
     for (const size_t index : group.due) {
       const Result& result = group.backports[index].result;
-      if (result.can_proceed() && !group.backports[index].existing && !remote().tip(result.branch))
+      if (result.can_proceed() && !group.backports[index].existing && !remote().tip(result.branch) &&
+          !backport::wants_forge_signature(pipeline_.clone.repo(), pipeline_.policy, *pipeline_.forge(),
+                                           result.target))
         branches.emplace(result.branch, result.head.value());
     }
   }

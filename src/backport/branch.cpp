@@ -26,6 +26,7 @@ std::optional<Strings> messages_since(const git::Objects& objects, const git::Oi
 /// Whether two commits differ only in when and by whom they were committed.
 bool is_twin(const git::Objects& objects, const git::Oid& base, const git::Oid& ours,
              const git::Oid& theirs) {
+  if (objects.commit(ours).is_signed && !objects.commit(theirs).is_signed) return false;
   const auto messages = messages_since(objects, base, ours, SIZE_MAX);
   return objects.tree_of(ours) == objects.tree_of(theirs) && messages &&
          messages == messages_since(objects, base, theirs, messages->size());

@@ -122,10 +122,7 @@ Changes ChangeReader::landed(const std::vector<PullRequest>& pulls, const String
   }
   Strings present = targets;
   std::erase_if(present, [&](const std::string& target) { return !origin.tip(target); });
-  const auto sample = origin.tip(origin.default_branch());
-  ask_forge_ahead(pulls, present,
-                  sample && clone_.objects().has(*sample) && clone_.objects().commit(*sample).is_signed &&
-                      !clone_.repo().config_flag("commit.gpgsign"));
+  ask_forge_ahead(pulls, present, !clone_.repo().config_flag("commit.gpgsign"));
   // The default branch's tip comes along, since it holds the policy.
   present.push_back(origin.default_branch());
   for (const auto& branch : present) {
@@ -136,7 +133,7 @@ Changes ChangeReader::landed(const std::vector<PullRequest>& pulls, const String
   Changes changes;
   for (const auto& pull : pulls) {
     const git::Oids& commits = pushed[pull.number];
-    changes.push_back(commits.empty() ? pick::landed_change(clone_.repo(), *forge_, pull)
+    changes.push_back(commits.empty() ? pick::landed_change(clone_, *forge_, pull)
                                       : Change{pull.number, commits, pull.title, pull});
   }
   return changes;

@@ -10,6 +10,7 @@
 #include "backport/prove.hpp"
 #include "backport/pulls.hpp"
 #include "backport/remote_steps.hpp"
+#include "backport/signing.hpp"
 
 namespace backhaul::backport {
 namespace {
@@ -99,7 +100,7 @@ private:
   bool is_ours(const git::Oid& tip) {
     if (backport_.existing) return backport_.existing->head_commit == tip.hex();
     if (backport_.has_published(tip.hex())) return true;
-    const auto pulls = BackportPulls(clone_, policy_, forge_).from_branch(result_.branch);
+    const auto pulls = BackportPulls(clone_, policy_, forge_).from_branch(result_.branch, result_.target);
     // With no {target} in the branch's template, it may be another target's backport.
     if (std::any_of(pulls.begin(), pulls.end(),
                     [&](const auto& pull) { return pull.open && pull.base != result_.target; })) {
@@ -120,13 +121,10 @@ private:
 
   void push() {
     const git::Repository& repo = clone_.repo();
-    // Only a branch whose commits are signed can demand signatures, which saves most runs the request.
-    if (repo.objects().commit(*result_.base).is_signed && !repo.config_flag("commit.gpgsign") &&
-        forge_.requires_signatures(result_.target)) {
-      result_.warnings.push_back(
-          fmt::format("{} requires signed commits and these are not; set commit.gpgsign", result_.target));
-      clone_.progress().note(result_.warnings.back());
-    }
+    const Signed commits =
+        sign_for_target(clone_, policy_, forge_, result_.target, *result_.base, *result_.head);
+    result_.head = commits.head;
+    append(result_.warnings, commits.warnings);
     clone_.progress().tick("pushing " + result_.branch);
     try {
       result_.head = push_branch(

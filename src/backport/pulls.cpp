@@ -30,8 +30,12 @@ bool BackportPulls::is_from_here(const PullRequest& pull) const {
 }
 
 bool BackportPulls::is_believed(const PullRequest& pull) const {
-  return pull.by_insider || is_from_here(pull) ||
-         equal_ignoring_case(pull.head_repository, forge_.site().repository);
+  if (pull.by_insider || is_from_here(pull) ||
+      equal_ignoring_case(pull.head_repository, forge_.site().repository))
+    return true;
+  // That takes a request, which only a pull request that calls itself a backport is worth.
+  return (read_marker(pull.body) || !history::claimed_pulls(pull).empty()) &&
+         forge_.is_known_writer(pull.author);
 }
 
 std::vector<PullRequest> BackportPulls::open(const std::string& target) {
@@ -40,9 +44,18 @@ std::vector<PullRequest> BackportPulls::open(const std::string& target) {
   return pulls;
 }
 
-std::vector<PullRequest> BackportPulls::from_branch(const std::string& branch) {
-  return forge_.list_pulls(
-      {.state = forge::PullQuery::State::any, .head = branch, .head_repository = push_repository_});
+std::vector<PullRequest> BackportPulls::from_branch(const std::string& branch, const std::string& target) {
+  return forge_.list_pulls({.state = forge::PullQuery::State::any,
+                            .head = branch,
+                            .head_repository = push_repository_,
+                            .base_if_closed = target});
+}
+
+bool BackportPulls::has_closed(const std::string& target, long source) {
+  const auto pulls = forge_.list_pulls({.state = forge::PullQuery::State::closed, .base = target});
+  return std::any_of(pulls.begin(), pulls.end(), [&](const PullRequest& pull) {
+    return has(history::claimed_pulls(pull), source) && (pull.merged || is_believed(pull));
+  });
 }
 
 /// Whether the plan is an open backport with more changes added, which it may then replace.

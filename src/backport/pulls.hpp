@@ -15,8 +15,12 @@ public:
   /// The open ones from this repository, from the policy's fork, or by the repository's own people.
   std::vector<PullRequest> open(const std::string& target);
 
-  /// Those, open or closed, that were made from a backport's branch.
-  std::vector<PullRequest> from_branch(const std::string& branch);
+  /// Those, open or closed, that were made from a backport's branch. Closed ones into other branches than
+  /// `target` may be missing.
+  std::vector<PullRequest> from_branch(const std::string& branch, const std::string& target);
+
+  /// Whether a backport of a pull request to `target` was merged or closed.
+  bool has_closed(const std::string& target, long source);
 
   /// Whether it is from this repository, from the policy's fork, or by the repository's own people.
   [[nodiscard]] bool is_believed(const PullRequest& pull) const;

@@ -70,7 +70,8 @@ bool is_status_comment(std::string_view body) {
 std::vector<forge::Comment> status_comments(forge::Forge& forge, std::vector<forge::Comment> comments) {
   std::erase_if(comments, [&](const forge::Comment& comment) {
     return !is_status_comment(comment.body) ||
-           !(comment.by_bot || comment.by_insider || forge.current_user() == comment.author);
+           !(comment.by_bot || comment.by_insider || forge.current_user() == comment.author ||
+             forge.is_known_writer(comment.author));
   });
   return comments;
 }

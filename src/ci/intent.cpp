@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "backport/pulls.hpp"
 #include "backport/status_comment.hpp"
 #include "ci/pushed.hpp"
 #include "ci/requests.hpp"
@@ -86,6 +87,7 @@ private:
     policy::Policy policy = policy_with_inputs();
     if (pull.open) return {.kind = Kind::check, .requests = {{pull}}, .policy = policy};
     if (!pull.merged) return nothing_to_do(fmt::format("#{} was closed without being merged", pull.number));
+    if (event_.action == "labeled" && event_.label.empty()) return on_unnamed_label(policy, pull);
     const bool asks = event_.action == "closed" ||
                       (event_.action == "labeled" &&
                        (!inputs_.targets().empty() || !policy.targets_of(event_.label).empty()));
@@ -98,6 +100,17 @@ private:
     if (event_.action == "closed" && pull.base != policy.source)
       return {.kind = Kind::retry, .targets = {pull.base}, .policy = policy};
     return intent;
+  }
+
+  /// Any of its labels may be the new one, so backports that a person has closed or merged are left alone.
+  Intent on_unnamed_label(const policy::Policy& policy, const PullRequest& pull) {
+    Intent intent = serve_landed(policy, {pull});
+    if (intent.requests.empty()) return intent;
+    backport::BackportPulls backports(clone_, policy, forge_);
+    std::erase_if(intent.requests[0].targets, [&](const backport::Target& target) {
+      return backports.has_closed(target.name, pull.number);
+    });
+    return intent.requests[0].targets.empty() ? nothing_to_do("its backports are merged or closed") : intent;
   }
 
   Intent on_request(const std::vector<long>& numbers, const Strings& targets) {
@@ -119,7 +132,7 @@ private:
     // A workflow that names the pull request has a command of its own.
     const auto targets = inputs_.source_pr() ? Strings() : parse_command(event_.comment);
     if (!targets) return nothing_to_do("no line of the comment starts with /backport");
-    if (!forge_.may_write(event_.commenter))
+    if (!forge_.commenter_may_write(event_))
       return nothing_to_do(fmt::format("/backport takes write permission, which {} lacks", event_.commenter));
     return on_request({*number}, *targets);
   }

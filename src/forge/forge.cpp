@@ -2,10 +2,19 @@
 
 #include <fmt/format.h>
 
+#include "forge/gitea/gitea.hpp"
 #include "forge/github/github.hpp"
 #include "util/pattern.hpp"
 
 namespace backhaul::forge {
+namespace {
+
+[[noreturn]] void lacks(const Forge& forge, std::string_view feature) {
+  throw Error(ErrorKind::policy, fmt::format("backhaul cannot {} on {}", feature, forge.capabilities().name),
+              "Take what asks for it out of the policy.");
+}
+
+}  // namespace
 
 PullRequest Forge::get_pull(long number) {
   if (auto pull = find_pull(number)) return std::move(*pull);
@@ -46,7 +55,7 @@ void Forge::remember(const PullRequest& pull) {
   });
 }
 
-std::vector<PullFile> Forge::files_of(long merged_pull) {
+std::optional<std::vector<PullFile>> Forge::files_of(long merged_pull) {
   return files_.get(merged_pull, [&] { return ask_for_files(merged_pull); });
 }
 
@@ -69,6 +78,33 @@ bool Forge::requires_signatures(const std::string& branch) {
   });
 }
 
+bool Forge::is_known_writer(const std::string& login) {
+  return writers_.get(login, [&] {
+    try {
+      return !login.empty() && may_write(login);
+    } catch (const Refusal&) {
+      return false;
+    }
+  });
+}
+
+SignedCommit Forge::sign_commit(const git::Objects& /*objects*/, const CommitToSign& /*wanted*/) {
+  lacks(*this, "have commits signed");
+}
+
+std::vector<Check> Forge::list_dispatched_runs(const Dispatch& /*dispatch*/) {
+  lacks(*this, "start workflows");
+}
+
+std::optional<long> Forge::dispatch_workflow(const Dispatch& /*dispatch*/,
+                                             const std::function<bool()>& /*took_effect*/) {
+  lacks(*this, "start workflows");
+}
+
+Check Forge::get_workflow_run(long /*id*/) {
+  lacks(*this, "start workflows");
+}
+
 std::string Forge::comparison_url(const std::string& from, const std::string& to) const {
   return fmt::format("{}/{}/compare/{}...{}", site_.web, site_.repository, http::url_encode(from),
                      http::url_encode(to));
@@ -82,6 +118,7 @@ std::optional<std::pair<std::string, long>> Forge::parse_pull_url(std::string_vi
 }
 
 std::unique_ptr<Forge> connect(Site site, const Environment& environment, Progress& progress) {
+  if (site.kind == Kind::gitea) return std::make_unique<Gitea>(std::move(site), environment, progress);
   return std::make_unique<GitHub>(std::move(site), environment, progress);
 }
 

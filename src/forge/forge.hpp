@@ -4,9 +4,11 @@
 #include <memory>
 
 #include "forge/errors.hpp"
+#include "forge/event.hpp"
 #include "forge/memo.hpp"
 #include "forge/site.hpp"
 #include "forge/types.hpp"
+#include "git/objects.hpp"
 #include "policy/policy.hpp"
 #include "util/progress.hpp"
 
@@ -43,13 +45,17 @@ public:
   std::vector<PullRequest> open_pulls(const std::string& base);
   /// Keeps `open_pulls` true after this run has opened, changed or read a pull request.
   void remember(const PullRequest& pull);
-  std::vector<PullFile> files_of(long merged_pull);
+  /// Absent if the forge does not give the changed lines; git has to tell them then.
+  std::optional<std::vector<PullFile>> files_of(long merged_pull);
   /// Oldest first.
   std::vector<PullCommit> commits_of(long merged_pull);
   /// As they were when this run first asked; `list_comments` asks again.
   std::vector<Comment> comments_on(const PullRequest& pull);
   /// False where the forge will not say.
   bool requires_signatures(const std::string& branch);
+  /// Like `may_write`, but false where the forge will not say. `by_insider` is false for the private members
+  /// of an organisation, so ask this before taking an author for a stranger.
+  bool is_known_writer(const std::string& login);
 
   // Changing pull requests.
 
@@ -64,7 +70,7 @@ public:
   /// failure is returned as a warning.
   virtual Strings add_metadata(const PullRequest& pull, Metadata metadata,
                                const std::string& body_when_done) = 0;
-  /// The forge merges it only while its head is `head`.
+  /// Refused unless its head is `head`.
   virtual void enable_auto_merge(const PullRequest& pull, policy::AutoMerge method,
                                  const std::string& head) = 0;
   virtual void disable_auto_merge(const PullRequest& pull) = 0;
@@ -79,6 +85,7 @@ public:
   virtual std::optional<std::string> current_user() = 0;
   /// Whether someone may push to the repository.
   virtual bool may_write(const std::string& login) = 0;
+  virtual bool commenter_may_write(const Event& event) { return may_write(event.commenter); }
 
   // The repository.
 
@@ -89,6 +96,9 @@ public:
   virtual std::optional<std::string> find_commit(const std::string& abbreviation) = 0;
   /// What a repository of this server is called now, since it may have been renamed.
   virtual std::optional<std::string> current_name(const std::string& repository) = 0;
+  /// Makes a commit on the forge, with the token's owner as its author, and moves no ref. Needs
+  /// `signs_commits`.
+  virtual SignedCommit sign_commit(const git::Objects& objects, const CommitToSign& wanted);
   /// Throws a forge error if there is no token.
   virtual Access describe_access() = 0;
   /// The page that shows what changed between two tags.
@@ -102,11 +112,11 @@ public:
   virtual std::vector<Check> list_checks(const std::string& commit) = 0;
   virtual void post_check(const NewCheck& check) = 0;
   /// These three need `dispatches_workflows`. The list has the newest first.
-  virtual std::vector<Check> list_dispatched_runs(const Dispatch& dispatch) = 0;
+  virtual std::vector<Check> list_dispatched_runs(const Dispatch& dispatch);
   /// Gives the run's id where the forge tells it.
   virtual std::optional<long> dispatch_workflow(const Dispatch& dispatch,
-                                                const std::function<bool()>& took_effect) = 0;
-  virtual Check get_workflow_run(long id) = 0;
+                                                const std::function<bool()>& took_effect);
+  virtual Check get_workflow_run(long id);
 
   // Releases.
 
@@ -118,17 +128,18 @@ public:
 
 private:
   virtual std::vector<PullRequest> ask_for_pulls(const PullQuery& query) = 0;
-  virtual std::vector<PullFile> ask_for_files(long number) = 0;
+  virtual std::optional<std::vector<PullFile>> ask_for_files(long /*number*/) { return std::nullopt; }
   virtual std::vector<PullCommit> ask_for_commits(long number) = 0;
   virtual bool ask_about_signatures(const std::string& branch) = 0;
 
   Site site_;
   Capabilities capabilities_;
   Memo<std::string, std::vector<PullRequest>> open_pulls_;
-  Memo<long, std::vector<PullFile>> files_;
+  Memo<long, std::optional<std::vector<PullFile>>> files_;
   Memo<long, std::vector<PullCommit>> commits_;
   Memo<long, std::vector<Comment>> comments_;
   Memo<std::string, bool> signatures_;
+  Memo<std::string, bool> writers_;
 };
 
 /// The forge of the site's kind. It makes no request yet.

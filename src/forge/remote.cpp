@@ -16,15 +16,47 @@ Strings remotes_of(const git::Repository& repo) {
   return remotes;
 }
 
+bool has_setting(const git::Repository& repo, std::string_view start, std::string_view end) {
+  return std::any_of(repo.config().begin(), repo.config().end(), [&](const auto& setting) {
+    return setting.first.starts_with(start) && setting.first.ends_with(end);
+  });
+}
+
+/// The host that git's ssh command would connect to. `ssh -G` only prints its configuration.
+std::string host_behind(const git::Repository& repo, const std::string& alias) {
+  const Environment& environment = repo.environment();
+  const auto configured = repo.config().find("core.sshcommand");
+  const std::string ssh = lookup(environment, "GIT_SSH_COMMAND")
+                              .value_or(configured != repo.config().end()
+                                            ? configured->second
+                                            : shell_quote(lookup(environment, "GIT_SSH").value_or("ssh")));
+  const Exit exit = run_process({.argv = {"sh", "-c", ssh + " -G " + shell_quote(alias)},
+                                 .directory = repo.top(),
+                                 .environment = environment,
+                                 .timeout = std::chrono::seconds(20)});
+  static const Pattern line(R"((?m)^hostname (\S+))");
+  const auto found = line.find(exit.out);
+  return found ? std::string((*found)[1]) : alias;
+}
+
+RemoteUrl resolved(const git::Repository& repo, RemoteUrl url) {
+  if (url.ssh_host.empty() || url.ssh_host.starts_with('-') || url.web == "https://github.com") return url;
+  url.web = parse_remote_url(fmt::format("ssh://{}/{}", host_behind(repo, url.ssh_host), url.repository)).web;
+  // No domain ends like `github.com-work`. It is an alias that ssh does not know here, and gets no token.
+  static const Pattern alias(R"(\.com[-_][^.]*$)");
+  if (alias.matches(url.web)) url.web.clear();
+  return url;
+}
+
 }  // namespace
 
 RemoteUrl url_of(const git::Repository& repo, const std::string& remote) {
   const auto configured = repo.config().find(fmt::format("remote.{}.url", remote));
-  RemoteUrl url = parse_remote_url(configured == repo.config().end() ? remote : configured->second);
-  if (contains(url.web, ".")) return url;
+  const RemoteUrl url = parse_remote_url(configured == repo.config().end() ? remote : configured->second);
+  if (contains(url.web, ".")) return resolved(repo, url);
   // A name without a dot may be a shorthand that `insteadOf` expands.
   const RemoteUrl expanded = parse_remote_url(trim(repo.run({{"ls-remote", "--get-url", "--", remote}})));
-  return expanded.web.empty() ? url : expanded;
+  return resolved(repo, expanded.web.empty() ? url : expanded);
 }
 
 std::string choose_remote(const git::Repository& repo, const std::string& named,
@@ -57,24 +89,51 @@ void require_same_repository(const git::Repository& repo, const std::string& rem
 
 void lend_token_to_git(git::Repository& repo, const Site& site) {
   if (site.token.empty()) return;
-  // The user's own helper comes first. It would also be asked to store the token.
-  for (const auto& [name, value] : repo.config()) {
-    const bool applies = name == "credential.helper" ||
-                         (name.starts_with("credential." + site.web) && name.ends_with(".helper"));
-    if (applies && !value.empty()) return;
-  }
+  const std::string key = fmt::format("credential.{}.helper", site.web);
+  const std::string give = R"(printf 'username=x-access-token\npassword=%s\n' "$BACKHAUL_GIT_TOKEN")";
   repo.set_variable("BACKHAUL_GIT_TOKEN", site.token);
-  repo.add_config(
-      fmt::format("credential.{}.helper", site.web),
-      R"(!f() { test "$1" != get || printf 'username=x-access-token\npassword=%s\n' "$BACKHAUL_GIT_TOKEN"; }; f)");
+  if (!has_setting(repo, "credential.", ".helper"))
+    return repo.add_config(key, fmt::format(R"(!f() {{ test "$1" != get || {}; }}; f)", give));
+  // git would ask the user's helpers to store the token. So ours replaces them, and passes on all else:
+  // it runs `git credential` without these last two settings.
+  const std::string helper = fmt::format(
+      R"(!f() {{ said=$(cat); theirs() {{ printf '%s\n' "$said" | GIT_CONFIG_COUNT={} GIT_ASKPASS= )"
+      R"(GIT_TERMINAL_PROMPT=0 git credential "$1" 2>/dev/null; }}; case $1:$said in get:*) theirs fill || {};; )"
+      R"(*"$BACKHAUL_GIT_TOKEN"*) ;; store:*) theirs approve;; erase:*) theirs reject;; esac; }}; f)",
+      lookup(repo.environment(), "GIT_CONFIG_COUNT").value_or("0"), give);
+  repo.add_config(key, "");
+  repo.add_config(key, helper);
+}
+
+std::string share_private_ca(git::Repository& repo, const Site& site) {
+  const auto configured = [&](const std::string& variable, const std::string& key) {
+    if (const auto path = lookup(repo.environment(), variable)) return *path;
+    if (!has_setting(repo, "http.", "." + key)) return std::string();
+    const git::Call call{
+        {"config", "--type=path", "--get-urlmatch", "http." + key, site.clone_url(site.repository)}};
+    return std::string(trim(repo.attempt(call).out));
+  };
+  for (const auto& path :
+       {configured("GIT_SSL_CAINFO", "sslcainfo"), configured("GIT_SSL_CAPATH", "sslcapath")}) {
+    if (!path.empty()) return repo.top() / path;
+  }
+  for (const char* variable : {"CURL_CA_BUNDLE", "SSL_CERT_FILE", "SSL_CERT_DIR"}) {
+    const fs::path path = lookup(repo.environment(), variable).value_or("");
+    if (!fs::exists(path)) continue;
+    repo.add_config(fmt::format("http.{}.{}", site.web, fs::is_directory(path) ? "sslCAPath" : "sslCAInfo"),
+                    fs::absolute(path));
+    return fs::absolute(path);
+  }
+  return "";
 }
 
 std::string add_pushurl_fork(git::Repository& repo, const std::string& remote) {
   if (!repo.config().contains(fmt::format("remote.{}.pushurl", remote))) return "";
-  const RemoteUrl fetched = parse_remote_url(trim(repo.run({{"remote", "get-url", "--", remote}})));
+  const RemoteUrl fetched =
+      resolved(repo, parse_remote_url(trim(repo.run({{"remote", "get-url", "--", remote}}))));
   std::string fork;
   for (const auto& url : split(repo.run({{"remote", "get-url", "--push", "--all", "--", remote}}), '\n')) {
-    const RemoteUrl pushed = parse_remote_url(url);
+    const RemoteUrl pushed = resolved(repo, parse_remote_url(url));
     if (equal_ignoring_case(pushed.repository, fetched.repository)) return "";
     if (pushed.web == fetched.web) fork = url;
   }

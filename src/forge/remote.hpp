@@ -7,7 +7,7 @@ namespace backhaul::forge {
 
 /// How a clone's git remotes relate to the repositories of a forge.
 
-/// The URL of a remote, which may also be given as a URL.
+/// The URL of a remote, which may also be given as a URL. An ssh alias is resolved as ssh does.
 RemoteUrl url_of(const git::Repository& repo, const std::string& remote);
 
 /// `named`, or else the remote that leads to `repository`, the only remote, or origin. Either may be empty.
@@ -19,8 +19,12 @@ std::string choose_remote(const git::Repository& repo, const std::string& named,
 /// then go to one repository, and pull requests and releases to the other.
 void require_same_repository(const git::Repository& repo, const std::string& remote, Forge& forge);
 
-/// Lets git use the site's token, unless the user has a credential helper.
+/// Lets git use the site's token, where none of the user's credential helpers has a password.
 void lend_token_to_git(git::Repository& repo, const Site& site);
+
+/// The certificates of a private CA, if git's settings or the environment name any. git does not read all of
+/// those variables, so this tells it too.
+std::string share_private_ca(git::Repository& repo, const Site& site);
 
 /// A remote can fetch from the project and, by its `pushurl`, push to a person's fork. This adds that fork
 /// as a remote for this run and returns its name, or nothing if there is no such fork.

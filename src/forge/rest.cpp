@@ -17,7 +17,7 @@ http::Service completed(http::Service service, const Forge& forge) {
   service.api = forge.site().api;
   service.repository = forge.site().repository;
   service.token = forge.site().token;
-  service.ca_file = forge.site().ca_file;
+  service.ca_path = forge.site().ca_path;
   service.how_to_log_in = how_to_log_in(forge.site().kind);
   return service;
 }
@@ -117,9 +117,13 @@ Access RestForge::describe_access() {
 
 Check::State state_of(const std::string& conclusion) {
   using State = Check::State;
-  static const std::map<std::string, State> states{
-      {"pending", State::running}, {"success", State::success}, {"cancelled", State::cancelled},
-      {"skipped", State::skipped}, {"neutral", State::neutral}, {"action_required", State::awaits_approval}};
+  static const std::map<std::string, State> states{{"pending", State::running},
+                                                   {"success", State::success},
+                                                   {"cancelled", State::cancelled},
+                                                   {"skipped", State::skipped},
+                                                   {"neutral", State::neutral},
+                                                   {"warning", State::neutral},
+                                                   {"action_required", State::awaits_approval}};
   const auto found = states.find(conclusion);
   return found == states.end() ? State::failure : found->second;
 }

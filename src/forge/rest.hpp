@@ -46,7 +46,6 @@ public:
 
 protected:
   http::Client& client() { return client_; }
-  std::vector<PullCommit> ask_for_commits(long number) override;
 
   /// Sends `body`, and does not send it again if the pull request turns out to be open.
   OpenedPull create_pull(const NewPull& wanted, const Json& body);
@@ -61,13 +60,16 @@ protected:
   [[nodiscard]] virtual std::string milestone_filter(long id, const std::string& title) const = 0;
 
 private:
-  std::vector<ListedPull> pulls_among_issues(const std::string& query, const std::string& label);
+  /// `matches` checks each issue, since a server may ignore `query`.
+  std::vector<ListedPull> pulls_among_issues(const std::string& query,
+                                             const std::function<bool(const Json&)>& matches);
 
   http::Client client_;
 };
 
 /// The members that both servers give a pull request.
 PullRequest parse_pull(const Json& json);
+PullCommit parse_commit(const Json& json);
 /// What requests call a milestone: on GitHub its number, on Gitea its id. 0 for null.
 long milestone_id(const Json& milestone);
 /// Whether an account is an App's or that of a workflow run.

@@ -44,16 +44,20 @@ PullRequest parse_pull(const Json& json) {
   return pull;
 }
 
+PullCommit parse_commit(const Json& json) {
+  return {json.at("sha").get<std::string>(), field(json, "/commit/message"),
+          http::parse_time(field(json, "/commit/author/date"))};
+}
+
 std::optional<PullRequest> RestForge::find_pull(long number) {
   return find_one(client_, fmt::format("pulls/{}", number),
                   [&](const Json& json) { return read_pull(json); });
 }
 
-std::vector<ListedPull> RestForge::pulls_among_issues(const std::string& query, const std::string& label) {
+std::vector<ListedPull> RestForge::pulls_among_issues(const std::string& query,
+                                                      const std::function<bool(const Json&)>& matches) {
   auto pulls = get_all(client_, "issues?state=all" + query, [&](const Json& json) {
-    if (field<Json>(json, "/pull_request").is_null() ||
-        (!label.empty() && !has(each(json, "labels", "name"), label)))
-      return ListedPull{};
+    if (field<Json>(json, "/pull_request").is_null() || !matches(json)) return ListedPull{};
     return ListedPull{json.at("number").get<long>(), json.at("state") == "open",
                       http::parse_time(field(json, "/pull_request/merged_at")).value_or(0),
                       field(json, "/comments", 0L)};
@@ -64,7 +68,8 @@ std::vector<ListedPull> RestForge::pulls_among_issues(const std::string& query, 
 
 std::vector<ListedPull> RestForge::pulls_with_label(const std::string& label) {
   // The server reads a comma as "and another label".
-  return pulls_among_issues(contains(label, ",") ? "" : "&labels=" + http::url_encode(label), label);
+  return pulls_among_issues(contains(label, ",") ? "" : "&labels=" + http::url_encode(label),
+                            [&](const Json& issue) { return has(each(issue, "labels", "name"), label); });
 }
 
 std::vector<ListedPull> RestForge::pulls_in_milestone(const std::string& title) {
@@ -73,7 +78,11 @@ std::vector<ListedPull> RestForge::pulls_in_milestone(const std::string& title) 
   });
   Strings titles;
   for (const auto& [name, id] : milestones) {
-    if (equal_ignoring_case(name, title)) return pulls_among_issues("&" + milestone_filter(id, name), "");
+    const auto is_in_it = [wanted = id](const Json& issue) {
+      return milestone_id(field<Json>(issue, "/milestone")) == wanted;
+    };
+    if (equal_ignoring_case(name, title))
+      return pulls_among_issues("&" + milestone_filter(id, name), is_in_it);
     titles.push_back(name);
   }
   const auto near = nearest(title, titles);
@@ -85,13 +94,6 @@ std::vector<ListedPull> RestForge::pulls_in_milestone(const std::string& title) 
 Strings RestForge::list_past_reviewers(long number) {
   return get_all(client_, fmt::format("pulls/{}/reviews", number),
                  [](const Json& json) { return field(json, "/user/login"); });
-}
-
-std::vector<PullCommit> RestForge::ask_for_commits(long number) {
-  return get_all(client_, fmt::format("pulls/{}/commits", number), [](const Json& json) {
-    return PullCommit{json.at("sha").get<std::string>(), field(json, "/commit/message"),
-                      http::parse_time(field(json, "/commit/author/date"))};
-  });
 }
 
 OpenedPull RestForge::create_pull(const NewPull& wanted, const Json& body) {

@@ -11,26 +11,66 @@ namespace backhaul::forge {
 namespace {
 
 constexpr std::string_view enterprise_path = "/api/v3";
+constexpr std::string_view gitea_path = "/api/v1";
 
 std::string without_final_slashes(std::string url) {
   return url.erase(url.find_last_not_of('/') + 1);
 }
 
-std::string api_of(const std::string& web) {
+std::string github_api_of(const std::string& web) {
   if (web == "https://github.com" || web.ends_with(".ghe.com")) return replace_all(web, "://", "://api.");
   return web + std::string(enterprise_path);
 }
 
-std::string find_token(const std::string& web, const Environment& environment) {
-  for (const char* name : {"GH_TOKEN", "GITHUB_TOKEN"}) {
-    if (const auto token = lookup(environment, name)) return std::string(trim(*token));
+std::string first_set(const Environment& environment, const Strings& names) {
+  for (const auto& name : names) {
+    if (const auto value = lookup(environment, name)) return std::string(trim(*value));
   }
+  return "";
+}
+
+std::string token_from_gh(const std::string& web, const Environment& environment) {
   if (!find_program("gh", environment)) return "";
   const Exit exit =
       run_process({.argv = {"gh", "auth", "token", "--hostname", web.substr(web.find("://") + 3)},
                    .environment = environment,
                    .timeout = std::chrono::seconds(20)});
   return exit.ok() ? std::string(first_line(exit.out)) : "";
+}
+
+Kind choose_kind(const std::string& named, const std::string& api, const RemoteUrl& remote) {
+  const std::string word = lower(trim(named));
+  if (word.empty()) {
+    const bool is_gitea = api.empty() ? remote.web == "https://codeberg.org" : api.ends_with(gitea_path);
+    return is_gitea ? Kind::gitea : Kind::github;
+  }
+  if (const auto kind = kind_name.parse(word == "forgejo" ? "gitea" : word)) return *kind;
+  throw Error(ErrorKind::usage, fmt::format("backhaul knows no forge '{}'", named),
+              "Give github, gitea or forgejo to --forge or to git's backhaul.forge.");
+}
+
+void locate_github(Site& site, const RemoteUrl& remote, const Environment& environment) {
+  if (site.api.empty() && !remote.web.empty()) site.api = github_api_of(remote.web);
+  const std::string origin = http::origin_of(site.api);
+  if (site.web.empty())
+    site.web = site.api.ends_with(enterprise_path) ? origin : replace_all(origin, "://api.", "://");
+  site.token = first_set(environment, {"GH_TOKEN", "GITHUB_TOKEN"});
+  if (site.token.empty() && !origin.empty()) site.token = token_from_gh(site.web, environment);
+}
+
+void locate_gitea(Site& site, const RemoteUrl& remote, const Environment& environment) {
+  // In GitHub's own Actions the variables are about GitHub, and neither server may get the other's token.
+  if (contains(site.api, "://api.github.com") || site.api.ends_with(enterprise_path))
+    site.api = site.web = "";
+  site.token = first_set(environment, {"GITEA_TOKEN", "FORGEJO_TOKEN"});
+  if (site.token.empty() && !site.api.empty())
+    site.token = first_set(environment, {"GH_TOKEN", "GITHUB_TOKEN"});
+  if (site.api.empty() && !remote.web.empty())
+    site.api = remote.web + remote.folder + std::string(gitea_path);
+  if (site.web.empty()) {
+    site.web = site.api.ends_with(gitea_path) ? site.api.substr(0, site.api.size() - gitea_path.size())
+                                              : http::origin_of(site.api);
+  }
 }
 
 }  // namespace
@@ -45,11 +85,11 @@ RemoteUrl parse_remote_url(std::string_view url) {
   std::string host = lower((*parts)[2]);
   if (host == "ssh.github.com" || host == "www.github.com") host = "github.com";
   const std::string repository((*parts)[5]);
-  if (!(*parts)[1].starts_with("http")) return {"https://" + host, repository};
+  if (!(*parts)[1].starts_with("http")) return {"https://" + host, repository, "", std::string((*parts)[2])};
   return {fmt::format("{}://{}{}", (*parts)[1], host, (*parts)[3]), repository, std::string((*parts)[4])};
 }
 
-Site locate(const std::string& repository, const std::string& /*kind*/, const RemoteUrl& remote,
+Site locate(const std::string& repository, const std::string& kind, const RemoteUrl& remote,
             const Environment& environment) {
   Site site{.repository = repository.empty()
                               ? lookup(environment, "GITHUB_REPOSITORY").value_or(remote.repository)
@@ -57,25 +97,20 @@ Site locate(const std::string& repository, const std::string& /*kind*/, const Re
   static const Pattern full_name(R"(^[\w-][\w.-]*/[\w.-]+$)");
   if (!full_name.matches(site.repository)) {
     throw Error(ErrorKind::usage,
-                site.repository.empty() ? "the remote's URL does not name a GitHub repository"
+                site.repository.empty() ? "the remote's URL does not name a repository on a forge"
                                         : fmt::format("'{}' is not of the form OWNER/NAME", site.repository),
-                "Pass --repo OWNER/NAME, or use --local to work without GitHub.");
+                "Pass --repo OWNER/NAME, or use --local to work without a forge.");
   }
-  site.api = without_final_slashes(
-      lookup(environment, "GITHUB_API_URL").value_or(remote.web.empty() ? "" : api_of(remote.web)));
-  const std::string origin = http::origin_of(site.api);
-  if (origin.empty()) {
-    throw Error(ErrorKind::usage, "neither the remote's URL nor GITHUB_API_URL says where the GitHub API is",
-                "Set GITHUB_API_URL to its URL, or use --local to work without GitHub.");
+  site.api = without_final_slashes(first_set(environment, {"GITHUB_API_URL"}));
+  site.web = without_final_slashes(first_set(environment, {"GITHUB_SERVER_URL"}));
+  site.kind = choose_kind(kind, site.api, remote);
+  (site.kind == Kind::gitea ? locate_gitea : locate_github)(site, remote, environment);
+  if (http::origin_of(site.api).empty()) {
+    throw Error(ErrorKind::usage, "neither the remote's URL nor GITHUB_API_URL says where the forge's API is",
+                "Set GITHUB_API_URL to its URL, or use --local to work without a forge.");
   }
-  site.web = without_final_slashes(
-      lookup(environment, "GITHUB_SERVER_URL")
-          .value_or(site.api.ends_with(enterprise_path) ? origin : replace_all(origin, "://api.", "://")));
-  site.token = find_token(site.web, environment);
-  if (site.token.find_first_of("\r\n") != std::string::npos) {
-    throw Error(ErrorKind::usage, "the GitHub token has a line break in it",
-                "Set GH_TOKEN to the token alone.");
-  }
+  if (site.token.find_first_of("\r\n") != std::string::npos)
+    throw Error(ErrorKind::usage, "the token has a line break in it", how_to_log_in(site.kind));
   return site;
 }
 

@@ -16,7 +16,7 @@ struct Site {
   std::string api;
   std::string web;  ///< Where its pages and its git are served.
   std::string token;
-  std::string ca_file;  ///< Of a private CA; empty for the system's certificates.
+  std::string ca_path;  ///< Of a private CA; empty for the system's certificates.
 
   /// Where git reaches a repository of this server.
   [[nodiscard]] std::string clone_url(const std::string& name) const { return web + "/" + name + ".git"; }
@@ -25,7 +25,8 @@ struct Site {
 struct RemoteUrl {
   std::string web;  ///< `https://host`, for an ssh remote too; empty for a path.
   std::string repository;
-  std::string folder;  ///< What lies between the two, as `/git` for a Gitea that is served there.
+  std::string folder;    ///< What lies between the two, as `/git` for a Gitea that is served there.
+  std::string ssh_host;  ///< As it is written, which may be an alias. Empty unless git uses ssh.
 };
 
 /// Reads a git URL in any of its spellings. Empty members are what it does not tell.

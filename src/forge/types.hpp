@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "git/oid.hpp"
 #include "model/pull_request.hpp"
 
 namespace backhaul::forge {
@@ -11,8 +12,9 @@ struct Capabilities {
   std::string name;  ///< As people call it: `GitHub`.
   bool dispatches_workflows = false;
   bool marks_latest_release = false;
-  size_t max_body = 65536;    ///< The characters of a description or a comment.
-  size_t max_notes = 125000;  ///< The characters of a release's notes.
+  bool signs_commits = false;  ///< For the token of an App or of a workflow run.
+  size_t max_body = 65536;     ///< The characters of a description or a comment.
+  size_t max_notes = 125000;   ///< The characters of a release's notes.
 };
 
 /// Which pull requests to list. Empty texts match anything.
@@ -24,6 +26,7 @@ struct PullQuery {
   std::string head;
   std::string head_repository;  ///< OWNER/NAME. It goes with `head`.
   bool recent_only = false;     ///< Just one page, of those that were updated last.
+  std::string base_if_closed;   ///< Closed ones into other branches may be left out, if that is quicker.
 };
 
 /// The little that a search by label or milestone tells of a pull request.
@@ -93,6 +96,19 @@ struct Dispatch {
   std::string workflow;
   std::string branch;
   std::map<std::string, std::string> inputs;
+};
+
+struct CommitToSign {
+  std::string repository;  ///< OWNER/NAME. It has `parent` already.
+  git::Oid parent;
+  git::Oid parent_tree;
+  git::Oid tree;
+  std::string message;
+};
+
+struct SignedCommit {
+  git::Oid id;
+  bool verified = false;
 };
 
 struct Release {

@@ -46,7 +46,7 @@ Client::Client(Service service, const Environment& environment, Progress& progre
     : service_(std::move(service)),
       progress_(progress),
       longest_wait_(setting(environment, "BACKHAUL_MAX_WAIT", 900)),
-      connection_(service_.ca_file),
+      connection_(service_.ca_path),
       pacer_(setting(environment, "BACKHAUL_WRITES_PER_MINUTE", service_.writes_per_minute)) {}
 
 std::string Client::advice(const Response& refusal) const {

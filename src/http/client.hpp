@@ -21,7 +21,7 @@ struct Service {
   std::string api;         ///< The URL of its root.
   std::string repository;  ///< OWNER/NAME
   std::string token;
-  std::string ca_file;
+  std::string ca_path;
   Strings headers;
   std::string page_size;       ///< The query that asks for the largest page.
   long writes_per_minute = 0;  ///< 0 for no limit.

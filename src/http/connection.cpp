@@ -5,6 +5,7 @@
 #include <array>
 
 #include "backhaul_version.hpp"
+#include "util/files.hpp"
 #include "util/interrupt.hpp"
 
 namespace backhaul::http {
@@ -38,8 +39,8 @@ std::string Response::header(const std::string& name) const {
   return found == headers.end() ? "" : found->second;
 }
 
-Connection::Connection(std::string ca_file)
-    : handle_(curl_easy_init(), curl_easy_cleanup), ca_file_(std::move(ca_file)) {}
+Connection::Connection(std::string ca_path)
+    : handle_(curl_easy_init(), curl_easy_cleanup), ca_path_(std::move(ca_path)) {}
 
 Response Connection::send(const std::string& method, const std::string& url, const Strings& headers,
                           const std::string& body) {
@@ -65,7 +66,8 @@ Response Connection::send(const std::string& method, const std::string& url, con
   curl_easy_setopt(curl, CURLOPT_HEADERDATA, &response);
   curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
   curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, stop_if_interrupted);
-  if (!ca_file_.empty()) curl_easy_setopt(curl, CURLOPT_CAINFO, ca_file_.c_str());
+  if (!ca_path_.empty())
+    curl_easy_setopt(curl, fs::is_directory(ca_path_) ? CURLOPT_CAPATH : CURLOPT_CAINFO, ca_path_.c_str());
   if (!body.empty()) {
     // libcurl sends a request again by itself when a kept connection closes without an answer, which
     // would repeat a POST that took effect. A body that cannot be rewound makes it report the failure.

@@ -20,15 +20,15 @@ struct Response {
 /// One kept-alive connection. It follows no redirect and repeats nothing.
 class Connection {
 public:
-  /// `ca_file` holds the certificates to trust in place of the system's bundle; empty for that bundle.
-  explicit Connection(std::string ca_file);
+  /// `ca_path` is the file or folder of the certificates to trust; empty for the system's.
+  explicit Connection(std::string ca_path);
 
   Response send(const std::string& method, const std::string& url, const Strings& headers,
                 const std::string& body);
 
 private:
   std::unique_ptr<void, void (*)(void*)> handle_;
-  std::string ca_file_;
+  std::string ca_path_;
 };
 
 /// `text` as one segment of a path or one value of a query.

@@ -3,6 +3,14 @@
 #include "util/pattern.hpp"
 
 namespace backhaul {
+namespace {
+
+const Pattern& gitea_merge() {
+  static const Pattern subject(R"(^Merge pull request '(.*)' \(#(\d{1,9})\) from \S+ into \S+$)");
+  return subject;
+}
+
+}  // namespace
 
 git::Oids commits_of(const Changes& changes) {
   git::Oids commits;
@@ -21,6 +29,7 @@ std::vector<PullRequest> pulls_of(const Changes& changes) {
 std::optional<long> pr_in_subject(std::string_view subject) {
   static const Pattern merged(R"(^Merge pull request #(\d{1,9})\b)");
   static const Pattern squashed(R"(\(#(\d{1,9})\)\s*$)");
+  if (const auto found = gitea_merge().find(subject)) return parse_number((*found)[2]);
   auto found = merged.find(subject);
   if (!found) found = squashed.find(subject);
   return found ? parse_number((*found)[1]) : std::nullopt;
@@ -28,7 +37,9 @@ std::optional<long> pr_in_subject(std::string_view subject) {
 
 Change change_of_commit(const git::Commit& commit) {
   Change change{pr_in_subject(commit.subject()), {commit.id}, commit.subject()};
-  if (change.pr && change.title.starts_with("Merge pull request #")) {
+  if (const auto found = gitea_merge().find(change.title)) {
+    change.title = std::string((*found)[1]);
+  } else if (change.pr && change.title.starts_with("Merge pull request #")) {
     // GitHub puts the pull request's title under the subject.
     const std::string_view title = first_line(trim(trim(commit.message).substr(change.title.size())));
     if (!title.empty()) change.title = title;

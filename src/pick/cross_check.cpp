@@ -9,7 +9,7 @@ namespace {
 
 using LineCounts = std::map<std::string, long>;
 
-/// GitHub's answers are JSON text, so only ASCII is sure to have the bytes that git has.
+/// A forge's answers are JSON text, so only ASCII is sure to have the bytes that git has.
 std::string ascii_only(std::string text) {
   std::erase_if(text, [](unsigned char c) { return c > 127; });
   return text;
@@ -68,12 +68,11 @@ public:
       compare_file(file, change, renamed || file.previous_path.empty());
     }
     for (const auto* file : elsewhere) account_for(*file);
-    const bool complete = files.size() < max_listed_files;
-    if (complete && !unexplained_.empty()) {
+    if (!unexplained_.empty()) {
       object(fmt::format("the landed commits change {}, and the pull request does not",
                          unexplained_.begin()->first));
     }
-    return {identical_ && complete && elsewhere.empty() && objection_.empty(), objection_};
+    return {identical_ && elsewhere.empty() && objection_.empty(), objection_};
   }
 
 private:

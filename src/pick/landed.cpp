@@ -4,6 +4,7 @@
 
 #include "git/merge.hpp"
 #include "pick/cross_check.hpp"
+#include "pick/pull_files.hpp"
 
 namespace backhaul::pick {
 namespace {
@@ -18,7 +19,7 @@ namespace {
 git::Oids commits_of_merge(const git::Repository& repo, const git::Commit& merge, long count) {
   git::Objects& objects = repo.objects();
   std::vector<git::Commit> own;
-  for (git::Oid id = merge.parents[1]; count > 0 && objects.has(id); --count) {
+  for (git::Oid id = merge.parents[1]; count > 0 && id != merge.parents[0] && objects.has(id); --count) {
     git::Commit commit = objects.commit(id);
     if (commit.parents.empty() || !objects.has(commit.parents[0])) break;
     id = commit.parents[0];
@@ -77,7 +78,7 @@ bool follows_unseen_change(const git::Objects& objects, git::Commit last, long c
   return false;
 }
 
-/// A pull request's commits. Where GitHub stops listing, they come from its head.
+/// A pull request's commits. Where the forge stops listing, they come from its head.
 std::vector<PullCommit> own_commits(const git::Repository& repo, forge::Forge& forge,
                                     const PullRequest& pull) {
   if (pull.commits <= static_cast<long>(max_listed_commits)) return forge.commits_of(pull.number);
@@ -91,28 +92,63 @@ std::vector<PullCommit> own_commits(const git::Repository& repo, forge::Forge& f
   return own;
 }
 
+/// The commit that a pull request's own change starts from, fetched together with its head.
+git::Oid fetch_start(git::Clone& clone, const PullRequest& pull, const git::Commit& last) {
+  const git::Oid head(pull.head_commit);
+  git::Oid base(pull.base_commit);
+  clone.origin().fetch({head}, landing_depth(pull));
+  if (base == head) {
+    // The forge looked again after someone had merged it by hand. Only a merge commit still tells.
+    if (last.parents.size() < 2 || last.parents[1] != head)
+      distrust(pull, "the forge no longer knows its commits");
+    base = last.parents[0];
+  }
+  if (clone.objects().has(base) && clone.repo().is_ancestor(base, head)) return base;
+  const auto start = clone.origin().connect({base, head});
+  if (!start) distrust(pull, "it shares no history with its base");
+  return *start;
+}
+
+long count_between(const git::Repository& repo, const git::Oid& start, const git::Oid& head) {
+  return static_cast<long>(
+      repo.run_for_ids({{"rev-list", "--first-parent", start.hex() + ".." + head.hex()}}).size());
+}
+
 }  // namespace
 
 int landing_depth(const PullRequest& pull) {
   return static_cast<int>(std::max(pull.commits, 1L)) + 2;
 }
 
-Change landed_change(const git::Repository& repo, forge::Forge& forge, const PullRequest& pull) {
-  const std::vector<PullFile> files = forge.files_of(pull.number);
+Change landed_change(git::Clone& clone, forge::Forge& forge, const PullRequest& pull) {
+  const git::Repository& repo = clone.repo();
   const git::Objects& objects = repo.objects();
   const git::Commit last = objects.commit(git::Oid(pull.merge_commit));
+  auto listed = forge.files_of(pull.number);
+  long count = pull.commits;
+  if (!listed) {
+    const git::Oid start = fetch_start(clone, pull, last);
+    listed = files_between(repo, start, git::Oid(pull.head_commit));
+    if (count == 0) count = count_between(repo, start, git::Oid(pull.head_commit));
+  }
+  const std::vector<PullFile>& files = *listed;
   const auto change_of = [&](git::Oids commits) {
     return Change{pull.number, std::move(commits), pull.title, pull};
   };
   const CrossCheck alone = cross_check(objects, objects.parent_tree(last), last.tree, files);
 
   if (last.parents.size() > 1) {
-    // A merge of something else that happens to contain the head: GitHub calls that merged too.
-    if (last.parents[1].hex() != pull.head_commit && !alone.identical) {
+    const auto merges_rebased_copies = [&] {
+      return objects.has(last.parents[1]) &&
+             !rebased_commits(objects, objects.commit(last.parents[1]), own_commits(repo, forge, pull))
+                  .empty();
+    };
+    // A merge of something else that happens to contain the head: a forge calls that merged too.
+    if (last.parents[1].hex() != pull.head_commit && !alone.identical && !merges_rebased_copies()) {
       distrust(pull, fmt::format("{} merges a commit other than its head", last.id.brief()));
     }
     if (!alone.objection.empty()) distrust(pull, alone.objection);
-    return change_of(commits_of_merge(repo, last, std::max(pull.commits, 1L)));
+    return change_of(commits_of_merge(repo, last, std::max(count, 1L)));
   }
   if (pull.commits != 1 && (!alone.identical || follows_unseen_change(objects, last, pull.commits, files))) {
     git::Oids commits = rebased_commits(objects, last, own_commits(repo, forge, pull));
@@ -138,9 +174,8 @@ std::optional<Change> change_in_history(const git::Repository& repo, const git::
       Change found = change_of_commit(commit);
       if (found.pr != number) continue;
       if (commit.parents.size() > 1 && objects.has(commit.parents[0]) && objects.has(commit.parents[1])) {
-        const auto own = repo.run_for_ids(
-            {{"rev-list", "--first-parent", commit.parents[0].hex() + ".." + commit.parents[1].hex()}});
-        found.commits = commits_of_merge(repo, commit, static_cast<long>(own.size()));
+        found.commits =
+            commits_of_merge(repo, commit, count_between(repo, commit.parents[0], commit.parents[1]));
       }
       if (change) found.commits.insert(found.commits.begin(), change->commits.begin(), change->commits.end());
       change = std::move(found);

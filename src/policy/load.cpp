@@ -160,6 +160,7 @@ Policy read_policy(const Value& root) {
   root.read("label_branch", policy.label_branch,
             [&](const Value& name) { return as_label_branch(name, policy); });
   root.read("signoff", policy.signoff, as_flag);
+  root.read("verified_commits", policy.verified_commits, as_flag);
   root.read("support_window", policy.support_window, as_count);
   root.read("resolve", policy.resolve, read_resolve);
   root.read("repair", policy.repair, read_repair);

@@ -57,7 +57,7 @@ std::vector<MatrixEntry> read_matrix(const Value& value) {
 }
 
 Exclusion read_exclusion(const Value& value) {
-  static const Pattern number_or_commit(R"(^(?:#?(\d{1,9})|.*/pull/(\d{1,9})/?|([0-9a-f]{7,64}))$)");
+  static const Pattern number_or_commit(R"(^(?:#?(\d{1,9})|.*/pulls?/(\d{1,9})/?|([0-9a-f]{7,64}))$)");
   const std::string hint = "An exclusion reads {change: 123, reason: needs CUDA 13}.";
   if (value.is_text() || value.is_null()) value.fail("an exclusion needs 'change' and 'reason'", hint);
   value.expect_keys_of("exclusion");

@@ -7,7 +7,7 @@ const std::vector<Section>& sections() {
   static const std::vector<Section> all{
       {"policy", "at the top level",
        {"schema", "source", "label_pattern", "label_branch",
-        "signoff", "support_window", "branches", "generate", "format",
+        "signoff", "verified_commits", "support_window", "branches", "generate", "format",
         "api", "verify", "sandbox", "pull_request", "resolve", "repair", "toolkits", "components"}},
       {"branch", "under a branch in `branches`",
        {"state", "labels", "ctk", "env", "paths", "keep_lines", "matrix", "exclude", "lines", "generate",

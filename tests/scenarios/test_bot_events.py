@@ -34,7 +34,7 @@ def test_a_push_needs_no_checkout_and_few_requests(github, project, bot):
     assert project.read(backport.head, "a.txt") == text({3: "fixed"})
     assert project.git("log", "-1", "--format=%an, %cn", backport.head) == "author, github-actions[bot]"
     assert (backport.labels, backport.reviewers) == (["bug"], ["reviewer"])
-    assert len(github.api_requests()) <= 8
+    assert len(github.api_requests()) <= 9  # One of them asks whether rel requires signatures.
     packs = [each for each in github.sent("POST", "upload-pack") if b"packfile" in each.response.body]
     assert [b"deepen" in each.body for each in packs] == [True, False, False]  # Trees, the policy, a.txt.
     assert json.loads(run.outputs.pop("results")) == [

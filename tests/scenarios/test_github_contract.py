@@ -141,6 +141,19 @@ def test_the_traffic_of_the_bot_matches_the_descriptions(github, project, bot):
             check(request)
 
 
+def test_the_traffic_of_signed_commits_matches_the_descriptions(github, project, backhaul):
+    start(project, policy={"pull_request": {"fork": "contributor/widget"}})
+    project.rules = {"rel": ["required_signatures"]}
+    project.fork()
+    project.merged_pull({"b.txt": None, "c.txt": "fixed\n"}, labels=["backport rel"])
+
+    backhaul(project.clone(credentials=None), "pick", 1, token=github.add_token("releases[bot]"))
+
+    assert github.sent("POST", "/contributor/widget/git/commits$")
+    for request in github.api_requests():
+        check(request)
+
+
 def test_the_check_notices_wrong_traffic():
     def create(body, answer):
         target = "/repos/example/widget/pulls"

@@ -11,6 +11,7 @@
 repository  commits, branches and clones, with no server
 project     a repository on the stand-in: pull requests, labels, protection, checks, releases
 github      the stand-in: tokens, the request log, latency, injected faults
+gitea       a real Gitea on loopback; gitea_project is a repository on it
 faults      what can go wrong with a request
 samples     a small starting history, and `git cherry-pick` as a reference
 cuda        stand-ins for a toolkit, the driver and a conda installer

@@ -7,12 +7,13 @@
     backhaul(clone, "pick", 7, env={"GH_TOKEN": None}) # None unsets a variable
     process = backhaul.start(clone, "pick", 7)         # to signal or race; then backhaul.finish(process)
 
-`backhaul.env` holds the variables of every run. With a stand-in, the binary gets its address and the
+`backhaul.env` holds the variables of every run. With a server, the binary gets its address and the
 maintainer's token. Without one, GITHUB_API_URL is a loopback port of our own that refuses connections.
 """
 
 import json
 import os
+import re
 import socket
 import subprocess
 from collections.abc import Mapping
@@ -21,6 +22,7 @@ from pathlib import Path
 from typing import Any
 
 from .git import to_bytes, to_text
+from .gitea import Gitea
 from .github import GitHub
 from .model import Token
 
@@ -77,9 +79,10 @@ class Run:
 
 
 class Backhaul:
-    def __init__(self, binary: Path, folder: Path, github: GitHub | None = None) -> None:
+    def __init__(self, binary: Path, folder: Path, server: GitHub | Gitea | None = None) -> None:
         self.binary = binary
-        self.github = github
+        self.server = server
+        self.asks_the_remote = False
         self.home = folder / "home"
         self.tmp = folder / "tmp"
         self.home.mkdir(parents=True)
@@ -87,6 +90,7 @@ class Backhaul:
         (self.home / ".gitconfig").write_text(_GIT_CONFIG)
         self._refusing = socket.socket()
         self._refusing.bind(("127.0.0.1", 0))
+        self.refusing_url = f"http://127.0.0.1:{self._refusing.getsockname()[1]}"
         self.env = {
             "PATH": os.environ["PATH"],
             "HOME": str(self.home),
@@ -103,12 +107,12 @@ class Backhaul:
 
     def environment(self, overrides: Overrides | None = None, token: Token | None = None) -> dict[str, str]:
         """The variables that a run gets, for starting the binary some other way."""
-        if self.github:
-            server = {"GITHUB_API_URL": self.github.api_url, "GH_TOKEN": (token or self.github.token).secret}
-        else:
-            server = {"GITHUB_API_URL": f"http://127.0.0.1:{self._refusing.getsockname()[1]}"}
+        server = self.server.variables(token) if self.server else {"GITHUB_API_URL": self.refusing_url}
         merged: Overrides = {**server, **self.env, **(overrides or {})}
-        assert str(merged["GITHUB_API_URL"]).startswith("http://127.0.0.1:"), "a test must not reach GitHub"
+        api = merged["GITHUB_API_URL"]
+        # Only a test that has made the clone's remote lead to loopback may leave the address to that.
+        is_local = self.asks_the_remote if api is None else re.match(r"https?://127\.0\.0\.1:", str(api))
+        assert is_local, "a test must not reach GitHub"
         return {name: str(value) for name, value in merged.items() if value is not None}
 
     def start(

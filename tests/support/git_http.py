@@ -15,6 +15,10 @@ if TYPE_CHECKING:
 WORKFLOW_REFUSAL = (
     "refusing to allow a GitHub App to create or update workflow `{path}` without `workflows` permission"
 )
+_SIGNATURE_NOTICE = """\
+error: GH013: Repository rule violations found.
+- Commits must have verified signatures.
+"""
 _PROTECTION_NOTICE = """\
 error: GH006: Protected branch update failed for {ref}.
 error: Changes must be made through a pull request.
@@ -67,9 +71,18 @@ def _screen(project: "Project", request: Request, token: Token) -> Response | No
         if ref.startswith("refs/heads/") and project.is_protected(ref.removeprefix("refs/heads/")):
             return refuse(request, "protected branch hook declined", _PROTECTION_NOTICE.format(ref=ref))
     tips = [commit for commit in push.updates.values() if commit.strip("0")]
-    if token.workflows or not tips:
+    must_sign = any(
+        "required_signatures" in project.rules_for(ref.removeprefix("refs/heads/")) for ref in push.updates
+    )
+    if not tips or (token.workflows and not must_sign):
         return None
     project.git("unpack-objects", "-q", stdin=push.pack)
+    if must_sign and not all(
+        map(project.is_signed, project.git("rev-list", *tips, "--not", "--branches").split())
+    ):
+        return refuse(request, "push declined due to repository rule violations", _SIGNATURE_NOTICE)
+    if token.workflows:
+        return None
     edited = project.git(
         "log", "--format=", "--name-only", *tips, "--not", "--branches", "--", ".github/workflows"
     )

@@ -14,6 +14,7 @@ Leaving the `with` block raises if a request had no route or broke a handler.
 
 import base64
 import re
+import ssl
 import threading
 import time
 import traceback
@@ -50,7 +51,7 @@ class Injection:
 
 
 class GitHub:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, tls: ssl.SSLContext | None = None) -> None:
         self.folder = folder.resolve()
         self.api_prefix = ""
         self.latency = 0.0
@@ -64,7 +65,7 @@ class GitHub:
         self.injections: list[Injection] = []
         self.problems: list[str] = []
         self.lock = threading.RLock()
-        self._server = Server(self._receive)
+        self._server = Server(self._receive, tls)
         self.url = self._server.url
 
     def __enter__(self) -> "GitHub":
@@ -82,6 +83,10 @@ class GitHub:
     @property
     def graphql_url(self) -> str:
         return self.api_url.removesuffix("/v3") + "/graphql"
+
+    def variables(self, token: Token | None = None) -> dict[str, str]:
+        """What points backhaul at this server."""
+        return {"GITHUB_API_URL": self.api_url, "GH_TOKEN": (token or self.token).secret}
 
     def create_project(self, full_name: str = "example/widget", default_branch: str = "main") -> Project:
         self.projects.append(Project(self, full_name, default_branch))

@@ -51,6 +51,7 @@ class Project(Repository):
 
         self.private = True
         self.collaborators = {"maintainer": "admin", "author": "write", "reviewer": "write"}
+        self.private_members: set[str] = set()  # Collaborators whose `author_association` hides that.
         self.teams: set[str] = set()
         self.protected: list[str] = []  # Patterns of branches that refuse pushes.
         self.rules: dict[str, list[str]] = {}  # Pattern to rule types: {"rel": ["required_signatures"]}.
@@ -84,11 +85,23 @@ class Project(Repository):
     def pulls(self) -> list[Pull]:
         return [issue for issue in self.issues.values() if isinstance(issue, Pull)]
 
+    def pull(self, number: int) -> Pull:
+        return next(pull for pull in self.pulls if pull.number == number)
+
     def open_pulls(self, base: str | None = None) -> list[Pull]:
         return [pull for pull in self.pulls if pull.state == "open" and base in (None, pull.base)]
 
     def is_protected(self, branch: str) -> bool:
         return any(fnmatch.fnmatchcase(branch, pattern) for pattern in self.protected)
+
+    def rules_for(self, branch: str) -> list[str]:
+        matching = [kinds for pattern, kinds in self.rules.items() if fnmatch.fnmatchcase(branch, pattern)]
+        return [kind for kinds in matching for kind in kinds]
+
+    def association(self, login: str) -> str:
+        if login in self.private_members:
+            return "CONTRIBUTOR"
+        return "COLLABORATOR" if login in self.collaborators else "NONE"
 
     def role(self, token: Token | None) -> str:
         """admin, maintain, write, triage, read or none: what the token's owner is to this repository."""
@@ -206,6 +219,9 @@ class Project(Repository):
     def add_check(self, rev: str, name: str, conclusion: str | None = "success") -> CheckRun:
         self.check_runs.append(CheckRun(self.rev(rev), name, conclusion))
         return self.check_runs[-1]
+
+    def statuses_of(self, commit: str) -> list[Status]:
+        return [status for status in self.statuses if status.sha == commit]
 
     # Forks and clones
 

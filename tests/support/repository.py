@@ -189,6 +189,19 @@ class Repository:
         for name, commit in branches.items():
             self.branch(name, commit)
 
+    def write_commit(self, tree: str, parents: list[str], message: str, *, author: str, signed: bool) -> str:
+        """A commit that GitHub makes for `author`. Its signature is only for show."""
+        when = f"{next(_clock)} +0000"
+        headers = [
+            f"tree {tree}",
+            *(f"parent {parent}" for parent in parents),
+            f"author {author} <{author}@example.com> {when}",
+            f"committer GitHub <github@example.com> {when}",
+            *(["gpgsig -----BEGIN PGP SIGNATURE-----\n -----END PGP SIGNATURE-----"] if signed else []),
+        ]
+        text = "\n".join(headers) + "\n\n" + message
+        return self.git("hash-object", "-w", "-t", "commit", "--stdin", stdin=to_bytes(text))
+
     def refs_changed(self) -> None:
         """Called after each change to a branch."""
 
@@ -213,6 +226,9 @@ class Repository:
 
     def tree(self, rev: str) -> str:
         return self.rev(f"{rev}^{{tree}}")
+
+    def is_signed(self, rev: str) -> bool:
+        return "\ngpgsig " in self.git("cat-file", "commit", rev).partition("\n\n")[0]
 
     def read(self, rev: str, path: str) -> str:
         return to_text(git_bytes(self.path, "cat-file", "blob", f"{rev}:{path}"))

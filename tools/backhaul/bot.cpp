@@ -31,11 +31,12 @@ ci::Outputs outputs_for_later_jobs(const ci::Outcome& outcome, const fs::path& h
 int act_on_event(Invocation& invocation, const ci::BotOptions& bot) {
   const Environment& environment = invocation.settings().environment;
   Console& console = invocation.console();
-  const ci::Event event = ci::read_event(environment);
+  const ci::EventFile event_file = ci::find_event(environment);
   const ci::Inputs inputs(environment);
   const ci::Workspace workspace(invocation.settings(), inputs);
   Invocation job(workspace.settings, console);
   ci::choose_identity(job.repo(), inputs);
+  const ci::Event event = ci::read_event(event_file, job.forge()->site().kind);
   const ci::Intent intent = ci::read_intent(
       job.clone(), *job.forge(), [&] { return job.policy(); }, event, inputs);
   ci::Outcome outcome = ci::run_bot(job.clone(), *job.forge(), job.settings(), intent, bot);

@@ -21,9 +21,10 @@ void Invocation::connect(const std::string& remote) {
   const std::string kind =
       settings_.forge.empty() && configured != repo().config().end() ? configured->second : settings_.forge;
   try {
-    const forge::Site site =
+    forge::Site site =
         forge::locate(settings_.repository, kind, forge::url_of(repo(), remote), settings_.environment);
     append(settings_.tokens, forge::tokens_in({{"GH_TOKEN", site.token}}));
+    site.ca_path = forge::share_private_ca(repo(), site);
     forge::lend_token_to_git(repo(), site);
     forge_ = forge::connect(site, settings_.environment, console_);
   } catch (const Error& error) {

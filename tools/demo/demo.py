@@ -14,6 +14,7 @@ from pathlib import Path
 
 from support import Backhaul, GitHub, Project, Pull
 from support.git import GitError
+from support.gitea_project import GiteaProject
 
 SAMPLE = Path(__file__).parent / "sample"
 RELEASE = "1.x"
@@ -35,7 +36,7 @@ def generated_for(sdk: int, sample: Path) -> dict[str, bytes]:
     return {str(path.relative_to(sample)): path.read_bytes() for path in sample.rglob("*") if path.is_file()}
 
 
-def merge_a_fix(project: Project, sample: Path) -> Pull:
+def merge_a_fix(project: Project | GiteaProject, sample: Path) -> Pull:
     project.commit("main", generated_for(1, sample), "Generate the error table")
     project.branch(RELEASE)
     project.commit("main", generated_for(2, sample), "Move to SDK 2")

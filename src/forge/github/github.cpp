@@ -31,7 +31,10 @@ std::string github_advice(const http::Response& refusal) {
 
 GitHub::GitHub(Site site, const Environment& environment, Progress& progress)
     : RestForge(std::move(site),
-                {.name = "GitHub", .dispatches_workflows = true, .marks_latest_release = true},
+                {.name = "GitHub",
+                 .dispatches_workflows = true,
+                 .marks_latest_release = true,
+                 .signs_commits = true},
                 // Later versions of the API drop `merge_commit_sha`.
                 {.headers = {"Accept: application/vnd.github+json", "X-GitHub-Api-Version: 2022-11-28"},
                  .page_size = "per_page=100",
@@ -71,13 +74,25 @@ std::optional<PullRequest> GitHub::pull_that_landed(const std::string& commit) {
   return std::nullopt;
 }
 
-std::vector<PullFile> GitHub::ask_for_files(long number) {
-  return get_all(client(), fmt::format("pulls/{}/files", number), [](const Json& json) {
+std::optional<std::vector<PullFile>> GitHub::ask_for_files(long number) {
+  const auto parse = [](const Json& json) {
     PullFile file{json.at("filename").get<std::string>(), field(json, "/previous_filename"),
                   field(json, "/sha"), field(json, "/status") == "removed"};
     if (std::string patch = field(json, "/patch"); !patch.empty()) file.patch = std::move(patch);
     return file;
-  });
+  };
+  try {
+    auto files = get_all(client(), fmt::format("pulls/{}/files", number), parse);
+    if (files.size() < max_listed_files) return files;
+  } catch (const Refusal& refusal) {
+    // The diff is too large, or takes GitHub too long to make.
+    if (refusal.status() != 422 && refusal.status() != 406) throw;
+  }
+  return std::nullopt;
+}
+
+std::vector<PullCommit> GitHub::ask_for_commits(long number) {
+  return get_all(client(), fmt::format("pulls/{}/commits", number), parse_commit);
 }
 
 OpenedPull GitHub::open_pull(const NewPull& wanted) {
@@ -89,6 +104,9 @@ OpenedPull GitHub::open_pull(const NewPull& wanted) {
   if (!equal_ignoring_case(wanted.head_repository, site().repository)) {
     body["head"] = owner_of(wanted.head_repository) + ":" + wanted.head;
     body["head_repo"] = wanted.head_repository;
+    // It is true if it is left out, and only the fork's owner may grant that.
+    body["maintainer_can_modify"] =
+        equal_ignoring_case(current_user().value_or(""), owner_of(wanted.head_repository));
   }
   for (int attempt = 1;; ++attempt) {
     try {

@@ -16,6 +16,7 @@ public:
   void disable_auto_merge(const PullRequest& pull) override;
   bool may_write(const std::string& login) override;
   std::optional<std::string> find_commit(const std::string& abbreviation) override;
+  SignedCommit sign_commit(const git::Objects& objects, const CommitToSign& wanted) override;
 
   std::vector<Check> list_checks(const std::string& commit) override;
   void post_check(const NewCheck& check) override;
@@ -26,7 +27,8 @@ public:
 
 private:
   std::vector<PullRequest> ask_for_pulls(const PullQuery& query) override;
-  std::vector<PullFile> ask_for_files(long number) override;
+  std::optional<std::vector<PullFile>> ask_for_files(long number) override;
+  std::vector<PullCommit> ask_for_commits(long number) override;
   bool ask_about_signatures(const std::string& branch) override;
   PullRequest read_pull(const Json& json) override;
   bool is_by_insider(const Json& json) override;

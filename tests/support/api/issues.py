@@ -170,7 +170,7 @@ def comment_shape(call: Call, issue: Issue, comment: Comment) -> Json:
         "issue_url": f"{shapes.api_url(call.project)}/issues/{issue.number}",
         "html_url": f"{call.project.html_url}/issues/{issue.number}#issuecomment-{comment.id}",
         "user": shapes.user(call.project, comment.author),
-        "author_association": "COLLABORATOR" if comment.author in call.project.collaborators else "NONE",
+        "author_association": call.project.association(comment.author),
         "body": comment.body,
     }
 

@@ -88,6 +88,9 @@ def create_pull(call: Call) -> Response:
         raise _refuse(f"A pull request already exists for {home.owner}:{head}.")
     if not home.git("rev-list", "-1", f"{base_sha}..refs/heads/{head}"):
         raise _refuse(f"No commits between {base} and {head}")
+    if home is not project and call.body.get("maintainer_can_modify", True) and call.login != home.owner:
+        message = "fork_collab Fork collab can't be granted by someone without permission"
+        raise invalid("PullRequest", "custom", field="fork_collab", message=message)
     if draft and not project.allow_drafts:
         raise _refuse("Draft pull requests are not supported in this repository.")
     call.required("title")
@@ -129,6 +132,9 @@ def list_commits(call: Call, number: str) -> Response:
 @route("GET", "~/pulls/{number}/files")
 def list_files(call: Call, number: str) -> Response:
     project, pull = call.project, call.pull(number)
+    if pull.diff_too_large:
+        message = "Sorry, this diff is taking too long to generate."
+        raise invalid("PullRequest", "not_available", field="diff", message=message)
     return call.page(diffs.files(project, _base(project, pull), pull.head_sha)[:MOST_FILES], dict)
 
 

@@ -1,7 +1,5 @@
 """Users, repositories, branches and commits."""
 
-import fnmatch
-
 from ..model import Pull, Token
 from ..wire import Response
 from . import diffs, shapes
@@ -91,8 +89,7 @@ def get_branch(call: Call, name: str) -> Json:
 
 @route("GET", "~/rules/branches/{ref}")
 def get_rules(call: Call, name: str) -> Response:
-    matching = [kinds for pattern, kinds in call.project.rules.items() if fnmatch.fnmatchcase(name, pattern)]
-    return call.page([kind for kinds in matching for kind in kinds], lambda kind: {"type": kind})
+    return call.page(call.project.rules_for(name), lambda kind: {"type": kind})
 
 
 @route("GET", "~/commits/{ref}")

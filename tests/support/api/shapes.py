@@ -160,7 +160,7 @@ def _common(project: Project, value: Issue) -> Json:
         "state": value.state,
         "locked": False,
         "user": user(project, value.author),
-        "author_association": "COLLABORATOR" if value.author in project.collaborators else "NONE",
+        "author_association": project.association(value.author),
         "labels": labels(project, value),
         "assignee": assignees[0] if assignees else None,
         "assignees": assignees,

@@ -4,6 +4,7 @@ source: develop
 label_pattern: '^to: (\w+)/(.+)$'
 label_branch: $1/$2
 signoff: true
+verified_commits: true
 support_window: 3
 branches:
   12.10:

@@ -1,0 +1,170 @@
+"""What is particular to Gitea, on a real one. test_stories.py has what it shares with GitHub."""
+
+import json
+
+import pytest
+
+from support.gitea_project import MERGE_STYLES
+from support.samples import start, text
+
+FIX = {"a.txt": text({3: "fixed"})}
+LABEL = ["backport rel"]
+
+
+@pytest.fixture
+def begin(on_gitea, repo):
+    def publish(policy=None):
+        start(repo, policy=policy)
+        on_gitea.adopt(repo.path, repo.branches())
+
+    return publish
+
+
+@pytest.fixture
+def deliver(gitea, on_gitea, backhaul, tmp_path):
+    """Runs the bot in an empty folder, as someone who is no administrator, on a delivery of a webhook."""
+
+    def run(deliveries, wanted):
+        found = gitea.wait_for(lambda: [each for each in deliveries if wanted(each.json)], "the event")[0]
+        (tmp_path / "event.json").write_bytes(found.body)
+        (tmp_path / "empty").mkdir(exist_ok=True)
+        env = {
+            "GITHUB_EVENT_NAME": found.headers["x-github-event"],
+            "GITHUB_EVENT_PATH": tmp_path / "event.json",
+            "GITHUB_SERVER_URL": gitea.url,
+            "GITHUB_REPOSITORY": on_gitea.full_name,
+            "GITHUB_TOKEN": gitea.tokens["robot"].secret,
+            "GITEA_TOKEN": None,
+        }
+        return backhaul(tmp_path / "empty", "bot", env=env)
+
+    return run
+
+
+@pytest.mark.parametrize("style", MERGE_STYLES)
+def test_each_merge_style_from_a_shallow_clone(on_gitea, backhaul, repo, style):
+    start(repo)
+    repo.branch("topic")
+    for part in range(5):
+        repo.commit("topic", {f"{part}.txt": f"{part}\n", "logo.png": b"\0%d" % part}, f"Part {part}")
+    if style != "fast-forward-only":
+        repo.commit("main", {"b.txt": "not for rel\n"})
+    on_gitea.adopt(repo.path, repo.branches())
+    fix = on_gitea.merged_pull(head="topic", method=style)
+
+    result = backhaul(on_gitea.clone("--depth=1"), "pick", fix.number, "--to", "rel", "--dry-run").result
+
+    picked = [on_gitea.show(commit).subject for commit in result["sources"][0]["commits"]]
+    assert picked == (["Fix the widget (#1)"] if style == "squash" else [f"Part {part}" for part in range(5)])
+    assert result["status"] == "clean"
+
+
+def test_a_branch_that_moves_on_after_its_merge_changes_nothing(on_gitea, backhaul, begin):
+    begin()
+    fix = on_gitea.merged_pull(FIX, {"c.txt": None, "d.txt": "c\n"}, method="merge")
+    on_gitea.commit(fix.head, {"b.txt": "later\n"})
+
+    url = f"{on_gitea.html_url}/pulls/{fix.number}"
+    result = backhaul(on_gitea.clone("--depth=1", "--filter=blob:none"), "pick", url, "--to", "rel").result
+
+    assert on_gitea.changed("rel", result["branch"]) == ["a.txt", "c.txt", "d.txt"]
+
+
+def test_the_bot_follows_a_push_a_label_and_a_comment(on_gitea, repo, deliver):
+    start(repo)
+    for name in ("old", "older"):
+        repo.branch(name, "rel")
+    on_gitea.adopt(repo.path, repo.branches())
+    on_gitea.api("PUT", "/collaborators/stranger", {"permission": "read"})
+    with on_gitea.webhook("push", "pull_request_label", "pull_request_comment") as events:
+        # It has more commits than the event lists.
+        fix = on_gitea.merged_pull(*({f"{n}.txt": f"{n}\n"} for n in range(6)), method="rebase", labels=LABEL)
+        result = deliver(
+            events, lambda event: event.get("ref") == "refs/heads/main" and event["after"] == fix.merge_commit
+        ).result
+        assert (result["target"], len(result["sources"][0]["commits"])) == ("rel", 6)
+
+        # The event does not say which label is new, and the backport that was declined must stay closed.
+        on_gitea.api("PATCH", f"/pulls/{result['pull_request']['number']}", {"state": "closed"})
+        on_gitea.label(fix, "backport old")
+        deliver(events, lambda event: len(event.get("pull_request", {}).get("labels", [])) == 2)
+        assert [pull.base for pull in on_gitea.open_pulls()] == ["old"]
+
+        for login, bases in [("stranger", ["old"]), ("maintainer", ["old", "older"])]:
+            on_gitea.comment(fix, "/backport older", login)
+            deliver(events, lambda event, by=login: "comment" in event and event["sender"]["login"] == by)
+            assert [pull.base for pull in on_gitea.open_pulls()] == bases
+
+
+def test_auto_merge_waits_for_checks_and_ends_with_a_failed_rebuild(
+    gitea, on_gitea, backhaul, begin, tmp_path
+):
+    broken = tmp_path / "broken"
+    options = {"auto_merge": "squash", "on_failure": "draft", "team_reviewers": ["developers"]}
+    begin({"verify": [{"name": "unit", "run": f"test ! -e {broken}"}], "pull_request": options})
+    rule = {
+        "rule_name": "rel",
+        "enable_push": True,
+        "enable_status_check": True,
+        "status_check_contexts": ["CI"],
+    }
+    on_gitea.api("POST", "/branch_protections", rule)
+    fix = on_gitea.merged_pull(FIX, labels=LABEL)
+    clone = on_gitea.clone()
+
+    def schedule():
+        timeline = on_gitea.api("GET", "/issues/2/timeline")
+        return [entry["type"] for entry in timeline if entry["type"].endswith("scheduled_merge")]
+
+    assert backhaul(clone, "pick", fix.number).result["warnings"] == []
+    assert (schedule(), on_gitea.pull(2).team_reviewers) == (["pull_scheduled_merge"], ["developers"])
+
+    on_gitea.commit("rel", {"b.txt": "moved\n"})
+    broken.touch()
+    backhaul(clone, "pick", fix.number, "--refresh", code=1)
+    assert (schedule()[-1], on_gitea.pull(2).draft) == ("pull_cancel_scheduled_merge", True)
+
+    on_gitea.commit("rel", {"b.txt": "mended\n"})
+    broken.unlink()
+    head = backhaul(clone, "pick", fix.number).result["head"]
+    assert on_gitea.pull(2).state == "open"
+    on_gitea.add_check(head, "CI")
+    gitea.wait_for(lambda: on_gitea.pull(2).merged, "the merge")
+    assert on_gitea.read("rel", "a.txt") == FIX["a.txt"]
+
+
+def test_a_check_step_reads_statuses_and_a_workflow_step_is_deferred(
+    gitea, on_gitea, backhaul, begin, tmp_path
+):
+    begin({"verify": [{"name": "CI", "check": "CI", "timeout": 60}]})
+    fix = on_gitea.merged_pull(FIX, labels=LABEL)
+    clone = on_gitea.clone()
+
+    run = backhaul.start(clone, "pick", fix.number)
+    on_gitea.add_check(gitea.wait_for(on_gitea.open_pulls, "the backport")[0].head_sha, "CI")
+    assert [step["status"] for step in backhaul.finish(run).result["steps"]] == ["passed"]
+
+    on_gitea.api("PATCH", "/pulls/2", {"state": "closed"})
+    policy = tmp_path / "policy.yml"
+    policy.write_text(json.dumps({"schema": 1, "verify": [{"name": "GPU", "workflow": "gpu.yml"}]}))
+    [step] = backhaul(clone, "pick", fix.number, "--policy", policy).result["steps"]
+    assert step["status"] == "deferred" and "workflow on Gitea" in step["detail"]
+
+
+def test_the_forge_is_named_by_a_flag_or_by_git_and_gets_only_its_own_token(gitea, on_gitea, backhaul, repo):
+    start(repo)
+    policy = "schema: 1\nbranches: {rel: {labels: [wanted]}}\n"
+    repo.commit("main", {".github": None, ".forgejo/backhaul.yml": policy})
+    on_gitea.adopt(repo.path, repo.branches())
+    fix = on_gitea.merged_pull(FIX, labels=["wanted"])
+    clone = on_gitea.clone()
+    backhaul.asks_the_remote = True
+    pick, env = ["pick", fix.number, "--dry-run"], {"GITHUB_API_URL": None}
+
+    assert backhaul(clone, *pick, "--forge", "forgejo", env=env).result["target"] == "rel"
+    assert "gitlab" in backhaul(clone, *pick, "--forge", "gitlab", env=env, code=2).text
+    clone.git("config", "backhaul.forge", "gitea")
+    assert backhaul(clone, *pick, env=env).result["status"] == "clean"
+    # It would work if it were sent, but GH_TOKEN is meant for GitHub.
+    run = backhaul(clone, *pick, env=env | {"GITEA_TOKEN": None, "GH_TOKEN": gitea.token.secret}, code=None)
+    assert run.code in (2, 3) and "GITEA_TOKEN" in run.error["hint"]

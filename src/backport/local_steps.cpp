@@ -79,7 +79,7 @@ Proof LocalSteps::regenerate(const Plan& plan, const Candidate& candidate) {
     runner_.move_to(proof.head);
   };
   const policy::Steps& wanted = runner_.branch().steps;
-  runner_.move_to(proof.head);
+  runner_.start_afresh(proof.head);
   if (!wanted.generate.empty()) {
     const auto changed =
         plan.regenerate_all ? std::nullopt : std::optional(paths_at_stake(objects, candidate));

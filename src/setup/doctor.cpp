@@ -9,6 +9,7 @@
 #include "policy/load.hpp"
 #include "steps/api_guard.hpp"
 #include "steps/runner.hpp"
+#include "steps/sandbox.hpp"
 
 namespace backhaul::setup {
 namespace {
@@ -107,6 +108,14 @@ void examine_cuda(git::Clone& clone, const policy::Policy& policy, const Environ
                                     branch.name)});
 }
 
+void examine_sandbox(const policy::Sandbox& sandbox, const Environment& environment, Findings& findings) {
+  const Scratch scratch;
+  const steps::View view = steps::sandbox_view(sandbox, environment, scratch.path(), {});
+  const auto error = steps::why_unavailable(view, environment);
+  findings.push_back(error ? Finding{"sandbox", Health::problem, error->what(), error->hint()}
+                           : Finding{"sandbox", Health::ok, "bubblewrap can confine the steps"});
+}
+
 }  // namespace
 
 bool examine(Findings& findings, const char* topic, const std::function<void()>& part) {
@@ -135,6 +144,9 @@ void examine_git(const git::Repository& repo, Findings& findings) {
 void examine_policy(git::Clone& clone, const policy::Policy& policy, const backport::Settings& settings,
                     Findings& findings) {
   examine(findings, "policy", [&] { examine_policy_file(clone, policy, settings, findings); });
+  if (policy.steps.sandbox)
+    examine(findings, "sandbox",
+            [&] { examine_sandbox(*policy.steps.sandbox, settings.environment, findings); });
   Strings names{policy.source};
   append(names, policy.release_branches());
   for (const auto& name : names) {

@@ -96,3 +96,13 @@ def test_a_sandbox_that_cannot_be_set_up_stops_the_run_with_the_remedy(pick, tmp
     assert "setting up uid map" in error["message"]
     assert "apparmor_restrict_unprivileged_userns=0" in error["hint"]
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("works", [True, False])
+def test_doctor_checks_it(repo, backhaul, tmp_path, works):
+    require_bubblewrap()
+    start(repo, policy={"sandbox": True})
+    env = {} if works else broken_bubblewrap(tmp_path / "bin")
+    run = backhaul(repo, "doctor", "--local", env=env, json=False, code=0 if works else 1)
+
+    assert ("bubblewrap can confine the steps" if works else "apparmor_restrict") in run.out

@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -145,3 +146,14 @@ def test_a_copy_of_the_clone_is_no_proof_unless_the_step_replaces_it(
     assert statuses(pick({"verify": [step(reinstall.format(record))]}, FIX, clone, env=env)) == [
         ("test", status)
     ]
+
+
+def test_continue_leaves_a_file_alone_whose_line_ends_git_would_normalise(repo, backhaul):
+    start(repo, {".gitattributes": "*.bat text\n", "run.bat": b"one\r\n"})
+    repo.commit("rel", {"b.txt": "theirs\n"})
+    fix = repo.commit("main", {"b.txt": "ours\n"})
+    paused = backhaul(repo, "pick", fix, "--to", "rel", "--local", "--pause", code=1).result
+    Path(paused["worktree"], "b.txt").write_text("settled\n")
+    Path(paused["worktree"], "run.bat").touch()
+
+    assert repo.changed("rel", backhaul(repo, "continue", paused["branch"]).result["head"]) == ["b.txt"]

@@ -1,6 +1,6 @@
 """Times two backports to a C project whose verify step builds with ccache in BACKHAUL_CACHE.
 
-PYTHONPATH=tests python3 tools/bench/warm_build.py build/backhaul
+Run it with `tools/dev bench-warm`; docs/figures.md has the result.
 """
 
 import argparse

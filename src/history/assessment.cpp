@@ -8,6 +8,11 @@
 namespace backhaul::history {
 namespace {
 
+bool may_drop_lines(const policy::Branch& branch, const std::string& path) {
+  const policy::PathRule* rule = branch.rule_for(path);
+  return rule != nullptr && (rule->rule == policy::Rule::existing || rule->rule == policy::Rule::add_lines);
+}
+
 bool is_or_merges(const Landing& holder, const Landing& change) {
   return holder.id() == change.id() || has(holder.merged, change.id());
 }
@@ -84,12 +89,8 @@ std::string Assessment::describe_match(const Match& match, const Landing& landin
 }
 
 bool Assessment::is_shaped_by_rules(const Landing& landing) const {
-  return landing.skipped ||
-         std::any_of(landing.edits.begin(), landing.edits.end(), [&](const FileEdit& edit) {
-           const policy::PathRule* rule = comparison_.branch.rule_for(edit.path);
-           return rule != nullptr &&
-                  (rule->rule == policy::Rule::existing || rule->rule == policy::Rule::add_lines);
-         });
+  const auto is_shaped = [&](const FileEdit& edit) { return may_drop_lines(comparison_.branch, edit.path); };
+  return landing.skipped || std::any_of(landing.edits.begin(), landing.edits.end(), is_shaped);
 }
 
 void Assessment::judge_held(size_t at, const Match& match) {
@@ -106,9 +107,10 @@ void Assessment::judge_held(size_t at, const Match& match) {
   say(at, describe_match(match, landing));
 
   // Lines alone cannot tell what path rules leave of a change, so a pick is tried.
-  const bool is_shaped = is_shaped_by_rules(landing);
+  const auto is_ruled = [&](const std::string& path) { return may_drop_lines(comparison_.branch, path); };
+  const bool rules_explain_it = std::all_of(match.incomplete.begin(), match.incomplete.end(), is_ruled);
   bool is_whole = match.incomplete.empty();
-  if (!is_whole && (status.requested || (is_shaped && !status.incidental))) {
+  if (!is_whole && (status.requested || (rules_explain_it && !status.incidental))) {
     const auto rest = try_pick_(landing.id(), comparison_.tip);
     is_whole = rest && rest->changes_nothing;
     if (rest) status.conflicts = rest->conflicts;
@@ -117,7 +119,8 @@ void Assessment::judge_held(size_t at, const Match& match) {
   const git::Commit first = comparison_.repo.objects().commit(
       branch_[*std::min_element(match.holders.begin(), match.holders.end())].id());
   const bool is_pick = !is_or_merges(branch_[match.holders[0]], landing) && !first.parents.empty();
-  if (is_whole && is_pick && (is_shaped || !match.incomplete.empty()) &&
+  if (is_whole && is_pick &&
+      ((match.link == Link::citation && is_shaped_by_rules(landing)) || !match.incomplete.empty()) &&
       (landing.skipped || match.shared < landing.size)) {
     const auto then = try_pick_(landing.id(), first.parents[0]);
     is_whole = !then || !then->drops_substance;

@@ -8,6 +8,37 @@ bool by_one_bot(const Landing& change, const Landing& other) {
   return change.author.ends_with("[bot]") && change.author == other.author;
 }
 
+/// Whether a landing that has a change's title or names it leaves no doubt of why it does.
+bool calls_itself_a_backport(const Landing& change, const Landing& other) {
+  static const Pattern words(R"((?i)back-?port|cherry)");
+  return words.matches(other.message) ||
+         (change.change.pr && plain_title(change.change.title) == plain_title(other.change.title) &&
+          contains(other.message, change.change.reference()));
+}
+
+/// Whether `other` adds one of the lines that a change adds, if that adds any.
+bool shares_an_added_line(const Landing& change, const LineIndex& keys, size_t other) {
+  bool adds = false;
+  for (const auto& edit : change.edits) {
+    for (const auto& line : edit.lines) {
+      if (!line.is_added()) continue;
+      adds = true;
+      for (const auto& posting : keys.find(line.key)) {
+        if (posting.change == other) return true;
+      }
+    }
+  }
+  return !adds;
+}
+
+/// Lines say nothing of the mode that a change gives a file.
+bool lacks_mode(const FileEdit& edit, const Tip& branch, const Tip& source) {
+  if (!edit.after || (edit.before && edit.before->mode == edit.after->mode)) return false;
+  const auto there = branch.file(edit);
+  const auto on_source = source.file(edit);
+  return there && there->mode != edit.after->mode && on_source && on_source->mode == edit.after->mode;
+}
+
 void index_keys(LineIndex& index, const Landing& landing, size_t number) {
   for (const auto& edit : landing.edits) {
     for (const auto& line : edit.lines) index.add(line.key, number);
@@ -177,7 +208,12 @@ std::optional<Link> Matcher::link_so_far(size_t change, size_t holder, const Ove
     if (overlap.placed == 0 && std::any_of(edits.begin(), edits.end(), untouched)) return std::nullopt;
     if (claim->second == Link::patch) return Link::patch;
     const size_t shared = count_shared(source_[change], {holder});
-    if (overlap.own_added > 0 || at_least(33, shared, std::min(size, holder_size))) return Link::reference;
+    if (overlap.own_added > 0) return Link::reference;
+    // Any other edit to the same place removes the same lines.
+    if (at_least(33, shared, std::min(size, holder_size)) &&
+        (shares_an_added_line(source_[change], branch_keys_, holder) ||
+         calls_itself_a_backport(source_[change], branch_[holder])))
+      return Link::reference;
   }
   if (by_one_bot(source_[change], branch_[holder])) return std::nullopt;
   // With no line of its own, it may be another change's backport that has them all.
@@ -240,10 +276,12 @@ Match Matcher::match(size_t change) {
     note_undoing(change, match);
   }
   if (match.reverted_by) return {.reverted_by = match.reverted_by};
-  if (match.holders.empty() || match.link == Link::patch) return match;
+  if (match.holders.empty()) return match;
   std::set<std::string> incomplete(match.incomplete.begin(), match.incomplete.end());
   for (const auto& edit : wanted.edits) {
-    if (!is_complete(edit, match)) incomplete.insert(edit.path);
+    if ((match.link != Link::patch && !is_complete(edit, match)) ||
+        lacks_mode(edit, branch_tip_, source_tip_))
+      incomplete.insert(edit.path);
   }
   match.incomplete.assign(incomplete.begin(), incomplete.end());
   return match;

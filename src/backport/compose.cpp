@@ -148,7 +148,9 @@ Result with_candidate(const git::Objects& objects, Result result, const Candidat
     result.warnings.push_back(
         fmt::format("the path rules of {} leave nothing of this change", result.target));
   } else {
-    result.status = candidate.by_person ? Status::skipped : Status::present;
+    const bool dropped = std::any_of(result.concerns.begin(), result.concerns.end(),
+                                     [](const Concern& one) { return one.kind == ConcernKind::dropped; });
+    result.status = candidate.by_person || dropped ? Status::skipped : Status::present;
   }
   return result;
 }

@@ -13,7 +13,7 @@ Marker marker_for(const Backport& backport, const Result& result, const Readines
                 .head = result.head->hex(),
                 .by_person = backport.candidate->by_person,
                 .unfinished = readiness.held_back.has_value(),
-                .needs_review = result.needs_review(),
+                .needs_review = result.needs_review() || !result.concerns.empty(),
                 .signoff = backport.candidate->work.signoff};
   for (const auto& source : result.sources) {
     if (source.pr) marker.prs.push_back(*source.pr);

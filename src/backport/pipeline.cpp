@@ -17,10 +17,11 @@
 #include "backport/prove.hpp"
 #include "backport/publish.hpp"
 #include "backport/repair.hpp"
+#include "backport/second_look.hpp"
 #include "backport/verdicts.hpp"
 #include "backport/waiting.hpp"
+#include "pick/landing_order.hpp"
 #include "pick/newer_backport.hpp"
-#include "pick/prerequisites.hpp"
 
 namespace backhaul::backport {
 
@@ -257,24 +258,30 @@ void Pipeline::consult_history(Backport& backport) {
   backport.result = stopped(backport.result, plan.stop);
 }
 
-/// Composes, and meets a conflict with prerequisites and the resolver as the options allow.
+/// Composes, brings in prerequisites and the resolver as the options allow, and looks for concerns.
 void Pipeline::make_candidate(Backport& backport, StepSource* steps) {
   auto& candidate = backport.candidate;
   Result& result = backport.result;
   const auto context = [&] { return steps != nullptr ? reusing_context_of(backport) : context_of(backport); };
   if (!candidate) candidate = compose(context(), options, backport.plan, steps);
-  if (candidate->has_conflicts() && options.prerequisites == Prerequisites::include) {
-    Changes needed = find_prerequisites(backport);
+  // A prerequisite can conflict, or use a missing name, in its turn.
+  constexpr int most_rounds = 5;
+  for (int round = 0; round < most_rounds && options.prerequisites == Prerequisites::include; ++round) {
+    Changes needed =
+        find_prerequisites(backport, second_look(context_of(backport), backport.plan, *candidate).missing);
+    if (needed.empty()) break;
     for (auto& change : needed) change = ChangeReader(clone, forge()).with_pull(change);
     backport.plan = with_prerequisites(clone, policy, backport.plan, needed);
-    if (!needed.empty()) candidate = compose(context(), options, backport.plan, steps);
+    candidate = compose(context(), options, backport.plan, steps);
   }
   if (steps != nullptr && !options.no_steps && !policy.resolve.command.empty())
     candidate = run_resolver(context(), *candidate, *steps);
   result.sources = backport.plan.sources;
-  result.prerequisites = candidate->has_conflicts() && options.prerequisites == Prerequisites::find
-                             ? find_prerequisites(backport)
-                             : backport.plan.prerequisites;
+  const concerns::Findings findings = second_look(context_of(backport), backport.plan, *candidate);
+  for (const auto& concern : findings.concerns) add_once(result.concerns, concern);
+  result.prerequisites = backport.plan.prerequisites;
+  if (options.prerequisites == Prerequisites::find)
+    append(result.prerequisites, find_prerequisites(backport, findings.missing));
   result = with_candidate(clone.objects(), result, *candidate);
   if (const Change* change = result.conflicting_change())
     candidate->work.marked_tree = name_in_markers(clone.objects(), candidate->work, *change);
@@ -282,25 +289,15 @@ void Pipeline::make_candidate(Backport& backport, StepSource* steps) {
   if (candidate->has_conflicts()) result.reproduce = reproduce_command(settings, options, backport.plan);
 }
 
-/// The earlier changes after which the commit that conflicts would apply.
-Changes Pipeline::find_prerequisites(Backport& backport) {
-  git::Oids wanted = commits_of(backport.plan.sources);
-  wanted.resize(wanted.size() - backport.candidate->work.remaining.size() + 1);
-  clone.progress().tick("looking for prerequisites");
-  pick::Prerequisites found;
-  try {
-    found = pick::find_prerequisites(context_of(backport), wanted);
-  } catch (const Error& error) {
-    found.why_none = error.what();
-  }
-  clone.progress().tick("");
-  if (!found.why_none.empty())
-    backport.result.warnings.push_back("the search for prerequisites gave up: " + found.why_none);
+/// The earlier changes after which the commit that conflicts would apply, or that define what is `missing`.
+Changes Pipeline::find_prerequisites(Backport& backport, const std::vector<concerns::MissingName>& missing) {
   Changes changes;
-  for (const auto& id : found.commits) {
+  for (const auto& id : search_prerequisites(context_of(backport), backport.plan, *backport.candidate,
+                                             missing, backport.result.warnings)) {
     const Change change = change_of_commit(clone.objects().commit(id));
     changes.push_back(change.pr ? change : ChangeReader(clone, forge()).with_pull(change));
   }
+  if (!missing.empty()) pick::sort_by_landing(clone.repo(), clone.origin(), changes);
   return changes;
 }
 

@@ -4,6 +4,7 @@
 #include "backport/histories.hpp"
 #include "backport/pulls.hpp"
 #include "backport/step_source.hpp"
+#include "concerns/concerns.hpp"
 
 namespace backhaul::backport {
 
@@ -60,7 +61,7 @@ private:
   void look_for_open_pull(Backport& backport);
   void consult_history(Backport& backport);
   void make_candidate(Backport& backport, StepSource* steps);
-  Changes find_prerequisites(Backport& backport);
+  Changes find_prerequisites(Backport& backport, const std::vector<concerns::MissingName>& missing);
   void repair(Backport& backport, StepSource& steps);
   void pause_backport(Backport& backport);
   void require_base_on_target(const Backport& backport);

@@ -27,6 +27,8 @@ std::optional<std::string> why_held_back(const Strings& required, const Result& 
       !any_with(result.steps, StepStatus::passed, StepKind::verify)) {
     return "conflicts were settled and no verify step has passed";
   }
+  if (!result.concerns.empty() && !any_with(result.steps, StepStatus::passed, StepKind::verify))
+    return "it has concerns and no verify step has passed";
   return std::nullopt;
 }
 
@@ -60,7 +62,8 @@ Readiness readiness_of(const policy::Policy& policy, const Options& options, con
   Readiness readiness{why_held_back(required, result, by_person)};
   readiness.draft = readiness.held_back || options.draft || policy.pull_request.draft;
   readiness.auto_merge = policy.pull_request.auto_merge != policy::AutoMerge::off && !readiness.draft &&
-                         result.status == Status::clean && is_proved(wanted, options, result.steps);
+                         result.status == Status::clean && result.concerns.empty() &&
+                         is_proved(wanted, options, result.steps);
   if (readiness.auto_merge && wanted.verify.empty())
     readiness.auto_merge_note =
         "auto-merge is on although no verify step has tested this; the policy has none";

@@ -122,6 +122,7 @@ std::string annotations_of(const Outcome& outcome) {
     } else if (result.pull_request && result.pull_request->created) {
       text += annotation("notice", about + "opened " + result.pull_request->url);
     }
+    for (const auto& concern : result.concerns) text += annotation("warning", about + concern.detail);
     for (const auto& warning : result.warnings) text += annotation("warning", about + warning);
   }
   if (outcome.check) {

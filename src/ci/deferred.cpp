@@ -55,7 +55,8 @@ void defer_unserved(backport::Pipeline& pipeline, const backlog::Request& reques
       });
       if (failure) plan.stop = failure;
       queued.push_back(backport::start(plan));
-    } else if (!result->prerequisites.empty()) {
+    } else if (!result->prerequisites.empty() &&
+               (result->status == Status::waiting || result->needs_person())) {
       try {
         keep_request(pipeline, request.pull, target.name);
       } catch (const Error& error) {

@@ -17,14 +17,18 @@ void add_concerns(Concerns& concerns, const Concerns& found) {
   }
 }
 
-Concern describe_missing(const pick::Context& context, const MissingName& missing) {
-  return {
-      ConcernKind::missing_name, missing.used_in,
-      missing.is_file
-          ? fmt::format("{} now refers to `{}`, which is {} on {} and does not exist on {}", missing.used_in,
-                        missing.name, missing.defined_in, context.source, context.branch.name)
-          : fmt::format("{} now uses `{}`, which {} has in {} and {} does not", missing.used_in, missing.name,
-                        context.source, missing.defined_in, context.branch.name)};
+std::string describe_missing(const pick::Context& context, const MissingName& missing) {
+  const std::string& target = context.branch.name;
+  if (missing.is_file) {
+    return fmt::format("{} now refers to `{}`, which is {} on {} and does not exist on {}", missing.used_in,
+                       missing.name, missing.defined_in, context.source, target);
+  }
+  if (missing.defined_in == missing.used_in) {
+    return fmt::format("{} now uses `{}`, which that file defines or imports on {} but not on {}",
+                       missing.used_in, missing.name, context.source, target);
+  }
+  return fmt::format("{} now uses `{}`, which {} has in {} and {} does not", missing.used_in, missing.name,
+                     context.source, missing.defined_in, target);
 }
 
 }  // namespace
@@ -42,7 +46,8 @@ Findings find_concerns(const pick::Context& context, const git::Oids& commits,
   Concerns about_names;
   std::set<std::string> named;
   for (const auto& missing : findings.missing) {
-    if (named.insert(missing.name).second) about_names.push_back(describe_missing(context, missing));
+    if (named.insert(missing.name).second)
+      about_names.push_back({ConcernKind::missing_name, missing.used_in, describe_missing(context, missing)});
   }
   add_concerns(findings.concerns, about_names);
   return findings;

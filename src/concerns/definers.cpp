@@ -12,8 +12,11 @@ bool has_name(const git::Objects& objects, const std::optional<git::Entry>& entr
               const MissingName& missing) {
   if (missing.is_file) return entry.has_value();
   NamePaths unseen{{missing.name, ""}};
-  strike_names_in(without_comments_or_strings(objects.content(entry), language_of(missing.defined_in)),
-                  unseen);
+  const Language language = language_of(missing.defined_in);
+  // Go names an import in a string.
+  const bool may_be_quoted = language == Language::go && missing.used_in == missing.defined_in;
+  const auto code_of = may_be_quoted ? without_comments : without_comments_or_strings;
+  strike_names_in(code_of(objects.content(entry), language), unseen);
   return unseen.empty();
 }
 

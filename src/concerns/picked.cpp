@@ -16,7 +16,9 @@ Picked::Picked(const pick::Context& picked_in, const git::Oids& commits, const p
     const git::Commit commit = objects.commit(id);
     const git::Oids origins = origins_in(commit.message);
     if (!origins.empty()) picks.emplace(origins.back(), commit);
-    id = commit.parents.at(0);
+    // A person may have merged the target into the backport.
+    if (commit.parents.size() != 1) break;
+    id = commit.parents[0];
   }
   git::Oid tree = objects.tree_of(context.base);
   for (const auto& id : commits) {

@@ -157,6 +157,11 @@ std::string md_resolutions(const std::vector<Resolution>& resolutions, size_t ro
 
 }  // namespace
 
+bool lacks_prerequisites(const Result& result) {
+  return !result.prerequisites.empty() &&
+         !has(commits_of(result.sources), result.prerequisites.back().commits.back());
+}
+
 std::string describe_step(const StepResult& step) {
   Strings parts;
   if (step.before == StepStatus::failed) parts.emplace_back("fails without the fix, passes with it");
@@ -177,6 +182,11 @@ std::string markdown_details(const Result& result, size_t limit) {
   if (!result.conflicts.empty())
     text += "\n### Conflict markers are committed: do not merge\n\n" + md_conflicts(result);
   if (!result.concerns.empty()) text += "\n### Concerns: please review\n" + md_concerns(result.concerns);
+  if (result.conflicts.empty() && lacks_prerequisites(result)) {
+    text +=
+        "\nWhat is missing came with these earlier changes; `--with-prerequisites` takes them along:\n\n" +
+        md_list(result.prerequisites, md_change);
+  }
   text += md_repair(result) + "\n### Proof\n\n";
   if (!result.steps.empty()) text += md_steps(result.steps) + md_failures(result.steps) + "\n";
   if (!any_with(result.steps, StepStatus::passed, StepKind::verify))

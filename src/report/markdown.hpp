@@ -13,4 +13,7 @@ std::string markdown_outcome(const Result& result);
 /// Where a step ran and why it ended as it did, as plain text.
 std::string describe_step(const StepResult& step);
 
+/// Whether a result lists prerequisites that are not among its sources.
+bool lacks_prerequisites(const Result& result);
+
 }  // namespace backhaul::report

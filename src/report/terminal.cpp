@@ -107,7 +107,7 @@ std::string terminal_report(const Result& result, Style style) {
   }
   for (const auto& concern : result.concerns) text += row("concern", one_line(concern.detail));
   for (const auto& prerequisite : result.prerequisites) text += row("needs", change_line(prerequisite));
-  if (result.status == Status::conflict && !result.prerequisites.empty())
+  if (result.status != Status::waiting && lacks_prerequisites(result))
     text += row("", "--with-prerequisites takes them along");
   for (const auto& step : result.steps) text += step_rows(step, style);
   text += repair_rows(result);

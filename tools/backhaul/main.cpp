@@ -38,6 +38,9 @@ int run_program(const Strings& arguments) {
     // Dying of the signal tells a calling shell to stop too.
     std::signal(interrupt.signal, SIG_DFL);
     std::raise(interrupt.signal);
+  } catch (const std::bad_alloc&) {
+    console.fail(Error(ErrorKind::system, "out of memory",
+                       "Run it again with more memory, or with a higher `ulimit -v`."));
   } catch (const std::exception& error) {
     console.fail(Error(ErrorKind::system, error.what(),
                        "Check the disk and the permissions; if they are fine, report this as a bug."));

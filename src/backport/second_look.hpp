@@ -1,0 +1,16 @@
+#pragma once
+
+#include "backport/values.hpp"
+#include "concerns/concerns.hpp"
+
+namespace backhaul::backport {
+
+/// The concerns about a candidate. One that has conflicts, or that picks no change, has none.
+concerns::Findings second_look(pick::Context context, const Plan& plan, const Candidate& candidate);
+
+/// The earlier commits that a candidate needs: to get past its conflict or, if it has none, for the names
+/// that it lacks. Why the search gave up, if it did, is added to `warnings`.
+git::Oids search_prerequisites(const pick::Context& context, const Plan& plan, const Candidate& candidate,
+                               const std::vector<concerns::MissingName>& missing, Strings& warnings);
+
+}  // namespace backhaul::backport

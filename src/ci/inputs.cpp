@@ -94,6 +94,7 @@ void Inputs::apply_names(policy::Policy& policy) const {
     policy.label_pattern.reset();
   } else if (!pattern.empty() && pattern != policy::Policy().label_pattern->expression()) {
     policy.label_pattern = translate_pattern("label_pattern", pattern);
+    policy.label_branch = "$1";
     if (policy.label_pattern->group_count() == 0) {
       throw bad_input("label_pattern", "has no group for the branch's name",
                       "Put parentheses around that part, as in ^backport ([^ ]+)$.");

@@ -5,6 +5,7 @@
 #include "backport/destination.hpp"
 #include "backport/plan.hpp"
 #include "backport/policy_file.hpp"
+#include "policy/labels.hpp"
 #include "release/policy_edit.hpp"
 #include "report/escape.hpp"
 #include "versions/component.hpp"
@@ -16,10 +17,8 @@ namespace {
 std::optional<std::string> working_label(const policy::Policy& policy, const std::string& branch) {
   Strings candidates = policy.branch(branch).labels;
   if (policy.label_pattern) {
-    // A pattern is commonly plain text around its group.
-    static const Pattern around(R"(^\^?([^(]*)\(.*\)([^)$]*)\$?$)");
-    if (const auto found = around.find(policy.label_pattern->expression()))
-      candidates.push_back(replace_all(fmt::format("{}{}{}", (*found)[1], branch, (*found)[2]), "\\", ""));
+    if (const auto label = policy::label_of_branch(*policy.label_pattern, policy.label_branch, branch))
+      candidates.push_back(*label);
   }
   for (const auto& label : candidates) {
     if (has(policy.targets_of(label), branch)) return label;

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "backport/destination.hpp"
+#include "policy/labels.hpp"
 #include "setup/doctor.hpp"
 
 namespace backhaul::setup {
@@ -16,7 +17,8 @@ void examine_push(git::Clone& clone, const std::string& remote, Findings& findin
       exit.ok() ? Finding{"push", Health::ok, "git may push to " + remote}
                 : Finding{"push", Health::problem,
                           fmt::format("git may not push to {}: {}", remote, first_line(trim(exit.err))),
-                          "Use a token with `contents: write`, or name your fork in `pull_request.fork`."});
+                          "Use a token that may write the repository's contents, or name your fork in "
+                          "`pull_request.fork`."});
 }
 
 void examine_app_token(Findings& findings) {
@@ -53,11 +55,65 @@ void examine_user_token(const std::string& login, const std::optional<Strings>& 
                     "Run `gh auth refresh --scopes workflow`, or make a token with that scope."});
 }
 
+/// Gitea does not tell a token's scopes, so this goes by what its user may do.
+void examine_gitea_token(forge::Forge& forge, const std::optional<std::string>& user, Findings& findings) {
+  findings.push_back(
+      !user || forge.may_write(*user)
+          ? Finding{"token", Health::ok,
+                    user ? *user + " may write to the repository" : "the server accepts it"}
+          : Finding{"token", Health::warning,
+                    *user + " may not write to the repository, and so cannot set labels",
+                    "Use a collaborator's token with the scopes write:repository and write:issue."});
+}
+
+/// The listed branches, and those that a label asks for.
+Strings possible_targets(git::Origin& origin, const policy::Policy& policy, forge::Forge& forge) {
+  Strings names = policy.release_branches();
+  for (const auto& label : forge.list_labels()) {
+    for (const auto& target : policy.targets_of(label)) add_once(names, target);
+  }
+  std::erase_if(names, [&](const auto& name) {
+    return !origin.tip(name) || policy.branch(name).state == policy::State::retired;
+  });
+  return names;
+}
+
+void examine_signatures(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge,
+                        const forge::Access& access, Findings& findings) {
+  if (clone.repo().config_flag("commit.gpgsign")) return;
+  const bool forge_signs = forge.capabilities().signs_commits && policy.verified_commits != false;
+  for (const auto& name : possible_targets(clone.origin(), policy, forge)) {
+    if (!forge.requires_signatures(name)) continue;
+    const std::string rule = name + " requires signed commits, and ";
+    if (forge_signs && !access.user) {
+      findings.push_back(
+          {"git", Health::ok, rule + forge.capabilities().name + " signs them for this token"});
+      continue;
+    }
+    findings.push_back(
+        {"git", Health::problem, rule + "git does not sign here",
+         std::string("Set commit.gpgsign and user.signingkey.") +
+             (forge_signs ? " The bot needs neither, if it uses GITHUB_TOKEN or an App's token." : "")});
+  }
+}
+
+std::string how_to_create(const forge::Forge& forge, const std::string& label) {
+  return forge.site().kind == forge::Kind::github
+             ? "Run: gh label create " + shell_quote(label)
+             : fmt::format("Create '{}' at {}/{}/labels", label, forge.site().web, forge.site().repository);
+}
+
 }  // namespace
 
 forge::Access examine_token(forge::Forge& forge, Findings& findings) {
   forge::Access access = forge.describe_access();
-  access.user ? examine_user_token(*access.user, access.scopes, findings) : examine_app_token(findings);
+  if (forge.site().kind == forge::Kind::gitea) {
+    examine_gitea_token(forge, access.user, findings);
+  } else if (access.user) {
+    examine_user_token(*access.user, access.scopes, findings);
+  } else {
+    examine_app_token(findings);
+  }
   return access;
 }
 
@@ -69,12 +125,7 @@ void examine_repository(git::Clone& clone, const policy::Policy& policy, forge::
                         "it asks for auto-merge, which the repository does not allow",
                         "Turn on 'Allow auto-merge' in the repository's settings."});
   }
-  if (clone.repo().config_flag("commit.gpgsign")) return;
-  for (const auto& name : policy.release_branches()) {
-    if (!forge.requires_signatures(name)) continue;
-    findings.push_back({"git", Health::problem, name + " requires signed commits, and git does not sign here",
-                        "Set commit.gpgsign and user.signingkey."});
-  }
+  examine_signatures(clone, policy, forge, access, findings);
 }
 
 void examine_labels(git::Origin& origin, const policy::Policy& policy, forge::Forge& forge,
@@ -92,17 +143,18 @@ void examine_labels(git::Origin& origin, const policy::Policy& policy, forge::Fo
                       [&](const auto& real) { return equal_ignoring_case(real, label); }))
         continue;
       const auto near = nearest(label, labels);
-      findings.push_back(
-          {"labels", Health::problem, fmt::format("the label '{}' of {} does not exist", label, name),
-           near ? fmt::format("Did you mean '{}'?", *near) : "Run: gh label create " + shell_quote(label)});
+      findings.push_back({"labels", Health::problem,
+                          fmt::format("the label '{}' of {} does not exist", label, name),
+                          near ? fmt::format("Did you mean '{}'?", *near) : how_to_create(forge, label)});
     }
     if (!known.empty()) {
       findings.push_back({"labels", Health::ok, fmt::format("{} asks for {}", summarise(known), name)});
     } else if (branch.labels.empty() && branch.state == policy::State::active) {
-      const std::string usual = "backport " + name;
+      const std::string label = policy::label_for(policy, name);
       findings.push_back({"labels", Health::warning, "no label asks for " + name,
-                          policy.targets_of(usual).empty() ? "Create one that matches `label_pattern`."
-                                                           : "Run: gh label create " + shell_quote(usual)});
+                          label.starts_with(policy::queue_label_prefix)
+                              ? "Create one that matches `label_pattern`."
+                              : how_to_create(forge, label)});
     }
   }
   for (const auto& branch : origin.branches()) asking.erase(lower(branch.first));

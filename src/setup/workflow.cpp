@@ -78,6 +78,14 @@ bool is_workflow(const fs::path& path) {
          (path.extension() == ".yml" || path.extension() == ".yaml");
 }
 
+std::string folder_in_use(const Files& files, bool is_gitea) {
+  for (const auto& folder : workflow_folders) {
+    const auto next = files.lower_bound(folder + "/");
+    if (is_gitea && next != files.end() && next->first.starts_with(folder + "/")) return folder;
+  }
+  return workflow_folders.back();
+}
+
 Files read_setup_files(const fs::path& top) {
   Files files;
   for (const auto& path : settings_files()) {

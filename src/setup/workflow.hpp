@@ -11,9 +11,12 @@ namespace backhaul::setup {
 /// turned out to be a stranger's would hand them the token.
 inline constexpr std::string_view unnamed_action = "YOUR_ORGANISATION/backhaul";
 
-inline const Strings workflow_folders{".github/workflows", ".gitea/workflows", ".forgejo/workflows"};
+/// Gitea and Forgejo read only the first of these that exists.
+inline const Strings workflow_folders{".forgejo/workflows", ".gitea/workflows", ".github/workflows"};
 
 bool is_workflow(const fs::path& path);
+/// The folder whose workflows the server runs.
+std::string folder_in_use(const Files& files, bool is_gitea);
 
 /// The workflows and the other tools' settings in a working tree.
 Files read_setup_files(const fs::path& top);

@@ -1,9 +1,11 @@
 """`doctor` finds what would go wrong later, and gives each finding a remedy."""
 
+import json
 import shutil
 
 import pytest
 
+from support.home import VERSION, Home
 from support.samples import start
 
 
@@ -92,3 +94,104 @@ def test_says_that_it_did_not_check_an_edited_policy(repo, backhaul):
     (clone.path / ".github/backhaul.yml").write_text("schema: one\n")
 
     assert "--policy .github/backhaul.yml" in backhaul(clone, "doctor", "--local").out
+
+
+WORKFLOW = ".github/workflows/backhaul.yml"
+
+
+@pytest.fixture
+def written(github, project, backhaul):
+    """Lets `init` write a workflow, edits it, and gives what `doctor` then says of workflows."""
+    Home(github, backhaul.binary)
+    start(project)
+    project.branch("1.x", "rel")
+    project.add_label("backport 1.x")
+
+    def run(edits=(), flags=("--action", "someone/backhaul"), code=0, policy=None, merge=False):
+        clone = project.clone("--depth=1")
+        backhaul(clone, "init", "--force", *flags)
+        workflow = (clone.path / WORKFLOW).read_text()
+        for old, new in dict(edits).items():
+            assert old in workflow
+            workflow = workflow.replace(old, new)
+        (clone.path / WORKFLOW).write_text(workflow)
+        if policy:
+            (clone.path / ".github/backhaul.yml").write_text(json.dumps({"schema": 1} | policy))
+        arguments = ["--policy", ".github/backhaul.yml"]
+        if merge:
+            project.commit("main", {WORKFLOW: workflow})
+            clone, arguments = project.clone("--bare"), []
+        checks = backhaul(clone, "doctor", *arguments, code=code).json["checks"]
+        return [
+            f"{check['status']}: {check['message'].removeprefix(WORKFLOW).strip()}"
+            for check in checks
+            if check["name"] == "workflow" and check["status"] != "ok"
+        ]
+
+    return run
+
+
+@pytest.mark.parametrize("more", [[], ["--three-jobs"]])
+def test_the_workflows_that_init_writes_are_sound(written, more):
+    assert written(flags=["--action", "someone/backhaul", *more]) == []
+
+
+@pytest.mark.parametrize(
+    ("edits", "said"),
+    [
+        ({"someone/": "nobody/"}, "which cannot be read"),
+        ({"someone/": "YOUR_ORGANISATION/"}, "which is a placeholder"),
+        ({f"@v{VERSION}": "@v99"}, "has no such tag or branch"),
+        ({"contents: write": "contents: read"}, "lacks `contents: write`"),
+        ({"  pull-requests: write\n": ""}, "lacks `pull-requests: write`"),
+        ({"'main', ": ""}, "does not run on a push to main"),
+    ],
+)
+def test_what_would_stop_the_workflow_is_a_problem(written, edits, said):
+    [found] = written(edits, code=1)
+
+    assert found.startswith("problem") and said in found
+
+
+def test_a_merged_workflow_is_read_from_the_default_branch(written):
+    [found] = written({"someone/": "nobody/"}, merge=True, code=1)
+
+    assert "nobody/backhaul" in found
+
+
+def test_three_jobs_need_their_read_permissions_and_a_workflow_step_needs_actions(written):
+    found = written(
+        {"  statuses: read\n": ""},
+        flags=["--action", "someone/backhaul", "--three-jobs"],
+        policy={"verify": [{"name": "gpu", "workflow": "gpu.yml"}]},
+        code=1,
+    )
+
+    assert [line.split("`")[1] for line in found] == ["actions: write", "statuses: read"]
+
+
+def test_a_stale_branch_list(written):
+    assert written({"'1.x'": "'0.9.x'"}) == [
+        "warning: lists branches that do not exist: 0.9.x",
+        "warning: does not run on a push to 1.x",
+    ]
+    assert written({"'1.x'": "'[0-9]+.*'"}) == []
+    assert written({"'1.x'": "'**', '!1.*'"}) == ["warning: does not run on a push to 1.x"]
+
+
+def test_without_closed_a_release_branch_needs_its_own_copy_of_the_workflow(written):
+    [found] = written({", closed]": "]"})
+
+    assert found.startswith("warning: 1.x has no copy")
+
+
+def test_the_old_bot_is_still_set_up(project, written):
+    project.commit("main", {".github/patchback.yml": "backport_label_prefix: 'backport '\n"})
+
+    assert written() == ["warning: patchback is still set up, so both bots will act"]
+
+
+def test_a_signature_rule_on_a_branch_that_only_a_label_names(project, doctor):
+    project.rules = {"rel": ["required_signatures"]}
+
+    assert "rel requires signed commits" in doctor({}, code=1)

@@ -7,6 +7,7 @@
 #include "commands.hpp"
 #include "report/escape.hpp"
 #include "report/json.hpp"
+#include "setup/doctor_workflows.hpp"
 
 namespace backhaul::cli {
 namespace {
@@ -31,6 +32,17 @@ void print_findings(Console& console, const setup::Findings& findings) {
   console.print(console.wants_json() ? report::json_document({{"checks", checks}}) : text);
 }
 
+void examine_workflows(Invocation& invocation, setup::Findings& findings) {
+  const forge::Forge* forge = invocation.forge();
+  setup::examine_workflows({.repo = invocation.repo(),
+                            .origin = invocation.clone().origin(),
+                            .policy = invocation.policy(),
+                            .site = forge != nullptr ? std::optional(forge->site()) : std::nullopt,
+                            .is_gitea = invocation.settings_folder() != ".github",
+                            .prefers_working_tree = !invocation.settings().policy_file.empty()},
+                           findings);
+}
+
 /// A policy that cannot be read is an error, as everywhere.
 setup::Findings examine_all(Invocation& invocation) {
   setup::Findings findings;
@@ -39,17 +51,19 @@ setup::Findings examine_all(Invocation& invocation) {
   const bool has_remote = setup::examine(findings, "remote", [&] { invocation.clone().origin().branches(); });
   if (has_remote)
     setup::examine_policy(invocation.clone(), invocation.policy(), invocation.settings(), findings);
-  if (invocation.settings().local) return findings;
-  const bool has_access = setup::examine(findings, "token", [&] {
+  const bool has_access = !invocation.settings().local && setup::examine(findings, "token", [&] {
     const forge::Access access = setup::examine_token(*invocation.forge(), findings);
     if (has_remote)
       setup::examine_repository(invocation.clone(), invocation.policy(), *invocation.forge(), access,
                                 findings);
   });
-  if (!has_remote || !has_access) return findings;
-  setup::examine(findings, "labels", [&] {
-    setup::examine_labels(invocation.clone().origin(), invocation.policy(), *invocation.forge(), findings);
-  });
+  if (!has_remote) return findings;
+  if (has_access) {
+    setup::examine(findings, "labels", [&] {
+      setup::examine_labels(invocation.clone().origin(), invocation.policy(), *invocation.forge(), findings);
+    });
+  }
+  setup::examine(findings, "workflow", [&] { examine_workflows(invocation, findings); });
   return findings;
 }
 
@@ -58,7 +72,7 @@ setup::Findings examine_all(Invocation& invocation) {
 Command doctor_command() {
   const auto local = std::make_shared<bool>();
   return {"doctor",
-          "Check the policy, the token, git, toolkits and GPUs",
+          "Check the policy, the workflow, the token, git, toolkits and GPUs",
           "backhaul doctor --policy .github/backhaul.yml",
           {{"--local", "", "Use no network, and so check no token or label", local.get()}},
           [local](Invocation& invocation) {

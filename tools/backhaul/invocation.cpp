@@ -16,13 +16,30 @@ git::Repository& Invocation::repo() {
   return *repo_;
 }
 
-void Invocation::connect(const std::string& remote) {
+std::string Invocation::named_forge() {
   const auto configured = repo().config().find("backhaul.forge");
-  const std::string kind =
-      settings_.forge.empty() && configured != repo().config().end() ? configured->second : settings_.forge;
+  return settings_.forge.empty() && configured != repo().config().end() ? configured->second
+                                                                        : settings_.forge;
+}
+
+std::string Invocation::settings_folder() {
+  const std::string named = lower(named_forge());
+  const forge::RemoteUrl remote = forge::url_of(repo(), clone().origin().remote());
   try {
-    forge::Site site =
-        forge::locate(settings_.repository, kind, forge::url_of(repo(), remote), settings_.environment);
+    if (forge::locate(settings_.repository, named, remote, settings_.environment).kind == forge::Kind::github)
+      return ".github";
+  } catch (const Error&) {
+    if (named != "gitea" && named != "forgejo") return ".github";  // The remote is on no forge yet.
+  }
+  if (fs::exists(repo().top() / ".forgejo")) return ".forgejo";
+  const bool is_forgejo = named == "forgejo" || remote.web == "https://codeberg.org";
+  return is_forgejo && !fs::exists(repo().top() / ".gitea") ? ".forgejo" : ".gitea";
+}
+
+void Invocation::connect(const std::string& remote) {
+  try {
+    forge::Site site = forge::locate(settings_.repository, named_forge(), forge::url_of(repo(), remote),
+                                     settings_.environment);
     append(settings_.tokens, forge::tokens_in({{"GH_TOKEN", site.token}}));
     site.ca_path = forge::share_private_ca(repo(), site);
     forge::lend_token_to_git(repo(), site);

@@ -19,6 +19,8 @@ public:
   git::Clone& clone();
   /// Null with `--local`. Throws a usage error if the remote is on no forge, or is another repository.
   forge::Forge* forge();
+  /// Where this forge's users keep their settings: .github, .gitea or .forgejo. It works with `--local` too.
+  std::string settings_folder();
   const policy::Policy& policy();
   /// Uses the policy that an earlier run read.
   void pin_policy(const policy::File& file);
@@ -29,6 +31,7 @@ public:
   int finish(const Results& results);
 
 private:
+  std::string named_forge();
   void connect(const std::string& remote);
 
   backport::Settings settings_;

@@ -4,6 +4,7 @@
 
 #include "backhaul_version.hpp"
 #include "backhaul_workflows.hpp"
+#include "policy/policy.hpp"
 #include "setup/other_tools.hpp"
 #include "setup/projects.hpp"
 #include "setup/release_branches.hpp"
@@ -32,9 +33,21 @@ Strings import_all(Draft& draft, const fs::path& top) {
   return imported;
 }
 
+bool is_for_gitea(const InitOptions& options) {
+  return options.folder != ".github";
+}
+
 std::string action_repository(const InitOptions& options, Strings& notes) {
   static const Pattern repository(R"(^[\w.-]+/[\w.-]+$)");
+  static const Pattern url(R"(^(https?://[\w.:/-]+/[\w.-]+/[\w.-]+?)(?:\.git)?/?$)");
   std::string named = options.action.empty() ? product_home : options.action;
+  if (is_for_gitea(options)) {
+    if (const auto found = url.find(named)) return std::string((*found)[1]);
+    if (options.action.empty() && !named.empty()) return "https://github.com/" + named;
+    if (repository.matches(named))
+      notes.push_back(fmt::format(
+          "the server's settings decide where it looks for {}; --action also takes a URL", named));
+  }
   if (repository.matches(named)) return named;
   if (!named.empty())
     throw Error(ErrorKind::usage, fmt::format("'{}' is not a repository", named),
@@ -52,9 +65,28 @@ std::string workflow_for(const InitOptions& options, const std::string& action, 
   for (const auto& name : branches)
     quoted.push_back("'" + replace_all(filter_syntax.replace(name, R"(\\\0)"), "'", "''") + "'");
   std::string text = options.three_jobs ? three_jobs_workflow : one_job_workflow;
+  if (is_for_gitea(options)) text = gitea_workflow;
   text = Pattern(R"(@v[\d.]+)").replace(text, std::string("@v") + product_version);
   text = replace_all(text, "OWNER/backhaul", action);
   return replace_all(text, "[main, 'release/**']", "[" + join(quoted, ", ") + "]");
+}
+
+/// A repository may have only one policy, so one that exists keeps its place.
+std::string path_for_policy(const fs::path& top, const InitOptions& options) {
+  for (const char* path : policy::policy_paths) {
+    if (fs::exists(top / path)) return path;
+  }
+  return options.folder + "/backhaul.yml";
+}
+
+/// Gitea and Forgejo read one folder of workflows, so a new one can switch off those in another.
+void note_hidden_workflows(const fs::path& top, const InitOptions& options, Strings& notes) {
+  const std::string in_use = folder_in_use(read_setup_files(top), is_for_gitea(options));
+  if (in_use == options.folder + "/workflows" || !fs::exists(top / in_use)) return;
+  notes.push_back(
+      fmt::format("the server stops running {0} once {1}/workflows exists; move those workflows there, "
+                  "or backhaul.yml to {0}",
+                  in_use, options.folder));
 }
 
 }  // namespace
@@ -63,6 +95,10 @@ Initialised initialise(git::Clone& clone, const InitOptions& options) {
   if (clone.repo().is_bare())
     throw Error(ErrorKind::usage, "a bare repository has no place for the files",
                 "Run it in a working tree.");
+  if (options.three_jobs && is_for_gitea(options)) {
+    throw Error(ErrorKind::usage, "the three-job workflow needs GitHub's artifact service",
+                "Leave out --three-jobs.");
+  }
   const fs::path& top = clone.repo().top();
   git::Origin& origin = clone.origin();
   Strings names;
@@ -96,12 +132,11 @@ Initialised initialise(git::Clone& clone, const InitOptions& options) {
 
   Strings watched{draft.source()};
   append(watched, result.branches);
-  const char* policy_path =
-      fs::exists(top / ".github/backhaul.yaml") ? ".github/backhaul.yaml" : ".github/backhaul.yml";
-  result.files[policy_path] = "# Check changes to this policy with `backhaul doctor --policy " +
-                              std::string(policy_path) + "`.\n" + draft.yaml() + steps.yaml +
-                              generator_to_add;
-  result.files[".github/workflows/backhaul.yml"] =
+  note_hidden_workflows(top, options, result.notes);
+  const std::string policy_path = result.policy_path = path_for_policy(top, options);
+  result.files[policy_path] = "# Check changes to this policy with `backhaul doctor --policy " + policy_path +
+                              "`.\n" + draft.yaml() + steps.yaml + generator_to_add;
+  result.files[options.folder + "/workflows/backhaul.yml"] =
       workflow_for(options, action_repository(options, result.notes), watched);
   if (options.dry_run) return result;
   for (const auto& file : result.files) {

@@ -6,6 +6,7 @@ namespace backhaul::setup {
 
 struct InitOptions {
   std::string action;  ///< OWNER/NAME of the repository that holds backhaul's action; empty for this build's.
+  std::string folder = ".github";  ///< .gitea or .forgejo on those forges, where `action` may be a URL.
   bool three_jobs = false;
   bool force = false;
   bool dry_run = false;
@@ -13,6 +14,7 @@ struct InitOptions {
 
 struct Initialised {
   std::map<std::string, std::string> files;  ///< Their text, by their path in the working tree.
+  std::string policy_path;
   Strings branches;
   Strings imported;
   Strings notes;

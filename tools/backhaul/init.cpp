@@ -25,13 +25,18 @@ bool reaches_remote(Invocation& invocation) {
   }
 }
 
+setup::Initialised initialise_in(Invocation& invocation, InitFlags options) {
+  options.folder = invocation.settings_folder();
+  return setup::initialise(invocation.clone(), options);
+}
+
 /// A clone with no remote, or no way to it, still has branches of its own to go by.
 setup::Initialised initialise_from_any_branches(Invocation& invocation, const InitFlags& flags) {
-  if (!flags.local && reaches_remote(invocation)) return setup::initialise(invocation.clone(), flags);
+  if (!flags.local && reaches_remote(invocation)) return initialise_in(invocation, flags);
   backport::Settings settings = invocation.settings();
   settings.local = true;
   Invocation offline(settings, invocation.console());
-  return setup::initialise(offline.clone(), flags);
+  return initialise_in(offline, flags);
 }
 
 std::string describe_init(const setup::Initialised& result, bool dry_run) {
@@ -44,7 +49,7 @@ std::string describe_init(const setup::Initialised& result, bool dry_run) {
   if (!dry_run) {
     text += fmt::format(
         "Next: run `backhaul doctor --policy {}`, then merge both files into the default branch.\n",
-        result.files.begin()->first);
+        result.policy_path);
   }
   return report::log_safe(text);
 }

@@ -198,7 +198,7 @@ private:
   [[nodiscard]] Plan plan_of(Changes changes) const {
     Plan plan = empty_;
     plan.sources = std::move(changes);
-    return with_title(policy_.pull_request, plan);
+    return with_title(policy_, plan);
   }
 
   [[nodiscard]] Plan described(Plan plan) const {

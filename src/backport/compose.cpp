@@ -61,8 +61,9 @@ Candidate compose(pick::Context context, const Options& options, const Plan& pla
                        .signoff = options.signoff || context.policy.signoff}};
   pick::Composition& work = candidate.work;
   if (plan.tree) {
+    const std::string message = plan.title + (plan.explanation.empty() ? "" : "\n\n" + plan.explanation);
     if (plan.tree != context.repo.objects().tree_of(work.head))
-      work.head = pick::commit_own_work(context.repo, work.head, *plan.tree, plan.title, work.signoff);
+      work.head = pick::commit_own_work(context.repo, work.head, *plan.tree, message, work.signoff);
     return candidate;
   }
   choose_regenerated(context, options, steps, candidate);

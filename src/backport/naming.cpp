@@ -4,6 +4,7 @@
 
 #include "report/escape.hpp"
 #include "util/template.hpp"
+#include "versions/version.hpp"
 
 namespace backhaul::backport {
 namespace {
@@ -60,6 +61,21 @@ Placeholders placeholders_of(const std::string& target, const Changes& changes) 
           {"description", join(facts["description"], "\n\n")}};
 }
 
+/// Whether a change was made on a release line that is older than the target.
+bool goes_forward(const policy::Policy& policy, const std::string& target, const Change& change) {
+  if (!change.pull) return target == policy.source;
+  const std::string& base = change.pull->base;
+  if (base == policy.source) return false;
+  const auto from = versions::parse_version(versions::line_in_name(base));
+  if (target == policy.source) return from || has(policy.release_branches(), base);
+  const auto to = versions::parse_version(versions::line_in_name(target));
+  return from && to && *from < *to;
+}
+
+std::string as_forward_port(const std::string& text) {
+  return replace_all(replace_all(text, "Backport", "Forward port"), "backport", "forward port");
+}
+
 }  // namespace
 
 std::string branch_name_for(const policy::PullRequestOptions& templates, const std::string& target,
@@ -84,7 +100,13 @@ std::string roll_up_branch(const policy::PullRequestOptions& templates, const st
                                           {"description", ""}});
 }
 
-Plan with_title(const policy::PullRequestOptions& templates, Plan plan) {
+Plan with_title(const policy::Policy& policy, Plan plan) {
+  policy::PullRequestOptions templates = policy.pull_request;
+  if (std::all_of(plan.sources.begin(), plan.sources.end(),
+                  [&](const Change& change) { return goes_forward(policy, plan.target, change); })) {
+    templates.title = as_forward_port(templates.title);
+    templates.body = as_forward_port(templates.body);
+  }
   Placeholders values = placeholders_of(plan.target, plan.sources);
   if (plan.is_roll_up) {
     if (plan.sources.size() > 1) values["title"] = fmt::format("{} changes", plan.sources.size());

@@ -12,8 +12,9 @@ std::string branch_name_for(const policy::PullRequestOptions& templates, const s
 /// The name of the branch of a target's roll-up.
 std::string roll_up_branch(const policy::PullRequestOptions& templates, const std::string& target);
 
-/// `plan` with the title and the description that the policy's templates give its sources.
-Plan with_title(const policy::PullRequestOptions& templates, Plan plan);
+/// `plan` with the title and the description that the policy's templates give its sources. For a
+/// change that goes from an older line to a newer one, the word "backport" in them becomes "forward port".
+Plan with_title(const policy::Policy& policy, Plan plan);
 
 /// The command that takes a person, in any clone, to where this backport stopped.
 std::string reproduce_command(const Settings& settings, const Options& options, const Plan& plan);

@@ -46,7 +46,7 @@ Plan plan_backport(git::Origin& origin, const policy::Policy& policy, const Targ
   Plan plan = plan_target(origin, policy, target);
   plan.sources = std::move(changes);
   plan.branch = branch_name_for(policy.pull_request, plan.target, plan.sources);
-  return with_title(policy.pull_request, std::move(plan));
+  return with_title(policy, std::move(plan));
 }
 
 Backports plan_picks(git::Clone& clone, const policy::Policy& policy, const Strings& targets,
@@ -89,7 +89,7 @@ Plan with_prerequisites(git::Clone& clone, const policy::Policy& policy, Plan pl
   append(plan.prerequisites, prerequisites);
   append(plan.sources, prerequisites);
   pick::sort_by_landing(clone.repo(), clone.origin(), plan.sources);
-  return with_title(policy.pull_request, std::move(plan));
+  return with_title(policy, std::move(plan));
 }
 
 Backports plan_proposals(
@@ -110,6 +110,7 @@ Backports plan_proposals(
       plan.branch = proposal.branch;
       plan.title = proposal.title;
       plan.description = proposal.description;
+      plan.explanation = proposal.explanation;
       plan.warnings = proposal.warnings;
       if (!plan.regenerate_all && plan.tree == clone.objects().tree_of(*plan.base))
         plan.stop = {Status::present};

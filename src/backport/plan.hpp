@@ -38,6 +38,7 @@ struct Proposal {
   bool regenerate_all = false;
   std::vector<Resolution> resolutions;
   Strings warnings;
+  std::string explanation;  ///< The rest of its commit's message.
 };
 
 using ProposalOrStop = std::variant<Proposal, Stop>;

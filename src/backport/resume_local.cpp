@@ -89,7 +89,7 @@ Results resume_local(Pipeline& pipeline, const LocalBackport& local) {
   plan.branch = local.state.plan.branch;
   for (const auto& source : local.state.plan.sources)
     plan.sources.push_back(with_pull_if_landed(pipeline, source));
-  Backports backports{start(with_title(pipeline.policy.pull_request, plan))};
+  Backports backports{start(with_title(pipeline.policy, plan))};
   Backport& backport = backports[0];
   if (plan.stop) return pipeline.conclude(backports);
 

@@ -90,7 +90,7 @@ Results resume_pause(Pipeline& pipeline, const PauseFolder& folder, PausedState 
     if (source.pr && clone.is_online()) source.pull = pipeline.forge()->get_pull(*source.pr);
   }
 
-  Backports backports{start(with_title(pipeline.policy.pull_request, plan))};
+  Backports backports{start(with_title(pipeline.policy, plan))};
   Backport& backport = backports[0];
   Result& result = backport.result;
   backport.resumed = {paused.work.marked_tree, done.worktree, state.published};

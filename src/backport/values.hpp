@@ -39,6 +39,7 @@ struct Plan {
   std::string branch;
   std::string title;
   std::string description;  ///< The first words of the pull request's body, in Markdown.
+  std::string explanation;  ///< What the commit of `tree` says after its subject.
   Strings warnings;
   std::optional<Stop> stop;
 };

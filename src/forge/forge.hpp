@@ -92,6 +92,8 @@ public:
   virtual Strings list_labels() = 0;
   /// Makes a label unless it exists.
   virtual void ensure_label(const std::string& name, const std::string& description) = 0;
+  /// Also takes it off every pull request. One that is gone already counts as deleted.
+  virtual void delete_label(const std::string& name) = 0;
   /// The whole id of a commit that the forge has.
   virtual std::optional<std::string> find_commit(const std::string& abbreviation) = 0;
   /// What a repository of this server is called now, since it may have been renamed.

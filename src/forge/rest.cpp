@@ -93,6 +93,10 @@ void RestForge::ensure_label(const std::string& name, const std::string& descrip
        .took_effect = [&] { return has_label(name); }});
 }
 
+void RestForge::delete_label(const std::string& name) {
+  client_.remove("labels/" + http::url_encode(name));
+}
+
 std::optional<std::string> RestForge::current_name(const std::string& repository) {
   return find_one(client_, "/repos/" + repository, http::text_at("full_name"));
 }

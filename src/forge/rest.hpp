@@ -34,6 +34,7 @@ public:
 
   Strings list_labels() override;
   void ensure_label(const std::string& name, const std::string& description) override;
+  void delete_label(const std::string& name) override;
   std::optional<std::string> current_name(const std::string& repository) override;
   Access describe_access() override;
 

@@ -6,8 +6,9 @@
 namespace backhaul {
 
 /// The command that made a pull request. `unknown` is one of a later release.
-enum class Operation { pick, regen, sync, bump, cut, unknown };
-inline constexpr Names<Operation, 6> operation_name{{"pick", "regen", "sync", "bump", "cut", "unknown"}};
+enum class Operation { pick, regen, sync, bump, cut, exclude, retire, revert, unknown };
+inline constexpr Names<Operation, 9> operation_name{
+    {"pick", "regen", "sync", "bump", "cut", "exclude", "retire", "revert", "unknown"}};
 
 /// What backhaul records, invisibly, at the end of each pull request that it opens. Later releases must
 /// go on reading it: see docs/formats.md.

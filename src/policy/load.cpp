@@ -115,7 +115,7 @@ VersionFile read_version_file(const Value& value) {
   value.expect_keys_of("version_file");
   const Value pattern = value.require("pattern", hint);
   VersionFile file{as_path(value.require("path", hint)), pattern.text()};
-  const Strings used = placeholders_in(file.pattern);
+  const Strings used = placeholders_in(Pattern(R"(:[1-9]\})").replace(file.pattern, "}"));
   const Strings parts{"version", "major", "minor", "patch"};
   if (std::find_first_of(used.begin(), used.end(), parts.begin(), parts.end()) == used.end()) {
     pattern.fail("the pattern has none of {version}, {major}, {minor} and {patch}", hint);
@@ -134,6 +134,25 @@ std::string as_tag_template(const Value& value) {
   return tag;
 }
 
+NotesOptions read_notes(const Value& value) {
+  value.expect_keys_of("notes");
+  NotesOptions notes;
+  if (const auto file = value.find("file")) {
+    as_template(*file, {"version"});
+    notes.file = as_path(*file);
+  }
+  if (const auto groups = value.find("groups")) {
+    for (const auto& entry : groups->entries()) {
+      NotesGroup group{entry.key()};
+      for (const auto& label : entry.items()) group.labels.push_back(as_name(label));
+      if (group.labels.empty())
+        entry.fail("a heading needs labels", "A group reads `Bug fixes: [bug, fix]`.");
+      notes.groups.push_back(std::move(group));
+    }
+  }
+  return notes;
+}
+
 Component read_component(const Value& value) {
   if (!is_branch_name(value.key())) {
     value.fail(shown(value.key()) + " is not a component's name",
@@ -145,6 +164,7 @@ Component read_component(const Value& value) {
   value.read_list("files", component.files, read_version_file);
   value.read_list("pins", component.pins, read_version_file);
   value.read_list("paths", component.paths, as_glob);
+  value.read("notes", component.notes, read_notes);
   return component;
 }
 

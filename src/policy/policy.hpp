@@ -187,12 +187,25 @@ struct VersionFile {
   bool optional = false;  ///< A branch may lack the file or, for a pin, the pattern.
 };
 
+/// A heading of the release notes, and the labels or title prefixes that put a change under it.
+struct NotesGroup {
+  std::string heading;
+  Strings labels;
+};
+
+/// A component's key `notes`.
+struct NotesOptions {
+  std::vector<NotesGroup> groups;
+  std::string file;  ///< The changelog that `bump` writes. It may have `{version}` in it.
+};
+
 struct Component {
   std::string name;
   std::string tag = "v{version}";
   std::vector<VersionFile> files;  ///< Empty if the version comes from tags.
   std::vector<VersionFile> pins;   ///< Where other components depend on this one.
   Globs paths;                     ///< What its release notes cover; empty for everything.
+  NotesOptions notes;
 };
 
 /// Where a repository may keep its policy.

@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "backport/plan.hpp"
+#include "backport/branch_status.hpp"
+#include "release/changelog.hpp"
+#include "release/notes.hpp"
 #include "report/escape.hpp"
 #include "steps/runner.hpp"
+#include "util/template.hpp"
 #include "versions/component.hpp"
 
 namespace backhaul::release {
@@ -17,29 +20,57 @@ std::string bump_branch(const std::string& name, const versions::Version& versio
   return fmt::format("bump-{}-{}-on-{}", name, version.text, target);
 }
 
-backport::Proposal propose_version(git::Clone& clone, const policy::Branch& branch, const git::Oid& tip,
-                                   const policy::Component& component, const std::string& request) {
-  const std::string& target = branch.name;
+/// Adds the version's notes to the component's changelog, unless people have written them.
+void write_changelog(backport::Pipeline& pipeline, const std::string& target, const git::Oid& tip,
+                     const policy::Component& component, const versions::Version& version,
+                     const std::optional<versions::Tagged>& previous, backport::Proposal& proposal) {
+  git::Clone& clone = pipeline.clone;
+  git::Objects& objects = clone.objects();
+  const std::string path = fill_template(component.notes.file, {{"version", version.text}});
+  const auto entry = objects.leaf(proposal.tree, path);
+  if (entry && !entry->is_file()) {
+    throw Error(ErrorKind::refused, fmt::format("the changelog {} is not a file on {}", path, target),
+                "Give `notes.file` the path of the file itself.");
+  }
+  const std::string old = objects.content(entry);
+  if (has_section(old, version)) {
+    proposal.warnings.push_back(
+        fmt::format("{} has a section for {}, which stays as it is", path, version.text));
+    return;
+  }
+  const auto status = target == pipeline.policy.source
+                          ? history::BranchStatus()
+                          : backport::branch_status(clone, pipeline.policy, pipeline.forge(), target);
+  if (!status.blockers().empty()) {
+    proposal.warnings.push_back(fmt::format(
+        "the changelog lacks what {} is still owed; run this again once that has landed", target));
+  }
+  const auto notes = collect_notes(clone, pipeline.forge(), component, tip, previous, status.changes);
+  const git::Entry written{entry.value_or(git::Entry()).mode,
+                           objects.write_blob(with_section(old, version, notes))};
+  proposal.tree = objects.edit_tree(proposal.tree, {{path, written}});
+  proposal.description += fmt::format(" Adds its notes to {}.", report::md_code(path));
+}
+
+backport::Proposal propose_bump(backport::Pipeline& pipeline, const policy::Branch& branch,
+                                const git::Oid& tip, const policy::Component& component,
+                                const std::string& request, const std::optional<versions::Tagged>& since) {
+  git::Clone& clone = pipeline.clone;
   versions::ComponentState state(clone.repo(), clone.origin(), component, branch, tip);
   const versions::Version version = state.resolve(request);
-  state.require_available(version);
-  Strings warnings;
-  if (state.written() == version && state.written()->text == version.text)
-    warnings.push_back(fmt::format("{} is at {} already", component.name, version.text));
-  const auto now = state.current();
-  git::Objects& objects = clone.objects();
-  if (!state.written()) {
-    warnings.push_back(fmt::format(
-        "the version of {0} comes from tags; `backhaul release {0} {1} --to {2}` makes the tag {3}",
-        shell_quote(component.name), shell_quote(version.text), shell_quote(target),
-        state.tag_name(version)));
+  backport::Proposal proposal = propose_version(clone, branch, tip, component, version);
+  const auto& old = state.written();
+  if (old && !old->is_pre_release() && *old < version && old->is_on(state.line()) && !state.tag_of(*old)) {
+    proposal.warnings.push_back(fmt::format(
+        "this skips {}, which has no tag yet; to release that first, run `backhaul release {} --to {}`",
+        old->text, shell_quote(component.name), shell_quote(branch.name)));
+    proposal.description += fmt::format(" This skips {}, which has no tag yet.", old->text);
   }
-  return {.branch = bump_branch(component.name, version, branch.name),
-          .title = fmt::format("Bump {} to {}", component.name, version.text),
-          .description = fmt::format("Takes {}{} to {} on {}.", report::md_code(component.name),
-                                     now ? " from " + now->text : "", version.text, report::md_code(target)),
-          .tree = versions::write_version(objects, objects.tree_of(tip), component, version),
-          .warnings = warnings};
+  if (!component.notes.file.empty() && !version.dev) {
+    write_changelog(pipeline, branch.name, tip, component, version,
+                    since ? since : state.previous_release(version), proposal);
+  }
+  return proposal;
 }
 
 backport::Proposal propose_toolkit(git::Clone& clone, const policy::Branch& branch, const git::Oid& tip,
@@ -77,6 +108,30 @@ backport::Proposal propose_toolkit(git::Clone& clone, const policy::Branch& bran
 
 }  // namespace
 
+backport::Proposal propose_version(git::Clone& clone, const policy::Branch& branch, const git::Oid& tip,
+                                   const policy::Component& component, const versions::Version& version) {
+  const std::string& target = branch.name;
+  versions::ComponentState state(clone.repo(), clone.origin(), component, branch, tip);
+  state.require_available(version);
+  Strings warnings;
+  if (state.written() == version && state.written()->text == version.text)
+    warnings.push_back(fmt::format("{} is at {} already", component.name, version.text));
+  const auto now = state.current();
+  git::Objects& objects = clone.objects();
+  if (!state.written()) {
+    warnings.push_back(fmt::format(
+        "the version of {0} comes from tags; `backhaul release {0} {1} --to {2}` makes the tag {3}",
+        shell_quote(component.name), shell_quote(version.text), shell_quote(target),
+        state.tag_name(version)));
+  }
+  return {.branch = bump_branch(component.name, version, branch.name),
+          .title = fmt::format("Bump {} to {}", component.name, version.text),
+          .description = fmt::format("Takes {}{} to {} on {}.", report::md_code(component.name),
+                                     now ? " from " + now->text : "", version.text, report::md_code(target)),
+          .tree = versions::write_version(objects, objects.tree_of(tip), component, version),
+          .warnings = warnings};
+}
+
 Strings versioned_targets(git::Origin& origin, const policy::Policy& policy, const Strings& named,
                           const std::string& component, const std::string& request) {
   if (!named.empty()) return backport::chosen_targets(origin, policy, named);
@@ -105,7 +160,8 @@ Strings versioned_targets(git::Origin& origin, const policy::Policy& policy, con
               "Name the branch with --to.");
 }
 
-Results run_bump(backport::Pipeline& pipeline, const std::string& name, const std::string& request) {
+Results run_bump(backport::Pipeline& pipeline, const std::string& name, const std::string& request,
+                 const std::string& since) {
   git::Clone& clone = pipeline.clone;
   const policy::Policy& policy = pipeline.policy;
   const auto& components = policy.components;
@@ -115,10 +171,15 @@ Results run_bump(backport::Pipeline& pipeline, const std::string& name, const st
   const policy::Component* component = is_toolkit ? nullptr : &versions::component_named(policy, name);
   versions::check_version_request(request);
   const Strings targets = versioned_targets(clone.origin(), policy, pipeline.options.targets, name, request);
+  if (!since.empty() && (is_toolkit || component->notes.file.empty())) {
+    throw Error(ErrorKind::usage, fmt::format("--since is for a changelog, and {} has none", name),
+                "Name one under the component's `notes`, as in {file: CHANGELOG.md}.");
+  }
+  const auto start = since.empty() ? std::nullopt : std::optional(tag_named(clone, since));
   return pipeline.run(backport::plan_proposals(
       clone, policy, Operation::bump, targets, [&](const auto& branch, const auto& tip) {
         return is_toolkit ? propose_toolkit(clone, branch, tip, request)
-                          : propose_version(clone, branch, tip, *component, request);
+                          : propose_bump(pipeline, branch, tip, *component, request, start);
       }));
 }
 

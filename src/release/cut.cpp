@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "backport/destination.hpp"
-#include "backport/plan.hpp"
-#include "backport/policy_file.hpp"
 #include "policy/labels.hpp"
-#include "release/policy_edit.hpp"
+#include "release/bump.hpp"
+#include "release/policy_change.hpp"
+#include "release/retire.hpp"
 #include "report/escape.hpp"
 #include "versions/component.hpp"
 
@@ -57,29 +57,62 @@ std::map<std::string, std::string> lines_of_branch(git::Clone& clone, const poli
   return lines;
 }
 
-backport::ProposalOrStop propose_listing(git::Objects& objects, const policy::Policy& policy,
-                                         const NewLine& line, const git::Oid& tip) {
-  const git::Oid tree = objects.tree_of(tip);
-  std::string path = backport::policy_path_in(objects, tree);
-  if (path.empty()) path = policy::policy_paths[0];
-  const auto entry = objects.leaf(tree, path);
+PolicyChange listing_of(const policy::Policy& policy, const NewLine& line) {
   const Strings retired = lines_to_retire(policy, line.source, line.branch);
-  const std::string retiring = retired.empty() ? "" : " and retire " + join(retired, ", ");
-  if (objects.content(entry) != policy.file.text) {
-    return backport::Stop{Status::skipped,
-                          fmt::format("{} is not the repository's policy; list {} in it{} by hand",
-                                      policy.file.name, line.branch, retiring)};
+  const std::string names = join(retired, ", ");
+  return {.edit = {line, retired},
+          .branch = "cut-" + line.branch,
+          .title = fmt::format("Add the release branch {}{}", line.branch,
+                               names.empty() ? "" : " and retire " + names),
+          .description = fmt::format("Lists {} in the backport policy.{}", report::md_code(line.branch),
+                                     names.empty() ? ""
+                                                   : fmt::format(" That takes {} beyond the support window.",
+                                                                 report::md_text(names)))};
+}
+
+/// Counts from the new line, and not from the source's files, so that a rerun gives the same version.
+versions::Version version_after(const versions::Version& at_cut, const CutRequest& request) {
+  const auto part = versions::part_name.parse(request.next);
+  if (!part) return versions::parse_version(request.next).value();
+  const std::string line = versions::line_in_name(request.branch);
+  versions::Version released = at_cut.is_on(line) ? at_cut : versions::parse_version(line).value();
+  released.numbers.resize(std::max(released.numbers.size(), at_cut.numbers.size()));
+  released.pre.clear();
+  released.dev.reset();
+  released.text = at_cut.text;
+  return versions::next_version(released, *part);
+}
+
+/// A bump on the source for each component that the new branch releases and that has version files.
+backport::Backports plan_next_versions(git::Clone& clone, const policy::Policy& policy,
+                                       const CutRequest& request, const NewLine& line,
+                                       const git::Oid& start) {
+  versions::check_version_request(request.next);
+  const git::Objects& objects = clone.objects();
+  backport::Backports bumps;
+  for (const auto& component : policy.components) {
+    if (policy.components.size() > 1 && !line.lines.contains(component.name)) continue;
+    const auto at_cut = versions::read_version(objects, objects.tree_of(start), component);
+    if (!at_cut) continue;
+    const versions::Version next = version_after(*at_cut, request);
+    if (const std::string numbers = versions::line_in_name(line.branch);
+        !numbers.empty() && next.is_on(numbers)) {
+      throw Error(ErrorKind::usage,
+                  fmt::format("{} is a version of the line that {} releases", next.text, line.branch),
+                  "Give --next a version of the line after it.");
+    }
+    const auto propose = [&](const policy::Branch& source, const git::Oid& tip) -> backport::ProposalOrStop {
+      if (versions::read_version(objects, objects.tree_of(tip), component) >= next)
+        return backport::Stop{Status::present};
+      return propose_version(clone, source, tip, component, next);
+    };
+    append(bumps, backport::plan_proposals(clone, policy, Operation::bump, {policy.source}, propose));
+    if (bumps.back().result.error) throw Error(*bumps.back().result.error);
   }
-  const std::string text = edit_policy(entry ? objects.content(entry) : "schema: 1\n", path, line, retired);
-  return backport::Proposal{
-      .branch = "cut-" + line.branch,
-      .title = fmt::format("Add the release branch {}{}", line.branch, retiring),
-      .description = fmt::format("Lists {} in the backport policy.{}", report::md_code(line.branch),
-                                 retired.empty() ? ""
-                                                 : fmt::format(" That takes {} beyond the support window.",
-                                                               report::md_text(join(retired, ", ")))),
-      .tree = objects.edit_tree(
-          tree, {{path, git::Entry{entry.value_or(git::Entry()).mode, objects.write_blob(text)}}})};
+  if (!bumps.empty()) return bumps;
+  throw Error(ErrorKind::usage,
+              fmt::format("no component with version files goes by the line of {}", line.branch),
+              "Leave out --next, and run `backhaul bump` for the component that you mean.");
 }
 
 void create_branch(git::Clone& clone, const std::string& branch, const git::Oid& start) {
@@ -96,7 +129,8 @@ void create_branch(git::Clone& clone, const std::string& branch, const git::Oid&
 
 }  // namespace
 
-Results run_cut(backport::Pipeline& pipeline, const std::string& branch, const std::string& from) {
+report::Outcomes run_cut(backport::Pipeline& pipeline, const CutRequest& request) {
+  const std::string& branch = request.branch;
   git::Clone& clone = pipeline.clone;
   const policy::Policy& policy = pipeline.policy;
   const backport::Options& options = pipeline.options;
@@ -105,34 +139,44 @@ Results run_cut(backport::Pipeline& pipeline, const std::string& branch, const s
     throw Error(ErrorKind::usage, fmt::format("'{}' cannot be the name of a release branch", branch),
                 "Name it after its line, as in 1.4.x.");
   }
-  const git::Oid start = starting_point(clone, pipeline.forge(), source, branch, from);
+  const git::Oid start = starting_point(clone, pipeline.forge(), source, branch, request.from);
   const auto working = working_label(policy, branch);
   const std::string label = working.value_or("backport " + branch);
   // All that can be refused comes before the first write.
   const NewLine line{branch, source, working ? Strings() : Strings{label},
                      lines_of_branch(clone, policy, branch, start)};
-  const auto listing = backport::plan_proposals(
-      clone, policy, Operation::cut, {clone.origin().default_branch()},
-      [&](const auto&, const git::Oid& tip) { return propose_listing(clone.objects(), policy, line, tip); });
-  if (listing[0].result.error) throw Error(*listing[0].result.error);
+  const PolicyChange change = listing_of(policy, line);
+  plan_policy_change(clone, policy, change);
+  const auto bumps =
+      request.next.empty() ? backport::Backports() : plan_next_versions(clone, policy, request, line, start);
 
-  Result cut{.target = branch, .branch = branch, .head = start};
+  report::Outcome cut{{.target = branch, .branch = branch, .head = start}};
   if (clone.origin().tip(branch)) {
-    cut.status = Status::present;
-    cut.warnings.push_back(fmt::format("{} exists already and stays as it is", branch));
-  } else if (!options.dry_run) {
-    create_branch(clone, branch, start);
+    cut.result.status = Status::present;
+    cut.result.warnings.push_back(fmt::format("{} exists already and stays as it is", branch));
+    cut.summary = "was cut before";
+  } else {
+    if (!options.dry_run) create_branch(clone, branch, start);
+    cut.summary =
+        fmt::format("{} from {} at {}", options.dry_run ? "would be cut" : "cut", source, start.brief());
   }
   if (options.dry_run || !clone.is_online()) {
-    cut.warnings.push_back(
+    cut.result.warnings.push_back(
         fmt::format("{}the label '{}' was not made", options.dry_run ? "this was a dry run: " : "", label));
-  } else {
+  } else if (policy.branch(branch).state != policy::State::retired) {
     pipeline.forge()->ensure_label(label, "Backport to " + branch);
     clone.progress().note(fmt::format("the label '{}' asks for a backport to {}", label, branch));
   }
-  Results results{cut};
-  append(results, pipeline.run(listing));
-  return results;
+
+  const Result listing = run_policy_change(pipeline, change);
+  report::Outcomes outcomes{cut, report::proposal_outcome(listing, describe(change.edit), options.dry_run)};
+  for (const auto& retired : is_proposed(listing) ? change.edit.retired : Strings())
+    close_line(pipeline, retired, outcomes[1]);
+  for (const auto& bump : bumps) {
+    outcomes.push_back(
+        report::proposal_outcome(pipeline.run({bump}).at(0), "move to its next version", options.dry_run));
+  }
+  return outcomes;
 }
 
 }  // namespace backhaul::release

@@ -1,11 +1,18 @@
 #pragma once
 
 #include "backport/pipeline.hpp"
+#include "report/release.hpp"
 
 namespace backhaul::release {
 
-/// `backhaul cut`. `from` is a commit of the source, or empty for its tip. The first result is for the new
-/// branch, the second for the change to the policy. A rerun does what is left.
-Results run_cut(backport::Pipeline& pipeline, const std::string& branch, const std::string& from);
+struct CutRequest {
+  std::string branch;
+  std::string from;  ///< A commit of the source, or empty for its tip.
+  std::string next;  ///< The source's next version: `minor`, `major` or a version. Empty to leave it alone.
+};
+
+/// `backhaul cut`. The first outcome is for the new branch, the second for the change to the policy, and any
+/// others for the source's version. A rerun does what is left.
+report::Outcomes run_cut(backport::Pipeline& pipeline, const CutRequest& request);
 
 }  // namespace backhaul::release

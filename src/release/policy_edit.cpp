@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "policy/document.hpp"
 #include "policy/load.hpp"
+#include "release/yaml_editor.hpp"
 #include "util/error.hpp"
 #include "versions/version.hpp"
 
@@ -11,113 +11,6 @@ namespace backhaul::release {
 namespace {
 
 using policy::Node;
-
-Node::Child text_child(const std::string& key, const std::string& text) {
-  return {key, 0, std::make_shared<Node>(Node{Node::Kind::text, text})};
-}
-
-Node::Child group_child(const std::string& key, Node::Kind kind, std::vector<Node::Child> children) {
-  return {key, 0, std::make_shared<Node>(Node{kind, "", std::move(children)})};
-}
-
-/// Inserts keys into YAML text, in the style of the place where they go.
-class YamlEditor {
-public:
-  YamlEditor(std::string text, std::string file) : text_(std::move(text)), file_(std::move(file)) {
-    static const Pattern flow_document(R"(^(?:\s|#.*|---)*\{)");
-    if (const auto found = flow_document.find(text_)) root_brace_ = (*found)[0].size();
-    if (!text_.ends_with('\n')) text_ += '\n';
-  }
-
-  [[nodiscard]] const std::string& text() const { return text_; }
-  [[nodiscard]] std::shared_ptr<const Node> document() const { return policy::read_document(text_, file_); }
-
-  /// Makes `child` the first key of the mapping at `path`, or the last key of the document.
-  void insert(const Strings& path, const Node::Child& child) {
-    static const Pattern flow(R"(^(?:\s|#.*|&\S+)*\{)");
-    static const Pattern next_key(R"(\n( *)[^ #\r\n])");
-    const std::string newline = contains(text_, "\r\n") ? "\r\n" : "\n";
-    if (path.empty() && !root_brace_) {
-      text_ += replace_all(block(child, ""), "\n", newline);
-      return;
-    }
-    const size_t value = path.empty() ? *root_brace_ - 1 : value_start(path);
-    const std::string_view rest = std::string_view(text_).substr(value);
-    if (const auto brace = flow.find(rest)) {
-      const bool empty = trim(rest.substr((*brace)[0].size())).starts_with('}');
-      text_.insert(value + (*brace)[0].size(),
-                   fmt::format("{}: {}{}", scalar(child.key), inlined(*child.node), empty ? "" : ", "));
-      return;
-    }
-    const size_t line = text_.rfind('\n', value - 1) + 1;
-    const size_t own_indent = text_.find_first_not_of(' ', line) - line;
-    const auto next = next_key.find(rest);
-    const size_t indent = next && (*next)[1].size() > own_indent ? (*next)[1].size() : own_indent + 2;
-    text_.insert(text_.find('\n', value) + 1,
-                 replace_all(block(child, std::string(indent, ' ')), "\n", newline));
-  }
-
-  /// Replaces the word at `path`.
-  void replace(const Strings& path, const std::string& old_word, const std::string& new_word) {
-    const size_t at = text_.find(old_word, value_start(path));
-    if (at != std::string::npos) text_.replace(at, old_word.size(), new_word);
-  }
-
-private:
-  /// The place after the colon of the last key of `path`.
-  [[nodiscard]] size_t value_start(const Strings& path) const {
-    const auto lines = split_lines(text_);
-    std::shared_ptr<const Node> node = document();
-    size_t at = 0;
-    for (const auto& key : path) {
-      const Node::Child child = *node->find(key);
-      at = std::max(at, static_cast<size_t>(lines.at(child.line - 1).data() - text_.data()));
-      const auto found = Pattern(R"((?m)(?:^|[\s{,])["']?)" + Pattern::escape(key) + R"(["']? *:)")
-                             .find(std::string_view(text_).substr(at));
-      if (!found) throw Error(ErrorKind::policy, fmt::format("the key {} is not written out", key), "");
-      at = static_cast<size_t>((*found)[0].data() - text_.data()) + (*found)[0].size();
-      node = child.node;
-    }
-    return at;
-  }
-
-  [[nodiscard]] std::string scalar(const std::string& text) const {
-    static const Pattern plain(R"(^(?:[A-Za-z][\w./ -]*\w|\d[\w./-]*[A-Za-z])$)");
-    if (!root_brace_ && plain.matches(text) && lower(text) != "null") return text;
-    std::string quoted = "\"";
-    for (const char c : text) {
-      quoted += static_cast<unsigned char>(c) < ' ' ? fmt::format("\\u{:04x}", static_cast<int>(c))
-                : c == '"' || c == '\\'             ? std::string{'\\', c}
-                                                    : std::string{c};
-    }
-    return quoted + "\"";
-  }
-
-  [[nodiscard]] std::string inlined(const Node& node) const {
-    if (node.kind == Node::Kind::null) return "null";
-    if (node.kind == Node::Kind::text) return scalar(node.text);
-    const bool is_map = node.kind == Node::Kind::map;
-    Strings items;
-    for (const auto& child : node.children)
-      items.push_back((is_map ? scalar(child.key) + ": " : "") + inlined(*child.node));
-    return (is_map ? "{" : "[") + join(items, ", ") + (is_map ? "}" : "]");
-  }
-
-  /// Mappings down to a branch's keys get a line for each key.
-  [[nodiscard]] std::string block(const Node::Child& child, const std::string& indent, int depth = 0) const {
-    const int levels = indent.empty() ? 2 : 1;
-    if (child.node->kind != Node::Kind::map || child.node->children.empty() || depth >= levels)
-      return fmt::format("{}{}: {}\n", indent, scalar(child.key), inlined(*child.node));
-    std::string text = fmt::format("{}{}:\n", indent, scalar(child.key));
-    for (const auto& inner : child.node->children)
-      text += block(inner, indent + "  ", indent.empty() ? 0 : 1);
-    return text;
-  }
-
-  std::string text_;
-  std::string file_;
-  std::optional<size_t> root_brace_;  ///< The place after it, if the whole document is in JSON's style.
-};
 
 Node::Child entry_for(const NewLine& line, const Node& document) {
   std::vector<Node::Child> keys{text_child("state", "active")};
@@ -139,6 +32,37 @@ bool is_listed_in(const policy::Policy& policy, const std::string& name) {
                      [&](const policy::Branch& branch) { return branch.name == name; });
 }
 
+/// Whether a branch is as it was before, apart from what the edit asks for.
+bool is_as_asked(const policy::Branch& old, const policy::Branch& now, const PolicyEdit& edit) {
+  auto expected = old.exclude;
+  if (const auto added = edit.exclusions.find(old.name); added != edit.exclusions.end())
+    append(expected, added->second);
+  const auto is_same = [](const auto& a, const auto& b) {
+    return a.change == b.change && a.reason == b.reason;
+  };
+  return now.state == (has(edit.retired, old.name) ? policy::State::retired : old.state) &&
+         std::equal(expected.begin(), expected.end(), now.exclude.begin(), now.exclude.end(), is_same);
+}
+
+void apply(YamlEditor& editor, const policy::Policy& before, const PolicyEdit& edit) {
+  for (const auto& name : edit.retired) {
+    if (editor.find({"branches", name, "state"})) {
+      editor.replace({"branches", name, "state"}, policy::state_name(before.branch(name).state), "retired");
+    } else {
+      editor.insert({"branches", name}, text_child("state", "retired"));
+    }
+  }
+  for (const auto& [name, exclusions] : edit.exclusions) {
+    for (const auto& one : exclusions) {
+      editor.add_item({"branches", name, "exclude"},
+                      group_child("", Node::Kind::map,
+                                  {text_child("change", one.change), text_child("reason", one.reason)}));
+    }
+  }
+  if (edit.line && !is_listed_in(before, edit.line->branch))
+    editor.insert({"branches"}, entry_for(*edit.line, *editor.find({})));
+}
+
 }  // namespace
 
 Strings lines_to_retire(const policy::Policy& policy, const std::string& source, const std::string& branch) {
@@ -158,40 +82,39 @@ Strings lines_to_retire(const policy::Policy& policy, const std::string& source,
   return retired;
 }
 
-std::string edit_policy(std::string text, const std::string& file, const NewLine& line,
-                        const Strings& retired) {
+std::string describe(const PolicyEdit& edit) {
+  Strings parts;
+  if (edit.line) parts.push_back(fmt::format("list {}", edit.line->branch));
+  if (!edit.retired.empty()) parts.push_back("retire " + join(edit.retired, ", "));
+  for (const auto& [name, exclusions] : edit.exclusions) {
+    Strings changes;
+    for (const auto& one : exclusions) changes.push_back(one.change);
+    parts.push_back(fmt::format("exclude {} from {}", summarise(changes), name));
+  }
+  return join(parts, " and ");
+}
+
+std::string edit_policy(const std::string& text, const std::string& file, const PolicyEdit& edit) {
   const policy::Policy before = policy::parse(text, file);
-  if (is_listed_in(before, line.branch) && retired.empty()) return text;
-  YamlEditor editor(std::move(text), file);
+  YamlEditor editor(text, file);
+  const std::string unchanged = editor.text();
   std::string problem = "other branches would change with it";
   try {
-    for (const auto& name : retired) {
-      if (editor.document()->find("branches")->node->find(name)->node->find("state") != nullptr) {
-        editor.replace({"branches", name, "state"}, policy::state_name(before.branch(name).state), "retired");
-      } else {
-        editor.insert({"branches", name}, text_child("state", "retired"));
-      }
-    }
-    const Node::Child entry = entry_for(line, *editor.document());
-    if (editor.document()->find("branches") == nullptr) {
-      editor.insert({}, group_child("branches", Node::Kind::map, {entry}));
-    } else if (!is_listed_in(before, line.branch)) {
-      editor.insert({"branches"}, entry);
-    }
+    apply(editor, before, edit);
     const policy::Policy after = policy::parse(editor.text(), file);
-    const auto is_right = [&](const policy::Branch& old) {
-      return is_listed_in(after, old.name) &&
-             after.branch(old.name).state == (has(retired, old.name) ? policy::State::retired : old.state);
-    };
-    if (is_listed_in(after, line.branch) &&
-        std::all_of(before.branches.begin(), before.branches.end(), is_right))
-      return editor.text();
+    Strings names = edit.retired;
+    for (const auto& branch : before.branches) names.push_back(branch.name);
+    for (const auto& added : edit.exclusions) names.push_back(added.first);
+    if (edit.line) names.push_back(edit.line->branch);
+    if (std::all_of(names.begin(), names.end(), [&](const std::string& name) {
+          return is_listed_in(after, name) && is_as_asked(before.branch(name), after.branch(name), edit);
+        }))
+      return editor.text() == unchanged ? text : editor.text();
   } catch (const Error& error) {
     problem = error.what();
   }
   throw Error(ErrorKind::refused, fmt::format("cannot edit the branches of {} safely: {}", file, problem),
-              fmt::format("List {} under `branches`{} by hand, then run again.", line.branch,
-                          retired.empty() ? "" : fmt::format(" and retire {}", join(retired, ", "))));
+              fmt::format("Edit `branches` by hand to {}, then run again.", describe(edit)));
 }
 
 }  // namespace backhaul::release

@@ -16,9 +16,20 @@ struct NewLine {
 /// numbers in their names. A name without numbers neither counts nor is retired.
 Strings lines_to_retire(const policy::Policy& policy, const std::string& source, const std::string& branch);
 
-/// A policy's text with the branch listed, unless it is, and `retired` retired. Comments and layout stay.
-/// Refuses a text in which that takes more than small insertions, as with a branch that is an alias.
-std::string edit_policy(std::string text, const std::string& file, const NewLine& line,
-                        const Strings& retired);
+using Exclusions = std::map<std::string, std::vector<policy::Exclusion>>;
+
+/// What a command changes under the policy's `branches`.
+struct PolicyEdit {
+  std::optional<NewLine> line;  ///< To be listed, unless it is.
+  Strings retired;
+  Exclusions exclusions;  ///< To be added, by branch.
+};
+
+/// Such as "list 1.5.x and retire 1.3.x".
+std::string describe(const PolicyEdit& edit);
+
+/// A policy's text with the edit made. Comments and layout stay. Refuses a text in which that takes more than
+/// small insertions, as with a branch that is an alias.
+std::string edit_policy(const std::string& text, const std::string& file, const PolicyEdit& edit);
 
 }  // namespace backhaul::release

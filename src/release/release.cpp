@@ -6,8 +6,8 @@
 #include "backport/destination.hpp"
 #include "backport/plan.hpp"
 #include "backport/verify.hpp"
-#include "git/range.hpp"
 #include "release/bump.hpp"
+#include "release/notes.hpp"
 #include "versions/component.hpp"
 
 namespace backhaul::release {
@@ -37,6 +37,7 @@ public:
     const auto tagged = state_.tag_of(version);
     const std::string name = tagged ? tagged->name : state_.tag_name(version);
     const git::Oid commit = tagged ? tagged->commit : tip_;
+    if (!request_.since.empty()) since_ = tag_named(clone_, request_.since);
     std::optional<forge::Release> existing;
     if (is_online()) existing = forge_->find_release(name);
     if (tagged) {
@@ -47,6 +48,8 @@ public:
       if (!options_.no_steps && !prove_tip()) return;
     }
     if (!existing) write_notes(version, name, commit);
+    if (existing && since_)
+      result_.warnings.emplace_back("the release exists and keeps its notes, despite --since");
     result_.head = commit;
     const bool publishes = request_.publish && existing && existing->draft;
     if (tagged && (existing || !is_online()) && !publishes) result_.status = Status::present;
@@ -62,9 +65,27 @@ public:
     }
     report_.url = existing ? existing->url : "";
     report_.draft = existing && existing->draft;
+    report_.summary = summary_of(tagged.has_value());
   }
 
 private:
+  [[nodiscard]] std::string summary_of(bool was_tagged) const {
+    const std::string& tag = report_.tag;
+    if (result_.status == Status::present) {
+      return fmt::format("{} is {} already", tag,
+                         !is_online()    ? "tagged"
+                         : report_.draft ? "drafted"
+                                         : "released");
+    }
+    const bool would = options_.dry_run;
+    const char* tagging = would ? "would tag" : "tagged";
+    if (!is_online()) return fmt::format("{} {} in this clone", tagging, tag);
+    const char* releasing =
+        request_.publish ? (would ? "would publish" : "published") : (would ? "would draft" : "drafted");
+    return was_tagged ? fmt::format("{} the release of {}", releasing, tag)
+                      : fmt::format("{} {} and {} its release", tagging, tag, releasing);
+  }
+
   [[nodiscard]] std::string title_of(const Version& version) const {
     return fmt::format("{} {}", component_.name, version.text);
   }
@@ -211,36 +232,14 @@ private:
   }
 
   void write_notes(const Version& version, const std::string& name, const git::Oid& commit) {
-    // A final release tells what changed since the last final one.
-    const auto previous = state_.last_tag([&](const Tagged& tag) {
-      return tag.version < version && (version.is_pre_release() || !tag.version.is_pre_release());
-    });
-    git::Oids known;
-    if (previous) known.push_back(previous->commit);
-    git::fetch_range(clone_.repo(), clone_.origin(), commit, known);
-    auto notes = history::collect_notes(clone_.objects(), history::History(clone_.repo(), commit, known),
-                                        component_, status().changes);
-    std::string comparison;
-    if (is_online()) {
-      for (auto& note : notes) note.login = author_login(note.change);
-      if (previous) comparison = forge_->comparison_url(previous->name, name);
-    }
+    const auto previous = since_ ? since_ : state_.previous_release(version);
+    const auto notes = collect_notes(clone_, forge_, component_, commit, previous, status().changes);
+    const std::string comparison =
+        is_online() && previous ? forge_->comparison_url(previous->name, name) : "";
     report_.previous_tag = previous ? previous->name : "";
     report_.notes =
         report::markdown_notes(notes, report_.previous_tag, comparison,
                                (is_online() ? forge_->capabilities() : forge::Capabilities()).max_notes);
-  }
-
-  std::string author_login(const Change& change) {
-    // Beyond this, a first release would spend the token's quota on names that git has too.
-    constexpr int most_requests = 300;
-    if (!change.pr || ++asked_ > most_requests) return "";
-    try {
-      return forge_->get_pull(*change.pr).author;
-    } catch (const Error& error) {
-      if (error.kind() != ErrorKind::usage) throw;
-      return "";  // The number in its subject is an issue's, or another repository's.
-    }
   }
 
   void make_tag(const std::string& name, const Version& version) {
@@ -271,7 +270,7 @@ private:
   const policy::Component& component_ = versions::component_named(policy_, request_.component);
   versions::ComponentState state_{clone_.repo(), clone_.origin(), component_, policy_.branch(target_), tip_};
   std::optional<history::BranchStatus> status_;
-  int asked_ = 0;
+  std::optional<Tagged> since_;
 };
 
 }  // namespace

@@ -9,6 +9,7 @@ struct ReleaseRequest {
   std::string component;
   std::string version;    ///< `patch`, `minor`, `major` or a version; empty for the one that the branch has.
   std::string milestone;  ///< Narrows the gate.
+  std::string since;      ///< The tag where the notes start; empty for the previous release.
   bool publish = false;   ///< Otherwise the release stays a draft.
 };
 

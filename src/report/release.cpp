@@ -6,34 +6,99 @@
 
 #include "report/escape.hpp"
 #include "report/json.hpp"
+#include "util/pattern.hpp"
 
 namespace backhaul::report {
+namespace {
 
-std::string markdown_notes(const std::vector<history::Note>& notes, const std::string& previous_tag,
-                           const std::string& comparison, size_t limit) {
-  std::string text =
+/// A title as the forge shows it: code spans stay code, and all else is text.
+std::string md_title(std::string_view title) {
+  static const Pattern backticks("`+");
+  const auto runs = backticks.find_all(title);
+  std::string text;
+  const char* copied = title.data();
+  for (auto open = runs.begin(); open != runs.end(); ++open) {
+    const auto close =
+        std::find_if(open + 1, runs.end(), [&](const auto& run) { return run[0] == (*open)[0]; });
+    if (close == runs.end()) continue;
+    text += md_text({copied, (*open)[0].data()}) + md_code(trim({(*open)[0].end(), (*close)[0].begin()}));
+    copied = (*close)[0].end();
+    open = close;
+  }
+  return text + md_text({copied, title.end()});
+}
+
+std::string note_line(const Note& note) {
+  const std::string& name = note.login.empty() ? note.author : note.login;
+  const std::string credit = name.empty() || name.ends_with("[bot]") ? ""
+                             : note.login.empty()                    ? " by " + md_text(name)
+                                                                     : " by @" + name;
+  return fmt::format("- {} ({}{}){}\n", md_title(note.change.title), note.change.reference(),
+                     note.partial ? ", in part" : "", credit);
+}
+
+}  // namespace
+
+Outcome proposal_outcome(const Result& result, const std::string& purpose, bool dry_run) {
+  const auto& pull = result.pull_request;
+  std::string summary;
+  if (result.status == Status::present) {
+    summary = fmt::format("no change is needed to {}", purpose);
+  } else if (result.status == Status::open && pull) {
+    summary = fmt::format("#{} is open to {}", pull->number, purpose);
+  } else if (result.can_proceed()) {
+    summary = dry_run ? "would propose to " + purpose
+              : pull
+                  ? fmt::format("{} #{} to {}", pull->created ? "opened" : "updated", pull->number, purpose)
+                  : fmt::format("made the local branch {} to {}", result.branch, purpose);
+  }
+  return {result, summary};
+}
+
+std::string markdown_changes(const Notes& notes, size_t level, size_t limit) {
+  constexpr size_t room_for_count = 40;
+  size_t left = 0;
+  for (const auto& group : notes) left += group.notes.size();
+  if (left == 0) return "None.\n";
+  std::string text;
+  for (const auto& group : notes) {
+    std::string heading = text.empty() ? "" : "\n";
+    if (!group.heading.empty())
+      heading += fmt::format("{} {}\n\n", std::string(level, '#'), md_title(group.heading));
+    for (const auto& note : group.notes) {
+      const std::string line = std::exchange(heading, "") + note_line(note);
+      if (text.size() + line.size() + room_for_count > limit)
+        return text + fmt::format("- and {} more\n", left);
+      text += line;
+      --left;
+    }
+  }
+  return text;
+}
+
+std::string markdown_notes(const Notes& notes, const std::string& previous_tag, const std::string& comparison,
+                           size_t limit) {
+  const std::string opening =
       previous_tag.empty() ? "## Changes\n\n" : fmt::format("## Changes since {}\n\n", md_text(previous_tag));
   const std::string ending = comparison.empty() ? "" : fmt::format("\nAll commits: {}\n", comparison);
-  constexpr size_t room_for_count = 40;
-  for (size_t at = 0; at < notes.size(); ++at) {
-    const history::Note& note = notes[at];
-    const std::string& name = note.login.empty() ? note.author : note.login;
-    const std::string credit = name.empty() || name.ends_with("[bot]") ? ""
-                               : note.login.empty()                    ? " by " + md_text(name)
-                                                                       : " by @" + name;
-    const std::string line = fmt::format("- {} ({}{}){}\n", md_text(note.change.title),
-                                         note.change.reference(), note.partial ? ", in part" : "", credit);
-    if (text.size() + line.size() + ending.size() + room_for_count > limit) {
-      text += fmt::format("- and {} more\n", notes.size() - at);
-      break;
-    }
-    text += line;
+  return opening + markdown_changes(notes, 3, limit - std::min(limit, opening.size() + ending.size())) +
+         ending;
+}
+
+std::string terminal_report(const Outcome& outcome, Style style) {
+  std::string text = terminal_report(outcome.result, style);
+  if (!outcome.summary.empty() && !outcome.result.needs_person()) {
+    text.replace(0, text.find('\n'),
+                 fmt::format("{} {}", style.bold(one_line(outcome.result.target) + ":"),
+                             style.good(one_line(outcome.summary))));
   }
-  return text + (notes.empty() ? "None.\n" : "") + ending;
+  std::string done;
+  for (const auto& line : outcome.done) done += fmt::format("  {}\n", one_line(line));
+  return text.insert(text.find('\n') + 1, done);
 }
 
 std::string terminal_report(const ReleaseResult& release, Style style) {
-  std::string text = terminal_report(release.result, style);
+  std::string text = terminal_report(Outcome{release.result, release.summary}, style);
   if (!release.tag.empty()) text += fmt::format("  {:<10}{}\n", "tag", one_line(release.tag));
   if (!release.url.empty())
     text += fmt::format("  {:<10}{}{}\n", "release", one_line(release.url), release.draft ? " (draft)" : "");

@@ -6,34 +6,6 @@
 namespace backhaul::setup {
 namespace {
 
-/// A branch filter of Actions: `*` stops at a slash, `**` does not, and `?`, `+` and `[]` are as in a
-/// regular expression.
-Pattern filter_pattern(std::string_view filter) {
-  static const Pattern piece(R"(\*\*|\\.|\[[\w.-]+\]|(?s:.))");
-  std::string expression;
-  for (const auto& found : piece.find_all(filter)) {
-    const std::string_view text = found[0];
-    if (text[0] == '*') {
-      expression += text.size() == 2 ? ".*" : "[^/]*";
-    } else if (text.size() > 2 || ((text == "?" || text == "+") && !expression.empty())) {
-      expression += text;
-    } else {
-      expression += Pattern::escape(text.substr(text.size() - 1));
-    }
-  }
-  return Pattern("^" + expression + "$");
-}
-
-/// The last filter that matches decides, and one that starts with `!` excludes.
-bool passes_filters(const Node& filters, const std::string& branch) {
-  bool passes = false;
-  for (const auto& filter : texts_of(filters)) {
-    const bool excludes = filter.starts_with('!');
-    if (filter_pattern(filter.substr(excludes ? 1 : 0)).matches(branch)) passes = !excludes;
-  }
-  return passes;
-}
-
 bool is_another_token(const Node& value) {
   static const Pattern jobs_own(R"(^\s*$|\{\{\s*(?:github\.token|secrets\.GITHUB_TOKEN)\s*\}\})",
                                 Pattern::Mode::ignoring_case);
@@ -130,9 +102,10 @@ bool BotJob::runs_on_pull_request(const std::string& activity) const {
 bool BotJob::runs_on_push_to(const std::string& branch) const {
   const Node* push = event("push");
   if (push == nullptr) return false;
-  if (push->find("branches") != nullptr) return passes_filters(child(*push, "branches"), branch);
+  if (push->find("branches") != nullptr)
+    return release::passes_filters(texts_of(child(*push, "branches")), branch);
   if (push->find("branches-ignore") != nullptr)
-    return !passes_filters(child(*push, "branches-ignore"), branch);
+    return !release::passes_filters(texts_of(child(*push, "branches-ignore")), branch);
   return push->find("tags") == nullptr && push->find("tags-ignore") == nullptr;
 }
 

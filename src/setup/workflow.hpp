@@ -1,5 +1,6 @@
 #pragma once
 
+#include "release/branch_filters.hpp"
 #include "setup/other_tools.hpp"
 #include "setup/yaml.hpp"
 #include "util/files.hpp"
@@ -11,8 +12,7 @@ namespace backhaul::setup {
 /// turned out to be a stranger's would hand them the token.
 inline constexpr std::string_view unnamed_action = "YOUR_ORGANISATION/backhaul";
 
-/// Gitea and Forgejo read only the first of these that exists.
-inline const Strings workflow_folders{".forgejo/workflows", ".gitea/workflows", ".github/workflows"};
+using release::workflow_folders;
 
 bool is_workflow(const fs::path& path);
 /// The folder whose workflows the server runs.

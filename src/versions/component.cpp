@@ -73,6 +73,34 @@ std::optional<Tagged> ComponentState::last_tag(const std::function<bool(const Ta
   return std::nullopt;
 }
 
+std::optional<git::Oid> ComponentState::fork_point(const Tagged& tag) {
+  if (origin_.is_online()) origin_.fetch({tag.commit});
+  return repo_.objects().has(tag.commit) ? origin_.connect({tip_, tag.commit}) : std::nullopt;
+}
+
+std::optional<Tagged> ComponentState::previous_release(const Version& version) {
+  // A final release tells what changed since the last final one.
+  const auto is_earlier = [&](const Tagged& tag) {
+    return tag.version < version && (version.is_pre_release() || !tag.version.is_pre_release());
+  };
+  auto own = last_tag(is_earlier);
+  // Higher ones are on another branch. The tags of one line all leave this branch at the same commit.
+  std::optional<Tagged> first;
+  std::optional<git::Oid> line_start;
+  for (const auto& tag : tags_) {
+    if (!is_earlier(tag)) continue;
+    if (own && tag.version < own->version) break;
+    const auto fork = own && tag.name == own->name ? std::optional(tag.commit) : fork_point(tag);
+    if (!fork) continue;
+    if (line_start && fork != line_start) break;
+    line_start = fork;
+    if (!first || first->version.is_pre_release() || !tag.version.is_pre_release()) first = tag;
+  }
+  // A line that left before this branch's own last release says nothing about what is new here.
+  if (own && first && !repo_.is_ancestor(own->commit, *line_start)) return own;
+  return first;
+}
+
 std::optional<Version> ComponentState::current() {
   if (written_) return written_;
   auto tag = last_tag([&](const Tagged& one) { return one.version.is_on(line_); });
@@ -99,6 +127,8 @@ Version ComponentState::resolve(const std::string& request) {
   }
   Version next = next_version(*now, *part);
   if (!next.is_on(line_)) require_on_line(*now);
+  // A label such as `+cu12` stays. `+dev` only marks the time between two releases.
+  if (written_ && lower(written_->label()) != "+dev") next.text += written_->label();
   return next;
 }
 

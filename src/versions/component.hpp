@@ -33,6 +33,9 @@ public:
   /// The highest of the branch's own tags that `wanted` accepts.
   std::optional<Tagged> last_tag(const std::function<bool(const Tagged&)>& wanted);
   bool is_on_branch(const Tagged& tag);
+  /// Where the notes of `version` start: the branch's last release before it or, if a later line was released
+  /// from a branch of its own, the first release of that line.
+  std::optional<Tagged> previous_release(const Version& version);
   /// Whether any branch has released a higher final version.
   [[nodiscard]] bool is_surpassed(const Version& version) const;
 
@@ -46,6 +49,8 @@ public:
 private:
   /// Whether the numbers in the branch's name are a line of this component's.
   bool goes_by(const std::string& named);
+  /// The last commit that the branch shares with a tag.
+  std::optional<git::Oid> fork_point(const Tagged& tag);
 
   const git::Repository& repo_;
   git::Origin& origin_;

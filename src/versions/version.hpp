@@ -20,6 +20,8 @@ struct Version {
   /// 0 beyond those that it has.
   [[nodiscard]] long number(size_t at) const { return at < numbers.size() ? numbers[at] : 0; }
   [[nodiscard]] bool is_pre_release() const { return !pre.empty() || dev.has_value(); }
+  /// Its build metadata or local label, with the `+`. Empty if it has none.
+  [[nodiscard]] std::string label() const { return text.substr(std::min(text.find('+'), text.size())); }
   /// Whether it starts with the numbers of `line`, such as `12.9`. An empty line holds every version.
   [[nodiscard]] bool is_on(std::string_view line) const;
 

@@ -4,72 +4,15 @@
 
 #include "cuda/pin.hpp"
 #include "policy/value.hpp"
+#include "versions/slots.hpp"
 
 namespace backhaul::versions {
 namespace {
 
-/// The text that one placeholder stands for in a file.
-struct Slot {
-  std::optional<Part> part;  ///< Absent for the whole version.
-  size_t start = 0;
-  std::string text;
-  bool open_ended = false;  ///< Nothing in the pattern says where it ends.
-};
-
-/// A pattern's literal text as an expression, which allows for other spacing and for CRLF.
-std::string literal_expression(std::string_view text) {
-  std::string expression;
-  for (size_t at = 0; at < text.size();) {
-    const size_t end = std::min(text.find_first_of(" \n", at), text.size());
-    expression += Pattern::escape(text.substr(at, end - at));
-    if (end < text.size()) expression += text[end] == ' ' ? "[ \\t]*" : "\\r?\\n";
-    at = end + 1;
-  }
-  return expression;
-}
-
-/// The slots of each match. A match never starts inside a name such as `rust-version` or inside a number, nor
-/// ends inside a number.
-std::vector<std::vector<Slot>> find_slots(const std::string& pattern, std::string_view content) {
-  static const Pattern placeholder(R"(\{(version|major|minor|patch)\})");
-  static const Pattern opens_with_word(R"(^(?:\w|\{(?:version|major|minor|patch)\}))");
-  static const Pattern number_goes_on(R"(^\.\d)");
-  static const Pattern opens_with_letter(R"(^\w)");
-  static const Pattern name_goes_on(R"(^\w-\w)");
-  static const Pattern within_number(R"(^\d\.\d)");
-  const Pattern& carries_on = opens_with_letter.matches(pattern) ? name_goes_on : within_number;
-  std::string expression = opens_with_word.matches(pattern) ? "\\b" : "";
-  std::vector<std::optional<Part>> parts;
-  size_t done = 0;
-  for (const auto& found : placeholder.find_all(pattern)) {
-    const auto start = static_cast<size_t>(found[0].data() - pattern.data());
-    parts.push_back(part_name.parse(found[1]));
-    expression += literal_expression(std::string_view(pattern).substr(done, start - done));
-    expression += parts.back() ? R"((\d+))" : R"(((?:\d+!)?\d(?:[0-9A-Za-z.+-]*[0-9A-Za-z])?))";
-    done = start + found[0].size();
-  }
-  expression += literal_expression(std::string_view(pattern).substr(done));
-  std::vector<std::vector<Slot>> matches;
-  for (const auto& found : Pattern(expression).find_all(content)) {
-    const auto offset = [&](std::string_view piece) {
-      return static_cast<size_t>(piece.data() - content.data());
-    };
-    const size_t start = offset(found[0]);
-    const bool open_ended = done == pattern.size();
-    if (start >= 2 && carries_on.matches(content.substr(start - 2, 3))) continue;
-    if (open_ended && number_goes_on.matches(content.substr(start + found[0].size(), 2))) continue;
-    auto& slots = matches.emplace_back();
-    for (size_t i = 0; i < parts.size(); ++i)
-      slots.push_back(
-          {parts[i], offset(found[i + 1]), std::string(found[i + 1]), open_ended && i + 1 == parts.size()});
-  }
-  return matches;
-}
-
 struct Located {
   git::Entry entry;
   std::string content;
-  std::vector<Slot> slots;  ///< In the file's order.
+  Slots slots;  ///< In the file's order.
 };
 
 enum class Role { version, pin };
@@ -120,16 +63,31 @@ git::Oid with_content(git::Objects& objects, const git::Oid& tree, const std::st
   return objects.edit_tree(tree, {{path, entry}});
 }
 
-}  // namespace
-
-std::optional<Version> read_version(const git::Objects& objects, const git::Oid& tree,
-                                    const policy::Component& component) {
-  std::vector<std::pair<std::string, Slot>> slots;
-  for (const auto& file : component.files) {
-    const auto located = locate(objects, tree, file, Role::version);
-    for (const auto& slot : located ? located->slots : std::vector<Slot>())
-      slots.emplace_back(file.path, slot);
+/// The slots of a file, with each packed number taken apart.
+Slots unpacked(const Located& located, const policy::VersionFile& file, const std::optional<Version>& known) {
+  Slots slots;
+  for (const auto& slot : located.slots) {
+    if (!slot.fields.empty() &&
+        lower(std::string_view(located.content).substr(0, slot.start)).ends_with("0x")) {
+      throw Error(ErrorKind::refused, fmt::format("0x{} in {} is a hexadecimal number", slot.text, file.path),
+                  "Only decimal versions can be rewritten. Compute it from the version's parts.");
+    }
+    const auto parts = unpack(slot, known);
+    if (!parts) {
+      throw Error(
+          ErrorKind::refused,
+          fmt::format("cannot tell which digits of {} in {} belong to which part", slot.text, file.path),
+          "Give the widths in the pattern, as in {major}{minor:3}{patch:3}.");
+    }
+    append(slots, *parts);
   }
+  return slots;
+}
+
+using Places = std::vector<std::pair<std::string, Slot>>;
+
+/// The version that these slots, each with its file's path, agree on.
+std::optional<Version> agreed_version(Places slots, const std::string& component) {
   if (slots.empty()) return std::nullopt;
   // The first whole version leads; without one, the parts make it up.
   std::stable_partition(slots.begin(), slots.end(), [](const auto& one) { return !one.second.part; });
@@ -138,7 +96,8 @@ std::optional<Version> read_version(const git::Objects& objects, const git::Oid&
   for (auto one = slots.rbegin(); first.part && one != slots.rend(); ++one) {
     const auto at = static_cast<size_t>(*one->second.part);
     numbers.resize(std::max(numbers.size(), at + 1), "0");
-    numbers[at] = one->second.text;
+    const Slot& slot = one->second;
+    numbers[at] = slot.width == 0 ? slot.text : std::to_string(parse_number(slot.text).value_or(0));
   }
   const std::string text = first.part ? join(numbers, ".") : first.text;
   auto version = parse_version(text);
@@ -148,11 +107,53 @@ std::optional<Version> read_version(const git::Objects& objects, const git::Oid&
                   : parse_version(slot.text) == version)
       continue;
     throw Error(ErrorKind::refused,
-                fmt::format("the files of {} disagree: {} has {}, and {} has {}{}", component.name,
-                            first_path, text, path, slot.part ? part_name(*slot.part) + " " : "", slot.text),
+                fmt::format("the files of {} disagree: {} has {}, and {} has {}{}", component, first_path,
+                            text, path, slot.part ? part_name(*slot.part) + " " : "", slot.text),
                 "Make them agree in a commit of its own, then run again.");
   }
   return version;
+}
+
+/// What a slot says once the version has gone from `old` to `version`.
+std::string new_text(const Slot& slot, const std::string& path, const std::optional<Version>& old,
+                     const Version& version) {
+  std::string text = version.text;
+  if (slot.part) {
+    const long number = version.number(static_cast<size_t>(*slot.part));
+    text = slot.width == 0 ? padded_like(slot.text, number) : fmt::format("{:0{}}", number, slot.width);
+  } else if (old && old->label() == version.label()) {
+    // Each file keeps its own `+label`, or none.
+    text = text.substr(0, text.find('+')) + slot.text.substr(std::min(slot.text.find('+'), slot.text.size()));
+  }
+  if ((slot.width != 0 && text.size() > slot.width) || (slot.may_be_packed() && !parse_number(text))) {
+    throw Error(
+        ErrorKind::refused,
+        fmt::format("the version in {} is a single number, which cannot say {}", path, version.text),
+        "Choose a version that fits, or say how the number is made, as in {major}{minor:3}{patch:3}.");
+  }
+  return text;
+}
+
+}  // namespace
+
+std::optional<Version> read_version(const git::Objects& objects, const git::Oid& tree,
+                                    const policy::Component& component) {
+  std::vector<std::pair<const policy::VersionFile*, Located>> files;
+  Places plain;
+  for (const auto& file : component.files) {
+    const auto located = locate(objects, tree, file, Role::version);
+    if (!located) continue;
+    files.emplace_back(&file, *located);
+    for (const auto& slot : located->slots) {
+      if (!slot.may_be_packed()) plain.emplace_back(file.path, slot);
+    }
+  }
+  const auto known = agreed_version(plain, component.name);
+  Places all;
+  for (const auto& [file, located] : files) {
+    for (const auto& slot : unpacked(located, *file, known)) all.emplace_back(file->path, slot);
+  }
+  return agreed_version(all, component.name);
 }
 
 git::Oid write_version(git::Objects& objects, git::Oid tree, const policy::Component& component,
@@ -162,12 +163,10 @@ git::Oid write_version(git::Objects& objects, git::Oid tree, const policy::Compo
     for (const auto& file : role == Role::pin ? component.pins : component.files) {
       auto located = locate(objects, tree, file, role);
       if (!located) continue;
-      for (auto slot = located->slots.rbegin(); slot != located->slots.rend(); ++slot) {
+      const Slots slots = unpacked(*located, file, old);
+      for (auto slot = slots.rbegin(); slot != slots.rend(); ++slot) {
         if (role == Role::pin) require_bare_pin(*slot, file.path, old);
-        located->content.replace(
-            slot->start, slot->text.size(),
-            slot->part ? padded_like(slot->text, version.number(static_cast<size_t>(*slot->part)))
-                       : version.text);
+        located->content.replace(slot->start, slot->text.size(), new_text(*slot, file.path, old, version));
       }
       tree = with_content(objects, tree, file.path, located->entry, located->content);
     }
@@ -186,7 +185,7 @@ std::string without_versions(std::string content, const std::string& path,
   for (const auto* files : {&component.files, &component.pins}) {
     for (const auto& file : *files) {
       if (file.path != path) continue;
-      std::vector<Slot> slots;
+      Slots slots;
       for (const auto& match : find_slots(file.pattern, content)) append(slots, match);
       for (auto slot = slots.rbegin(); slot != slots.rend(); ++slot)
         content.erase(slot->start, slot->text.size());

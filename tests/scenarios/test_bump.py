@@ -257,3 +257,55 @@ def test_a_branch_without_lines_can_be_meant_too(backhaul, repo):
     repo.set_policy({"branches": branches, "components": {"lib": {"files": [VERSION]}}})
 
     assert "1.x, 2.x" in bump(backhaul, repo, "patch", code=2).error["message"]
+
+
+def test_skipping_a_version_that_has_no_tag_is_said(backhaul, repo):
+    declare(repo, {"version.py": 'version = "2.1.1"\n'})
+    assert "skips 2.1.1, which has no tag" in bump(backhaul, repo, "patch").result["warnings"][0]
+
+    repo.git("tag", "v2.1.1", "2.x")
+    assert bump(backhaul, repo, "patch").result["warnings"] == []
+
+
+@pytest.mark.parametrize(
+    ("pattern", "old", "request_", "new"),
+    [
+        ("{version}", "3004009", "patch", "3004010"),
+        ("{major}{minor}{patch}", "3004009", "patch", "3004010"),
+        ("{major}00{minor}00{patch}", "3009009", "minor", "3010000"),
+        ("{major}{minor}{patch}", "30409", "patch", "30410"),
+        ("{major}{minor:2}{patch:1}", "12080", "minor", "12090"),
+        ("{version}", "1.2.3+cu12", "patch", "1.2.4+cu12"),
+        ("{version}", "1.2.3+dev", "patch", "1.2.4"),
+    ],
+)
+def test_a_bump_changes_no_more_than_was_asked(backhaul, repo, pattern, old, request_, new):
+    declare(
+        repo, {"v.h": f"#define V {old}\n"}, {"files": {"path": "v.h", "pattern": f"V {pattern}"}}, name="rel"
+    )
+    assert repo.read(bump(backhaul, repo, request_).result["head"], "v.h") == f"#define V {new}\n"
+
+
+def test_another_file_shows_how_a_number_is_packed(backhaul, repo):
+    pins = [
+        {"path": "v.h", "pattern": "V {major}{minor}{patch}"},
+        {"path": "v.h", "pattern": "W {version}"},
+        {"path": "v.h", "pattern": "lib{major}{minor}"},
+    ]
+    files = {"version.py": 'version = "1.9.2"\n', "v.h": "V 100902 W 1009002 lib19\n"}
+    declare(repo, files, {"files": [VERSION], "pins": pins}, name="rel")
+    assert repo.read(bump(backhaul, repo, "minor").result["head"], "v.h") == "V 101000 W 1010000 lib110\n"
+
+
+@pytest.mark.parametrize(
+    ("pattern", "old", "reason"),
+    [
+        ("{major}{minor}{patch}", "12080", "which digits"),
+        ("{major}{minor}{patch}", "30499", "cannot say 3.4.100"),
+        ("0x{major}{minor}{patch}", "0x030409", "hexadecimal"),
+        ("{version}", "20250301", "single number"),
+    ],
+)
+def test_a_number_that_cannot_be_rewritten_safely_is_refused(backhaul, repo, pattern, old, reason):
+    declare(repo, {"v.h": f"V {old}\n"}, {"files": {"path": "v.h", "pattern": f"V {pattern}"}}, name="rel")
+    assert reason in refusal(backhaul, repo)

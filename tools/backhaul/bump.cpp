@@ -9,6 +9,7 @@ Command bump_command() {
   struct Flags : ChangeFlags {
     std::string component;
     std::string version;
+    std::string since;
   };
   const auto flags = std::make_shared<Flags>();
   Command command{
@@ -16,10 +17,12 @@ Command bump_command() {
       "Change a component's version and its pins, or the toolkit pin",
       "backhaul bump cuda-bindings patch --to 12.9.x",
       {{"COMPONENT", "", "One of the policy's components, or ctk for the toolkit", &flags->component, true},
-       {"VERSION", "", "patch, minor, major or a version", &flags->version, true}},
+       {"VERSION", "", "patch, minor, major or a version", &flags->version, true},
+       {"--since", "TAG", "Where the changelog's notes start; by default the previous release",
+        &flags->since}},
       [flags](Invocation& invocation) {
         auto pipeline = invocation.pipeline(flags->apply(invocation));
-        return invocation.finish(release::run_bump(pipeline, flags->component, flags->version));
+        return invocation.finish(release::run_bump(pipeline, flags->component, flags->version, flags->since));
       }};
   append(command.options, flags->for_change());
   return command;

@@ -2,24 +2,26 @@
 
 #include "change_flags.hpp"
 #include "commands.hpp"
+#include "outcomes.hpp"
 
 namespace backhaul::cli {
 
 Command cut_command() {
   struct Flags : ChangeFlags {
-    std::string branch;
-    std::string from;
+    release::CutRequest request;
   };
   const auto flags = std::make_shared<Flags>();
-  Command command{"cut",
-                  "Start a release branch, with its label and its place in the policy",
-                  "backhaul cut 13.0.x --from v13.0.0",
-                  {{"BRANCH", "", "The new branch", &flags->branch, true},
-                   {"--from", "COMMIT", "Where it starts; by default the source's tip", &flags->from}},
-                  [flags](Invocation& invocation) {
-                    auto pipeline = invocation.pipeline(flags->apply(invocation));
-                    return invocation.finish(release::run_cut(pipeline, flags->branch, flags->from));
-                  }};
+  Command command{
+      "cut",
+      "Start a release branch, with its label and its place in the policy",
+      "backhaul cut 13.0.x --from v13.0.0",
+      {{"BRANCH", "", "The new branch", &flags->request.branch, true},
+       {"--from", "COMMIT", "Where it starts; by default the source's tip", &flags->request.from},
+       {"--next", "VERSION", "Also move the source on: minor, major or a version", &flags->request.next}},
+      [flags](Invocation& invocation) {
+        auto pipeline = invocation.pipeline(flags->apply(invocation));
+        return finish(invocation, release::run_cut(pipeline, flags->request));
+      }};
   for (const auto& option : flags->for_change()) {
     if (option.name != "--to" && option.name != "--allow-api-removal") command.options.push_back(option);
   }

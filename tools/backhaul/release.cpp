@@ -20,6 +20,7 @@ Command release_command() {
         &request.version},
        {"--to", "BRANCH", "The branch to release", &flags->options.targets},
        {"--publish", "", "Publish the release, or the draft of an earlier run", &request.publish},
+       {"--since", "TAG", "Where the notes start; by default the previous release", &request.since},
        {"--milestone", "TITLE", "Let only this milestone's pull requests hold it back", &request.milestone},
        {"--local", "", "Use no network: tag in the clone and print the notes", &flags->local},
        {"--dry-run", "", "Check, test and print the notes, but tag nothing", &flags->options.dry_run},

@@ -156,6 +156,16 @@ def create_label(call: Call) -> Response:
     return Response.of(shapes.label(call.project, label), 201)
 
 
+@route("DELETE", "~/labels/{name}")
+def delete_label(call: Call, name: str) -> Response:
+    call.require_write()
+    if call.project.labels.pop(name.lower(), None) is None:
+        raise not_found()
+    for issue in call.project.issues.values():
+        issue.labels = [label for label in issue.labels if label.lower() != name.lower()]
+    return Response(204)
+
+
 @route("GET", "~/milestones")
 def list_milestones(call: Call) -> Response:
     titles = [] if call.query.get("state") == "closed" else call.project.milestones

@@ -69,3 +69,4 @@ components:
     files: {path: _version.py, pattern: '"{version}"', count: 2, optional: true}
     pins: {path: pyproject.toml, pattern: '~={major}.{minor}'}
     paths: bindings/
+    notes: {groups: {Fixes: [bug, fix]}, file: CHANGELOG.md}

@@ -20,7 +20,7 @@ TEST(PolicyEdit, KeepsCommentsAndFollowsTheLayout) {
                         "    '1.0': {labels: old}\n"
                         "    0.9.x:\n"
                         "signoff: yes",
-                        "p.yml", new_line, {"1.1.x", "1.0", "0.9.x"}),
+                        "p.yml", {new_line, {"1.1.x", "1.0", "0.9.x"}}),
             "schema: 1\n"
             "branches:  # ours\n"
             "    2.0.x:\n"
@@ -37,16 +37,46 @@ TEST(PolicyEdit, KeepsCommentsAndFollowsTheLayout) {
 }
 
 TEST(PolicyEdit, StartsTheListOfBranches) {
-  EXPECT_EQ(edit_policy("schema: 1\r\n", "p.yml", new_line, {}),
+  EXPECT_EQ(edit_policy("schema: 1\r\n", "p.yml", {new_line, {}}),
             "schema: 1\r\nbranches:\r\n  2.0.x:\r\n    state: active\r\n");
-  EXPECT_EQ(edit_policy("{\"schema\": 1}\n", "p.yml", new_line, {}),
+  EXPECT_EQ(edit_policy("{\"schema\": 1}\n", "p.yml", {new_line, {}}),
             "{\"branches\": {\"2.0.x\": {\"state\": \"active\"}}, \"schema\": 1}\n");
 }
 
 TEST(PolicyEdit, RefusesToRetireThroughAnAnchor) {
   const char* text = "schema: 1\nbranches:\n  1.0.x: &both\n    labels: old\n  1.1.x: *both\n";
-  EXPECT_THROW(edit_policy(text, "p.yml", new_line, {"1.0.x"}), Error);
-  EXPECT_THROW(edit_policy(text, "p.yml", new_line, {"1.1.x"}), Error);
+  EXPECT_THROW(edit_policy(text, "p.yml", {new_line, {"1.0.x"}}), Error);
+  EXPECT_THROW(edit_policy(text, "p.yml", {new_line, {"1.1.x"}}), Error);
+}
+
+TEST(PolicyEdit, AddsAnExclusionToEveryKindOfList) {
+  const std::string added = "{change: 7, reason: \"a: b\"}";
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"", "\n    exclude:\n      - NEW"},
+      {" ~  # none", "  # none\n    exclude:\n      - NEW"},
+      {" {}", " {exclude: [NEW]}"},
+      {"\n    exclude: []  # [so far]", "\n    exclude: [NEW]  # [so far]"},
+      {"\n    exclude:", "\n    exclude:\n      - NEW"},
+      {" {exclude: [{change: 1, reason: 'a]'}]}", " {exclude: [{change: 1, reason: 'a]'}, NEW]}"},
+      {"\n    exclude: {change: 1, reason: x}", "\n    exclude: [{change: 1, reason: x}, NEW]"},
+      {"\n    exclude:\n      change: 1\n      reason: x",
+       "\n    exclude:\n      - change: 1\n        reason: x\n      - NEW"},
+      {"\n    exclude:\n    # why\n    - change: 1\n      reason: x\n\n    # next\n    labels: a",
+       "\n    exclude:\n    # why\n    - change: 1\n      reason: x\n    - NEW\n\n    # next\n    labels: a"},
+  };
+  const auto policy_with = [](const std::string& branch) {
+    return "schema: 1\nbranches:\n  1.x:" + branch + "\n  2.x:\n";
+  };
+  for (const auto& [before, after] : cases) {
+    EXPECT_EQ(edit_policy(policy_with(before), "p.yml", {.exclusions = {{"1.x", {{"7", "a: b"}}}}}),
+              policy_with(replace_all(after, "NEW", added)));
+  }
+}
+
+TEST(PolicyEdit, RefusesToExcludeThroughAnAnchor) {
+  const char* text = "schema: 1\nbranches:\n  1.x: {exclude: &both []}\n  2.x: {exclude: *both}\n";
+  EXPECT_THROW(edit_policy(text, "p.yml", {.exclusions = {{"1.x", {{"7", "why"}}}}}), Error);
+  EXPECT_THROW(edit_policy(text, "p.yml", {.exclusions = {{"2.x", {{"7", "why"}}}}}), Error);
 }
 
 TEST(PolicyEdit, RetiresByNumberAndNotByPlace) {

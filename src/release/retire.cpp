@@ -1,0 +1,94 @@
+#include "release/retire.hpp"
+
+#include <fmt/format.h>
+
+#include "release/policy_change.hpp"
+#include "report/escape.hpp"
+#include "versions/version.hpp"
+
+namespace backhaul::release {
+namespace {
+
+void close_backports(forge::Forge& forge, const std::string& branch, bool dry_run, report::Outcome& outcome) {
+  for (const auto& pull : forge.open_pulls(branch)) {
+    if (!read_marker(pull.body) && backported_pulls(pull).empty()) {
+      outcome.result.warnings.push_back(
+          fmt::format("#{} into {} is not a backport, so it stays open", pull.number, branch));
+      continue;
+    }
+    if (!dry_run) {
+      if (pull.auto_merge) forge.disable_auto_merge(pull);
+      forge.close_pull(pull);
+      backport::warn_on_error(
+          outcome.result.warnings, fmt::format("say why #{} was closed", pull.number), [&] {
+            forge.post_comment(pull.number,
+                               fmt::format("Closed because {} is retired.", report::md_code(branch)));
+          });
+    }
+    outcome.done.push_back(
+        fmt::format("{} #{}, {}", dry_run ? "would close" : "closed", pull.number, pull.title));
+  }
+}
+
+void delete_labels(forge::Forge& forge, const policy::Policy& policy, const std::string& branch, bool dry_run,
+                   report::Outcome& outcome) {
+  const std::string line = versions::line_in_name(branch);
+  for (const auto& label : forge.list_labels()) {
+    const Strings targets = policy.targets_of(label);
+    if (targets.size() != 1 || !equal_ignoring_case(targets[0], branch)) continue;
+    // Deleting takes it off every pull request, and a label such as `bug` has other uses.
+    if (!contains(lower(label), lower(line.empty() ? branch : line))) {
+      outcome.result.warnings.push_back(
+          fmt::format("the label '{}' is not named after {}, so it is kept", label, branch));
+      continue;
+    }
+    if (!dry_run) forge.delete_label(label);
+    outcome.done.push_back(fmt::format("{} the label '{}'", dry_run ? "would delete" : "deleted", label));
+  }
+}
+
+}  // namespace
+
+void close_line(backport::Pipeline& pipeline, const std::string& branch, report::Outcome& outcome) {
+  if (!pipeline.clone.is_online()) {
+    outcome.result.warnings.push_back(
+        fmt::format("the label and the open backports of {} were not touched; `backhaul retire {}` does that",
+                    branch, shell_quote(branch)));
+    return;
+  }
+  backport::fail_on_error(outcome.result, [&] {
+    close_backports(*pipeline.forge(), branch, pipeline.options.dry_run, outcome);
+    delete_labels(*pipeline.forge(), pipeline.policy, branch, pipeline.options.dry_run, outcome);
+  });
+}
+
+report::Outcomes run_retire(backport::Pipeline& pipeline, const std::string& branch) {
+  git::Clone& clone = pipeline.clone;
+  const policy::Policy& policy = pipeline.policy;
+  if (branch == policy.source || branch == clone.origin().default_branch())
+    throw Error(ErrorKind::usage, fmt::format("{} is not a release branch", branch), "Name the line to end.");
+  const bool is_listed = std::any_of(policy.branches.begin(), policy.branches.end(),
+                                     [&](const policy::Branch& one) { return one.name == branch; });
+  if (!is_listed) clone.origin().fetch_branch(branch);
+
+  const PolicyEdit edit{.retired = {branch}};
+  require_own_policy(clone, policy, edit);
+  const Result listing = run_policy_change(
+      pipeline,
+      {Operation::retire, edit, "retire-" + branch, "Retire the release branch " + branch,
+       fmt::format("Marks {} as retired, so that it gets no more backports. The branch and its tags stay.",
+                   report::md_code(branch))});
+
+  report::Outcome line{{.target = branch, .status = Status::skipped}};
+  if (is_proposed(listing)) {
+    line.result.status = Status::clean;
+    close_line(pipeline, branch, line);
+    if (line.result.can_proceed() && line.done.empty()) line.result.status = Status::present;
+    line.summary = line.done.empty()          ? "no label was deleted and no backport was closed"
+                   : pipeline.options.dry_run ? "would be closed to backports"
+                                              : "closed to backports";
+  }
+  return {line, report::proposal_outcome(listing, describe(edit), pipeline.options.dry_run)};
+}
+
+}  // namespace backhaul::release

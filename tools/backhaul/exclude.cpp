@@ -1,0 +1,47 @@
+#include "release/exclude.hpp"
+
+#include "change_flags.hpp"
+#include "commands.hpp"
+#include "outcomes.hpp"
+
+namespace backhaul::cli {
+
+Command exclude_command() {
+  struct Flags : ChangeFlags {
+    Strings changes;
+    std::string reason;
+  };
+  const auto flags = std::make_shared<Flags>();
+  const auto run = [flags](Invocation& invocation) {
+    release::checked_reason(flags->reason);
+    auto pipeline = invocation.pipeline(flags->apply(invocation));
+    const Strings& targets = pipeline.options.targets;
+    backport::ChangeReader reader(pipeline.clone, pipeline.forge());
+    Changes changes = reader.read(flags->changes, targets, pipeline.policy.source);
+    Strings names;
+    for (auto& change : changes) {
+      // The number in a commit's subject may be an issue's, which other commits share.
+      const auto names_it = [&](const std::string& word) { return reader.pull_number(word) == change.pr; };
+      if (!change.pull && std::none_of(flags->changes.begin(), flags->changes.end(), names_it))
+        change.pr.reset();
+      names.push_back(change.reference());
+    }
+    const Result result = release::run_exclude(pipeline, changes, flags->reason).at(0);
+    const std::string purpose = "exclude " + summarise(names) + " from " + join(targets, ", ");
+    return finish(invocation, {report::proposal_outcome(result, purpose, pipeline.options.dry_run)});
+  };
+  Command command{
+      "exclude",
+      "Record in the policy that a branch does without some changes",
+      "backhaul exclude 52 --to 12.9.x --reason 'needs CUDA 13'",
+      {{"CHANGE", "", "A pull request's number or URL, a commit, or a range A..B", &flags->changes, true},
+       {"--reason", "TEXT", "Why; `status` shows it", &flags->reason}},
+      run};
+  for (const auto& option : flags->for_change()) {
+    if (has(Strings{"--to", "--local", "--dry-run", "--no-steps", "--draft", "--signoff"}, option.name))
+      command.options.push_back(option);
+  }
+  return command;
+}
+
+}  // namespace backhaul::cli

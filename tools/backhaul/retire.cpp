@@ -1,0 +1,29 @@
+#include "release/retire.hpp"
+
+#include "change_flags.hpp"
+#include "commands.hpp"
+#include "outcomes.hpp"
+
+namespace backhaul::cli {
+
+Command retire_command() {
+  struct Flags : ChangeFlags {
+    std::string branch;
+  };
+  const auto flags = std::make_shared<Flags>();
+  Command command{"retire",
+                  "End a release line: mark it in the policy, delete its label, close its backports",
+                  "backhaul retire 11.8.x",
+                  {{"BRANCH", "", "The release branch", &flags->branch, true}},
+                  [flags](Invocation& invocation) {
+                    auto pipeline = invocation.pipeline(flags->apply(invocation));
+                    return finish(invocation, release::run_retire(pipeline, flags->branch));
+                  }};
+  for (const auto& option : flags->for_change()) {
+    if (has(Strings{"--local", "--dry-run", "--no-steps", "--draft", "--signoff"}, option.name))
+      command.options.push_back(option);
+  }
+  return command;
+}
+
+}  // namespace backhaul::cli

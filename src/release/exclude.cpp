@@ -88,8 +88,9 @@ Pending find_pending(backport::Pipeline& pipeline) {
   }
   // A branch that people changed may outlive its pull request.
   const auto is_taken = [&] {
-    const auto earlier =
-        clone.origin().tip(pending.branch) ? pulls.from_branch(pending.branch) : std::vector<PullRequest>();
+    const auto earlier = clone.origin().tip(pending.branch)
+                             ? pulls.from_branch(pending.branch, pipeline.policy.source)
+                             : std::vector<PullRequest>();
     return has(taken, pending.branch) ||
            (!earlier.empty() && std::none_of(earlier.begin(), earlier.end(), [&](const PullRequest& pull) {
              return is_untouched(pull) && pull.head_commit == clone.origin().tip(pending.branch)->hex();

@@ -67,7 +67,7 @@ inputs:
   comment_style:
     description: legacy or summary. Either way, backhaul keeps one comment up to date.
   experimental:
-    description: A JSON object. Its conflict_resolution is fail or draft_commit_conflicts.
+    description: A JSON object. Its conflict_resolution is fail or draft_commit_conflicts; downstream_repo and downstream_owner name another repository to backport to.
   install_only:
     description: Whether to put backhaul on PATH and do nothing else.
     default: 'false'

@@ -32,8 +32,8 @@ Changes open_backport_to_join(git::Clone& clone, const policy::Policy& policy, f
         std::none_of(needed.begin(), needed.end(), is_carried))
       continue;
     // This run may have rebuilt it since the list was read.
-    pull = forge.get_pull(pull.number);
-    forge.remember(pull);
+    pull = forge.downstream().get_pull(pull.number);
+    forge.downstream().remember(pull);
     if (!pull.open || !is_untouched(pull) || !std::all_of(needed.begin(), needed.end(), is_carried)) continue;
     const Marker marker = *read_marker(pull.body);
     backport::ChangeReader reader(clone, &forge);

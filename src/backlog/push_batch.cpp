@@ -20,7 +20,8 @@ void PushBatch::work_on(backport::Backport& backport, const std::function<void()
   if (cut_off_) {
     result.status = Status::skipped;
     result.warnings.push_back(pipeline_.forge()->capabilities().name +
-                              " gave out before its turn; run again");
+                              " stopped answering or reached its rate limit before this backport was "
+                              "published; run the same command again");
     return;
   }
   backport::fail_on_error(result, work);
@@ -56,8 +57,8 @@ void PushBatch::push_new_branches() {
     for (const size_t index : group.due) {
       const Result& result = group.backports[index].result;
       if (result.can_proceed() && !group.backports[index].existing && !remote().tip(result.branch) &&
-          !backport::wants_forge_signature(pipeline_.clone.repo(), pipeline_.policy, *pipeline_.forge(),
-                                           result.target))
+          !backport::wants_forge_signature(pipeline_.clone.repo(), pipeline_.policy,
+                                           pipeline_.forge()->downstream(), result.target))
         branches.emplace(result.branch, result.head.value());
     }
   }

@@ -51,7 +51,8 @@ void put_in_landing_order(git::Clone& clone, std::vector<Request>& requests) {
   std::map<std::string, size_t> place;
   for (const auto& end : ends) place.emplace(end.commits[0].hex(), place.size() + 1);
   std::stable_sort(requests.begin(), requests.end(), [&](const Request& a, const Request& b) {
-    return place[a.pull.merge_commit] < place[b.pull.merge_commit];
+    return std::pair(place[a.pull.merge_commit], a.pull.stack_position) <
+           std::pair(place[b.pull.merge_commit], b.pull.stack_position);
   });
 }
 

@@ -44,7 +44,8 @@ public:
   backport::Backports run(const std::vector<long>& pending) {
     if (empty_.stop) return {backport::start(empty_)};
     // The remote lacks the commits that are made here, so it cannot be asked for their history later on.
-    clone_.origin().connect({*empty_.base, clone_.origin().fetch_branch(policy_.source)});
+    clone_.origin().connect(
+        {*empty_.base, clone_.origin().fetch_branch(clone_.origin().source_name(policy_.source))});
     Changes changes = those_that_apply(read(pending));
     size_t known_good = 0;
     while (!changes.empty()) {
@@ -82,9 +83,10 @@ private:
     for (const auto& pull : pulls.open(empty_.target)) {
       const bool is_roll_up = pull.head == empty_.branch && pulls.is_from_here(pull);
       if (is_roll_up && !pulls.can_rebuild(pull)) {
-        throw Error(ErrorKind::refused,
-                    fmt::format("a person has changed the roll-up #{}, so it cannot grow", pull.number),
-                    "Merge it first, then run this again for the rest.");
+        throw Error(
+            ErrorKind::refused,
+            fmt::format("someone has pushed to the roll-up #{}, so backhaul adds nothing to it", pull.number),
+            "Merge it first, then run this again for the rest.");
       }
       for (const long number : history::claimed_pulls(pull)) {
         std::erase(pending, number);

@@ -89,9 +89,10 @@ git::Oid push_branch(const git::Repository& repo, git::Origin& destination, cons
     git::upload_lfs_objects(repo, destination.remote(), push.base, push.head);
     if (destination.push(push.branch, push.head, existing)) return push.head;
   }
-  throw Error(ErrorKind::git,
-              fmt::format("the branch {} keeps moving on {}", push.branch, destination.remote()),
-              "Run again when the other runs have ended.");
+  throw Error(
+      ErrorKind::git,
+      fmt::format("something else keeps pushing to the branch {} on {}", push.branch, destination.remote()),
+      "Run again when the other runs have ended.");
 }
 
 }  // namespace backhaul::backport

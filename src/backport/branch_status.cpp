@@ -15,8 +15,8 @@ using history::State;
 
 BranchStatus status_of(Histories& histories, const policy::Policy& policy, const std::string& branch,
                        const std::string& milestone) {
-  if (branch == policy.source) {
-    throw Error(ErrorKind::usage, fmt::format("{} is the source, so it is owed nothing", branch),
+  if (policy.is_source(branch)) {
+    throw Error(ErrorKind::usage, fmt::format("{} is the source branch, not a release branch", branch),
                 "Name a release branch.");
   }
   return milestone.empty() ? histories.of(branch).status()
@@ -77,7 +77,8 @@ std::vector<BranchStatus> branch_statuses(git::Clone& clone, const policy::Polic
   std::map<std::string, BranchStatus> older;
   std::map<std::string, BranchStatus> chosen;
   // Oldest first, and one history at a time, since each may be large.
-  for (const auto& line : history::oldest_first(clone.repo(), clone.origin(), policy.source, lines)) {
+  for (const auto& line : history::oldest_first(clone.repo(), clone.origin(),
+                                                clone.origin().source_name(policy.source), lines)) {
     if (chosen.size() == branches.size()) break;
     if (!milestone.empty() && !has(branches, line)) continue;
     Histories histories(clone, policy, forge);

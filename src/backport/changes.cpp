@@ -42,9 +42,10 @@ Changes ChangeReader::read(const Strings& words, const Strings& targets, const s
     changes = landed(pulls, likely);
   }
   for (const long number : forge_ == nullptr ? numbers : std::vector<long>()) {
-    const auto change = pick::change_in_history(clone_.repo(), clone_.origin().fetch_branch(source), number);
+    const auto change = pick::change_in_history(
+        clone_.repo(), clone_.origin().fetch_branch(clone_.origin().source_name(source)), number);
     if (!change) {
-      throw Error(ErrorKind::usage, fmt::format("no commit of {} says that it landed #{}", source, number),
+      throw Error(ErrorKind::usage, fmt::format("no commit subject on {} mentions #{}", source, number),
                   "Bring that branch up to date, name the commits, or run without --local to ask the forge.");
     }
     changes.push_back(*change);
@@ -141,7 +142,8 @@ Changes ChangeReader::landed(const std::vector<PullRequest>& pulls, const String
 
 git::Oids ChangeReader::pushed_commits(const PullRequest& pull) {
   git::Origin& origin = clone_.origin();
-  const auto tip = origin.tip(pull.base) ? origin.tip(pull.base) : origin.tip(origin.default_branch());
+  auto tip = origin.tip(origin.source_name(pull.base));
+  if (!tip) tip = origin.tip(origin.source_name(origin.default_branch()));
   if (!tip || !git::Oid::is_valid(pull.head_commit)) return {};
   const git::Oid head(pull.head_commit);
   if (!origin.connect({*tip, head})) return {};

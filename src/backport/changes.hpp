@@ -37,10 +37,11 @@ public:
   /// A commit with its pull request, if it is all that one landed, so that metadata is copied from it.
   Change with_pull(Change change);
 
-private:
   /// Those with which a pull request that was closed, and not merged, reached its base. Usually there are
   /// none.
   git::Oids pushed_commits(const PullRequest& pull);
+
+private:
   git::Oid commit_named(const std::string& revision);
   void ask_forge_ahead(const std::vector<PullRequest>& pulls, const Strings& targets, bool about_signatures);
 

@@ -47,7 +47,7 @@ pick::Context context_for(git::Clone& clone, const policy::Policy& policy, const
           .policy = policy,
           .branch = policy.branch(target),
           .base = base,
-          .source = policy.source,
+          .source = clone.origin().source_name(policy.source),
           .regenerated = std::move(regenerated),
           .reuse = policy.resolve.reuse,
           .infer = policy.resolve.infer && options.infer};

@@ -38,7 +38,7 @@ git::Origin& push_remote(git::Clone& clone, const policy::Policy& policy, const 
 
 std::string push_repository(git::Clone& clone, const policy::Policy& policy, const forge::Forge& forge) {
   const std::string fork = fork_of(clone, policy);
-  if (fork.empty()) return forge.site().repository;
+  if (fork.empty()) return policy.downstream_repo.empty() ? forge.site().repository : policy.downstream_repo;
   return is_remote(clone, fork) ? forge::url_of(clone.repo(), fork).repository : fork;
 }
 

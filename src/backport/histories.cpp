@@ -69,7 +69,7 @@ history::BranchHistory& Histories::of(const std::string& branch) {
                                        .policy = policy_,
                                        .branch = policy_.branch(branch),
                                        .tip = tip,
-                                       .source = policy_.source,
+                                       .source = clone_.origin().source_name(policy_.source),
                                        .repository = repository_of(clone_, forge)};
   return histories_.try_emplace(branch, comparison, access, try_here).first->second;
 }

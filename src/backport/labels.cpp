@@ -36,19 +36,21 @@ std::optional<std::string> why_labels_are_ignored(git::Origin& origin, const pol
                                                   const PullRequest& pull, std::string_view remedy) {
   if (pull.base == policy.source) return std::nullopt;
   if (read_marker(pull.body)) {
-    return fmt::format("#{} is a backport itself, and a backport triggers no other; {} overrides that",
+    return fmt::format("#{} is itself a backport, so its labels are ignored; use {} to backport it anyway",
                        pull.number, remedy);
   }
   // Its base may have been renamed since, or merged into the source.
-  if (git::Oid::is_valid(pull.merge_commit) && origin.tip(policy.source)) {
+  const std::string source = origin.source_name(policy.source);
+  if (git::Oid::is_valid(pull.merge_commit) && origin.tip(source)) {
     const git::Oid merge(pull.merge_commit);
     std::optional<git::Oid> common;
     // The commit may be gone with its branch.
-    catch_failure([&] { common = origin.connect({merge, origin.fetch_branch(policy.source)}); });
+    catch_failure([&] { common = origin.connect({merge, origin.fetch_branch(source)}); });
     if (common == merge) return std::nullopt;
   }
-  return fmt::format("#{} went into {} and not {}, so its labels ask for nothing; {} overrides that",
-                     pull.number, pull.base, policy.source, remedy);
+  return fmt::format(
+      "#{} was merged into {} and not {}, so its labels are ignored; use {} to backport it anyway",
+      pull.number, pull.base, policy.source, remedy);
 }
 
 bool is_wanted(git::Origin& origin, const policy::Policy& policy, const PullRequest& pull,
@@ -60,8 +62,8 @@ bool is_wanted(git::Origin& origin, const policy::Policy& policy, const PullRequ
                                   (branch.state == policy::State::frozen && one.asked == Asked::explicitly));
   };
   // A pull request that was only seen in a list has no base yet.
-  return std::any_of(asked.begin(), asked.end(), is_taken) && origin.tip(target) && target != policy.source &&
-         (pull.base.empty() || !why_labels_are_ignored(origin, policy, pull));
+  return std::any_of(asked.begin(), asked.end(), is_taken) && origin.tip(target) &&
+         !policy.is_source(target) && (pull.base.empty() || !why_labels_are_ignored(origin, policy, pull));
 }
 
 Strings names_of(const std::vector<Target>& targets) {

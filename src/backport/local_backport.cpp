@@ -14,10 +14,14 @@ fs::path record_folder(const git::Repository& repo, const std::string& branch) {
 
 }  // namespace
 
-void save_local_backport(const git::Repository& repo, const policy::File& policy, const Options& options,
+void save_local_backport(const git::Repository& repo, const policy::Policy& policy, const Options& options,
                          const Backport& backport) {
   const fs::path folder = record_folder(repo, backport.result.branch);
-  PausedState state{backport.plan, backport.candidate.value(), options, policy};
+  PausedState state{backport.plan,
+                    backport.candidate.value(),
+                    options,
+                    policy.file,
+                    {.downstream_repo = policy.downstream_repo}};
   state.plan.branch = backport.result.branch;
   save_paused(folder / "state", state);
   Json steps = Json::array();

@@ -14,7 +14,7 @@ struct LocalBackport {
 };
 
 /// Keeps what `backhaul publish BRANCH` needs, under the repository's git folder.
-void save_local_backport(const git::Repository& repo, const policy::File& policy, const Options& options,
+void save_local_backport(const git::Repository& repo, const policy::Policy& policy, const Options& options,
                          const Backport& backport);
 
 /// Throws a usage error if backhaul did not make that branch.

@@ -27,7 +27,9 @@ forge::Metadata metadata_for(const policy::Policy& policy, const Changes& source
       add_names(metadata.reviewers, source.reviewers);
     if (options.copy_reviewers) add_names(metadata.team_reviewers, source.team_reviewers);
     if (options.request_author) add_names(metadata.reviewers, {source.author});
-    if (options.copy_milestone && !metadata.milestone) metadata.milestone = source.milestone;
+    // A milestone's number means nothing in another repository.
+    if (options.copy_milestone && !metadata.milestone && policy.downstream_repo.empty())
+      metadata.milestone = source.milestone;
   }
   return metadata;
 }
@@ -50,7 +52,7 @@ Strings finish_pull(forge::Forge& forge, const policy::Policy& policy, const Cha
   const policy::PullRequestOptions& wanted = policy.pull_request;
   if (marker->auto_merge && wanted.auto_merge != policy::AutoMerge::off && !pull.auto_merge) {
     warn_on_error(warnings, "turn on auto-merge",
-                  [&] { forge.enable_auto_merge(pull, wanted.auto_merge, marker->head); });
+                  [&] { forge.downstream().enable_auto_merge(pull, wanted.auto_merge, marker->head); });
   }
   warn_on_error(warnings, "copy the metadata", [&] {
     forge::Metadata metadata;
@@ -62,7 +64,7 @@ Strings finish_pull(forge::Forge& forge, const policy::Policy& policy, const Cha
     }
     if (metadata.empty() && !marker->auto_merge) return;
     marker->needs_metadata = marker->auto_merge = false;
-    append(warnings, forge.add_metadata(pull, metadata, with_marker(pull.body, *marker)));
+    append(warnings, forge.downstream().add_metadata(pull, metadata, with_marker(pull.body, *marker)));
   });
   return warnings;
 }
@@ -74,11 +76,11 @@ Strings finish_interrupted(forge::Forge& forge, const policy::Policy& policy, co
   if (marker && pull.auto_merge && pull.head_commit != marker->head &&
       policy.pull_request.auto_merge != policy::AutoMerge::off &&
       !policy.branch(marker->target).steps.verify.empty()) {
-    forge.disable_auto_merge(pull);
+    forge.downstream().disable_auto_merge(pull);
     return {"auto-merge was turned off, because the branch has changed since it was tested"};
   }
   if (!is_unfinished(marker)) return {};
-  return finish_pull(forge, policy, sources, forge.get_pull(pull.number));
+  return finish_pull(forge, policy, sources, forge.downstream().get_pull(pull.number));
 }
 
 }  // namespace backhaul::backport

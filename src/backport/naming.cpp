@@ -63,11 +63,11 @@ Placeholders placeholders_of(const std::string& target, const Changes& changes) 
 
 /// Whether a change was made on a release line that is older than the target.
 bool goes_forward(const policy::Policy& policy, const std::string& target, const Change& change) {
-  if (!change.pull) return target == policy.source;
+  if (!change.pull) return policy.is_source(target);
   const std::string& base = change.pull->base;
   if (base == policy.source) return false;
   const auto from = versions::parse_version(versions::line_in_name(base));
-  if (target == policy.source) return from || has(policy.release_branches(), base);
+  if (policy.is_source(target)) return from || has(policy.release_branches(), base);
   const auto to = versions::parse_version(versions::line_in_name(target));
   return from && to && *from < *to;
 }
@@ -137,6 +137,8 @@ std::string reproduce_command(const Settings& settings, const Options& options, 
   if (!options.infer) words.emplace_back("--no-infer");
   if (options.no_steps) words.emplace_back("--no-steps");
   if (options.signoff) words.emplace_back("--signoff");
+  if (!settings.downstream_repo.empty())
+    append(words, {"--downstream-repo", shell_quote(settings.downstream_repo)});
   if (!settings.policy_file.empty()) append(words, {"--policy", shell_quote(settings.policy_file.string())});
   return join(words, " ");
 }

@@ -27,6 +27,8 @@ struct Settings {
   std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
   /// The clone that the command was started in, if `directory` is a temporary one. Steps are kept from it.
   const git::Repository* users_clone = nullptr;
+  std::string
+      downstream_repo;  ///< Takes the place of the policy's. Without an owner, it has this repository's.
 };
 
 enum class Prerequisites { ignore, find, include };

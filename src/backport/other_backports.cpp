@@ -43,8 +43,8 @@ void add_open(git::Clone& clone, const policy::Policy& policy, forge::Forge& for
   BackportPulls pulls(clone, policy, forge);
   for (const auto& target : targets) {
     for (const auto& pull : pulls.open(target)) {
-      const bool is_ours =
-          pulls.is_from_here(pull) || equal_ignoring_case(pull.head_repository, forge.site().repository);
+      const bool is_ours = pulls.is_from_here(pull) ||
+                           equal_ignoring_case(pull.head_repository, forge.downstream().site().repository);
       const bool has_change = std::any_of(
           plan.sources.begin(), plan.sources.end(),
           [&](const Change& change) { return history::claim_on(pull, change) != history::Claim::none; });

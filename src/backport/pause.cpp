@@ -72,7 +72,7 @@ PausedState open_pause(const PauseFolder& folder) {
   if (fs::exists(folder.state()) && fs::exists(folder.worktree() / ".git"))
     return load_paused(folder.state());
   throw Error(ErrorKind::refused,
-              fmt::format("the pause of {} was interrupted, or its worktree is gone", folder.branch()),
+              fmt::format("the worktree of the paused backport {} is incomplete or gone", folder.branch()),
               fmt::format("Run `backhaul abort {}` and pick it again.", shell_quote(folder.branch())));
 }
 

@@ -99,7 +99,8 @@ void save_paused(const fs::path& file, const PausedState& state) {
                  {"local", state.settings.local},
                  {"remote", state.settings.remote},
                  {"repository", state.settings.repository},
-                 {"forge", state.settings.forge}},
+                 {"forge", state.settings.forge},
+                 {"downstream_repo", state.settings.downstream_repo}},
                 bytes);
   write_file(file, bytes);
 }
@@ -114,7 +115,8 @@ PausedState load_paused(const fs::path& file) {
                  .settings = {.repository = json.at("repository"),
                               .remote = json.at("remote"),
                               .forge = json.value("forge", ""),
-                              .local = json.at("local")}};
+                              .local = json.at("local"),
+                              .downstream_repo = json.value("downstream_repo", "")}};
         state.plan = {.target = json.at("target"),
                       .base = load_id(json.at("base")),
                       .sources = load_changes(json.at("sources")),

@@ -11,7 +11,7 @@ struct PausedState {
   Candidate candidate;
   Options options;
   policy::File policy;
-  Settings settings;    ///< Only `local`, `remote`, `repository` and `forge`.
+  Settings settings;    ///< Only `local`, `remote`, `repository`, `forge` and `downstream_repo`.
   git::Oids published;  ///< The heads that runs from this pause went on to publish.
 };
 

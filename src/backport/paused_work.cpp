@@ -43,7 +43,8 @@ std::optional<Error> find_objection(const git::Objects& objects, const PauseFold
     return unfinished(folder, "new files would be lost", state.untracked, "`git add` or delete them");
   if (state.tree != objects.tree_of(work.head)) return std::nullopt;
   return Error(
-      ErrorKind::refused, fmt::format("the worktree holds nothing of {}", work.remaining.at(0).brief()),
+      ErrorKind::refused,
+      fmt::format("the worktree has none of the edits of {}", work.remaining.at(0).brief()),
       fmt::format("Bring the change back in {}, or leave the commit out with `backhaul continue --skip`.",
                   folder.worktree().string()));
 }

@@ -124,7 +124,7 @@ void Pipeline::deliver(Backport& backport) {
     result = published.result;
     if (!clone.is_online() && !options.dry_run && result.can_proceed() &&
         backport.plan.operation == Operation::pick)
-      save_local_backport(clone.repo(), policy.file, options, backport);
+      save_local_backport(clone.repo(), policy, options, backport);
     if (published.awaits_checks) backport.awaiting_since = std::chrono::steady_clock::now();
     if (!backport.resumed && !options.dry_run && result.can_proceed())
       append(result.warnings, drop_needless_pause(clone.repo(), result.branch));

@@ -31,8 +31,9 @@ Plan plan_target(git::Origin& origin, const policy::Policy& policy, const Target
   if (state == policy::State::retired) {
     plan.stop = {Status::skipped, fmt::format("{} is retired", target.name)};
   } else if (state == policy::State::frozen && by_label) {
-    plan.stop = {Status::skipped,
-                 fmt::format("{} is frozen and takes explicit requests only, such as --to", target.name)};
+    plan.stop = {
+        Status::skipped,
+        fmt::format("{} is frozen, so labels are ignored; name it with --to or /backport", target.name)};
   } else {
     plan.stop = catch_failure([&] { plan.base = origin.fetch_branch(target.name); });
     // A label that names no branch is the repository's mistake, not one in the arguments.
@@ -61,7 +62,8 @@ Backports plan_picks(git::Clone& clone, const policy::Policy& policy, const Stri
   std::map<std::string, Changes> owed;
   for (const auto& change : changes) {
     if (!change.pull) {
-      throw Error(ErrorKind::usage, fmt::format("{} has no labels to say where it goes", change.reference()),
+      throw Error(ErrorKind::usage,
+                  fmt::format("{} is not a pull request, so no label names its target", change.reference()),
                   "Name the branch with --to.");
     }
     const auto labelled = labelled_targets(origin, policy, change.pull->labels);

@@ -31,8 +31,9 @@ Proof guard_api(const git::Objects& objects, const policy::Policy& policy, const
   }
   proof.steps.push_back(step);
   if (!proof.api.displaced.empty()) {
-    proof.warnings.push_back("public names left a file, and only their namesakes elsewhere remain: " +
-                             summarise(proof.api.displaced, 20));
+    proof.warnings.push_back(
+        "these public names were removed from a file, although another file has the same name: " +
+        summarise(proof.api.displaced, 20));
   }
   return proof;
 }
@@ -84,8 +85,9 @@ std::optional<Stop> stop_if_unchanged(const git::Objects& objects, const std::st
               "Run it where the branch's toolkit and GPU are, or pass --install-toolkit.")};
   }
   if (candidate.work.held.empty()) return Stop{Status::present};
-  return Stop{Status::present, fmt::format("regenerated on {}, the change makes no difference to {}", target,
-                                           summarise(candidate.work.held))};
+  return Stop{Status::present,
+              fmt::format("after the generators ran on {}, nothing is left of the change to {}", target,
+                          summarise(candidate.work.held))};
 }
 
 bool any_command(const std::vector<policy::Step>& steps) {

@@ -11,6 +11,7 @@
 #include "backport/pulls.hpp"
 #include "backport/remote_steps.hpp"
 #include "backport/signing.hpp"
+#include "report/escape.hpp"
 
 namespace backhaul::backport {
 namespace {
@@ -22,11 +23,12 @@ public:
             const Backport& backport, const Environment& environment, Result& result)
       : clone_(clone),
         policy_(policy),
-        forge_(forge),
+        source_forge_(forge),
+        forge_(forge.downstream()),
         options_(options),
         backport_(backport),
         result_(result),
-        ci_(forge, clone.progress(), policy.branch(result.target), environment) {}
+        ci_(forge_, clone.progress(), policy.branch(result.target), environment) {}
 
   /// Returns whether there are checks to wait for.
   bool publish(const std::function<void()>& require_base) {
@@ -46,7 +48,7 @@ public:
       require_base();
     }
     const PullRequest pull = existing ? rewrite(*reread(existing)) : open();
-    append(result_.warnings, finish_pull(forge_, policy_, result_.sources, pull));
+    append(result_.warnings, finish_pull(source_forge_, policy_, result_.sources, pull));
     if (result_.status == Status::open) return false;
     if (ci_.request_checks(result_)) return true;
     report_readiness();
@@ -65,7 +67,7 @@ public:
       if (!pull.open || pull.head_commit != result_.head->hex() || !marker) return;
       marker->unfinished = readiness().held_back.has_value();
       marker->auto_merge = readiness().auto_merge && !pull.auto_merge;
-      append(result_.warnings, finish_pull(forge_, policy_, result_.sources, update(pull, *marker)));
+      append(result_.warnings, finish_pull(source_forge_, policy_, result_.sources, update(pull, *marker)));
       report_readiness();
     });
   }
@@ -76,7 +78,10 @@ private:
   }
 
   [[nodiscard]] std::string body(const Marker& marker, bool is_draft) const {
-    return body_for(backport_.plan, result_, readiness(), marker, is_draft, forge_.capabilities().max_body);
+    const std::string text =
+        body_for(backport_.plan, result_, readiness(), marker, is_draft, forge_.capabilities().max_body);
+    return policy_.downstream_repo.empty() ? text
+                                           : report::md_qualified(text, source_forge_.site().repository);
   }
 
   /// A dispatched workflow or a comment such as `/ok to test` would run an agent's code on the runners.
@@ -228,7 +233,8 @@ private:
 
   git::Clone& clone_;
   const policy::Policy& policy_;
-  forge::Forge& forge_;
+  forge::Forge& source_forge_;
+  forge::Forge& forge_;  ///< Of the repository that gets the pull request.
   const Options& options_;
   const Backport& backport_;
   Result& result_;

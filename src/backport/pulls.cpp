@@ -23,7 +23,7 @@ size_t count_listed(const Plan& plan, const Marker& marker) {
 }  // namespace
 
 BackportPulls::BackportPulls(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge)
-    : policy_(policy), forge_(forge), push_repository_(push_repository(clone, policy, forge)) {}
+    : policy_(policy), forge_(forge.downstream()), push_repository_(push_repository(clone, policy, forge)) {}
 
 bool BackportPulls::is_from_here(const PullRequest& pull) const {
   return !pull.head_repository.empty() && equal_ignoring_case(pull.head_repository, push_repository_);

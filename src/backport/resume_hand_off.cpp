@@ -22,7 +22,7 @@ Change checked_source(Pipeline& pipeline, const Change& claimed, const std::stri
   if (!claimed.pr || !clone.is_online()) {
     clone.origin().fetch(claimed.commits, 2);
     for (const auto& commit : claimed.commits) {
-      if (!is_on_branch(clone.origin(), commit, pipeline.policy.source))
+      if (!is_on_branch(clone.origin(), commit, clone.origin().source_name(pipeline.policy.source)))
         refuse_hand_off(fmt::format("{} is not on the source branch", commit.brief()));
     }
     return claimed;
@@ -34,7 +34,7 @@ Change checked_source(Pipeline& pipeline, const Change& claimed, const std::stri
       clone.objects().commit(claimed.commits[0]).parents.size() > 1)
     landed.commits = claimed.commits;
   if (landed.commits != claimed.commits)
-    refuse_hand_off(fmt::format("#{} landed other commits than it says", *claimed.pr));
+    refuse_hand_off(fmt::format("it lists other commits for #{} than those that were merged", *claimed.pr));
   return landed;
 }
 

@@ -65,7 +65,8 @@ void record_published(const PauseFolder& folder, PausedState& state, const Resul
 
 Settings resumed_settings(Settings settings, const PausedState& state, const git::Repository& repo) {
   settings.local = settings.local || state.settings.local;
-  for (const auto member : {&Settings::remote, &Settings::repository, &Settings::forge}) {
+  for (const auto member :
+       {&Settings::remote, &Settings::repository, &Settings::forge, &Settings::downstream_repo}) {
     if ((settings.*member).empty()) settings.*member = state.settings.*member;
   }
   // The worktree that the user may be standing in is about to go.

@@ -87,7 +87,7 @@ Result with_verdicts(history::BranchHistory& history, Result result, const std::
       }
       if (status.left_out == Reason::policy && !changes_nothing) {
         add_once(result.concerns, {ConcernKind::excluded, "",
-                                   fmt::format("{} was not meant for {}: {}", change.reference(),
+                                   fmt::format("{} is excluded from {}: {}", change.reference(),
                                                result.target, status.evidence)});
       }
       for (const auto& later : status.missing_follow_ups) {

@@ -95,7 +95,8 @@ Results verify_branches(Pipeline& pipeline, const Strings& targets, const Verify
       if (!pipeline.clone.is_online() ||
           std::none_of(branch.steps.verify.begin(), branch.steps.verify.end(), is_remote))
         return;
-      RemoteSteps ci(*pipeline.forge(), pipeline.clone.progress(), branch, pipeline.settings.environment);
+      RemoteSteps ci(pipeline.forge()->downstream(), pipeline.clone.progress(), branch,
+                     pipeline.settings.environment);
       ci.run_workflows(result);
       ci.await_checks(result);
     });

@@ -57,7 +57,7 @@ std::vector<backport::Target> targets_to_try(backport::Pipeline& pipeline, Check
   if (!chosen.empty() &&
       backport::why_labels_are_ignored(pipeline.clone.origin(), pipeline.policy, check.pull)) {
     check.warnings.push_back(
-        fmt::format("its backport labels ask for nothing, since it is not for {}", pipeline.policy.source));
+        fmt::format("its backport labels are ignored, because its base is not {}", pipeline.policy.source));
     chosen.clear();
   }
   return chosen;

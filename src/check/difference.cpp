@@ -43,7 +43,8 @@ Changes sources_of(backport::Pipeline& pipeline, Check& check, const git::Oid& b
     add(origins[0].brief(), [&] {
       if (!pipeline.clone.objects().has(origins[0]) && !pipeline.forge()->find_commit(origins[0].hex()))
         throw Error(ErrorKind::refused, "the repository has no such commit", "");
-      const git::Oid tip = pipeline.clone.origin().fetch_branch(pipeline.policy.source);
+      const git::Oid tip =
+          pipeline.clone.origin().fetch_branch(pipeline.clone.origin().source_name(pipeline.policy.source));
       if (names_pulls && pipeline.clone.origin().connect({origins[0], tip}) != origins[0]) return Changes();
       return reader.named_commits(origins[0].hex());
     });

@@ -20,7 +20,7 @@ std::string_view explain(Departure departure) {
     case Departure::left_out:
       return "this is left out";
     case Departure::added:
-      return "its source does not change this file";
+      return "the original pull request does not change this file";
     case Departure::changed:
       break;
   }
@@ -47,7 +47,7 @@ std::string verdict_of(const Check& check) {
   }
   if (!stuck.empty()) return "It will not apply to " + summarise(stuck);
   if (!fine.empty()) return "It will apply to " + summarise(fine);
-  return check.sources.empty() ? "Its base is right, and there is no backport to try or compare"
+  return check.sources.empty() ? "Its base is right. It is not a backport, and no label asks for one"
                                : comparison_of(check);
 }
 

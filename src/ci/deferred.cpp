@@ -23,13 +23,13 @@ std::string keep_request(backport::Pipeline& pipeline, const PullRequest& pull, 
 
 backport::Stop queue_for_later(backport::Pipeline& pipeline, const PullRequest& pull,
                                const std::string& target) {
-  if (!pull.merged && pull.base != pipeline.policy.source) {
+  if (pull.open && pull.base != pipeline.policy.source) {
     throw Error(ErrorKind::refused,
                 fmt::format("only a pull request into {} can be queued", pipeline.policy.source),
                 "Ask again once it is merged.");
   }
   const std::string label = keep_request(pipeline, pull, target);
-  if (!pull.merged)
+  if (pull.open)
     return {Status::skipped, fmt::format("it is queued until the merge, by the label '{}'", label)};
   throw Error(
       ErrorKind::refused, "this run did not get to it; its log says why",
@@ -60,7 +60,8 @@ void defer_unserved(backport::Pipeline& pipeline, const backlog::Request& reques
       try {
         keep_request(pipeline, request.pull, target.name);
       } catch (const Error& error) {
-        result->warnings.push_back(fmt::format("no label records it, so ask again later: {}", error.what()));
+        result->warnings.push_back(
+            fmt::format("the request could not be saved as a label, so ask again later: {}", error.what()));
       }
     }
   }

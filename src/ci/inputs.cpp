@@ -75,11 +75,16 @@ void Inputs::read_experimental() {
     throw bad_input("experimental", "is not a JSON object of plain values",
                     R"(Write it as in {"conflict_resolution": "fail"}.)");
   }
-  const auto downstream = json.value("downstream_repo", Json());
-  if (!downstream.is_null() && downstream != Json("")) {
-    throw bad_input("experimental", "names a downstream_repo, and backhaul backports within one repository",
-                    "Keep korthout/backport-action for that step.");
-  }
+  const auto name = [&](const char* key) {
+    const Json value = json.value(key, Json());
+    if (!value.is_null() && !value.is_string())
+      throw bad_input("experimental", fmt::format("has a {} that is not text", key),
+                      "Put it in double quotes.");
+    return value.is_null() ? std::string() : std::string(trim(value.get<std::string>()));
+  };
+  downstream_repo_ = name("downstream_repo");
+  if (!downstream_repo_.empty() && !name("downstream_owner").empty())
+    downstream_repo_ = name("downstream_owner") + "/" + downstream_repo_;
   if (!json.contains("conflict_resolution")) return;
   const auto& resolution = json["conflict_resolution"];
   if (resolution != "fail" && resolution != "draft_commit_conflicts")

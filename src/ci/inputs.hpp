@@ -16,6 +16,8 @@ public:
   [[nodiscard]] std::string text(const std::string& name) const;
   [[nodiscard]] std::optional<long> source_pr() const;
   [[nodiscard]] Strings targets() const;
+  /// NAME or OWNER/NAME; empty if it was not given.
+  [[nodiscard]] const std::string& downstream_repo() const { return downstream_repo_; }
 
   /// `policy` with the inputs that were given in place of its own values.
   [[nodiscard]] policy::Policy laid_over(policy::Policy policy) const;
@@ -27,6 +29,7 @@ private:
   void apply_metadata(policy::PullRequestOptions& options) const;
 
   std::map<std::string, std::string> values_;
+  std::string downstream_repo_;
   std::optional<policy::Fallback> on_conflict_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "backport/labels.hpp"
 #include "backport/pulls.hpp"
 #include "backport/status_comment.hpp"
 #include "ci/pushed.hpp"
@@ -86,7 +87,10 @@ private:
     const PullRequest pull = looking_ahead(changes_.read_pulls({*event_.pr}), {}).at(0);
     policy::Policy policy = policy_with_inputs();
     if (pull.open) return {.kind = Kind::check, .requests = {{pull}}, .policy = policy};
-    if (!pull.merged) return nothing_to_do(fmt::format("#{} was closed without being merged", pull.number));
+    const bool is_asked_for = !inputs_.targets().empty() ||
+                              !backport::labelled_targets(clone_.origin(), policy, pull.labels).empty();
+    if (!pull.merged && (!is_asked_for || changes_.pushed_commits(pull).empty()))
+      return nothing_to_do(fmt::format("#{} was closed without being merged", pull.number));
     if (event_.action == "labeled" && event_.label.empty()) return on_unnamed_label(policy, pull);
     const bool asks = event_.action == "closed" ||
                       (event_.action == "labeled" &&
@@ -118,8 +122,9 @@ private:
     Intent intent{.kind = Kind::backport, .policy = policy_with_inputs()};
     RequestReader reader(clone_, intent.policy, forge_, inputs_);
     for (const auto& pull : pulls)
-      intent.requests.push_back(pull.merged || pull.open ? reader.explicit_request(pull, targets)
-                                                         : backlog::Request{pull});
+      intent.requests.push_back(pull.merged || pull.open || !changes_.pushed_commits(pull).empty()
+                                    ? reader.explicit_request(pull, targets)
+                                    : backlog::Request{pull});
     return intent;
   }
 

@@ -61,8 +61,10 @@ backlog::Request RequestReader::request_for(const PullRequest& pull,
                                             const std::vector<backport::Target>& asked) {
   backlog::Request request{pull};
   // The branches that it came from and went into have it.
-  Strings seen{pull.base};
-  if (equal_ignoring_case(pull.head_repository, forge_.site().repository)) seen.push_back(pull.head);
+  Strings seen;
+  if (policy_.downstream_repo.empty()) seen.push_back(pull.base);
+  if (equal_ignoring_case(pull.head_repository, forge_.downstream().site().repository))
+    seen.push_back(pull.head);
   for (const auto& target : asked) {
     if (!has(seen, target.name)) request.targets.push_back(target);
     seen.push_back(target.name);

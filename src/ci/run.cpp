@@ -20,7 +20,7 @@ backlog::Queue plan_queue(git::Clone& clone, forge::Forge& forge, const Intent& 
     return backlog::plan_retries(clone, intent.policy, forge, intent.targets[0]);
   backlog::Queue queue;
   std::copy_if(intent.requests.begin(), intent.requests.end(), std::back_inserter(queue.requests),
-               [](const auto& request) { return request.pull.merged && !request.targets.empty(); });
+               [](const auto& request) { return !request.pull.open && !request.targets.empty(); });
   return queue;
 }
 
@@ -45,7 +45,8 @@ void vet_hand_off(git::Clone& clone, forge::Forge& forge, const Intent& intent,
                   const backport::HandOff& hand_off, bool no_steps) {
   const auto refuse = [](const std::string& why) {
     throw Error(ErrorKind::refused, "the hand-off is refused: " + why,
-                "If no label was removed in the meantime, look at what the policy's generators ran.");
+                "A label may have been removed since the first job. If not, a command in that job may have "
+                "altered the hand-off.");
   };
   if (hand_off.options.allow_api_removal || hand_off.options.no_steps != no_steps)
     refuse("it has options that the bot does not set");

@@ -49,6 +49,7 @@ void choose_identity(git::Repository& repo, const Inputs& inputs) {
 Workspace::Workspace(backport::Settings given, const Inputs& inputs) : settings(std::move(given)) {
   if (const std::string token = inputs.text("github_token"); !token.empty())
     settings.environment["GH_TOKEN"] = token;
+  if (settings.downstream_repo.empty()) settings.downstream_repo = inputs.downstream_repo();
   if (const std::string folder = inputs.text("github_workspace");
       !folder.empty() && settings.directory == ".")
     settings.directory = folder;

@@ -105,7 +105,7 @@ Search find_toolkit(const std::string& version, const policy::ToolkitOptions& op
   }
   for (const auto& toolkit : toolkits) {
     if (!may_be(toolkit.version, version)) continue;
-    progress.note(fmt::format("using {} for CUDA {}: its files state {} and name no update",
+    progress.note(fmt::format("using {} for CUDA {}: its files give the version only as {}",
                               toolkit.root.string(), version, toolkit.version));
     return {toolkit};
   }

@@ -17,8 +17,7 @@ void read_push(const Json& payload, Event& event) {
   const git::Oid before(field(payload, "/before", git::Oid().hex()));
   if (before != git::Oid() && !field(payload, "/forced", false)) event.before = before;
   for (const auto& commit : field(payload, "/commits", Json::array())) {
-    event.commits.push_back(
-        {git::Oid(field(commit, "/id")), std::string(first_line(field(commit, "/message")))});
+    event.commits.push_back({git::Oid(field(commit, "/id")), field(commit, "/message")});
   }
 }
 

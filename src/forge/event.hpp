@@ -10,7 +10,7 @@ namespace backhaul::forge {
 
 struct PushedCommit {
   git::Oid id;
-  std::string subject;
+  std::string message;
 };
 
 /// What the bot needs of an event, in GitHub's words. Pull requests are read from the forge again: the

@@ -11,10 +11,15 @@ namespace {
 
 [[noreturn]] void lacks(const Forge& forge, std::string_view feature) {
   throw Error(ErrorKind::policy, fmt::format("backhaul cannot {} on {}", feature, forge.capabilities().name),
-              "Take what asks for it out of the policy.");
+              "Remove the setting that needs it from the policy.");
 }
 
 }  // namespace
+
+void Forge::set_downstream(std::unique_ptr<Forge> other) {
+  downstream_ = std::move(other);
+  downstream_->is_downstream_ = true;
+}
 
 PullRequest Forge::get_pull(long number) {
   if (auto pull = find_pull(number)) return std::move(*pull);
@@ -39,6 +44,7 @@ std::vector<PullRequest> Forge::list_pulls(const PullQuery& query) {
            (!query.head.empty() && pull.head != query.head) ||
            (!query.head_repository.empty() && !has_head_repository(pull));
   });
+  for (auto& pull : pulls) pull.is_downstream = is_downstream_;
   return pulls;
 }
 

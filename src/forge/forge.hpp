@@ -25,6 +25,11 @@ public:
   [[nodiscard]] const Site& site() const { return site_; }
   [[nodiscard]] const Capabilities& capabilities() const { return capabilities_; }
 
+  /// The repository that has the release branches and their pull requests: this one, unless backports go to
+  /// another.
+  Forge& downstream() { return downstream_ ? *downstream_ : *this; }
+  void set_downstream(std::unique_ptr<Forge> other);
+
   // Reading pull requests.
 
   virtual std::optional<PullRequest> find_pull(long number) = 0;
@@ -136,6 +141,8 @@ private:
 
   Site site_;
   Capabilities capabilities_;
+  std::unique_ptr<Forge> downstream_;
+  bool is_downstream_ = false;
   Memo<std::string, std::vector<PullRequest>> open_pulls_;
   Memo<long, std::optional<std::vector<PullFile>>> files_;
   Memo<long, std::vector<PullCommit>> commits_;

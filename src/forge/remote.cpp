@@ -59,16 +59,20 @@ RemoteUrl url_of(const git::Repository& repo, const std::string& remote) {
   return resolved(repo, expanded.web.empty() ? url : expanded);
 }
 
+std::string remote_for(const git::Repository& repo, const std::string& repository) {
+  for (const auto& remote : remotes_of(repo)) {
+    if (equal_ignoring_case(url_of(repo, remote).repository, repository)) return remote;
+  }
+  return "";
+}
+
 std::string choose_remote(const git::Repository& repo, const std::string& named,
                           const std::string& repository, bool may_be_missing) {
   const Strings remotes = remotes_of(repo);
   std::string name = !named.empty() ? named : remotes.size() == 1 ? remotes[0] : "origin";
-  const auto leads_there = [&](const std::string& remote) {
-    return equal_ignoring_case(url_of(repo, remote).repository, repository);
-  };
-  if (named.empty() && !repository.empty() && remotes.size() > 1 && !leads_there(name)) {
-    const auto match = std::find_if(remotes.begin(), remotes.end(), leads_there);
-    if (match != remotes.end()) return *match;
+  if (named.empty() && !repository.empty() && remotes.size() > 1 &&
+      !equal_ignoring_case(url_of(repo, name).repository, repository)) {
+    if (std::string match = remote_for(repo, repository); !match.empty()) return match;
   }
   if (has(remotes, name) || (may_be_missing && named.empty())) return name;
   throw Error(ErrorKind::usage, fmt::format("this clone has no remote '{}'", name),

@@ -10,6 +10,9 @@ namespace backhaul::forge {
 /// The URL of a remote, which may also be given as a URL. An ssh alias is resolved as ssh does.
 RemoteUrl url_of(const git::Repository& repo, const std::string& remote);
 
+/// The first remote that leads to `repository`; empty if none does.
+std::string remote_for(const git::Repository& repo, const std::string& repository);
+
 /// `named`, or else the remote that leads to `repository`, the only remote, or origin. Either may be empty.
 /// Throws a usage error if the clone lacks it, unless none was named and `may_be_missing`.
 std::string choose_remote(const git::Repository& repo, const std::string& named,

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "http/connection.hpp"
+#include "policy/policy.hpp"
 #include "util/error.hpp"
 #include "util/pattern.hpp"
 #include "util/process.hpp"
@@ -94,8 +95,7 @@ Site locate(const std::string& repository, const std::string& kind, const Remote
   Site site{.repository = repository.empty()
                               ? lookup(environment, "GITHUB_REPOSITORY").value_or(remote.repository)
                               : repository};
-  static const Pattern full_name(R"(^[\w-][\w.-]*/[\w.-]+$)");
-  if (!full_name.matches(site.repository)) {
+  if (!policy::is_repository_name(site.repository)) {
     throw Error(ErrorKind::usage,
                 site.repository.empty() ? "the remote's URL does not name a repository on a forge"
                                         : fmt::format("'{}' is not of the form OWNER/NAME", site.repository),

@@ -205,7 +205,7 @@ void Checkout::export_inputs(const fs::path& folder) {
   write_file(name.string() + ".txt", manifest);
 }
 
-void import_build_inputs(const Repository& repo, const fs::path& folder) {
+void import_build_inputs(const Repository& repo, const fs::path& folder, const Repository* clone) {
   std::set<Oid> boundary;
   std::map<std::string, Oid> tags;
   for (const auto& file : fs::directory_iterator(folder)) {
@@ -218,6 +218,13 @@ void import_build_inputs(const Repository& repo, const fs::path& folder) {
       if (line.starts_with("url ")) repo.run({{"config", "--", "remote.origin.url", line.substr(4)}});
     }
   }
+  std::string lent;
+  for (const auto& [name, tag] : clone != nullptr ? local_tags(*clone) : Tags()) {
+    if (repo.objects().has(tag.commit) && tags.emplace(name, tag.object).second)
+      lent += tag.object.hex() + "\n";
+  }
+  if (!lent.empty())
+    repo.run({{"index-pack", "--stdin"}, clone->run({{"pack-objects", "--stdout", "--quiet"}, lent})});
   if (!boundary.empty()) write_file(repo.common_dir() / "shallow", one_a_line(boundary));
   Call update{{"update-ref", "--stdin"}};
   for (const auto& [name, id] : tags) update.input += fmt::format("create refs/tags/{} {}\n", name, id.hex());

@@ -61,6 +61,7 @@ private:
 };
 
 /// Adds all that `Checkout::export_inputs` wrote to a new repository. Its history then lacks old files.
-void import_build_inputs(const Repository& repo, const fs::path& folder);
+/// `clone`, unless it is null, adds its own tags of those commits.
+void import_build_inputs(const Repository& repo, const fs::path& folder, const Repository* clone);
 
 }  // namespace backhaul::git

@@ -135,7 +135,47 @@ std::optional<Oid> Origin::reread(const std::string& branch) {
   return tip(branch);
 }
 
+void Origin::switch_to_downstream(const std::string& remote, const std::string& upstream_repository,
+                                  const std::string& source) {
+  const Oid source_tip = fetch_branch(source);
+  upstream_ = std::make_unique<Origin>(repo_, std::exchange(remote_, remote), reach_);
+  upstream_->branches_ = std::exchange(branches_, {});
+  upstream_->default_branch_ = std::exchange(default_branch_, "");
+  upstream_->listed_ = std::exchange(listed_, false);
+  upstream_prefix_ = upstream_repository + ":";
+  branches();
+  branches_.emplace(source_name(source), source_tip);
+}
+
 void Origin::run_fetch(const Oids& commits, int depth) {
+  if (!upstream_) return fetch_from_remote(commits, depth);
+  finish_ahead();
+  upstream_->wants_history_ = wants_history_;
+  // A branch's tip is known to be downstream. Most other commits are the source's.
+  Oids tips;
+  Oids others;
+  for (const auto& commit : commits) {
+    const bool is_tip = std::any_of(branches_.begin(), branches_.end(), [&](const auto& branch) {
+      return branch.second == commit && !branch.first.starts_with(upstream_prefix_);
+    });
+    (is_tip ? tips : others).push_back(commit);
+  }
+  if (!tips.empty()) fetch_from_remote(tips, depth);
+  const auto upstream_gives = [&](const Oids& wanted) {
+    try {
+      upstream_->fetch_from_remote(wanted, depth);
+      return true;
+    } catch (const Error&) {
+      return false;
+    }
+  };
+  if (others.empty() || upstream_gives(others)) return;
+  for (const auto& commit : others) {
+    if (others.size() == 1 || !upstream_gives({commit})) fetch_from_remote({commit}, depth);
+  }
+}
+
+void Origin::fetch_from_remote(const Oids& commits, int depth) {
   finish_ahead();
   Fetch::Request request{.remote = remote_, .depth = depth};
   for (const auto& commit : commits) request.wanted.push_back(commit.hex());
@@ -143,7 +183,7 @@ void Origin::run_fetch(const Oids& commits, int depth) {
   if (const auto known = tip(default_branch()); known && repo_.is_shallow() && repo_.objects().has(*known))
     request.known = known;
   // Whatever reads history reads many files, which are far quicker to get at once than one by one.
-  if (wants_history_ && repo_.config_flag("backhaul.scratch")) {
+  if (wants_history_ && !upstream_ && repo_.config_flag("backhaul.scratch")) {
     request.flags = {"--no-filter"};
     if (!std::exchange(has_blobs_, true)) request.flags.emplace_back("--refetch");
   }
@@ -156,7 +196,8 @@ void Origin::run_fetch(const Oids& commits, int depth) {
 }
 
 void Origin::fetch_ahead(const Oid& commit, const Strings& names, int depth) {
-  if (!is_online() || ahead_ || has_generations(repo_.objects(), repo_.shallow_boundary(), commit, depth))
+  if (!is_online() || ahead_ || upstream_ ||
+      has_generations(repo_.objects(), repo_.shallow_boundary(), commit, depth))
     return;
   Fetch::Request request{remote_, {commit.hex(), "HEAD"}, depth};
   for (const auto& name : names) request.wanted.push_back(std::string(heads) + name);

@@ -32,6 +32,14 @@ public:
   /// Asks the remote again about one branch, which someone else may have moved.
   std::optional<Oid> reread(const std::string& branch);
 
+  /// From now on, branches are those of another remote, and pushes go there. Commits are fetched from
+  /// whichever of the two has them, and the first one's branch `source` stays known as `OWNER/NAME:source`.
+  void switch_to_downstream(const std::string& remote, const std::string& upstream_repository,
+                            const std::string& source);
+  /// The name under which the source branch is found here. It differs only after `switch_to_downstream`,
+  /// since a downstream repository may have a branch of the same name.
+  [[nodiscard]] std::string source_name(const std::string& source) const { return upstream_prefix_ + source; }
+
   /// Makes sure that the clone has these commits. A shallow one gets `depth` generations of each, and
   /// keeps the history it had; a full one stays full.
   void fetch(const Oids& commits, int depth = 1);
@@ -51,6 +59,7 @@ private:
   void read_remote_branches();
   void read_local_branches();
   void run_fetch(const Oids& commits, int depth);
+  void fetch_from_remote(const Oids& commits, int depth);
   void finish_ahead();
   [[nodiscard]] std::string run_with_retries(const Call& call) const;
 
@@ -62,6 +71,8 @@ private:
   bool has_blobs_ = false;  ///< Whether a scratch clone has made up for starting without them.
   std::map<std::string, Oid> branches_;
   std::string default_branch_;
+  std::unique_ptr<Origin> upstream_;
+  std::string upstream_prefix_;
   std::unique_ptr<Fetch> ahead_;
   std::future<void> listing_;
 };

@@ -136,7 +136,7 @@ void Assessment::judge_missing(size_t at, const Match& match, Owed owed) {
   const bool is_moot = landing.edits.empty() || is_withdrawn(at) || has_nothing_to_revert(at);
   if (status.requested && !is_moot && !match.reverted_by && matcher_.is_there_anyway(at)) {
     status.state = State::backported;
-    return say(at, fmt::format("{} already reads as it would leave it", branch));
+    return say(at, fmt::format("the files on {} already have this change", branch));
   }
   say(at, requests_[at]);
   if (match.reverted_by) {
@@ -184,14 +184,14 @@ void Assessment::try_owed(size_t at) {
   status.conflicts = trial->conflicts;
   // A re-land changes nothing until the branch has followed the revert.
   if (!trial->changes_nothing || landing.relands) return;
-  if (trial->is_ruled_out) return leave_out(at, Reason::path_rules, "the path rules leave nothing of it");
+  if (trial->is_ruled_out) return leave_out(at, Reason::path_rules, "the path rules drop all of it");
   if (trial->drops_substance) {
     status.needs_decision = "a merge driver leaves nothing of it";
     return say(at, status.needs_decision);
   }
   status.state = State::backported;
   status.needs_decision.clear();
-  status.evidence = fmt::format("{} already reads as it would leave it", comparison_.branch.name);
+  status.evidence = fmt::format("the files on {} already have this change", comparison_.branch.name);
 }
 
 /// Notes a revert or fix on the earlier changes that it is about.
@@ -238,7 +238,7 @@ void Assessment::note_follow_ups(size_t at) {
 void Assessment::advise(size_t at) {
   ChangeStatus& status = statuses_[at];
   const Change& change = status.change;
-  if (status.evidence.empty()) status.evidence = "no commit of the branch has its lines";
+  if (status.evidence.empty()) status.evidence = "not found on the branch";
   if (!status.blocks() && !status.suggested) return;
   if (status.state == State::open) {
     status.next =

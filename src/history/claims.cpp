@@ -7,7 +7,8 @@ namespace backhaul::history {
 
 std::vector<long> claimed_pulls(const PullRequest& pull) {
   std::vector<long> numbers = backported_pulls(pull);
-  if (!numbers.empty() || read_marker(pull.body) || pull.title.starts_with("Revert ")) return numbers;
+  if (!numbers.empty() || read_marker(pull.body) || pull.is_downstream || pull.title.starts_with("Revert "))
+    return numbers;
   static const Pattern phrase(R"((?i)\b(?:back-?port|cherry[- ]?pick)(?:s|ed|ing)?:?(?: of| from)?(?: PRs?)?)"
                               R"( ((?:(?:#|https?://\S+/pulls?/)\d+(?:,? and |,? | & )?)+))");
   static const Pattern number(R"((?:#|(/[^/]+/[^/]+/pulls?/))(\d{1,9}))");

@@ -93,7 +93,7 @@ std::set<size_t> RecordReader::ask_for_landings(const History& source, long numb
   const auto last = pull.merge_commit.empty() ? std::nullopt : source.find_commit(pull.merge_commit);
   if (!last) {
     if (pull.base != comparison_.source && pull.base != comparison_.branch.name) {
-      records.warnings.push_back(fmt::format("#{} went into {} and not {}, so it is not looked for", number,
+      records.warnings.push_back(fmt::format("#{} was merged into {} and not {}, so it is not listed", number,
                                              pull.base, comparison_.source));
     }
     return {};
@@ -136,10 +136,10 @@ std::set<size_t> find_pushed_landings(const History& source, forge::Forge& forge
 void RecordReader::read_open_backports(const History& source, Records& records) const {
   records.open_backports.clear();
   if (source.landings.empty()) return;
-  for (const auto& pull : forge().open_pulls(comparison_.branch.name)) {
+  for (const auto& pull : forge().downstream().open_pulls(comparison_.branch.name)) {
     if (!access_.is_trusted(pull)) continue;
     std::set<size_t> found = backported_by(source, pull);
-    if (!read_marker(pull.body)) {
+    if (!read_marker(pull.body) && !pull.is_downstream) {
       found.merge(landings_of_pulls(source, claimed_pulls(pull)));
       if (contains(lower(pull.title), "backport")) found.merge(source.named_in(pull.title));
     }
@@ -149,8 +149,8 @@ void RecordReader::read_open_backports(const History& source, Records& records) 
 
 const std::vector<PullRequest>& RecordReader::closed_pulls() {
   if (closed_pulls_) return *closed_pulls_;
-  closed_pulls_ =
-      forge().list_pulls({.state = forge::PullQuery::State::closed, .base = comparison_.branch.name});
+  closed_pulls_ = forge().downstream().list_pulls(
+      {.state = forge::PullQuery::State::closed, .base = comparison_.branch.name});
   std::erase_if(*closed_pulls_,
                 [&](const PullRequest& pull) { return !pull.merged && !access_.is_trusted(pull); });
   for (const auto& pull : *closed_pulls_) {

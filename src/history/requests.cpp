@@ -36,7 +36,7 @@ void Assessment::find_request(size_t at) {
       if (is_held(earlier)) why = fmt::format("it reverts {}, which {} has", name_of(earlier), branch);
     }
     if (landing.reverts_older && matcher_.has_code_of(at))
-      why = fmt::format("it reverts a change that {} has from before it was cut", branch);
+      why = fmt::format("it reverts a change that {} has had since it was cut", branch);
     if (why.empty() && landing.relands && !landing.repeats && statuses_[*landing.relands].requested)
       why = fmt::format("it lands {} again, which was requested", name_of(*landing.relands));
   }

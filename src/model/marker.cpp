@@ -93,6 +93,7 @@ std::string keep_edits(std::string_view old, std::string_view fresh) {
 
 std::vector<long> backported_pulls(const PullRequest& pull) {
   if (const auto marker = read_marker(pull.body)) return marker->prs;
+  if (pull.is_downstream) return {};  // A number there may be that repository's own.
   static const Pattern claim(R"((?mi)^Backport of ((?:#\d+(?:, | and | & )?)+))");
   static const Pattern number(R"(\d{1,9})");
   std::vector<long> numbers;

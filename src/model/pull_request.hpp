@@ -21,7 +21,7 @@ struct PullRequest {
   bool merged = false;
   std::string merged_at;
   std::string merge_commit;  ///< Empty unless it is merged.
-  std::string base;
+  std::string base;          ///< Of a merged layer of a stack, the branch that the stack went into.
   std::string base_commit;
   std::string head;
   std::string head_commit;
@@ -34,6 +34,8 @@ struct PullRequest {
   Strings team_reviewers;
   std::optional<long> milestone;
   std::string milestone_title;
+  long stack_position = 0;     ///< From 1 at the bottom of a stack; 0 if it is in none.
+  bool is_downstream = false;  ///< Whether it is in another repository than the source's pull requests.
 };
 
 struct PullFile {

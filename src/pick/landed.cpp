@@ -114,6 +114,23 @@ long count_between(const git::Repository& repo, const git::Oid& start, const git
       repo.run_for_ids({{"rev-list", "--first-parent", start.hex() + ".." + head.hex()}}).size());
 }
 
+/// One merge commit lands a whole stack, so a layer's change is its own commits beneath that merge.
+git::Oids commits_of_layer(git::Clone& clone, forge::Forge& forge, const PullRequest& pull,
+                           const git::Commit& merge, const std::vector<PullFile>& files) {
+  const git::Objects& objects = clone.objects();
+  const git::Oid head(pull.head_commit);
+  clone.origin().fetch({head}, landing_depth(pull));
+  if (clone.origin().connect({head, merge.parents[1]}) != head)
+    distrust(pull, fmt::format("{} does not merge its head", merge.id.brief()));
+  const git::Oids commits =
+      rebased_commits(objects, objects.commit(head), own_commits(clone.repo(), forge, pull));
+  if (commits.empty()) distrust(pull, "it ends in a merge, and landed together with the rest of its stack");
+  const CrossCheck whole =
+      cross_check(objects, objects.parent_tree(objects.commit(commits[0])), objects.tree_of(head), files);
+  if (!whole.identical) distrust(pull, "its commits in the stack do not add up to its change");
+  return commits;
+}
+
 }  // namespace
 
 int landing_depth(const PullRequest& pull) {
@@ -137,6 +154,8 @@ Change landed_change(git::Clone& clone, forge::Forge& forge, const PullRequest& 
   };
   const CrossCheck alone = cross_check(objects, objects.parent_tree(last), last.tree, files);
 
+  if (last.parents.size() > 1 && pull.stack_position > 0 && !alone.identical)
+    return change_of(commits_of_layer(clone, forge, pull, last, files));
   if (last.parents.size() > 1) {
     const auto merges_rebased_copies = [&] {
       return objects.has(last.parents[1]) &&

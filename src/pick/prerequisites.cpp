@@ -94,7 +94,7 @@ private:
         }
       }
     } catch (const GaveUp&) {
-      return {chosen, "these changes are enough, but its time ran out before it showed that each is needed"};
+      return {chosen, "these changes are enough, but there was no time to check that each is needed"};
     }
     return {chosen};
   }

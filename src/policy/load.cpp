@@ -168,6 +168,13 @@ Component read_component(const Value& value) {
   return component;
 }
 
+std::string as_repository(const Value& value) {
+  std::string name = as_name(value);
+  if (!is_repository_name(name))
+    value.fail(shown(name) + " is not a repository's name", "Write it as OWNER/NAME.");
+  return name;
+}
+
 Policy read_policy(const Value& root) {
   // The number comes first: a newer policy's keys are no mistakes.
   if (const auto schema = root.find("schema")) check_schema_number(*schema);
@@ -176,6 +183,7 @@ Policy read_policy(const Value& root) {
 
   Policy policy{.steps = read_steps(root, {})};
   root.read("source", policy.source, as_source_branch);
+  root.read("downstream_repo", policy.downstream_repo, as_repository);
   root.read("label_pattern", policy.label_pattern, as_label_pattern);
   root.read("label_branch", policy.label_branch,
             [&](const Value& name) { return as_label_branch(name, policy); });

@@ -30,7 +30,7 @@ Branch Policy::branch(std::string_view name) const {
 Strings Policy::release_branches() const {
   Strings names;
   for (const auto& listed : branches) {
-    if (listed.name != source && listed.state != State::retired) names.push_back(listed.name);
+    if (!is_source(listed.name) && listed.state != State::retired) names.push_back(listed.name);
   }
   return names;
 }
@@ -60,6 +60,11 @@ Strings Policy::targets_of(std::string_view label) const {
   if (!label_pattern || equal_ignoring_case(label, pull_request.review_label)) return {};
   const std::string name = branch_of_label(*label_pattern, label_branch, label);
   return name.empty() ? Strings() : Strings{name};
+}
+
+bool is_repository_name(std::string_view name) {
+  static const Pattern full_name(R"(^[\w-][\w.-]*/[\w.-]+$)");
+  return full_name.matches(name);
 }
 
 }  // namespace backhaul::policy

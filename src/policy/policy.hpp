@@ -221,6 +221,8 @@ struct File {
 
 struct Policy {
   std::string source;  ///< Empty for the default branch.
+  std::string
+      downstream_repo;  ///< OWNER/NAME of the repository with the release branches; empty for this one.
   std::optional<Pattern> label_pattern = Pattern("^backport ([^ ]+)$", Pattern::Mode::ignoring_case);
   std::string label_branch = "$1";  ///< The branch's name, made from the groups of `label_pattern`.
   bool signoff = false;
@@ -236,6 +238,10 @@ struct Policy {
   std::vector<Component> components;
   File file;
 
+  /// Whether a branch that is named as a target is the source. Downstream, one of the same name is not.
+  [[nodiscard]] bool is_source(std::string_view target) const {
+    return target == source && downstream_repo.empty();
+  }
   /// The branch as listed, or an active one with the policy's steps.
   [[nodiscard]] Branch branch(std::string_view name) const;
   /// The listed branches, other than the source, that are not retired.
@@ -245,5 +251,8 @@ struct Policy {
   /// The branches that a label asks for, whatever its case. Empty if it triggers nothing.
   [[nodiscard]] Strings targets_of(std::string_view label) const;
 };
+
+/// Whether it is OWNER/NAME.
+bool is_repository_name(std::string_view name);
 
 }  // namespace backhaul::policy

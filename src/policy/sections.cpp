@@ -6,7 +6,7 @@ const std::vector<Section>& sections() {
   // clang-format off
   static const std::vector<Section> all{
       {"policy", "at the top level",
-       {"schema", "source", "label_pattern", "label_branch",
+       {"schema", "source", "downstream_repo", "label_pattern", "label_branch",
         "signoff", "verified_commits", "support_window", "branches", "generate", "format",
         "api", "verify", "sandbox", "pull_request", "resolve", "repair", "toolkits", "components"}},
       {"branch", "under a branch in `branches`",

@@ -5,7 +5,8 @@
 /// The lists of branches under a workflow's events.
 namespace backhaul::release {
 
-inline const Strings workflow_folders{".github/workflows", ".gitea/workflows", ".forgejo/workflows"};
+/// Gitea and Forgejo read only the first of these that exists.
+inline const Strings workflow_folders{".forgejo/workflows", ".gitea/workflows", ".github/workflows"};
 
 /// The last filter that matches decides, and one that starts with `!` excludes.
 bool passes_filters(const Strings& filters, const std::string& branch);

@@ -64,10 +64,11 @@ PolicyChange listing_of(const policy::Policy& policy, const NewLine& line) {
           .branch = "cut-" + line.branch,
           .title = fmt::format("Add the release branch {}{}", line.branch,
                                names.empty() ? "" : " and retire " + names),
-          .description = fmt::format("Lists {} in the backport policy.{}", report::md_code(line.branch),
-                                     names.empty() ? ""
-                                                   : fmt::format(" That takes {} beyond the support window.",
-                                                                 report::md_text(names)))};
+          .description =
+              fmt::format("Lists {} in the backport policy.{}", report::md_code(line.branch),
+                          names.empty() ? ""
+                                        : fmt::format(" Retires {}, which is now outside `support_window`.",
+                                                      report::md_text(names)))};
 }
 
 /// Counts from the new line, and not from the source's files, so that a rerun gives the same version.
@@ -111,7 +112,7 @@ backport::Backports plan_next_versions(git::Clone& clone, const policy::Policy& 
   }
   if (!bumps.empty()) return bumps;
   throw Error(ErrorKind::usage,
-              fmt::format("no component with version files goes by the line of {}", line.branch),
+              fmt::format("no component has version files whose version matches the name {}", line.branch),
               "Leave out --next, and run `backhaul bump` for the component that you mean.");
 }
 

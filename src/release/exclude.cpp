@@ -126,7 +126,7 @@ Results run_exclude(backport::Pipeline& pipeline, const Changes& changes, const 
   const policy::Policy& policy = pipeline.policy;
   const std::string why = checked_reason(reason);
   if (pipeline.options.targets.empty())
-    throw Error(ErrorKind::usage, "an exclusion is for a branch", "Name it with --to.");
+    throw Error(ErrorKind::usage, "`exclude` needs a release branch", "Name it with --to.");
   for (const auto& target : pipeline.options.targets) clone.origin().fetch_branch(target);
 
   Pending pending = find_pending(pipeline);

@@ -157,7 +157,7 @@ private:
                               command(state_.written() ? "bump" : "release", "patch")));
     }
     result_.warnings.push_back(
-        fmt::format("{} has moved on since {}, which stays where it is", target_, tag.name));
+        fmt::format("{} has new commits since the tag {}; they are not in this release", target_, tag.name));
   }
 
   const history::BranchStatus& status() {
@@ -178,10 +178,9 @@ private:
       blockers.push_back(
           fmt::format("{} ({})", change.change.reference(), history::state_name(change.state)));
     if (blockers.empty()) return;
-    throw Error(
-        ErrorKind::refused, fmt::format("{} is not ready: {}", target_, summarise(blockers, 10)),
-        fmt::format("See `backhaul status {}`. Land them, or list them under `exclude` with a reason.",
-                    shell_quote(target_)));
+    throw Error(ErrorKind::refused, fmt::format("{} is not ready: {}", target_, summarise(blockers, 10)),
+                fmt::format("See `backhaul status {}`. Backport them, or use `backhaul exclude`.",
+                            shell_quote(target_)));
   }
 
   /// CI that runs on pull requests alone has tested the tip if the one that landed it had the same files.
@@ -216,6 +215,16 @@ private:
       result_ = backport::stopped(result_, backport::Stop{Status::failed, "nothing was tagged"});
       return false;
     }
+    // A step with `tests` runs a change's own tests, and a release is no change.
+    const auto steps = policy_.branch(target_).steps.verify;
+    std::erase_if(result_.steps, [&](const StepResult& result) {
+      return std::any_of(steps.begin(), steps.end(), [&](const policy::Step& step) {
+        return step.name == result.name && !step.tests.empty() && result.status == StepStatus::skipped;
+      });
+    });
+    if (result_.steps.empty() && !proof.steps.empty())
+      result_.warnings.emplace_back(
+          "it is untested: every verify step has `tests`, and so runs only for a backport");
     const StepResults& results = result_.steps;
     const auto first_unproved = [&] {
       return std::find_if(results.begin(), results.end(),
@@ -283,7 +292,8 @@ report::ReleaseResult run_release(backport::Pipeline& pipeline, const ReleaseReq
     throw Error(ErrorKind::usage, "--publish needs GitHub", "Leave out --local or --publish.");
   const Strings targets = versioned_targets(origin, pipeline.policy, pipeline.options.targets,
                                             request.component, request.version);
-  if (targets.size() > 1) throw Error(ErrorKind::usage, "a release is of one branch", "Give --to once.");
+  if (targets.size() > 1)
+    throw Error(ErrorKind::usage, "`release` takes one branch at a time", "Give --to once.");
 
   report::ReleaseResult report{
       backport::start(backport::plan_target(origin, pipeline.policy, {targets[0]})).result,

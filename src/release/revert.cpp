@@ -122,7 +122,7 @@ report::Outcomes run_revert(backport::Pipeline& pipeline, const Change& change, 
   const Strings& targets = pipeline.options.targets;
   const std::string why = checked_reason(reason.empty() ? "it was reverted on this branch" : reason);
   if (targets.empty() || has(targets, policy.source))
-    throw Error(ErrorKind::usage, "a backport is reverted on a release branch", "Name it with --to.");
+    throw Error(ErrorKind::usage, "`revert` needs a release branch", "Name it with --to.");
   // Excluding a backport's own number would leave its original owed.
   if (const auto originals = change.pull ? backported_pulls(*change.pull) : std::vector<long>();
       !originals.empty() && has(targets, change.pull->base)) {

@@ -59,7 +59,7 @@ Results run_sync(backport::Pipeline& pipeline, bool check_only) {
     one.result.status = Status::failed;
     one.result.error =
         Error(ErrorKind::refused,
-              fmt::format("{} has drifted from {} in {}", one.plan.target, policy.source, summarise(paths)),
+              fmt::format("{} differs from {} in {}", one.plan.target, policy.source, summarise(paths)),
               fmt::format("Run `backhaul sync --to {}`.", shell_quote(one.plan.target)));
   }
   return pipeline.run(std::move(backports));

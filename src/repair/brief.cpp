@@ -232,7 +232,8 @@ std::string the_steps(const pick::Context& context, const Situation& situation) 
                   });
   const std::vector<std::pair<std::string, std::string>> variables(context.branch.env.begin(),
                                                                    context.branch.env.end());
-  const auto verify = commands(context.branch.steps.verify);
+  auto verify = commands(context.branch.steps.verify);
+  std::erase_if(verify, [&](const policy::Step& step) { return describe_command(step, changed).empty(); });
   if (verify.empty())
     return text +
            "\n## Steps\n\nThe policy has no command that tests the result, so check it with extra care.\n";

@@ -37,6 +37,24 @@ const Pattern& closing_words() {
   return words;
 }
 
+/// Rewrites the lines that are outside fenced code, and closes a fence that was left open.
+template <typename Rewrite>
+std::string rewrite_prose(std::string_view markdown, Rewrite rewrite) {
+  static const Pattern fence_line(R"(^ {0,3}(`{3,}|~{3,}))");
+  std::string text;
+  std::string open_fence;
+  for (const auto line : split_lines(markdown)) {
+    const auto fence = fence_line.find(line);
+    text += open_fence.empty() ? rewrite(std::string(line)) : std::string(line);
+    if (fence && open_fence.empty()) {
+      open_fence = (*fence)[1];
+    } else if (fence && (*fence)[1].starts_with(open_fence)) {
+      open_fence.clear();
+    }
+  }
+  return open_fence.empty() ? text : text + "\n" + open_fence;
+}
+
 }  // namespace
 
 std::string log_safe(std::string_view text) {
@@ -76,21 +94,18 @@ std::string md_block(std::string_view text, std::string_view language, size_t li
 
 std::string md_quoted(std::string_view text) {
   static const Pattern hidden(R"((?s)<!--.*?-->)");
-  static const Pattern fence_line(R"(^ {0,3}(`{3,}|~{3,}))");
-  const std::string visible = replace_all(hidden.replace(without_controls(text), ""), "<!--", "&lt;!--");
-  std::string quoted;
-  std::string open_fence;
-  for (const auto line : split_lines(visible)) {
-    const auto fence = fence_line.find(line);
-    quoted += open_fence.empty() ? without_mentions(closing_words().replace(std::string(line), "See \\3"))
-                                 : std::string(line);
-    if (fence && open_fence.empty()) {
-      open_fence = (*fence)[1];
-    } else if (fence && (*fence)[1].starts_with(open_fence)) {
-      open_fence.clear();
-    }
-  }
-  return open_fence.empty() ? quoted : quoted + "\n" + open_fence;
+  return rewrite_prose(
+      replace_all(hidden.replace(without_controls(text), ""), "<!--", "&lt;!--"),
+      [](const std::string& line) { return without_mentions(closing_words().replace(line, "See \\3")); });
+}
+
+std::string md_qualified(std::string_view markdown, const std::string& repository) {
+  static const Pattern reference(R"(^((?:[^`]*`[^`]*`)*(?:[^`]*[\s(])?)(#\d))");
+  return rewrite_prose(markdown, [&](std::string line) {
+    while (!line.starts_with("<!--") && reference.matches(line))
+      line = reference.replace(line, "\\1" + repository + "\\2");
+    return line;
+  });
 }
 
 }  // namespace backhaul::report

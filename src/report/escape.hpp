@@ -23,4 +23,7 @@ std::string md_block(std::string_view text, std::string_view language = "", size
 /// Someone's Markdown, still Markdown, but mentioning nobody, closing no issue and hiding nothing after it.
 std::string md_quoted(std::string_view text);
 
+/// Markdown for another repository: each `#123` outside code becomes `OWNER/NAME#123`.
+std::string md_qualified(std::string_view markdown, const std::string& repository);
+
 }  // namespace backhaul::report

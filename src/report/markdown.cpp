@@ -76,7 +76,7 @@ std::string md_conflicts(const Result& result) {
 
 std::string md_explanation(const Repair& repair) {
   return repair.explanation.empty() ? ""
-                                    : "\nThe agent's own explanation, which nothing has checked:\n\n" +
+                                    : "\nThe agent's explanation (not checked by backhaul):\n\n" +
                                           md_block(repair.explanation, "text", 4100);
 }
 
@@ -190,7 +190,7 @@ std::string markdown_details(const Result& result, size_t limit) {
   text += md_repair(result) + "\n### Proof\n\n";
   if (!result.steps.empty()) text += md_steps(result.steps) + md_failures(result.steps) + "\n";
   if (!any_with(result.steps, StepStatus::passed, StepKind::verify))
-    text += "No verify step has passed: this is untested.\n";
+    text += "This backport is untested: no verify step has passed.\n";
   Strings trees;
   for (const auto& step : result.steps) {
     if (!step.tree.empty()) add_once(trees, step.tree);
@@ -219,8 +219,10 @@ std::string markdown_outcome(const Result& result) {
       return fmt::format("{} has this already.\n", target) + md_concerns(result.concerns) +
              md_warnings(result.warnings);
     case Status::waiting:
-      return fmt::format("The backport to {} **waits**, and is tried again when that branch moves.{}\n",
-                         target, also) +
+      return fmt::format(
+                 "The backport to {} **waits** for another backport, and is tried again after the next merge "
+                 "into that branch.{}\n",
+                 target, also) +
              md_warnings(result.warnings);
     case Status::skipped:
       return fmt::format("Not backported to {}.\n", target) + md_concerns(result.concerns) +

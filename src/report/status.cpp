@@ -97,7 +97,7 @@ std::string tally(const std::vector<ChangeStatus>& changes) {
 }
 
 std::string totals_of(const BranchStatus& status) {
-  return fmt::format("{} on {} since the cut{}{}", count_of_changes(status.changes.size()),
+  return fmt::format("{} on {} since the branch was cut{}{}", count_of_changes(status.changes.size()),
                      one_line(status.source), status.changes.empty() ? "" : ": ", tally(status.changes));
 }
 

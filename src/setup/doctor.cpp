@@ -58,7 +58,8 @@ void examine_globs(git::Clone& clone, const policy::Policy& policy, const policy
   if (globs.empty()) return;
   const git::Objects& objects = clone.objects();
   auto files = objects.files(objects.tree_of(tip));
-  files.merge(objects.files(objects.tree_of(clone.origin().fetch_branch(policy.source))));
+  files.merge(
+      objects.files(objects.tree_of(clone.origin().fetch_branch(clone.origin().source_name(policy.source)))));
   Strings idle;
   for (const auto& glob : globs) {
     if (std::none_of(files.begin(), files.end(), [&](const auto& file) { return glob.matches(file.first); }))
@@ -147,7 +148,7 @@ void examine_policy(git::Clone& clone, const policy::Policy& policy, const backp
   if (policy.steps.sandbox)
     examine(findings, "sandbox",
             [&] { examine_sandbox(*policy.steps.sandbox, settings.environment, findings); });
-  Strings names{policy.source};
+  Strings names{clone.origin().source_name(policy.source)};
   append(names, policy.release_branches());
   for (const auto& name : names) {
     examine(findings, "branch", [&] {

@@ -126,7 +126,8 @@ Initialised initialise(git::Clone& clone, const InitOptions& options) {
   const SuggestedSteps steps = suggest_steps(clone.repo());
   if (!steps.kinds.empty()) {
     clone.progress().note(
-        fmt::format("the policy builds and tests with {}; `backhaul verify --policy FILE` tries its steps",
+        fmt::format("the policy builds and tests with {}; to try its steps, run `backhaul verify --to BRANCH "
+                    "--policy FILE`",
                     join(steps.kinds, " and ")));
   }
 

@@ -128,8 +128,9 @@ Command Isolation::command() const {
 Strings Isolation::notes() const {
   Strings notes;
   if (!covered_.routes.empty()) {
-    notes.push_back(fmt::format("{} leads to the clone, so the backport was put in the clone's place",
-                                covered_.routes.front().entry.filename().string()));
+    notes.push_back(
+        fmt::format("{} points into your clone, so the step saw the backport's files there instead",
+                    covered_.routes.front().entry.filename().string()));
   }
   for (const auto& libraries : covered_.libraries)
     add_once(notes, fmt::format("the libraries of CUDA {} in its Python environment were hidden",

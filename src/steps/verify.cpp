@@ -106,7 +106,7 @@ StepResults verify(Runner& runner, const git::Oid& base, const std::string& last
                          .status = StepStatus::deferred,
                          .detail = "it runs in the repository's CI, once the branch is pushed"});
     } else if (!step.tests.empty() && tests.empty()) {
-      results.push_back({.name = step.name, .detail = "the change adds or edits none of its tests"});
+      results.push_back({.name = step.name, .detail = "the change touches no file that matches `tests`"});
     } else {
       results.push_back(run_on_tree(runner, step, tests));
     }

@@ -62,7 +62,7 @@ Doubt returning_line(const Draft& draft) {
     }
     // A copy of a line that the target does without is likely to need the same treatment.
     if (n.target == 0 && n.base > 0 && trim(line.text).size() >= distinctive_length) {
-      return "the change repeats " + in_quotes(line.text) + ", which the target does without";
+      return "the change repeats " + in_quotes(line.text) + ", which the target does not have";
     }
   }
   return std::nullopt;

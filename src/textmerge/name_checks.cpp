@@ -126,7 +126,7 @@ std::optional<std::string> check_names(const Alignment& target, const Alignment&
       for (const auto word : split_words(line)) {
         if (is_distinctive(word) && is_compound(word) && !in_source.contains(word) &&
             in_result.contains(word)) {
-          return fmt::format("the change does away with `{}`, which the target uses in more places", word);
+          return fmt::format("the change removes `{}`, which the target uses in more places", word);
         }
       }
     }

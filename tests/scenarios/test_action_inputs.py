@@ -242,7 +242,7 @@ def test_a_bad_input_is_named_and_nothing_is_written(github, project, bot):
         ("copy_labels_pattern", "^(?!wip)"),
         ("experimental", "{"),
         ("experimental", '{"conflict_resolution": "theirs"}'),
-        ("experimental", '{"downstream_repo": "other"}'),
+        ("experimental", '{"downstream_repo": 7}'),
     ]:
         assert f"the input '{name}'" in bot(event, inputs={name: value}, code=2).annotations[0]
     assert github.writes() == []

@@ -1,9 +1,7 @@
 """What a person meets: the chooser, colour, help, the manual and completion."""
 
-import contextlib
-import os
-import pty
 import re
+import shlex
 import shutil
 import subprocess
 
@@ -11,29 +9,7 @@ import pytest
 
 from support.backhaul import ROOT
 from support.samples import start, text
-
-
-def at_a_terminal(backhaul, clone, *args, typed="", env=None):
-    """Everything that the screen got."""
-    screen, terminal = pty.openpty()
-    process = subprocess.Popen(
-        [backhaul.binary, *args],
-        cwd=clone,
-        env=backhaul.environment({"TERM": "xterm", **(env or {})}),
-        stdin=terminal,
-        stdout=terminal,
-        stderr=terminal,
-        start_new_session=True,
-    )
-    os.close(terminal)
-    os.write(screen, typed.encode() + b"\x04")
-    shown = b""
-    with contextlib.suppress(OSError):  # Reading fails once the program has ended.
-        while piece := os.read(screen, 4096):
-            shown += piece
-    os.close(screen)
-    assert process.wait() == 0, shown.decode()
-    return shown.decode()
+from support.terminal import at_a_terminal
 
 
 @pytest.fixture
@@ -92,7 +68,7 @@ def test_every_command_has_an_example_that_parses(backhaul, tmp_path):
     for command in commands:
         said = backhaul(tmp_path, command, "--help", json=False).out
         example = re.search(rf"backhaul ({command}[^|)>\n]*)", said.partition("Example:")[2])
-        run = backhaul(tmp_path, *example[1].split(), code=None)
+        run = backhaul(tmp_path, *shlex.split(example[1]), code=None)
         assert "unexpected argument" not in run.text and "is required" not in run.text
         assert run.code == 0 or run.error["hint"]
 

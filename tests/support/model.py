@@ -83,6 +83,7 @@ class Pull(Issue):
     landed: list[str] = field(default_factory=list)  # The base's new first-parent commits, oldest first.
     method: str | None = None  # How it was merged, which GitHub never tells.
     merged_at: str | None = None
+    stack: tuple[str, int] | None = None  # The branch that its stack goes into, and its position from 1.
     diff_too_large: bool = False  # Listing its files answers 422.
 
     @property

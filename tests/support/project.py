@@ -59,6 +59,7 @@ class Project(Repository):
         self.allow_auto_merge = True
         self.requires_checks = True  # Without them, a pull request is mergeable and auto-merge is refused.
         self.actions_may_open_pulls = True
+        self.lagging_lookups = 0  # So many more requests for a commit's pull requests find none.
         self.workflows: dict[str, Workflow] = {}  # By file name.
 
         self.issues: dict[int, Issue] = {}  # Pull requests too, by number.
@@ -164,6 +165,16 @@ class Project(Repository):
             self._mark_merged(pull, self._apply(pull, queue, method, None))
         self.branch(pulls[0].base, queue)
         self.delete_branch(queue)
+
+    def land_stack(self, layers: Sequence[Pull], method: Method = "squash") -> None:
+        """Merges a native stack, lowest layer first. Each layer keeps the one below as its base, and with
+        merge commits all of them land as one commit."""
+        trunk = layers[0].base
+        layers[0].base_sha = self.rev(trunk)
+        shared = self._apply(layers[-1], trunk, method, None) if method == "merge" else []
+        for position, layer in enumerate(layers, 1):
+            layer.stack = (trunk, position)
+            self._mark_merged(layer, shared or self._apply(layer, trunk, method, None))
 
     def merged_pull(
         self, *commits: Files, method: Method = "squash", message: str | None = None, **details: Any
@@ -288,7 +299,7 @@ class Project(Repository):
     def _apply(self, pull: Pull, branch: str, method: Method, message: str | None) -> list[str]:
         pull.method = method
         if method == "rebase":
-            return self.rebase(branch, pull.head_sha)
+            return self.rebase(branch, pull.head_sha, pull.base if pull.stack else None)
         if method == "squash":
             message = message or f"{pull.title} (#{pull.number})"
             return [self.merge(branch, pull.head_sha, message, squash=True, author=pull.author)]

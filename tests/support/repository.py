@@ -168,10 +168,10 @@ class Repository:
         self.branch(branch, commit)
         return commit
 
-    def rebase(self, branch: str, other: str) -> list[str]:
+    def rebase(self, branch: str, other: str, since: str | None = None) -> list[str]:
         """Adds copies of `other`'s commits to a branch, but for merges and empty ones, as GitHub does."""
         tip, copies = self.rev(branch), []
-        for commit in self.log("--no-merges", f"{branch}..{other}"):
+        for commit in self.log("--no-merges", f"{since or branch}..{other}"):
             if commit.tree == self.tree(commit.parents[0]):
                 continue
             # git 2.39 has no --merge-base: a commit with the tip's tree on the pick's parent stands in.

@@ -76,7 +76,10 @@ std::vector<Option> Globals::options() {
           {"--policy", "FILE", "Read this policy, not the default branch's .github/backhaul.yml", &policy},
           {"--repo", "OWNER/NAME", "The repository on the forge, if not the remote's", &repository},
           {"--remote", "NAME", "The git remote, if not origin", &remote},
-          {"--forge", "KIND", "github, or gitea or forgejo, if the remote's URL does not tell", &forge},
+          {"--forge", "KIND",
+           "The kind of server (github, gitea or forgejo), if the remote's URL does not show it", &forge},
+          {"--downstream-repo", "OWNER/NAME", "Backport to the branches of this other repository",
+           &downstream_repo},
           {"--json", "", "Print one JSON object on standard output", &json},
           {"--verbose", "",
            "Show every git call, request and line of step output, and what path rules left out", &verbose}};

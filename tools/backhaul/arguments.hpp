@@ -13,6 +13,7 @@ struct Globals {
   std::string repository;
   std::string remote;
   std::string forge;
+  std::string downstream_repo;
   bool json = false;
   bool verbose = false;
 

@@ -21,7 +21,7 @@ Command bump_command() {
        {"--since", "TAG", "Where the changelog's notes start; by default the previous release",
         &flags->since}},
       [flags](Invocation& invocation) {
-        auto pipeline = invocation.pipeline(flags->apply(invocation));
+        auto pipeline = invocation.pipeline_in_one_repository(flags->apply(invocation));
         return invocation.finish(release::run_bump(pipeline, flags->component, flags->version, flags->since));
       }};
   append(command.options, flags->for_change());

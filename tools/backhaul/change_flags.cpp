@@ -5,7 +5,7 @@
 namespace backhaul::cli {
 
 Option dry_run_flag(bool& target) {
-  return {"--dry-run", "", "Do the work, but move no ref and write nothing to GitHub", &target};
+  return {"--dry-run", "", "Do the work, but change no branch and publish nothing", &target};
 }
 
 Option no_steps_flag(bool& target) {
@@ -13,7 +13,8 @@ Option no_steps_flag(bool& target) {
 }
 
 Option allow_api_removal_flag(bool& target) {
-  return {"--allow-api-removal", "", "Go on although public names disappear", &target};
+  return {"--allow-api-removal", "", "Continue even if the API guard finds that public names were removed",
+          &target};
 }
 
 Strings expand_targets(Invocation& invocation, const Strings& named) {
@@ -30,7 +31,7 @@ Strings expand_targets(Invocation& invocation, const Strings& named) {
     append(matching, policy.active_branches());
     const Glob pattern(name);
     std::erase_if(matching, [&](const std::string& branch) {
-      return !pattern.matches(branch) || branch == policy.source ||
+      return !pattern.matches(branch) || policy.is_source(branch) ||
              policy.branch(branch).state != policy::State::active;
     });
     if (matching.empty()) {

@@ -37,7 +37,7 @@ int run_check_command(Invocation& invocation, const CheckFlags& flags) {
 Command check_command() {
   const auto flags = std::make_shared<CheckFlags>();
   return {"check",
-          "Before a merge: will it backport, is its base right, how does a backport differ",
+          "Check that an open pull request has the right base and can be backported",
           "backhaul check 1111",
           {{"PR", "", "A pull request (123, #123, URL)", &flags->pull, true},
            {"--to", "BRANCH", "Try this branch in place of those of its labels; may be repeated",

@@ -48,6 +48,10 @@ std::string Console::ask(std::string_view question) {
   return answered ? std::string(trim(line.data())) : "";
 }
 
+bool Console::input_has_ended() {
+  return std::feof(stdin) != 0;
+}
+
 void Console::show(const Result& result) {
   const std::string text = report::terminal_report(result, style_);
   if (!shown_.insert(text).second) return;

@@ -31,6 +31,7 @@ public:
   void complain(std::string_view text);
   /// Asks on the terminal. The answer is empty if the input ends.
   std::string ask(std::string_view question);
+  [[nodiscard]] static bool input_has_ended();
   /// Shows a result as text, unless it was shown just so before. With --json, only a failure is shown.
   void show(const Result& result);
   /// Reports an error that ends the run.

@@ -11,17 +11,17 @@ Command cut_command() {
     release::CutRequest request;
   };
   const auto flags = std::make_shared<Flags>();
-  Command command{
-      "cut",
-      "Start a release branch, with its label and its place in the policy",
-      "backhaul cut 13.0.x --from v13.0.0",
-      {{"BRANCH", "", "The new branch", &flags->request.branch, true},
-       {"--from", "COMMIT", "Where it starts; by default the source's tip", &flags->request.from},
-       {"--next", "VERSION", "Also move the source on: minor, major or a version", &flags->request.next}},
-      [flags](Invocation& invocation) {
-        auto pipeline = invocation.pipeline(flags->apply(invocation));
-        return finish(invocation, release::run_cut(pipeline, flags->request));
-      }};
+  Command command{"cut",
+                  "Start a release branch, with its label and its place in the policy",
+                  "backhaul cut 13.0.x --from v13.0.0",
+                  {{"BRANCH", "", "The new branch", &flags->request.branch, true},
+                   {"--from", "COMMIT", "Where it starts; by default the source's tip", &flags->request.from},
+                   {"--next", "VERSION", "Also bump the source branch's version: minor, major or a version",
+                    &flags->request.next}},
+                  [flags](Invocation& invocation) {
+                    auto pipeline = invocation.pipeline_in_one_repository(flags->apply(invocation));
+                    return finish(invocation, release::run_cut(pipeline, flags->request));
+                  }};
   for (const auto& option : flags->for_change()) {
     if (option.name != "--to" && option.name != "--allow-api-removal") command.options.push_back(option);
   }

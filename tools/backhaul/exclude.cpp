@@ -14,7 +14,7 @@ Command exclude_command() {
   const auto flags = std::make_shared<Flags>();
   const auto run = [flags](Invocation& invocation) {
     release::checked_reason(flags->reason);
-    auto pipeline = invocation.pipeline(flags->apply(invocation));
+    auto pipeline = invocation.pipeline_in_one_repository(flags->apply(invocation));
     const Strings& targets = pipeline.options.targets;
     backport::ChangeReader reader(pipeline.clone, pipeline.forge());
     Changes changes = reader.read(flags->changes, targets, pipeline.policy.source);

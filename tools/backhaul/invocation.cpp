@@ -74,7 +74,46 @@ const policy::Policy& Invocation::policy() {
 }
 
 void Invocation::pin_policy(const policy::File& file) {
+  policy::Policy read = backport::read_policy(file, clone().origin());
+  if (!settings_.downstream_repo.empty()) read.downstream_repo = settings_.downstream_repo;
+  if (!read.downstream_repo.empty())
+    read.downstream_repo = switch_to_downstream(read.downstream_repo, read.source);
+  policy_ = std::move(read);
+}
+
+void Invocation::pin_policy_for_steps(const policy::File& file) {
   policy_ = backport::read_policy(file, clone().origin());
+}
+
+std::string Invocation::switch_to_downstream(std::string name, const std::string& source) {
+  git::Origin& origin = clone().origin();
+  const std::string upstream =
+      forge() != nullptr ? forge()->site().repository : forge::url_of(repo(), origin.remote()).repository;
+  if (!contains(name, "/")) name = forge::owner_of(upstream) + "/" + name;
+  if (!policy::is_repository_name(name))
+    throw Error(ErrorKind::usage, "'" + name + "' is not a repository's name",
+                "Give the downstream repository as OWNER/NAME.");
+  if (equal_ignoring_case(name, upstream)) return "";
+  std::string remote = forge::remote_for(repo(), name);
+  if (forge() != nullptr) {
+    forge::Site site = forge()->site();
+    site.repository = name;
+    if (remote.empty()) remote = site.clone_url(name);
+    forge()->set_downstream(forge::connect(site, settings_.environment, console_));
+  } else if (remote.empty()) {
+    throw Error(ErrorKind::usage, "backports go to " + name + ", and this clone has no remote for it",
+                "For --local, add one and fetch it: git remote add --fetch downstream URL");
+  }
+  origin.switch_to_downstream(remote, upstream, source);
+  return name;
+}
+
+backport::Pipeline Invocation::pipeline_in_one_repository(const backport::Options& options) {
+  if (policy().downstream_repo.empty()) return pipeline(options);
+  throw Error(ErrorKind::usage,
+              "this command works within one repository, and backports go to " + policy().downstream_repo,
+              "Edit the policy by hand. To release, run backhaul in a clone of that repository, with a "
+              "policy of its own.");
 }
 
 backport::Pipeline Invocation::pipeline(const backport::Options& options) {

@@ -24,8 +24,13 @@ public:
   const policy::Policy& policy();
   /// Uses the policy that an earlier run read.
   void pin_policy(const policy::File& file);
+  /// The same for a run that needs no branch, and so no downstream repository.
+  void pin_policy_for_steps(const policy::File& file);
 
   backport::Pipeline pipeline(const backport::Options& options);
+  /// For the commands that change the source or its policy together with a release branch. Throws a usage
+  /// error if those are in two repositories.
+  backport::Pipeline pipeline_in_one_repository(const backport::Options& options);
 
   /// Prints results as text or JSON and gives the exit code.
   int finish(const Results& results);
@@ -33,6 +38,8 @@ public:
 private:
   std::string named_forge();
   void connect(const std::string& remote);
+  /// Returns its full name, or nothing if it is this repository.
+  std::string switch_to_downstream(std::string name, const std::string& source);
 
   backport::Settings settings_;
   Console& console_;

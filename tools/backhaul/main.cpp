@@ -15,8 +15,13 @@ int run_command_line(const Strings& arguments, const Environment& environment, C
   const Command* command = parse_arguments(arguments, globals, commands, console);
   if (command == nullptr) return 0;
   console.configure(globals.json, globals.verbose);
-  Invocation invocation({globals.directory, globals.policy, globals.repository, globals.remote, globals.forge,
-                         false, environment},
+  Invocation invocation({.directory = globals.directory,
+                         .policy_file = globals.policy,
+                         .repository = globals.repository,
+                         .remote = globals.remote,
+                         .forge = globals.forge,
+                         .environment = environment,
+                         .downstream_repo = globals.downstream_repo},
                         console);
   return command->run(invocation);
 }
@@ -34,7 +39,7 @@ int run_program(const Strings& arguments) {
     console.fail(error);
     return exit_code(error.kind());
   } catch (const Interrupted& interrupt) {
-    console.note("interrupted; the same command carries on from here");
+    console.note("interrupted; run the same command again to finish");
     // Dying of the signal tells a calling shell to stop too.
     std::signal(interrupt.signal, SIG_DFL);
     std::raise(interrupt.signal);

@@ -58,7 +58,7 @@ std::string man_page() {
   return text +
          ".SH EXIT STATUS\n.TP\n0\nDone, or nothing to do.\n"
          ".TP\n1\nNeeds a person: a conflict, a failed step or check, a refusal.\n"
-         ".TP\n2\nBad arguments or policy.\n.TP\n3\ngit, the network or GitHub failed.\n"
+         ".TP\n2\nBad arguments or policy.\n.TP\n3\ngit, the network, the forge or this machine failed.\n"
          ".SH ENVIRONMENT\n.TP\nGH_TOKEN, GITHUB_TOKEN\nThe GitHub token; otherwise that of gh.\n"
          ".TP\nGITHUB_REPOSITORY, GITHUB_API_URL\nThe repository and API, if not the remote's.\n"
          ".TP\nNO_COLOR\nTurns colour off.\n"

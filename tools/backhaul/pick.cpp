@@ -37,6 +37,7 @@ Results pick_pending(Invocation& invocation, const PickFlags& flags, backport::O
   }
   if (flags.local) throw Error(ErrorKind::usage, "--local cannot see labels", "Run --pending without it.");
   options.queued = !flags.roll_up;
+  options.repair = options.repair && !flags.roll_up;
   options.refresh = options.refresh || flags.roll_up;
   options.pause = backport::Pause::never;
   auto pipeline = invocation.pipeline(options);
@@ -117,7 +118,8 @@ Command pick_command() {
   append(command.options, flags->for_change());
   append(
       command.options,
-      {{"--pending", "", "Backport all that is labelled and still owed, in landing order", &flags->pending},
+      {{"--pending", "", "Backport every labelled pull request that is still owed, oldest first",
+        &flags->pending},
        {"--roll-up", "", "With --pending: one pull request for each target, with all that applies and passes",
         &flags->roll_up},
        {"--with-prerequisites", "", "On a conflict, also backport the earlier changes that it needs",

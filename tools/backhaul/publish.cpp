@@ -29,6 +29,8 @@ Results publish_branch(Invocation& invocation, const PublishFlags& flags) {
                 "Run `backhaul publish BRANCH`, or `backhaul publish --hand-off DIR --results DIR`.");
   }
   const backport::LocalBackport local = backport::load_local_backport(invocation.repo(), flags.branch);
+  if (invocation.settings().downstream_repo.empty())
+    invocation.settings().downstream_repo = local.state.settings.downstream_repo;
   backport::Options options = local.state.options;
   options.dry_run = flags.dry_run;
   auto pipeline = invocation.pipeline(options);

@@ -13,7 +13,7 @@ Command release_command() {
   release::ReleaseRequest& request = flags->request;
   return {
       "release",
-      "Check the gate, test, tag, and draft a GitHub release",
+      "Check that nothing is owed, then test, tag and draft a release",
       "backhaul release cuda-bindings patch --to 12.9.x",
       {{"COMPONENT", "", "One of the policy's components", &request.component, true},
        {"VERSION", "", "For a version that comes from tags: patch, minor, major or a version",
@@ -27,7 +27,7 @@ Command release_command() {
        {"--no-steps", "", "Skip the verify steps", &flags->options.no_steps},
        flags->install_toolkit()},
       [flags](Invocation& invocation) {
-        auto pipeline = invocation.pipeline(flags->apply(invocation));
+        auto pipeline = invocation.pipeline_in_one_repository(flags->apply(invocation));
         const auto release = release::run_release(pipeline, flags->request);
         Console& console = invocation.console();
         const std::string text = report::terminal_report(release, console.style());

@@ -16,7 +16,7 @@ Command retire_command() {
                   "backhaul retire 11.8.x",
                   {{"BRANCH", "", "The release branch", &flags->branch, true}},
                   [flags](Invocation& invocation) {
-                    auto pipeline = invocation.pipeline(flags->apply(invocation));
+                    auto pipeline = invocation.pipeline_in_one_repository(flags->apply(invocation));
                     return finish(invocation, release::run_retire(pipeline, flags->branch));
                   }};
   for (const auto& option : flags->for_change()) {

@@ -46,7 +46,7 @@ Command status_command() {
   };
   const auto flags = std::make_shared<Flags>();
   return {"status",
-          "Show what each release branch has, has open and is owed",
+          "Show which changes each release branch has, and which it still needs",
           "backhaul status 12.9.x --check",
           {{"BRANCH", "", "The branches to look at; by default the policy's", &flags->branches},
            {"--all", "", "List every change, not only those that need someone", &flags->all},

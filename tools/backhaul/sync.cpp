@@ -10,13 +10,12 @@ Command sync_command() {
     bool check = false;
   };
   const auto flags = std::make_shared<Flags>();
-  Command command{"sync", "Bring a branch's `sync` paths level with the source", "backhaul sync --to 12.9.x",
+  Command command{"sync", "Copy a branch's `sync` paths from the source branch", "backhaul sync --to 12.9.x",
                   flags->for_change(), [flags](Invocation& invocation) {
-                    auto pipeline = invocation.pipeline(flags->apply(invocation));
+                    auto pipeline = invocation.pipeline_in_one_repository(flags->apply(invocation));
                     return invocation.finish(release::run_sync(pipeline, flags->check));
                   }};
-  command.options.push_back(
-      {"--check", "", "Change nothing, and exit 1 if they have drifted", &flags->check});
+  command.options.push_back({"--check", "", "Change nothing, and exit 1 if they differ", &flags->check});
   return command;
 }
 

@@ -2,6 +2,7 @@
 #include "backport/verify.hpp"
 #include "backport/handed_inputs.hpp"
 #include "backport/plan.hpp"
+#include "backport/policy_file.hpp"
 #include "change_flags.hpp"
 #include "commands.hpp"
 #include "git/checkout.hpp"
@@ -30,9 +31,11 @@ int verify_handed(Invocation& invocation, const backport::Options& options,
     git::Repository::create(settings.directory, settings.environment);
   }
   if (fs::exists(inputs))
-    git::import_build_inputs({settings.directory, settings.environment, invocation.console()}, inputs);
+    git::import_build_inputs({settings.directory, settings.environment, invocation.console()}, inputs,
+                             settings.users_clone);
   Invocation offline(settings, invocation.console());
-  if (settings.policy_file.empty()) offline.pin_policy(hand_off.policy);
+  offline.pin_policy_for_steps(
+      settings.policy_file.empty() ? hand_off.policy : backport::find_policy(settings, offline.clone()));
   auto pipeline = offline.pipeline(options);
   return invocation.finish(backport::verify_hand_off(pipeline, hand_off, request));
 }

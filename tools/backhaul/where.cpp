@@ -29,7 +29,7 @@ Command where_command() {
         Strings branches = flags->branches;
         // People still run the releases of a retired line.
         for (const auto& branch : flags->branches.empty() ? policy.branches : std::vector<policy::Branch>()) {
-          if (branch.name != policy.source && clone.origin().tip(branch.name))
+          if (!policy.is_source(branch.name) && clone.origin().tip(branch.name))
             branches.push_back(branch.name);
         }
         if (branches.empty()) {

@@ -53,6 +53,10 @@ bool GitHub::is_by_insider(const Json& json) {
 PullRequest GitHub::read_pull(const Json& json) {
   PullRequest pull = parse_pull(json);
   pull.by_insider = is_by_insider(json);
+  if (const std::string trunk = field(json, "/stack/base/ref"); !trunk.empty()) {
+    pull.stack_position = field(json, "/stack/position", 1L);
+    if (pull.merged) pull.base = trunk;
+  }
   return pull;
 }
 

@@ -102,6 +102,9 @@ def get_commit(call: Call, name: str) -> Json:
 @route("GET", "~/commits/{name}/pulls")
 def list_pulls_of_commit(call: Call, name: str) -> Response:
     project, commit = call.project, call.commit(name)
+    if project.lagging_lookups:
+        project.lagging_lookups -= 1
+        return call.page([], lambda pull: shapes.pull(project, pull))
 
     def brought(pull: Pull) -> bool:
         """An open pull request counts once its branch has taken the commit in, even from its base."""

@@ -207,6 +207,8 @@ def pull(project: Project, value: Pull) -> Json:
         "base": _side(project, value.base, value.base_sha),
         "head": _side(value.head_project, value.head, value.head_sha),
         "draft": value.draft,
+        "stack": value.stack
+        and {"base": {"ref": value.stack[0], "sha": value.base_sha}, "position": value.stack[1]},
         "merged_at": value.merged_at,
         # Until it is merged, GitHub names a throwaway test merge here.
         "merge_commit_sha": value.merge_commit if value.merged else value.head_sha[::-1],

@@ -39,6 +39,7 @@ std::string heading_of(const Section& section) {
                                                            {"repair", "Repair"},
                                                            {"toolkits", "Toolkits"},
                                                            {"component", "Components"},
+                                                           {"notes", "Release notes"},
                                                            {"version_file", "Version files"}};
   return headings.at(section.name);
 }

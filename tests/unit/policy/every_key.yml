@@ -1,6 +1,7 @@
 # Every key, none at its default.
 schema: 1
 source: develop
+downstream_repo: acme/widgets-lts
 label_pattern: '^to: (\w+)/(.+)$'
 label_branch: $1/$2
 signoff: true

@@ -1,0 +1,204 @@
+#include "backlog/triage.hpp"
+
+#include <fmt/format.h>
+
+#include "backport/pause.hpp"
+#include "backport/plan.hpp"
+#include "change_flags.hpp"
+#include "commands.hpp"
+#include "outcomes.hpp"
+#include "release/exclude.hpp"
+#include "report/escape.hpp"
+#include "report/summary.hpp"
+
+namespace backhaul::cli {
+namespace {
+
+struct TriageFlags {
+  std::string branch;
+  bool unlabelled = false;
+  bool dry_run = false;
+  bool no_steps = false;
+};
+
+/// Goes through one branch's changes with a person.
+class Triage {
+public:
+  Triage(Invocation& invocation, const TriageFlags& flags, const std::string& branch, Results& results)
+      : invocation_(invocation),
+        options_{.targets = {branch}, .dry_run = flags.dry_run, .no_steps = flags.no_steps, .repair = false},
+        branch_(branch),
+        results_(results) {}
+
+  /// Returns false if the person quit.
+  bool run(bool unlabelled) {
+    auto decisions = backlog::decisions_for(invocation_.clone(), invocation_.policy(), invocation_.forge(),
+                                            branch_, unlabelled);
+    std::erase_if(decisions, [&](const backlog::Decision& one) { return is_paused(one.change); });
+    if (decisions.empty()) console_.note(fmt::format("nothing is left to decide for {}", branch_));
+    for (size_t at = 0; at < decisions.size(); ++at) {
+      const backlog::Decision& one = decisions[at];
+      if (was_taken(one.change)) continue;
+      const std::string heading =
+          fmt::format("[{} of {}] {} {}", at + 1, decisions.size(), one.change.reference(), one.change.title);
+      console_.print(fmt::format("\n{}, by {}\n", console_.style().bold(report::one_line(heading)),
+                                 report::one_line(fmt::format("{} ({})", one.author, one.why_listed))));
+      try {
+        if (!decide(one.change)) return false;
+      } catch (const Error& error) {
+        if (error.kind() != ErrorKind::refused) throw;
+        console_.fail(error);
+      }
+    }
+    return true;
+  }
+
+private:
+  bool is_paused(const Change& change) {
+    const auto pauses = backport::list_pauses(invocation_.repo());
+    return std::any_of(pauses.begin(), pauses.end(), [&](const backport::PauseFolder& folder) {
+      if (!fs::exists(folder.state())) return false;
+      const backport::Plan plan = backport::load_paused(folder.state()).plan;
+      return plan.target == branch_ && holds(plan.sources, change);
+    });
+  }
+
+  /// Whether an earlier answer took it along as a prerequisite.
+  [[nodiscard]] bool was_taken(const Change& change) const {
+    return std::any_of(results_.begin(), results_.end(), [&](const Result& result) {
+      return result.target == branch_ && result.can_proceed() && holds(result.sources, change);
+    });
+  }
+
+  static bool holds(const Changes& changes, const Change& change) {
+    return std::any_of(changes.begin(), changes.end(), [&](const Change& other) {
+      return (change.pr && other.pr == change.pr) || has(other.commits, change.commits.back());
+    });
+  }
+
+  bool decide(const Change& listed) {
+    backport::ChangeReader reader(invocation_.clone(), invocation_.forge());
+    const bool is_pull = listed.pr && invocation_.forge()->find_pull(*listed.pr);
+    const Changes changes =
+        reader.read({is_pull ? listed.reference() : listed.commits.back().hex()}, {branch_});
+    Result trial = invocation_.pipeline(options_).try_out(plan(changes));
+    trial.reproduce.clear();
+    console_.print(report::terminal_report(trial, console_.style()));
+
+    const Strings answers = answers_for(trial);
+    Strings letters;
+    for (const auto& answer : answers) letters.push_back(answer.substr(0, 1));
+    const std::string question =
+        fmt::format("{} or {}? [{}] ", join({answers.begin(), answers.end() - 1}, ", "), answers.back(),
+                    join(letters, "/"));
+    while (true) {
+      const std::string typed = lower(console_.ask(question));
+      if (typed.empty() && Console::input_has_ended()) return false;
+      if (!has(letters, typed) && !has(answers, typed)) continue;
+      if (typed[0] == 'q') return false;
+      if (act(typed[0], changes)) return true;
+    }
+  }
+
+  Strings answers_for(const Result& trial) {
+    Strings answers{trial.status == Status::conflict ? "settle" : "pick"};
+    if (!invocation_.policy().repair.command.empty() && !options_.no_steps) answers.emplace_back("repair");
+    if (!trial.prerequisites.empty()) answers.emplace_back("with prerequisites");
+    append(answers, {"diff", "exclude", "next", "quit"});
+    return answers;
+  }
+
+  /// Returns whether that ends the question.
+  bool act(char answer, const Changes& changes) {
+    if (answer == 'd') {
+      show_diff(changes);
+      return false;
+    }
+    if (answer == 'e') return exclude(changes);
+    if (answer != 'n' && pick(answer, changes)) return true;
+    if (answer == 'n' && !options_.dry_run) backlog::put_off(invocation_.repo(), branch_, changes.at(0));
+    return answer == 'n';
+  }
+
+  /// Returns false if it failed, and so leaves something to decide.
+  bool pick(char answer, const Changes& changes) {
+    backport::Options options = options_;
+    options.repair = answer == 'r';
+    options.pause = answer == 's' ? backport::Pause::always : backport::Pause::never;
+    if (answer == 'w') options.prerequisites = backport::Prerequisites::include;
+    const Result result = invocation_.pipeline(options).run({backport::start(plan(changes))}).at(0);
+    console_.print(report::terminal_report(result, console_.style()));
+    if (result.needs_person() && result.worktree.empty() && !result.pull_request) return false;
+    results_.push_back(result);
+    return true;
+  }
+
+  bool exclude(const Changes& changes) {
+    const std::string reason = console_.ask("Why does the branch do without it? (nothing to go back) ");
+    if (reason.empty()) return false;
+    auto pipeline = invocation_.pipeline_in_one_repository(options_);
+    const Result result = release::run_exclude(pipeline, changes, reason).at(0);
+    const std::string purpose = fmt::format("exclude {} from {}", changes.at(0).reference(), branch_);
+    return finish(invocation_, {report::proposal_outcome(result, purpose, options_.dry_run)}) == 0;
+  }
+
+  void show_diff(const Changes& changes) {
+    for (const auto& commit : commits_of(changes)) {
+      console_.print(report::log_safe(invocation_.repo().run(
+          {{"show", "--no-color", "--no-ext-diff", "--first-parent", "--stat", "--patch", commit.hex()}})));
+    }
+  }
+
+  backport::Plan plan(const Changes& changes) {
+    return backport::plan_backport(invocation_.clone().origin(), invocation_.policy(), {branch_}, changes);
+  }
+
+  Invocation& invocation_;
+  Console& console_ = invocation_.console();
+  backport::Options options_;
+  std::string branch_;
+  Results& results_;
+};
+
+void list_paused(Invocation& invocation) {
+  for (const auto& folder : backport::list_pauses(invocation.repo())) {
+    invocation.console().print(
+        report::one_line(fmt::format("paused: settle it in {}, then run `backhaul continue {}`",
+                                     folder.worktree().string(), shell_quote(folder.branch()))) +
+        "\n");
+  }
+}
+
+int run_triage(Invocation& invocation, const TriageFlags& flags) {
+  if (!Console::is_interactive() || invocation.console().wants_json()) {
+    throw Error(ErrorKind::usage, "`triage` asks questions, so it needs a terminal and has no JSON",
+                "In a script, use `backhaul status --json`, `pick` and `exclude`.");
+  }
+  const Strings named = flags.branch.empty() ? Strings() : expand_targets(invocation, {flags.branch});
+  const Strings branches = backport::chosen_targets(invocation.clone().origin(), invocation.policy(), named);
+  list_paused(invocation);
+  Results results;
+  for (const auto& branch : branches) {
+    if (!Triage(invocation, flags, branch, results).run(flags.unlabelled)) break;
+  }
+  if (!results.empty()) invocation.console().print(report::terminal_summary(results));
+  return 0;
+}
+
+}  // namespace
+
+Command triage_command() {
+  const auto flags = std::make_shared<TriageFlags>();
+  return {
+      "triage",
+      "Go through what a branch is owed, and pick, settle, repair, skip or exclude each change",
+      "backhaul triage 12.9.x",
+      {{"BRANCH", "", "The branch, or a pattern; every active one if there is none", &flags->branch},
+       {"--unlabelled", "", "Also offer unlabelled changes that look like fixes to code that the branch has",
+        &flags->unlabelled},
+       dry_run_flag(flags->dry_run),
+       no_steps_flag(flags->no_steps)},
+      [flags](Invocation& invocation) { return run_triage(invocation, *flags); }};
+}
+
+}  // namespace backhaul::cli

@@ -22,6 +22,8 @@ history::Trial try_pick(git::Clone& clone, const policy::Policy& policy, const s
   const pick::Attempt attempt = pick::apply_commit(context, objects.commit(commit), tree);
   history::Trial trial;
   for (const auto& conflict : attempt.conflicts) trial.conflicts.push_back(conflict.path);
+  trial.changed = objects.changed_paths(tree, attempt.tree);
+  std::erase_if(trial.changed, [&](const std::string& path) { return has(trial.conflicts, path); });
   if (!trial.conflicts.empty()) return trial;
   const pick::Composition composition{
       .head = attempt.tree == tree ? onto : objects.write_carrier(attempt.tree, {onto}, "trial"),

@@ -16,13 +16,13 @@ public:
   /// fetches works with a remote that is on no forge.
   using ForgeSource = std::function<forge::Forge*()>;
 
-  Pipeline(git::Clone& clone, const policy::Policy& policy, ForgeSource forge, Settings settings,
-           Options options)
-      : clone(clone),
-        policy(policy),
-        forge(std::move(forge)),
-        settings(std::move(settings)),
-        options(std::move(options)) {}
+  Pipeline(git::Clone& user_clone, const policy::Policy& branch_policy, ForgeSource forge_source,
+           Settings run_settings, Options run_options)
+      : clone(user_clone),
+        policy(branch_policy),
+        forge(std::move(forge_source)),
+        settings(std::move(run_settings)),
+        options(std::move(run_options)) {}
 
   /// Takes each to its end: published, paused or written to the hand-off.
   Results run(Backports backports);

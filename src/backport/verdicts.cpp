@@ -79,8 +79,10 @@ Result with_verdicts(history::BranchHistory& history, Result result, const std::
       result.is_empty = result.is_empty && status.left_out == Reason::empty;
       const bool is_partial =
           !status.backports.empty() && status.state != history::State::backported && !status.incidental;
-      if (is_partial || status.left_out == Reason::empty ||
-          (changes_nothing && status.left_out == Reason::nothing_to_revert)) {
+      const bool is_unwanted =
+          status.left_out == Reason::nothing_to_revert || status.left_out == Reason::policy;
+      if (is_partial || status.has_merged_draft || status.left_out == Reason::empty ||
+          (changes_nothing && is_unwanted)) {
         const std::string lead = is_partial ? fmt::format("{} has a part of ", result.target) : "";
         add_once(result.warnings, lead + explain(change, status));
         if (changes_nothing && status.left_out != Reason::empty) result.status = Status::skipped;

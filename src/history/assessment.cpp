@@ -62,6 +62,10 @@ void Assessment::find_state(size_t at, Owed owed) {
     judge_held(at, match);
   }
   if (status.state == State::backported) return;
+  if (const auto draft = records_.merged_drafts.find(at); draft != records_.merged_drafts.end()) {
+    status.has_merged_draft = true;
+    say(at, draft->second);
+  }
   if (const auto open = records_.open_backports.find(at); open != records_.open_backports.end()) {
     status.state = State::open;
     status.open_pull = open->second;
@@ -93,6 +97,26 @@ bool Assessment::is_shaped_by_rules(const Landing& landing) const {
   return landing.skipped || std::any_of(landing.edits.begin(), landing.edits.end(), is_shaped);
 }
 
+/// Shared lines are only a guess: they may stand in another function, and any rewrite removes the same old
+/// ones. These are the files in which a pick, right after the last holder, does not bear the guess out.
+Strings Assessment::find_unconfirmed(const Landing& landing, const Match& match) const {
+  const size_t last = *std::max_element(match.holders.begin(), match.holders.end());
+  const auto trial = try_pick_(landing.id(), branch_[last].id());
+  if (!trial) return {};
+  Strings paths = trial->changed;
+  for (const auto& edit : landing.edits) {
+    if (match.link != Link::patch && !edit.adds_lines() && has(trial->conflicts, edit.path))
+      paths.push_back(edit.path);
+  }
+  return paths;
+}
+
+bool Assessment::is_there_anyway(size_t at) {
+  if (!matcher_.is_there_anyway(at)) return false;
+  const auto trial = try_pick_(source_[at].id(), comparison_.tip);
+  return !trial || trial->changed.empty();
+}
+
 void Assessment::judge_held(size_t at, const Match& match) {
   const Landing& landing = source_[at];
   ChangeStatus& status = statuses_[at];
@@ -109,13 +133,15 @@ void Assessment::judge_held(size_t at, const Match& match) {
   // Lines alone cannot tell what path rules leave of a change, so a pick is tried.
   const auto is_ruled = [&](const std::string& path) { return may_drop_lines(comparison_.branch, path); };
   const bool rules_explain_it = std::all_of(match.incomplete.begin(), match.incomplete.end(), is_ruled);
-  bool is_whole = match.incomplete.empty();
+  const Strings incomplete =
+      match.incomplete.empty() && !match.is_declared ? find_unconfirmed(landing, match) : match.incomplete;
+  bool is_whole = incomplete.empty();
   if (!is_whole && (status.requested || (rules_explain_it && !status.incidental))) {
     const auto rest = try_pick_(landing.id(), comparison_.tip);
     is_whole = rest && rest->changes_nothing;
     if (rest) status.conflicts = rest->conflicts;
   }
-  if (!is_whole) say(at, "incomplete in " + summarise(match.incomplete, 2));
+  if (!is_whole) say(at, "incomplete in " + summarise(incomplete, 2));
   const git::Commit first = comparison_.repo.objects().commit(
       branch_[*std::min_element(match.holders.begin(), match.holders.end())].id());
   const bool is_pick = !is_or_merges(branch_[match.holders[0]], landing) && !first.parents.empty();
@@ -134,7 +160,7 @@ void Assessment::judge_missing(size_t at, const Match& match, Owed owed) {
   const std::string& branch = comparison_.branch.name;
   ChangeStatus& status = statuses_[at];
   const bool is_moot = landing.edits.empty() || is_withdrawn(at) || has_nothing_to_revert(at);
-  if (status.requested && !is_moot && !match.reverted_by && matcher_.is_there_anyway(at)) {
+  if (status.requested && !is_moot && !match.reverted_by && is_there_anyway(at)) {
     status.state = State::backported;
     return say(at, fmt::format("the files on {} already have this change", branch));
   }

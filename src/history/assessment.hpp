@@ -10,6 +10,7 @@ inline constexpr const char* it_is_empty = "it is empty: it changes no file";
 /// What a pick of one commit would do.
 struct Trial {
   Strings conflicts;
+  Strings changed;  ///< The other files that it would change.
   bool changes_nothing = false;
   bool is_ruled_out = false;     ///< Path rules drop something from each of its files.
   bool drops_substance = false;  ///< A path rule or merge driver leaves out what matters of it.
@@ -41,6 +42,8 @@ private:
   void find_request(size_t at);
   void find_state(size_t at, Owed owed);
   void judge_held(size_t at, const Match& match);
+  [[nodiscard]] Strings find_unconfirmed(const Landing& landing, const Match& match) const;
+  bool is_there_anyway(size_t at);
   void judge_missing(size_t at, const Match& match, Owed owed);
   void try_owed(size_t at);
   void note_follow_ups(size_t at);

@@ -83,14 +83,15 @@ void BranchHistory::read_all(Gaps gaps, RecordReader::Unnamed unnamed) {
 }
 
 void BranchHistory::read_some(const std::set<size_t>& changes) {
-  if (std::includes(read_for_.begin(), read_for_.end(), changes.begin(), changes.end())) return;
   Divergence& both = *divergence_;
-  both.read_for(changes);
+  const bool is_read = std::includes(read_for_.begin(), read_for_.end(), changes.begin(), changes.end());
+  if (!is_read) both.read_for(changes);
   const std::set<size_t> related = both.with_related(changes);
   const auto lands_again = [&](size_t at) { return both.source.landings[at].relands.has_value(); };
   // Each of these costs requests, so it is asked only where it can matter.
   if (reader_ && std::any_of(related.begin(), related.end(), lands_again))
-    reader_->read_labels(both.source, RecordReader::Unnamed::leave, records_);
+    reader_->read_labels(both.source, RecordReader::Unnamed::ask, records_);
+  if (is_read) return;
   if (reader_ && !both.branch.landings.empty()) reader_->read_closed_backports(both.source, records_);
   matcher_.emplace(comparison_, both, records_.merged_backports);
   read_for_.insert(changes.begin(), changes.end());

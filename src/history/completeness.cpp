@@ -83,11 +83,10 @@ bool Matcher::is_complete(const FileEdit& edit, const Match& match) {
   if (branch_tip_.is_unmoved(edit)) return false;
   const auto there = branch_tip_.file(edit);
   if (there == edit.after || (there && there == source_tip_.file(edit))) return true;
-  const bool claimed = match.link != Link::lines;
-  if (claimed && !there && edit.before) return true;
+  if (match.is_declared && !there && edit.before) return true;
   size_t allowed = may_differ && !match.holders.empty() ? edit.lines.size() / 4 : 0;
   // Lines written in their place adapt a change; with none, a part was left out.
-  if (claimed) allowed = std::max(allowed, adapted_lines(edit, match.holders) * 3 / 2);
+  if (match.is_declared) allowed = std::max(allowed, adapted_lines(edit, match.holders) * 3 / 2);
   // Counting copies reads the whole file again, so it comes last.
   return count_missing(edit, match.holders, Copies::any) <= allowed &&
          count_missing(edit, match.holders, Copies::every) <= allowed;
@@ -98,9 +97,8 @@ bool Matcher::is_there_anyway(size_t change) {
   divergence_.read_rest(wanted);
   const auto is_there = [&](const FileEdit& edit) {
     // That a removed line is absent proves nothing: the branch may spell it differently.
-    const bool shows =
-        branch_tip_.file(edit) == edit.after || branch_tip_.file(edit) == source_tip_.file(edit) ||
-        std::any_of(edit.lines.begin(), edit.lines.end(), [](const Line& line) { return line.is_added(); });
+    const bool shows = branch_tip_.file(edit) == edit.after ||
+                       branch_tip_.file(edit) == source_tip_.file(edit) || edit.adds_lines();
     return shows && is_complete(edit, {});
   };
   return !wanted.edits.empty() && std::all_of(wanted.edits.begin(), wanted.edits.end(), is_there);

@@ -20,6 +20,16 @@ bool edits_any(const Landing& landing, const std::set<std::string>& names) {
                      [&](const FileEdit& edit) { return names.contains(edit.name); });
 }
 
+/// A plain cherry-pick keeps the subject `Title (#2)`, whose number is then not the backport's.
+void drop_copied_numbers(History& branch, const History& source) {
+  for (auto& landing : branch.landings) {
+    const auto original = landing.change.pr ? source.find_pull(*landing.change.pr) : std::nullopt;
+    if (original && !source.find_commit(landing.id().hex()) &&
+        !has(origins_in(source.landings[*original].message), landing.id()))
+      landing.change.pr.reset();
+  }
+}
+
 }  // namespace
 
 Divergence::Divergence(const Comparison& comparison, History source_history, History branch_history)
@@ -28,6 +38,7 @@ Divergence::Divergence(const Comparison& comparison, History source_history, His
       comparison_(comparison),
       names_(comparison),
       reader_(comparison.repo, comparison.branch) {
+  drop_copied_numbers(branch, source);
   list_files(source, true);
   list_files(branch, false);
   source.link_reverts();

@@ -141,8 +141,8 @@ void Glance::fetch_newer(const Change& change, const git::Oids& tips) {
 }
 
 bool Glance::branch_may_have(const Change& change) {
-  const auto known = on_branch_.find(change.commits);
-  return known != on_branch_.end() ? known->second : on_branch_[change.commits] = look_at_branch(change);
+  if (!on_branch_.contains(change.commits)) on_branch_.emplace(change.commits, look_at_branch(change));
+  return on_branch_.at(change.commits);
 }
 
 bool Glance::look_at_branch(const Change& change) {
@@ -159,9 +159,9 @@ bool Glance::look_at_branch(const Change& change) {
 }
 
 bool Glance::source_may_revise(const Change& change, const git::Oid& source_tip) {
-  const auto known = on_source_.find(change.commits);
-  return known != on_source_.end() ? known->second
-                                   : on_source_[change.commits] = look_at_source(change, source_tip);
+  if (!on_source_.contains(change.commits))
+    on_source_.emplace(change.commits, look_at_source(change, source_tip));
+  return on_source_.at(change.commits);
 }
 
 bool Glance::look_at_source(const Change& change, const git::Oid& source_tip) {

@@ -17,6 +17,10 @@ struct FileEdit {
   std::string moved_from;  ///< Empty unless a new name is all that the file gets.
   bool is_read = false;    ///< Until then it has no lines.
   Lines lines;
+
+  [[nodiscard]] bool adds_lines() const {
+    return std::any_of(lines.begin(), lines.end(), [](const Line& line) { return line.is_added(); });
+  }
 };
 
 /// One commit of a branch's first-parent line. A merge stands for all that it brought in.

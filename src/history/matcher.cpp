@@ -226,6 +226,19 @@ std::optional<Link> Matcher::link_so_far(size_t change, size_t holder, const Ove
   return all_of_it || made_of_it || much_of_it ? std::optional(Link::lines) : std::nullopt;
 }
 
+/// Whether a re-land has lines that its first version did not, and the holder has none of them.
+bool Matcher::lacks_amendment(const Landing& amended, const Landing& first, size_t holder) const {
+  std::set<Hash> amendment;
+  for (const auto& edit : amended.edits) {
+    for (const auto& line : edit.lines) amendment.insert(line.key);
+  }
+  for (const auto& edit : first.edits) {
+    for (const auto& line : edit.lines) amendment.erase(line.key);
+  }
+  return !amendment.empty() && std::none_of(amendment.begin(), amendment.end(),
+                                            [&](Hash key) { return times_made(key, {holder}) > 0; });
+}
+
 /// A change and its amended re-land share most lines, but the backport of one is not that of the other.
 bool Matcher::holds_other_version(size_t change, size_t holder) const {
   const auto is_certain = [&](size_t other) {
@@ -234,7 +247,8 @@ bool Matcher::holds_other_version(size_t change, size_t holder) const {
   };
   if (is_certain(change)) return false;
   if (const auto first = source_[change].relands) {
-    if (is_certain(first_landing(*first))) return true;
+    if (is_certain(first_landing(*first)) || lacks_amendment(source_[change], source_[*first], holder))
+      return true;
   }
   for (size_t later = change + 1; source_[change].reverted_by && later < source_.size(); ++later) {
     const auto first = source_[later].relands;
@@ -271,6 +285,9 @@ Match Matcher::match(size_t change) {
   for (const auto& one : ranked) match.holders.push_back(std::get<2>(one));
   if (!ranked.empty()) {
     match.link = std::get<0>(ranked[0]);
+    match.is_declared =
+        match.link == Link::citation ||
+        (match.link != Link::lines && calls_itself_a_backport(wanted, branch_[match.holders[0]]));
     if (count_shared(wanted, match.holders) < wanted.size) append(match.holders, minor);
     match.shared = count_shared(wanted, match.holders);
     note_undoing(change, match);

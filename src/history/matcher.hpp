@@ -24,6 +24,9 @@ enum class Link {
 struct Match {
   std::vector<size_t> holders;  ///< The best first. Empty if nothing on the branch brought it.
   Link link = Link::lines;
+  /// Whether the best holder cites the change or calls itself its backport. Only then is it believed to have
+  /// adapted the change, and not to be other work on the same lines.
+  bool is_declared = false;
   size_t shared = 0;   ///< How many of its distinct lines the holders changed too.
   Strings incomplete;  ///< The files in which some of it is missing.
   std::optional<size_t> reverted_by;
@@ -63,6 +66,7 @@ private:
   void add_claim(size_t change, size_t holder, Link link);
   void read_claims();
   void read_citations(const std::vector<MergedBackport>& merged);
+  [[nodiscard]] bool lacks_amendment(const Landing& amended, const Landing& first, size_t holder) const;
   [[nodiscard]] bool holds_other_version(size_t change, size_t holder) const;
   Match match(size_t change);
   std::optional<Link> link_so_far(size_t change, size_t holder, const Overlap& overlap);

@@ -31,6 +31,18 @@ std::set<size_t> backported_by(const History& source, const PullRequest& pull) {
   return found;
 }
 
+/// The commits that a conflict draft lacks, by landing.
+using Unpicked = std::map<size_t, Strings>;
+
+Unpicked unpicked_by(const History& source, const Marker& marker) {
+  Unpicked found;
+  for (const auto& id : marker.unpicked) {
+    const auto landing = git::Oid::is_valid(id) ? source.find_commit(id) : std::nullopt;
+    if (landing) found[*landing].push_back(id);
+  }
+  return found;
+}
+
 }  // namespace
 
 std::string label_for_branch(const Comparison& comparison, const Strings& labels) {
@@ -93,7 +105,7 @@ std::set<size_t> RecordReader::ask_for_landings(const History& source, long numb
   const auto last = pull.merge_commit.empty() ? std::nullopt : source.find_commit(pull.merge_commit);
   if (!last) {
     if (pull.base != comparison_.source && pull.base != comparison_.branch.name) {
-      records.warnings.push_back(fmt::format("#{} was merged into {} and not {}, so it is not listed", number,
+      records.warnings.push_back(fmt::format("#{} went into {} and not {}, so it is not looked for", number,
                                              pull.base, comparison_.source));
     }
     return {};
@@ -173,7 +185,12 @@ void RecordReader::read_closed_backports(const History& source, Records& records
     std::set<size_t> changes = backported_by(source, pull);
     if (git::Oid::is_valid(pull.merge_commit))
       records.merged_backports.push_back({pull.merge_commit, changes});
-    if (!read_marker(pull.body)) changes.merge(landings_of_pulls(source, claimed_pulls(pull)));
+    const auto marker = read_marker(pull.body);
+    if (!marker) changes.merge(landings_of_pulls(source, claimed_pulls(pull)));
+    for (const auto& [at, commits] : marker&& pull.merged ? unpicked_by(source, *marker) : Unpicked()) {
+      records.merged_drafts.emplace(at, fmt::format("its backport #{} is merged, but was opened without {}",
+                                                    pull.number, summarise(commits)));
+    }
     for (const size_t at : changes) {
       records.closed_backports.emplace(
           at, pull.merged ? fmt::format("#{} is merged and says that it backports it", pull.number)

@@ -20,6 +20,8 @@ struct Records {
   std::map<size_t, std::string> labels;
   std::map<size_t, long> open_backports;
   std::map<size_t, std::string> closed_backports;  ///< What became of the last one, in words.
+  std::map<size_t, std::string>
+      merged_drafts;  ///< Which commits a conflict draft was merged without, in words.
   std::vector<MergedBackport> merged_backports;
   Strings warnings;
 };

@@ -37,8 +37,13 @@ void Assessment::find_request(size_t at) {
     }
     if (landing.reverts_older && matcher_.has_code_of(at))
       why = fmt::format("it reverts a change that {} has had since it was cut", branch);
-    if (why.empty() && landing.relands && !landing.repeats && statuses_[*landing.relands].requested)
-      why = fmt::format("it lands {} again, which was requested", name_of(*landing.relands));
+    if (const auto first = landing.relands; why.empty() && first && !landing.repeats) {
+      if (statuses_[*first].requested) {
+        why = fmt::format("it lands {} again, which was requested", name_of(*first));
+      } else if (is_held(*first) || matcher_.find(*first).reverted_by) {
+        why = fmt::format("it lands {} again, which was backported to {}", name_of(*first), branch);
+      }
+    }
   }
   if (const auto label = records_.labels.find(at); label != records_.labels.end()) {
     status.label = label->second;

@@ -44,6 +44,7 @@ struct ChangeStatus {
   /// Its backports are really another change's: it shares a few lines with them, or repeats that change.
   bool incidental = false;
   std::optional<long> open_pull;
+  bool has_merged_draft = false;  ///< Its backport stopped at a conflict, and was merged without the rest.
   /// Set if a person closed or reverted its backport, so that it is not made again unless someone asks.
   std::string needs_decision;
   Strings conflicts;  ///< The files in which a pick of it stops today.

@@ -69,8 +69,17 @@ def test_a_fix_its_revert_and_its_reland_are_one_backport(project, backhaul, fil
 
 
 @pytest.mark.parametrize("shape", ["--no-tags", "--depth=1", "--filter=blob:none"])
-@pytest.mark.parametrize("message", ["Fix\n\n(cherry picked from commit {})", "Says nothing"])
-def test_a_backport_in_another_place_is_present(project, backhaul, shape, message):
+@pytest.mark.parametrize(
+    ("message", "picked", "concerns", "state"),
+    [
+        ("Fix\n\n(cherry picked from commit {})", "present", [], "backported"),
+        ("Says nothing", "clean", ["duplicate"], "partial"),
+    ],
+    ids=["cited", "silent"],
+)
+def test_lines_in_another_place_are_present_only_if_cited(
+    project, backhaul, shape, message, picked, concerns, state
+):
     def guarded(after):
         return {
             "a.txt": text(
@@ -83,8 +92,41 @@ def test_a_backport_in_another_place_is_present(project, backhaul, shape, messag
     project.commit("rel", guarded(13), message.format(fix.merge_commit))
     project.commit("rel", {"b.txt": "later\n"})
 
-    assert backhaul(project.clone(shape), "pick", 1).result["status"] == "present"
-    assert states(backhaul, project.clone(shape)) == {1: "backported"}
+    assert states(backhaul, project.clone(shape)) == {1: state}
+    result = backhaul(project.clone(shape), "pick", 1).result
+    assert (result["status"], kinds(result)) == (picked, concerns)
+
+
+@pytest.mark.parametrize("title", ["Check the size", "Something else"])
+def test_the_same_patch_to_another_function_is_not_a_backport(repo, backhaul, title):
+    def driver(checked=None):
+        check = "    if (size > limit)\n        return refuse(dev);\n"
+        return {
+            "a.c": "".join(
+                f"int {name}(dev)\n{{\n    lock(dev);\n{check * (name == checked)}    copy(dev);\n}}\n\n"
+                for name in ("dev_read", "dev_write")
+            )
+        }
+
+    repo.commit("main", driver())
+    repo.branch("rel")
+    repo.commit("rel", driver("dev_read"), title)
+    fix = repo.commit("main", driver("dev_write"), "Check the size (#1)")
+
+    assert states(backhaul, repo, "--local", "--all") == {1: "partial"}
+    head = backhaul(repo, "pick", fix, "--to", "rel", "--local").result["head"]
+    assert repo.read(head, "a.c").count("refuse") == 2
+
+
+def test_a_copied_subject_does_not_give_the_backport_a_number(repo, backhaul):
+    start(repo)
+    fix = repo.commit("main", FIX, "Fix (#2)")
+    backport = repo.commit("rel", FIX, f"Fix (#2)\n\n(cherry picked from commit {fix})")
+
+    [change] = [one for one in status(backhaul, repo, "--local", "--all")["changes"] if one["pr"]]
+    assert change["evidence"] == f"cherry-picked in {backport[:9]}"
+    [place] = backhaul(repo, "where", fix, "rel", "--local").json["branches"]
+    assert place["evidence"] == change["evidence"]
 
 
 def test_an_excluded_change_is_skipped_on_its_event_and_a_concern_by_name(project, backhaul, bot):
@@ -235,7 +277,9 @@ def test_status_puts_blockers_first_folds_the_rest_and_adds_up(project, backhaul
 
     assert "Hard" in lines[2] and "conflicts in c.txt" in lines[2]
     assert not any("Done" in line for line in lines)
-    assert lines[-1].endswith("(4 changes on main since the cut: 2 owed, 1 backported, 1 not requested)")
+    assert lines[-1].endswith(
+        "(4 changes on main since the branch was cut: 2 owed, 1 backported, 1 not requested)"
+    )
     assert [change["conflicts"] for change in status(backhaul, clone, "--state", "owed")["changes"]] == [
         ["c.txt"],
         [],

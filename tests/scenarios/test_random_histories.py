@@ -130,11 +130,7 @@ def test_the_commands_agree_and_the_advice_ends_with_what_was_wanted(project, ba
     clone = project.clone()
 
     def changes(where):
-        return [
-            change
-            for change in backhaul(where, "status", "--all").json["branches"][0]["changes"]
-            if change["pr"]
-        ]
+        return backhaul(where, "status", "--all").json["branches"][0]["changes"]
 
     found = changes(clone)
     assert changes(project.clone("--depth=1")) == found, "a shallow clone"
@@ -149,7 +145,7 @@ def test_the_commands_agree_and_the_advice_ends_with_what_was_wanted(project, ba
         result["sources"][0]["pr"] for result in swept
     }
 
-    for change in story.random.sample(found, 4):
+    for change in story.random.sample([change for change in found if change["pr"]], 4):
         [place] = backhaul(clone, "where", change["pr"]).json["branches"]
         assert place["state"] == change["state"], change
         picked = backhaul(

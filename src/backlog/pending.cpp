@@ -76,8 +76,7 @@ private:
     add_once(served_, target);
     TargetRecords& records = records_of(target);
     const auto is_due = [&] {
-      return !held_up_only ||
-             has(std::vector{Status::waiting, Status::conflict}, said_about(source, target).status);
+      return !held_up_only || has({Status::waiting, Status::conflict}, said_about(source, target).status);
     };
     const auto open = records.open.find(source.pull.number);
     if (open == records.open.end())

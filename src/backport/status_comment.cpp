@@ -48,7 +48,7 @@ bool write_sections(forge::Forge& forge, long number, const std::map<std::string
   auto sections = read_sections(own);
   for (const auto& [target, update] : updates) {
     const bool is_news =
-        !has(std::array{Status::present, Status::skipped, Status::waiting, Status::open}, update.status);
+        !has({Status::present, Status::skipped, Status::waiting, Status::open}, update.status);
     if (is_news || !sections[target].links_backport) sections[target] = update;
   }
   const std::string body = comment_text(sections, forge.capabilities().max_body);

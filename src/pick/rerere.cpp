@@ -75,7 +75,7 @@ void replay_rerere(const git::Repository& repo, Attempt& attempt) {
   git::Objects& objects = repo.objects();
   std::vector<git::Conflict> marked = attempt.conflicts;
   std::erase_if(marked, [&](const git::Conflict& conflict) {
-    return !has(std::vector{git::ConflictKind::content, git::ConflictKind::add_add}, conflict.kind) ||
+    return !has({git::ConflictKind::content, git::ConflictKind::add_add}, conflict.kind) ||
            !read_texts(objects, conflict) ||
            !git::has_conflict_markers(objects.content(objects.leaf(attempt.tree, conflict.path)));
   });

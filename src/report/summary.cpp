@@ -34,7 +34,7 @@ std::string terminal_summary(const Results& results) {
     groups[{result.status, outcome_in_words(result)}].push_back(headline(result));
   std::string text = fmt::format("\nSummary of {} backports\n", results.size());
   for (const auto& [outcome, members] : groups) {
-    const bool is_left = has(std::vector{Status::conflict, Status::failed, Status::waiting}, outcome.first);
+    const bool is_left = has({Status::conflict, Status::failed, Status::waiting}, outcome.first);
     text += one_line(fmt::format("{:>5} {}{}", members.size(), outcome.second,
                                  is_left ? ": " + summarise(members, 12) : "")) +
             "\n";

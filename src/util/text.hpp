@@ -41,6 +41,11 @@ bool has(const std::vector<T>& items, const Value& value) {
 }
 
 template <typename T>
+bool has(std::initializer_list<T> items, const T& value) {
+  return std::find(items.begin(), items.end(), value) != items.end();
+}
+
+template <typename T>
 void add_once(std::vector<T>& items, const T& value) {
   if (!has(items, value)) items.push_back(value);
 }

@@ -84,7 +84,7 @@ pick::Context Histories::inform(pick::Context context, const Changes& sources) {
                                   [&](const Change& change) { return has(change.commits, commit); });
     if (its == sources.end())
       return history.holder_of(change_of_commit(clone_.objects().commit(commit)), commit, look);
-    const auto holder = history.holder_of(*its, commit, look);
+    auto holder = history.holder_of(*its, commit, look);
     // The target will no longer have it after a revert that this backport makes first.
     for (auto earlier = sources.begin(); holder && earlier != its; ++earlier) {
       for (const auto& status : history.about(*earlier, history::Look::quick)) {

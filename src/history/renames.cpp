@@ -19,7 +19,7 @@ void FileNames::add_candidate(const git::Commit& commit, bool is_source,
   candidates_.push_back(std::move(candidate));
 }
 
-void FileNames::follow(std::set<std::string> paths) {
+void FileNames::follow(const std::set<std::string>& paths) {
   std::set<Hash> wanted;
   const auto is_wanted = [&](const Candidate& candidate) {
     return std::any_of(candidate.paths.begin(), candidate.paths.end(),
@@ -74,9 +74,9 @@ void FileNames::add_rename(const std::string& from, const std::string& to) {
   append(paths_[name], moved);
 }
 
-std::string FileNames::name_of(std::string path) const {
+std::string FileNames::name_of(const std::string& path) const {
   const auto found = names_.find(path);
-  return found == names_.end() ? std::move(path) : found->second;
+  return found == names_.end() ? path : found->second;
 }
 
 Strings FileNames::paths_of(const std::string& name) const {

@@ -13,11 +13,11 @@ public:
   /// Notes a commit that adds some files and deletes others. Only such a commit can rename one.
   void add_candidate(const git::Commit& commit, bool is_source, const std::vector<git::FileChange>& files);
   /// Looks for the renames of these paths, and of whatever they were renamed from or to.
-  void follow(std::set<std::string> paths);
+  void follow(const std::set<std::string>& paths);
   void follow_all();
 
   /// As far as its renames have been followed.
-  [[nodiscard]] std::string name_of(std::string path) const;
+  [[nodiscard]] std::string name_of(const std::string& path) const;
   /// The other paths that a file with this name has had.
   [[nodiscard]] Strings paths_of(const std::string& name) const;
   /// Names a landing's edits, and makes one edit of a deletion and an addition that are a rename.

@@ -122,8 +122,7 @@ git::Oids commits_of_layer(git::Clone& clone, forge::Forge& forge, const PullReq
   clone.origin().fetch({head}, landing_depth(pull));
   if (clone.origin().connect({head, merge.parents[1]}) != head)
     distrust(pull, fmt::format("{} does not merge its head", merge.id.brief()));
-  const git::Oids commits =
-      rebased_commits(objects, objects.commit(head), own_commits(clone.repo(), forge, pull));
+  git::Oids commits = rebased_commits(objects, objects.commit(head), own_commits(clone.repo(), forge, pull));
   if (commits.empty()) distrust(pull, "it ends in a merge, and landed together with the rest of its stack");
   const CrossCheck whole =
       cross_check(objects, objects.parent_tree(objects.commit(commits[0])), objects.tree_of(head), files);

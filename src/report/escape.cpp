@@ -103,7 +103,7 @@ std::string md_qualified(std::string_view markdown, const std::string& repositor
   static const Pattern reference(R"(^((?:[^`]*`[^`]*`)*(?:[^`]*[\s(])?)(#\d))");
   return rewrite_prose(markdown, [&](std::string line) {
     while (!line.starts_with("<!--") && reference.matches(line))
-      line = reference.replace(line, "\\1" + repository + "\\2");
+      line = reference.replace(line, fmt::format(R"(\1{}\2)", repository));
     return line;
   });
 }

@@ -89,7 +89,7 @@ void import_jinja(Draft& draft, const std::string& origin, const std::string& ke
                                                            {"author", "{author}"},
                                                            {"body", "{description}"}};
   for (const auto& [theirs, ours] : spelling)
-    text = Pattern(R"(\{\{-?\s*)" + theirs + R"(\s*-?\}\})").replace(text, ours);
+    text = Pattern(fmt::format("{}{}{}", R"(\{\{-?\s*)", theirs, R"(\s*-?\}\})")).replace(text, ours);
   if (contains(text, "{{") || contains(text, "{%"))
     return draft.skip(origin, "it uses code or a variable that backhaul lacks");
   draft.set({"pull_request", key}, text, origin);

@@ -67,11 +67,12 @@ Strings pythons_of(const std::string& script, const Environment& environment, co
 }
 
 Strings package_folders_query(const std::string& python) {
+  const std::string script =
+      "import site\n"
+      "user = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []\n"
+      "print('\\n'.join(user + site.getsitepackages()))";
   // Through the shell, so that a name is looked up among the programs that the step can see.
-  return {"/bin/sh", "-c", R"(exec "$0" -B -c "$1")", python,
-          "import site\n"
-          "user = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []\n"
-          "print('\\n'.join(user + site.getsitepackages()))"};
+  return {"/bin/sh", "-c", R"(exec "$0" -B -c "$1")", python, script};
 }
 
 }  // namespace backhaul::steps

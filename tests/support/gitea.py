@@ -56,7 +56,7 @@ LEVEL = Warn
 def find_gitea() -> Path | None:
     """$GITEA, or the one that tools/dev installs, or the one on PATH."""
     installed = Path(__file__).resolve().parents[2] / ".tools/gitea/bin/gitea"
-    found = os.environ.get("GITEA") or (installed if installed.exists() else shutil.which("gitea"))
+    found = os.environ.get("GITEA") or (str(installed) if installed.exists() else shutil.which("gitea"))
     return Path(found) if found else None
 
 

@@ -14,7 +14,7 @@ MOST_TREE_ENTRIES = 100
 
 
 def _made(call: Call, kind: str, sha: str, **more: object) -> Response:
-    return Response.of({"sha": sha, "url": f"{shapes.api_url(call.project)}/git/{kind}/{sha}", **more}, 201)
+    return Response.of(dict(more, sha=sha, url=f"{shapes.api_url(call.project)}/git/{kind}/{sha}"), 201)
 
 
 @route("POST", "~/git/blobs")

@@ -36,6 +36,24 @@ Exit discover(const Repository& repo) {
   return bare;
 }
 
+/// The settings of `git -c NAME=VALUE backhaul`, which git hands on quoted as for a shell.
+std::vector<std::pair<std::string, std::string>> parse_parameters(std::string_view text) {
+  static const Pattern setting(R"(((?:'[^']*'|\\[!'])+)(?:=((?:'[^']*'|\\[!'])*))?)");
+  static const Pattern quoted(R"('([^']*)'|\\([!']))");
+  std::vector<std::pair<std::string, std::string>> settings;
+  for (const auto& found : setting.find_all(text)) {
+    const std::string name = quoted.replace(std::string(found[1]), R"(\1\2)");
+    const size_t equals = found[0] == found[1] ? name.find('=') : std::string::npos;  // Older: 'NAME=VALUE'.
+    if (equals != std::string::npos) {
+      settings.emplace_back(name.substr(0, equals), name.substr(equals + 1));
+    } else {
+      settings.emplace_back(name,
+                            found[2].empty() ? "true" : quoted.replace(std::string(found[2]), R"(\1\2)"));
+    }
+  }
+  return settings;
+}
+
 }  // namespace
 
 Repository::Repository(const fs::path& directory, Environment environment, Progress& progress)
@@ -44,6 +62,10 @@ Repository::Repository(const fs::path& directory, Environment environment, Progr
   environment_["GIT_NO_REPLACE_OBJECTS"] = "1";
   environment_["GIT_LITERAL_PATHSPECS"] = "1";
   if (isatty(STDERR_FILENO) == 0) environment_["GIT_TERMINAL_PROMPT"] = "0";
+  // git reads these after all that `add_config` sets, so they would undo it.
+  if (const auto parameters = environment_.extract("GIT_CONFIG_PARAMETERS")) {
+    for (const auto& [name, value] : parse_parameters(parameters.mapped())) add_config(name, value);
+  }
   add_config("core.hooksPath", "/dev/null");
   // Newer versions of git also run hooks that the configuration defines.
   for (const char* event : {"pre-push", "reference-transaction", "post-index-change"})

@@ -59,6 +59,18 @@ def test_a_credential_helper_that_knows_nothing_leaves_it_to_the_token(project, 
     assert not (backhaul.home / ".git-credentials").exists()
 
 
+@pytest.mark.parametrize("helper", ["'credential.helper'='store'", "'credential.helper='"])
+def test_a_helper_on_gits_command_line_neither_hides_nor_stores_the_token(project, backhaul, helper):
+    start(project)
+    project.merged_pull(FIX, labels=LABEL)
+    settings = helper + r" 'user.name'='O'\''Neil = me'\!'' 'core.quotepath'="
+
+    backhaul(project.clone(credentials=None), "pick", 1, env={"GIT_CONFIG_PARAMETERS": settings})
+
+    assert project.show(project.open_pulls()[0].head).committer == "O'Neil = me!"
+    assert not (backhaul.home / ".git-credentials").exists()
+
+
 def test_a_credential_helper_that_knows_a_password_comes_first(github, project, backhaul):
     start(project)
     project.merged_pull({".github/workflows/ci.yml": "on: push\n"}, labels=LABEL)

@@ -50,17 +50,19 @@ std::optional<std::string> label_of_branch(const Pattern& pattern, std::string_v
   for (const size_t number : groups_used_by(branch_template)) values[number] = (*parts)[++part];
 
   // Write out one text that the pattern matches: a group is its part of the branch's name, a choice is its
-  // first alternative, and any other number is 0.
+  // first alternative. A number that the branch's name does not give would be made up.
   static const Pattern piece(R"(\(\?-?i\)|\(\?:([^()|]*)[^()]*\)\??|(\((?:[^()]|\([^()]*\))*\))\??)"
                              R"(|((?:\\d|\[0-9\])[+*]?)|(\\s[+*]?)|\\(\W)|[$^?+])");
   size_t group = 0;
+  bool is_made_up = false;
   const std::string label = replace_each(piece, pattern.expression(), [&](const Pattern::Groups& found) {
-    if (!found[2].empty()) return values.emplace(++group, "0").first->second;
-    if (!found[3].empty()) return std::string("0");
+    if (!found[2].empty() && values.contains(++group)) return values[group];
+    is_made_up = is_made_up || !found[2].empty() || !found[3].empty();
     if (!found[4].empty()) return std::string(" ");
     return replace_all(found[1], "\\", "").append(found[5]);
   });
-  return branch_of_label(pattern, branch_template, label) == branch ? std::optional(label) : std::nullopt;
+  if (is_made_up || branch_of_label(pattern, branch_template, label) != branch) return std::nullopt;
+  return label;
 }
 
 std::string label_for(const Policy& policy, const std::string& branch) {

@@ -13,7 +13,8 @@ std::vector<size_t> groups_used_by(std::string_view branch_template);
 /// `branch_template`, filled with what `pattern` finds in `label`. Empty if it finds nothing.
 std::string branch_of_label(const Pattern& pattern, std::string_view branch_template, std::string_view label);
 
-/// The reverse of `branch_of_label`. Absent if the pattern is too intricate to make a label from.
+/// The reverse of `branch_of_label`. Absent if the pattern is too intricate to make a label from, or wants
+/// more than the branch's name.
 std::optional<std::string> label_of_branch(const Pattern& pattern, std::string_view branch_template,
                                            const std::string& branch);
 

@@ -15,7 +15,6 @@ Policy with_labels(const std::string& pattern, const std::string& branch, const 
 
 TEST(PolicyLabels, ALabelAndItsBranchLeadToEachOther) {
   const std::vector<Strings> cases{
-      {R"(^v(\d+).(\d+).\d+$)", "$1.$2", "v8.12.0", "8.12"},
       {R"(^backport-(\d+)\.(\d+)$)", "v$1-$2-test", "backport-2.10", "v2-10-test"},
       {R"(^backport-(.+)$)", "stable-$1", "backport-9", "stable-9"},
       {R"(^(\d+) of (\w+)$)", "$2/$1.x", "3 of core", "core/3.x"},
@@ -31,6 +30,14 @@ TEST(PolicyLabels, ALabelAndItsBranchLeadToEachOther) {
 
 TEST(PolicyLabels, ABranchThatThePatternCannotNameIsQueued) {
   EXPECT_EQ(label_for(with_labels(R"(^v(\d+)$)", "$1.x"), "lts"), "backport-queued lts");
+}
+
+TEST(PolicyLabels, NoVersionIsMadeUp) {
+  for (const char* pattern : {R"(^v(\d+).(\d+).\d+$)", R"(^v(\d+).(\d+).(\d+)$)"}) {
+    const Policy policy = with_labels(pattern, "$1.$2");
+    EXPECT_EQ(policy.targets_of("v8.12.3"), Strings{"8.12"});
+    EXPECT_EQ(label_for(policy, "8.12"), "backport-queued 8.12");
+  }
 }
 
 TEST(PolicyLabels, TheSourcesLabelsAndTheReviewLabelAskForNothing) {

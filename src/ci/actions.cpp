@@ -29,8 +29,12 @@ std::string annotation(std::string_view level, std::string_view message) {
                      replace_all(report::one_line(truncate(message, 4000)), "%", "%25"));
 }
 
+std::string with_hint(std::string_view message, const std::string& hint) {
+  return fmt::format("{}{} {}", message, message.ends_with('.') ? "" : ".", hint);
+}
+
 std::string cause_of(const Result& result) {
-  if (result.error) return fmt::format("{}. {}", result.error->what(), result.error->hint());
+  if (result.error) return with_hint(result.error->what(), result.error->hint());
   Strings names;
   for (const auto& conflict : result.conflicts) names.push_back(conflict.path);
   if (!names.empty())
@@ -127,7 +131,7 @@ std::string annotations_of(const Outcome& outcome) {
   }
   if (outcome.check) {
     for (const auto& problem : outcome.check->problems)
-      text += annotation("error", problem.message + ". " + problem.hint);
+      text += annotation("error", with_hint(problem.message, problem.hint));
     for (const auto& result : outcome.check->results) {
       if (result.needs_person())
         text += annotation("warning", report::headline(result) + ": " + cause_of(result));
@@ -138,7 +142,7 @@ std::string annotations_of(const Outcome& outcome) {
 }
 
 std::string annotations_of(const Error& error) {
-  return annotation("error", fmt::format("{}. {}", error.what(), error.hint()));
+  return annotation("error", with_hint(error.what(), error.hint()));
 }
 
 }  // namespace backhaul::ci

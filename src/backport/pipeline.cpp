@@ -279,6 +279,10 @@ void Pipeline::make_candidate(Backport& backport, StepSource* steps) {
   result.sources = backport.plan.sources;
   const concerns::Findings findings = second_look(context_of(backport), backport.plan, *candidate);
   for (const auto& concern : findings.concerns) add_once(result.concerns, concern);
+  if (forge() != nullptr) {
+    for (const auto& concern : check_closed_pulls(clone.objects(), *forge(), result.sources))
+      add_once(result.concerns, concern);
+  }
   result.prerequisites = backport.plan.prerequisites;
   if (options.prerequisites == Prerequisites::find)
     append(result.prerequisites, find_prerequisites(backport, findings.missing));

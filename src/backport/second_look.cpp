@@ -1,5 +1,8 @@
 #include "backport/second_look.hpp"
 
+#include <fmt/format.h>
+
+#include "pick/cross_check.hpp"
 #include "pick/prerequisites.hpp"
 
 namespace backhaul::backport {
@@ -12,6 +15,26 @@ concerns::Findings second_look(pick::Context context, const Plan& plan, const Ca
   if (objects.tree_of(candidate.work.head) == objects.tree_of(candidate.base))
     return {concerns::find_dropped(context, commits, candidate.work)};
   return concerns::find_concerns(context, commits, candidate.work);
+}
+
+Concerns check_closed_pulls(const git::Objects& objects, forge::Forge& forge, const Changes& changes) {
+  Concerns concerns;
+  for (const auto& change : changes) {
+    if (!change.pull || change.pull->open || change.pull->merged) continue;
+    const auto files = forge.files_of(change.pull->number);
+    const git::Oid before = objects.parent_tree(objects.commit(change.commits.front()));
+    const pick::CrossCheck compared =
+        files ? pick::cross_check(objects, before, objects.tree_of(change.commits.back()), *files)
+              : pick::CrossCheck{.objection = "it is too large to compare with what landed"};
+    if (compared.identical) continue;
+    // A part that the base had already is no objection, but an earlier commit of the same push may hold it.
+    const std::string objection =
+        compared.objection.empty() ? "earlier commits may hold a part of its change" : compared.objection;
+    concerns.push_back(
+        {ConcernKind::other_change, "",
+         fmt::format("{} was closed by a commit, not merged, and {}", change.reference(), objection)});
+  }
+  return concerns;
 }
 
 git::Oids search_prerequisites(const pick::Context& context, const Plan& plan, const Candidate& candidate,

@@ -19,10 +19,11 @@ enum class ConcernKind {
   fixed_later,       ///< The source has since fixed the change.
   excluded,          ///< The policy excludes the change, and it was picked by name.
   weakened_test,     ///< A repair removed, skipped or weakened a test.
+  other_change,      ///< A commit closed the pull request, and what it landed is not that one's change.
 };
-inline constexpr Names<ConcernKind, 11> concern_kind_name{
+inline constexpr Names<ConcernKind, 12> concern_kind_name{
     {"wrong-function", "wrong-file", "duplicate", "missing-name", "dropped", "wrong-version",
-     "released-section", "reverted", "fixed-later", "excluded", "weakened-test"}};
+     "released-section", "reverted", "fixed-later", "excluded", "weakened-test", "other-change"}};
 
 /// A reason to look at a backport, although nothing in it conflicts. It changes neither the status nor the
 /// exit code.

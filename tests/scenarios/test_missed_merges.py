@@ -98,3 +98,25 @@ def test_a_pushed_commit_closes_the_pull_request(project, bot, event):
     [backport] = project.open_pulls("rel")
     assert project.read(backport.head, "b.txt") == "fixed\n"
     assert f"#{backport.number}" in fix.comments[-1].body
+
+
+@pytest.mark.parametrize(
+    ("landed", "said"),
+    [
+        ([{"x.txt": "x\n", "y.txt": "y\n"}], None),
+        ([{"x.txt": "x\n"}, {"y.txt": "y\n"}], "a part of its change"),
+        ([{"x.txt": "x\n", "y.txt": "y\n", "feature.txt": "new\n"}], "change feature.txt"),
+    ],
+)
+def test_what_closed_a_pull_request_is_compared_with_it(project, bot, landed, said):
+    start(project, policy={"pull_request": {"auto_merge": "squash"}})
+    fix = project.open_pull({"x.txt": "x\n"}, {"y.txt": "y\n"}, labels=LABEL)
+    before = project.rev("main")
+    for files in landed:
+        project.commit("main", files, "Reworded" + f"\n\nCloses #{fix.number}" * (files is landed[-1]))
+    project.close(fix)
+
+    concerns = bot(events.push(project, "main", before)).result["concerns"]
+
+    assert [(one["kind"], said in one["detail"]) for one in concerns] == [("other-change", True)] * bool(said)
+    assert project.open_pulls("rel")[0].auto_merge == (None if said else "squash")

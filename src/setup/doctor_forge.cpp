@@ -103,6 +103,21 @@ std::string how_to_create(const forge::Forge& forge, const std::string& label) {
              : fmt::format("Create '{}' at {}/{}/labels", label, forge.site().web, forge.site().repository);
 }
 
+/// The repository may have a label for the branch already, from another tool.
+std::string how_to_ask(const policy::Policy& policy, const forge::Forge& forge, const Strings& labels,
+                       const std::string& branch) {
+  const Pattern wording(R"(port\b(?:.*[^\w.])?)" + Pattern::escape(branch) + "$",
+                        Pattern::Mode::ignoring_case);
+  for (const auto& label : labels) {
+    if (wording.matches(label) && policy.targets_of(label).empty())
+      return fmt::format("If '{}' should, change `label_pattern` or list it in the branch's `labels`.",
+                         label);
+  }
+  const std::string label = policy::label_for(policy, branch);
+  return label.starts_with(policy::queue_label_prefix) ? "Create one that matches `label_pattern`."
+                                                       : how_to_create(forge, label);
+}
+
 }  // namespace
 
 forge::Access examine_token(forge::Forge& forge, Findings& findings) {
@@ -150,11 +165,8 @@ void examine_labels(git::Origin& origin, const policy::Policy& policy, forge::Fo
     if (!known.empty()) {
       findings.push_back({"labels", Health::ok, fmt::format("{} asks for {}", summarise(known), name)});
     } else if (branch.labels.empty() && branch.state == policy::State::active) {
-      const std::string label = policy::label_for(policy, name);
-      findings.push_back({"labels", Health::warning, "no label asks for " + name,
-                          label.starts_with(policy::queue_label_prefix)
-                              ? "Create one that matches `label_pattern`."
-                              : how_to_create(forge, label)});
+      findings.push_back(
+          {"labels", Health::warning, "no label asks for " + name, how_to_ask(policy, forge, labels, name)});
     }
   }
   for (const auto& branch : origin.branches()) asking.erase(lower(branch.first));

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "ci/inputs.hpp"
 #include "setup/workflow.hpp"
 
 namespace backhaul::setup {
@@ -9,12 +10,46 @@ namespace {
 
 constexpr const char* workflow_topic = "workflow";
 
+/// The action is at the root of its repository, and the three jobs are a workflow there.
+bool is_in_place(const BotJob& job, const Uses& uses) {
+  return job.is_reusable ? uses.path.starts_with("/.github/workflows/") : uses.path.size() <= 1;
+}
+
+bool is_public(const git::Repository& repo, const std::string& url) {
+  return repo
+      .attempt({.args = {"-c", "credential.helper=", "-c", fmt::format("http.{}.extraheader=", url),
+                         "ls-remote", "--", url, "HEAD"},
+                .env = {{"GIT_TERMINAL_PROMPT", "0"}, {"GIT_ASKPASS", ""}},
+                .timeout = std::chrono::seconds(30)})
+      .ok();
+}
+
+/// The user's own credentials may read more than a job can. Enterprise Server may hide all from a stranger.
+void examine_visibility(const Installation& here, const BotJob& job, const Uses& uses, Findings& findings) {
+  if (!here.site || here.is_gitea || here.site->api.ends_with("/api/v3") ||
+      equal_ignoring_case(uses.repository, here.site->repository) ||
+      is_public(here.repo, here.site->clone_url(uses.repository)))
+    return;
+  findings.push_back(
+      {workflow_topic, job.is_reusable ? Health::problem : Health::warning,
+       fmt::format("{} uses {}, which is not public", job.file, uses.repository),
+       job.is_reusable
+           ? "Make it public, since each job checks it out, or use the one-job workflow."
+           : "Its Actions settings must give this repository access, and this one must be private."});
+}
+
 /// Asks git, which reaches a repository on any forge in the same way.
 Finding examine_uses(const Installation& here, const BotJob& job, const Uses& uses) {
   const std::string about = fmt::format("{} uses {}@{}", job.file, uses.repository, uses.ref);
   const char* name_it = "Put the repository that holds backhaul's action there, as `init --action` does.";
   if (uses.repository == unnamed_action || uses.repository.starts_with("OWNER/"))
     return {workflow_topic, Health::problem, about + ", which is a placeholder", name_it};
+  if (!is_in_place(job, uses)) {
+    return {workflow_topic, job.is_reusable ? Health::problem : Health::warning,
+            fmt::format("{} uses {}, which is not where backhaul has its {}", job.file, job.uses,
+                        job.is_reusable ? "workflow" : "action"),
+            "A step uses OWNER/NAME@TAG, and a job uses OWNER/NAME/.github/workflows/backport.yml@TAG."};
+  }
   if (!here.site) return {workflow_topic, Health::ok, about + ", which --local cannot check"};
   if (uses.server.empty() && here.is_gitea) {
     return {workflow_topic, Health::warning,
@@ -81,6 +116,47 @@ void examine_permissions(const Installation& here, const BotJob& job, Findings& 
   for (const auto& scope : read) need(scope.c_str(), "read", Health::problem, "for its three jobs to start");
 }
 
+/// Reads the inputs as the bot will, but for those that only a run can evaluate.
+void examine_inputs(const Installation& here, const BotJob& job, Findings& findings) {
+  Environment variables;
+  if (job.inputs != nullptr) {
+    for (const auto& input : job.inputs->children) {
+      if (!contains(input.node->text, "${{")) variables["INPUT_" + input.key] = input.node->text;
+    }
+  }
+  std::string downstream = here.policy.downstream_repo;
+  try {
+    const ci::Inputs inputs(variables);
+    std::ignore = inputs.laid_over(here.policy);
+    if (!inputs.downstream_repo().empty()) downstream = inputs.downstream_repo();
+  } catch (const Error& error) {
+    findings.push_back(
+        {workflow_topic, Health::problem, fmt::format("{}: {}", job.file, error.what()), error.hint()});
+  }
+  if (downstream.empty() || job.has_own_token || job.uses.empty()) return;
+  findings.push_back(
+      {workflow_topic, Health::problem,
+       fmt::format("{} has only the job's own token, which cannot write to {}", job.file, downstream),
+       fmt::format("Give it a token for both repositories, in {}.",
+                   job.is_reusable ? "the secret `token`" : "`github_token`")});
+}
+
+void examine_dropped_runs(const BotJob& job, Findings& findings) {
+  if (job.shares_concurrency_group()) {
+    findings.push_back(
+        {workflow_topic, Health::warning,
+         job.file +
+             " has one `concurrency` group for different merges, so a later run cancels one that waits",
+         "Remove it, or copy the one that `backhaul init --dry-run` prints."});
+  }
+  const Node* push = job.event("push");
+  if (push != nullptr && (push->find("paths") != nullptr || push->find("paths-ignore") != nullptr)) {
+    findings.push_back({workflow_topic, Health::warning,
+                        job.file + " runs only on a push that changes certain paths",
+                        "Remove `paths` and `paths-ignore` from `on: push`."});
+  }
+}
+
 void examine_branch_list(const Installation& here, const BotJob& job, Findings& findings) {
   const Node* push = job.event("push");
   if (push == nullptr) return;
@@ -102,6 +178,12 @@ void examine_events(const Installation& here, const std::vector<BotJob>& jobs, F
   const char* add_closed = "Add `closed` to the `types` of `pull_request_target`.";
   if (!takes_push && !takes_closed)
     findings.push_back({workflow_topic, Health::warning, "no merge starts " + jobs[0].file, add_closed});
+  if (!any_job([](const BotJob& job) { return job.event("schedule") != nullptr; })) {
+    findings.push_back(
+        {workflow_topic, Health::warning,
+         jobs[0].file + " has no `schedule`, so nothing makes up for a run that failed or never started",
+         "Copy it from the workflow that `backhaul init --dry-run` prints."});
+  }
   if (!takes_push) return;
 
   Strings branches{here.policy.source};
@@ -167,12 +249,19 @@ void examine_workflows(const Installation& here, Findings& findings) {
                           fmt::format("{} never runs, since the server reads only {}", job.file, folder),
                           "Move it there."});
     }
-    if (const auto uses = parse_uses(job.uses)) findings.push_back(examine_uses(here, job, *uses));
+    if (const auto uses = parse_uses(job.uses)) {
+      findings.push_back(examine_uses(here, job, *uses));
+      if (findings.back().health == Health::ok) examine_visibility(here, job, *uses, findings);
+    }
+    examine_inputs(here, job, findings);
+    examine_dropped_runs(job, findings);
     examine_permissions(here, job, findings);
     examine_branch_list(here, job, findings);
   }
   examine_events(here, jobs, findings);
-  for (const auto& tool : find_other_tools(files)) {
+  Strings branches;
+  for (const auto& branch : here.origin.branches()) branches.push_back(branch.first);
+  for (const auto& tool : find_other_tools(files, branches)) {
     if (tool.how_to_stop.empty()) continue;
     findings.push_back({workflow_topic, Health::warning,
                         tool.name + " is still set up, so both bots will act",

@@ -60,7 +60,7 @@ void Draft::add_branch(const std::string& name, const std::string& label, const 
 void Draft::add_label_pattern(std::string pattern, const std::string& branch, const std::string& origin) {
   static const Pattern named_group(R"(\(\?<\w+>)");  // JavaScript's spelling, which older RE2 refuses.
   pattern = named_group.replace(pattern, "(");
-  const bool is_taken = policy_.contains("label_pattern");
+  const bool is_taken = has_label_pattern();
   if (is_taken && policy_["label_pattern"] == pattern && policy_.value("label_branch", "$1") == branch)
     return;
   if (!is_taken && !policy::groups_used_by(branch).empty()) {

@@ -29,6 +29,7 @@ public:
   /// Empty if it has not been set.
   [[nodiscard]] std::string source() const { return policy_.value("source", ""); }
   /// Without the source.
+  [[nodiscard]] bool has_label_pattern() const { return policy_.contains("label_pattern"); }
   [[nodiscard]] Strings listed_branches() const;
   [[nodiscard]] std::string yaml() const;
 

@@ -25,7 +25,7 @@ constexpr const char* generator_to_add = R"(
 Strings import_all(Draft& draft, const fs::path& top) {
   Strings imported;
   const Files files = read_setup_files(top);
-  for (const auto& tool : find_other_tools(files)) {
+  for (const auto& tool : find_other_tools(files, draft.branches)) {
     tool.import(draft);
     add_once(imported, tool.file);
     if (!tool.how_to_stop.empty()) add_once(draft.notes, tool.how_to_stop + ", or both bots will act");

@@ -18,12 +18,13 @@ struct ToolWithFile {
   decltype(&import_mergify) import;
 };
 
+constexpr const char* patchback_file = ".github/patchback.yml";
 constexpr const char* stop_mergify = "remove Mergify's `backport` actions from {}";
 constexpr std::array<ToolWithFile, 6> tools_with_files{{
+    // Without the file, the App goes on with its defaults.
+    {"patchback", patchback_file, "uninstall the Patchback App and remove {}", import_patchback},
     {"cherry-picker", ".cherry_picker.toml", "", import_cherry_picker},
     {"backport", ".backportrc.json", "", import_backportrc},
-    // Without the file, the App goes on with its defaults.
-    {"patchback", ".github/patchback.yml", "uninstall the Patchback App and remove {}", import_patchback},
     {"Mergify", ".mergify.yml", stop_mergify, import_mergify},
     {"Mergify", ".mergify/config.yml", stop_mergify, import_mergify},
     {"Mergify", ".github/mergify.yml", stop_mergify, import_mergify},
@@ -56,6 +57,17 @@ void find_steps_of(const ToolWithAction& action, const std::string& file, const 
   }
 }
 
+/// Patchback needs no file, and then only its branches show that it is installed.
+std::optional<OtherTool> find_patchback_by_branches(const Files& files, const Strings& branches) {
+  static const Pattern name(R"(^patchback/backports/.+/[0-9a-f]{40}/pr-\d+$)");
+  if (files.contains(patchback_file) ||
+      std::none_of(branches.begin(), branches.end(), [](const auto& one) { return name.matches(one); }))
+    return std::nullopt;
+  constexpr const char* origin = "Patchback's defaults";
+  return OtherTool{"patchback", origin, "uninstall the Patchback App and delete the branches that it left",
+                   [](Draft& draft) { import_patchback(draft, origin, "{}"); }};
+}
+
 }  // namespace
 
 Strings settings_files() {
@@ -64,8 +76,9 @@ Strings settings_files() {
   return paths;
 }
 
-std::vector<OtherTool> find_other_tools(const Files& files) {
+std::vector<OtherTool> find_other_tools(const Files& files, const Strings& branches) {
   std::vector<OtherTool> tools;
+  if (const auto patchback = find_patchback_by_branches(files, branches)) tools.push_back(*patchback);
   for (const auto& tool : tools_with_files) {
     const auto found = files.find(tool.file);
     if (found == files.end()) continue;

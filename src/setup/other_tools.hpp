@@ -22,6 +22,6 @@ struct OtherTool {
 Strings settings_files();
 
 /// Throws a policy error if a tool's file is not YAML. The result borrows `files`.
-std::vector<OtherTool> find_other_tools(const Files& files);
+std::vector<OtherTool> find_other_tools(const Files& files, const Strings& branches);
 
 }  // namespace backhaul::setup

@@ -32,11 +32,13 @@ std::optional<BotJob> as_bot_job(BotJob found) {
   for (const auto& item : steps) {
     const Node& step = *item.node;
     if (contains(child(step, "run").text, "backhaul bot")) {
+      found.inputs = nullptr;
       found.has_own_token = is_another_token(child(child(step, "env"), "GH_TOKEN"));
       return found;
     }
     if (!names_backhaul(found.file, step, &item == &steps.back())) continue;
     found.uses = child(step, "uses").text;
+    found.inputs = &child(step, "with");
     found.has_own_token = is_another_token(child(child(step, "with"), "github_token"));
     if (child(child(step, "with"), "install_only").text != "true") return found;
   }
@@ -76,11 +78,11 @@ Files read_setup_files(const fs::path& top) {
 
 std::optional<Uses> parse_uses(std::string_view text) {
   static const Pattern uses(
-      R"(^(?:(https?://[^@\s]+)/([\w.-]+/[\w.-]+)|(\w[\w.-]*/[\w.-]+)(?:/[^@\s]*)?)@(\S+)$)");
+      R"(^(?:(https?://[^@\s]+)/([\w.-]+/[\w.-]+)|(\w[\w.-]*/[\w.-]+)(/[^@\s]*)?)@(\S+)$)");
   const auto found = uses.find(trim(text));
   if (!found) return std::nullopt;
   return Uses{std::string((*found)[1]), std::string((*found)[2]).append((*found)[3]),
-              std::string((*found)[4])};
+              std::string((*found)[4]), std::string((*found)[5])};
 }
 
 const Node* BotJob::event(std::string_view name) const {
@@ -107,6 +109,15 @@ bool BotJob::runs_on_push_to(const std::string& branch) const {
   if (push->find("branches-ignore") != nullptr)
     return !release::passes_filters(texts_of(child(*push, "branches-ignore")), branch);
   return push->find("tags") == nullptr && push->find("tags-ignore") == nullptr;
+}
+
+bool BotJob::shares_concurrency_group() const {
+  static const Pattern of_one_change(R"((?s)\$\{\{.*(?:sha|run_id|number|head_ref|head_commit)\b)");
+  const auto shares = [](const Node& setting) {
+    const std::string& group = setting.kind == Node::Kind::text ? setting.text : child(setting, "group").text;
+    return !group.empty() && !of_one_change.matches(group) && child(setting, "queue").text != "max";
+  };
+  return shares(child(*workflow, "concurrency")) || shares(child(*job, "concurrency"));
 }
 
 std::optional<std::string> BotJob::permission(std::string_view scope) const {

@@ -25,6 +25,7 @@ Files read_setup_files(const fs::path& top);
 struct Uses {
   std::string server;      ///< Empty unless it is a URL, which Gitea and Forgejo allow.
   std::string repository;  ///< OWNER/NAME
+  std::string path;        ///< What follows the repository, with its slash.
   std::string ref;
 };
 
@@ -36,7 +37,8 @@ struct BotJob {
   std::string file;
   std::shared_ptr<const Node> workflow;
   const Node* job = nullptr;
-  std::string uses;  ///< Empty for a command.
+  std::string uses;              ///< Empty for a command.
+  const Node* inputs = nullptr;  ///< Null unless it uses the action.
   bool is_reusable = false;
   bool has_own_token = false;  ///< It publishes with another token than the job's.
 
@@ -45,6 +47,8 @@ struct BotJob {
   /// Whether it runs when a pull request has this activity, such as `closed`.
   [[nodiscard]] bool runs_on_pull_request(const std::string& activity) const;
   [[nodiscard]] bool runs_on_push_to(const std::string& branch) const;
+  /// Whether a run can be cancelled in favour of one for another change, by sharing its concurrency group.
+  [[nodiscard]] bool shares_concurrency_group() const;
   /// `write`, `read` or `none`. Absent if the workflow leaves permissions to the repository's default.
   [[nodiscard]] std::optional<std::string> permission(std::string_view scope) const;
 };

@@ -97,6 +97,7 @@ def test_says_that_it_did_not_check_an_edited_policy(repo, backhaul):
 
 
 WORKFLOW = ".github/workflows/backhaul.yml"
+DOWNSTREAM = json.dumps({"downstream_repo": "lts"})
 
 
 @pytest.fixture
@@ -145,6 +146,14 @@ def test_the_workflows_that_init_writes_are_sound(written, more):
         ({"contents: write": "contents: read"}, "lacks `contents: write`"),
         ({"  pull-requests: write\n": ""}, "lacks `pull-requests: write`"),
         ({"'main', ": ""}, "does not run on a push to main"),
+        (
+            {f"@v{VERSION}": f"@v{VERSION}\n        with: {{label_pattern: '(?=x)'}}"},
+            "'label_pattern' cannot be used",
+        ),
+        (
+            {f"@v{VERSION}": f"@v{VERSION}\n        with: {{experimental: '{DOWNSTREAM}'}}"},
+            "cannot write to lts",
+        ),
     ],
 )
 def test_what_would_stop_the_workflow_is_a_problem(written, edits, said):
@@ -195,3 +204,47 @@ def test_a_signature_rule_on_a_branch_that_only_a_label_names(project, doctor):
     project.rules = {"rel": ["required_signatures"]}
 
     assert "rel requires signed commits" in doctor({}, code=1)
+
+
+@pytest.mark.parametrize(
+    ("edits", "said"),
+    [
+        ({"  push:\n": "  push:\n    paths: ['src/**']\n"}, "certain paths"),
+        (
+            {"    runs-on:": "    concurrency: backport-${{ github.ref }}\n    runs-on:"},
+            "cancels one that waits",
+        ),
+        ({"  schedule:\n    - cron: '17 4 * * *'\n": ""}, "has no `schedule`"),
+        ({"/backhaul@": "/backhaul/action@"}, "not where backhaul has its action"),
+    ],
+)
+def test_what_may_lose_a_run_is_a_warning(written, edits, said):
+    [found] = written(edits)
+
+    assert found.startswith("warning") and said in found
+
+
+def test_a_private_copy_of_backhaul(github, written):
+    github.find_project("someone/backhaul").private = True
+
+    assert written() == ["warning: uses someone/backhaul, which is not public"]
+    assert written(flags=["--action", "someone/backhaul", "--three-jobs"], code=1) == [
+        "problem: uses someone/backhaul, which is not public"
+    ]
+
+
+def test_a_downstream_repository_needs_another_token(github, project, written):
+    github.create_project("vendor/lts").adopt(project.path, project.branches())
+    policy = {"downstream_repo": "vendor/lts"}
+    token = {f"@v{VERSION}": f"@v{VERSION}\n        with:\n          github_token: ${{{{ secrets.BOT }}}}"}
+
+    assert written(policy=policy, code=1) == [
+        "problem: has only the job's own token, which cannot write to vendor/lts"
+    ]
+    assert written(token, policy=policy) == []
+
+
+def test_another_tools_label_is_offered_before_a_new_one(project, doctor):
+    project.add_label("backport-rel")
+
+    assert "If 'backport-rel' should" in doctor({"label_pattern": "^to (.+)$", "branches": {"rel": {}}})

@@ -271,6 +271,14 @@ def test_imports_patchback(project, backhaul, init, settings, label, base):
     assert "uninstall the Patchback App" in warnings
 
 
+def test_patchback_without_a_file_is_known_by_its_branches(project, backhaul, init):
+    branches = ["3.9", f"patchback/backports/3.9/{'a' * 40}/pr-7"]
+    policy, warnings = init({".cherry_picker.toml": 'default_branch = "main"\n'}, branches)
+
+    assert policy["branches"] == {"3.9": {}} and "uninstall the Patchback App" in warnings
+    assert backport_of(project, backhaul, "backport-3.9").title.startswith("[PR #1 backport][3.9]")
+
+
 def test_replaces_nothing_unless_forced(repo, backhaul):
     start(repo)
     clone = repo.clone()

@@ -30,8 +30,9 @@ struct StepResult {
   std::string tail;  ///< The end of that output.
   std::string tree;  ///< The id of the tree that a verify step started from.
   Strings modified;  ///< The tracked files that a verify step changed, which were put back.
-  /// For a step with `tests`: how it ended on the target plus only those files, if that was tried.
+  /// For a step with `tests`: how it ended on the target plus those files, if they ran there.
   std::optional<StepStatus> before;
+  std::string before_tail;  ///< The end of the output of what failed there.
 };
 
 using StepResults = std::vector<StepResult>;

@@ -100,11 +100,6 @@ void outline_lines(const TextLines& lines, size_t start, size_t end, TestOutline
 
 }  // namespace
 
-bool looks_like_test_file(std::string_view path) {
-  static const Pattern usual(R"((?:^|[/_.-])(?:[Tt]ests?|testing|specs?|conftest)(?:$|[/_.-])|Tests?\.\w+$)");
-  return usual.matches(path);
-}
-
 void outline_tests(const std::string& path, std::string_view text, bool is_test_file, TestOutlines& tests) {
   const TextLines lines = split_lines(text);
   TestOutline outside;

@@ -17,9 +17,6 @@ struct TestOutline {
 
 using TestOutlines = std::map<std::string, TestOutline>;
 
-/// Whether a path is named as tests usually are.
-bool looks_like_test_file(std::string_view path);
-
 /// Adds a file's tests to `tests`, by name. In a test file, the lines outside them count as one more test,
 /// which has the file's path for a name.
 void outline_tests(const std::string& path, std::string_view text, bool is_test_file, TestOutlines& tests);

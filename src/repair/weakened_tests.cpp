@@ -6,6 +6,7 @@
 
 #include "pick/file_texts.hpp"
 #include "repair/test_outline.hpp"
+#include "steps/test_files.hpp"
 
 namespace backhaul::repair {
 namespace {
@@ -69,7 +70,7 @@ Concerns find_weakened_tests(const git::Objects& objects, const policy::Branch& 
     const bool listed = std::any_of(branch.steps.verify.begin(), branch.steps.verify.end(),
                                     [&](const policy::Step& step) { return any_matches(step.tests, path); });
     if (const auto text = pick::read_text(objects, entry))
-      outline_tests(path, *text, listed || looks_like_test_file(path), tests);
+      outline_tests(path, *text, listed || steps::looks_like_test_file(path), tests);
   };
   std::set<std::string> paths;
   for (const auto& [path, change] : files_changed_by(objects, comparison.sources)) {

@@ -110,7 +110,8 @@ Json to_json(const StepResult& step) {
           {"tail", or_null(step.tail)},
           {"tree", or_null(step.tree)},
           {"modified", step.modified},
-          {"before", maybe(step.before, step_status_name)}};
+          {"before", maybe(step.before, step_status_name)},
+          {"before_tail", or_null(step.before_tail)}};
 }
 
 StepResult step_from_json(const Json& json) {
@@ -128,7 +129,8 @@ StepResult step_from_json(const Json& json) {
           .tail = text("tail"),
           .tree = text("tree"),
           .modified = json.value("modified", Strings()),
-          .before = step_status_name.parse(text("before"))};
+          .before = step_status_name.parse(text("before")),
+          .before_tail = text("before_tail")};
 }
 
 Json to_json(const Result& result) {

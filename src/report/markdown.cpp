@@ -54,6 +54,19 @@ std::string md_failures(const StepResults& results) {
   return text;
 }
 
+/// Lets a reviewer see whether the tests met the bug, or only a name that the fix adds.
+std::string md_output_without_fix(const StepResults& results) {
+  std::string text;
+  Strings shown;
+  for (const auto& step : results) {
+    if (step.before_tail.empty() || has(shown, step.name)) continue;
+    shown.push_back(step.name);
+    text += fmt::format("\n<details><summary>Without the fix</summary>\n\nStep {}:\n\n{}\n</details>\n",
+                        md_code(step.name), md_block(step.before_tail, "text", 6000));
+  }
+  return text;
+}
+
 std::string md_conflicts(const Result& result) {
   std::string text = md_list(result.conflicts, [](const git::Conflict& conflict) {
     return fmt::format("{} ({}){}", md_code(conflict.path), git::conflict_kind_name(conflict.kind),
@@ -188,7 +201,8 @@ std::string markdown_details(const Result& result, size_t limit) {
         md_list(result.prerequisites, md_change);
   }
   text += md_repair(result) + "\n### Proof\n\n";
-  if (!result.steps.empty()) text += md_steps(result.steps) + md_failures(result.steps) + "\n";
+  if (!result.steps.empty())
+    text += md_steps(result.steps) + md_failures(result.steps) + md_output_without_fix(result.steps) + "\n";
   if (!any_with(result.steps, StepStatus::passed, StepKind::verify))
     text += "This backport is untested: no verify step has passed.\n";
   Strings trees;

@@ -30,18 +30,39 @@ bool any_path_matches(const Strings& paths, const char* expression) {
   return std::any_of(paths.begin(), paths.end(), [&](const auto& path) { return pattern.matches(path); });
 }
 
+/// The key in a table of pyproject.toml that lists what the tests need; empty if there is none.
+std::string list_for_tests(const std::string& toml, const std::string& table) {
+  static const Pattern heading(R"(^\[+([^\]]+)\])");
+  static const Pattern key(R"(^([\w.-]+) *=)");
+  Strings keys;
+  std::string prefix;
+  for (const auto& line : split(toml, '\n')) {
+    if (const auto found = heading.find(line)) prefix = std::string((*found)[1]) + ".";
+    if (const auto found = key.find(trim(line))) keys.push_back(prefix + std::string((*found)[1]));
+  }
+  for (const char* name : {"test", "tests", "testing", "dev"}) {
+    if (has(keys, table + "." + name)) return name;
+  }
+  return "";
+}
+
 /// What pip must install for the tests. Nothing for plain Python without dependencies.
 Strings pip_arguments(const git::Repository& repo, const Strings& paths) {
   static const Pattern needs_installing(
       R"(dependencies *= *\[\s*['"#]|dependencies\]|install_requires|ext_modules|dynamic *=|maturin|scikit|meson)");
-  static const Pattern extra(R"((?s)optional-dependencies\].*?\n *(tests?|testing|dev) *=)");
   static const Pattern requirements(R"(^(?:(?:dev|test)[-_])?requirements(?:[-_](?:dev|tests?))?\.txt$)");
   const std::string project =
       text_at_top(repo, "pyproject.toml") + text_at_top(repo, "setup.py") + text_at_top(repo, "setup.cfg");
   Strings arguments;
-  if (needs_installing.matches(project)) {
-    const auto found = extra.find(project);
-    arguments.push_back(found ? fmt::format("-e '.[{}]'", (*found)[1]) : "-e .");
+  const std::string toml = text_at_top(repo, "pyproject.toml");
+  const std::string extra = list_for_tests(toml, "project.optional-dependencies");
+  const std::string group = extra.empty() ? list_for_tests(toml, "dependency-groups") : "";
+  if (!extra.empty()) {
+    arguments.push_back(fmt::format("-e '.[{}]'", extra));
+  } else if (!group.empty()) {
+    arguments.push_back("-e . --group " + group);
+  } else if (needs_installing.matches(project)) {
+    arguments.emplace_back("-e .");
   }
   for (const auto& path : paths) {
     if (requirements.matches(path)) arguments.push_back("-r " + path);
@@ -67,9 +88,10 @@ std::optional<Recipe> pytest_recipe(const git::Repository& repo, const Strings& 
     recipe.build = {"python3 -c 'import pytest' || python3 -m pip install --target .packages pytest"};
   } else {
     recipe.setup = {R"(export PATH="$PWD/.venv/bin:$PATH")"};
-    recipe.build = {
-        "python3 -m venv .venv",
-        R"(.venv/bin/pip install --cache-dir "$BACKHAUL_CACHE/pip" pytest )" + join(arguments, " ")};
+    const std::string install = R"(.venv/bin/pip install --cache-dir "$BACKHAUL_CACHE/pip" )";
+    recipe.build = {"python3 -m venv .venv"};
+    if (contains(arguments.front(), "--group")) recipe.build.push_back(install + "'pip>=25.1'");
+    recipe.build.push_back(install + "pytest " + join(arguments, " "));
   }
   return recipe;
 }

@@ -1,6 +1,8 @@
 #include "steps/python_packages.hpp"
 
 #include <fstream>
+#include <set>
+#include <sstream>
 
 #include "cuda/layout.hpp"
 #include "util/pattern.hpp"
@@ -10,13 +12,14 @@ namespace {
 
 /// The words of a script, with the variables that are known beforehand filled in.
 Strings words_of(const std::string& script, const Environment& environment) {
-  static const Pattern variable(R"(\$\{?(\w+)\}?)");
+  static const Pattern variable(R"(\$(?:\{(\w+)\}|\((\w+)\)|(\w+)))");
   static const Pattern word(R"re("([^"\n]*)"|'([^'\n]*)'|([^\s;&|()<>`="']+))re");
   std::string text = replace_all(script, "~/", "$HOME/");
   const std::string written = text;
   const auto uses = variable.find_all(written);
   for (auto use = uses.rbegin(); use != uses.rend(); ++use) {
-    if (const auto value = lookup(environment, std::string((*use)[1])))
+    const std::string name = std::string((*use)[1]) + std::string((*use)[2]) + std::string((*use)[3]);
+    if (const auto value = lookup(environment, name))
       text.replace(use->front().data() - written.data(), use->front().size(), *value);
   }
   Strings words;
@@ -45,12 +48,37 @@ std::optional<std::string> python_of_environment(const fs::path& path) {
   return std::nullopt;
 }
 
+/// The text of the shell script or makefile that a word of a command stands for; empty if there is none.
+std::string script_named(const std::string& word, const fs::path& directory) {
+  static const Pattern by_name(R"(\.(?:sh|bash|mk)$|(?:^|/)Makefile$)");
+  static const Pattern by_shebang(R"(^#!.*\b(?:ba|da|z)?sh\b)");
+  const fs::path file = directory / (word == "make" ? "Makefile" : word);
+  std::error_code error;
+  if (fs::file_size(file, error) > (1U << 16U)) return "";
+  std::ostringstream text;
+  text << std::ifstream(file).rdbuf();
+  return by_name.matches(file.string()) || by_shebang.matches(text.view()) ? text.str() : "";
+}
+
+/// The words of a script, and of the scripts that it calls.
+Strings words_reached_from(const std::string& script, const Environment& environment,
+                           const fs::path& directory) {
+  Strings words = words_of(script, environment);
+  std::set<std::string> seen(words.begin(), words.end());
+  for (size_t i = 0; i < words.size(); ++i) {
+    for (const auto& word : words_of(script_named(words[i], directory), environment)) {
+      if (seen.insert(word).second) words.push_back(word);
+    }
+  }
+  return words;
+}
+
 }  // namespace
 
 Strings pythons_of(const std::string& script, const Environment& environment, const fs::path& directory) {
   static const Pattern python(R"((?:^|/)python[\d.]*$)");
   Strings pythons{"python3"};
-  for (const auto& word : words_of(script, environment)) {
+  for (const auto& word : words_reached_from(script, environment, directory)) {
     const bool is_path = contains(word, "/");
     const fs::path path =
         is_path ? (directory / word).lexically_normal() : find_program(word, environment).value_or("");

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "steps/test_files.hpp"
 #include "util/interrupt.hpp"
 
 namespace backhaul::steps {
@@ -11,19 +12,8 @@ void add_detail(StepResult& result, const std::string& text) {
   result.detail += (result.detail.empty() ? "" : "; ") + text;
 }
 
-/// The step's test files that the change adds or edits.
-git::Edits changed_tests(const policy::Step& step, const std::vector<git::FileChange>& changes) {
-  git::Edits tests;
-  for (const auto& change : changes) {
-    if (change.after && change.after->is_blob() && any_matches(step.tests, change.path) &&
-        !contains(change.path, "\n"))
-      tests[change.path] = change.after;
-  }
-  return tests;
-}
-
 /// Runs one step, and then puts back the tracked files that it changed.
-StepResult run_on_tree(Runner& runner, const policy::Step& step, const git::Edits& tests) {
+Runner::Run run_on_tree(Runner& runner, const policy::Step& step, const git::Edits& tests) {
   Environment extra;
   if (!tests.empty() && !runner.obstacle(step)) {
     std::string list;
@@ -33,7 +23,7 @@ StepResult run_on_tree(Runner& runner, const policy::Step& step, const git::Edit
     extra["BACKHAUL_CHANGED_TESTS"] = file;
   }
   Runner::Run run = runner.run(step, StepKind::verify, extra);
-  if (!run.started) return run.result;
+  if (!run.started) return run;
   run.result.tree = runner.repo().objects().tree_of(runner.commit()).hex();
   run.result.modified = runner.checkout().edited();
   if (!run.result.modified.empty()) {
@@ -42,50 +32,71 @@ StepResult run_on_tree(Runner& runner, const policy::Step& step, const git::Edit
     pause_for(std::chrono::seconds(1));
     runner.move_to(runner.commit());
   }
-  return run.result;
+  return run;
 }
 
-/// Builds the runner's commit as the steps before `steps[index]` do, runs that one, and records how it ends.
-void run_before(Runner& runner, size_t index, const git::Edits& tests, StepResults& results) {
-  const auto& steps = runner.branch().steps.verify;
-  const auto run = [&](const policy::Step& step, const git::Edits& files) {
-    const StepResult result = run_on_tree(runner, step, files);
-    if (!result.log.empty()) fs::remove(result.log);
-    return result.status;
+/// What a step's tests showed on the target.
+struct Trial {
+  std::optional<StepStatus> status;  ///< None if they did not get to run.
+  std::string detail;
+  std::string tail;
+};
+
+/// Builds the runner's commit with `builds`, and then runs the tests.
+Trial build_and_test(Runner& runner, const std::vector<policy::Step>& builds, const policy::Step& step,
+                     const git::Edits& tests) {
+  const auto attempt = [&](const policy::Step& one, const git::Edits& files) {
+    Runner::Run run = run_on_tree(runner, one, files);
+    if (!run.result.log.empty()) fs::remove(run.result.log);
+    return run;
   };
-  Strings failed;
-  for (size_t i = 0; i < index; ++i) {
-    if (steps[i].tests.empty() && !results[i].tree.empty() && run(steps[i], {}) == StepStatus::failed)
-      failed.push_back("'" + steps[i].name + "'");
+  for (const auto& build : builds) {
+    const StepResult built = attempt(build, {}).result;
+    if (built.status != StepStatus::failed) continue;
+    return {.detail = fmt::format("its tests could not run without the fix, because '{}' fails", build.name),
+            .tail = built.tail};
   }
-  const StepStatus status = run(steps[index], tests);
-  // After a failed build, tests that pass may have found no test to run, or an older build.
-  if (status == StepStatus::failed || (status == StepStatus::passed && failed.empty()))
-    results[index].before = status;
-  if (!failed.empty())
-    add_detail(results[index], fmt::format("without the fix, {} fails", join(failed, ", ")));
+  const auto [result, exit_code, started] = attempt(step, tests);
+  if (result.status == StepStatus::deferred)
+    return {.detail = "its run without the fix does not count: " + result.detail};
+  // These are the shell's codes for a command that is not executable or not there.
+  if (exit_code == 126 || exit_code == 127)
+    return {.detail = "its command could not run without the fix", .tail = result.tail};
+  return {result.status, exit_code < 0 ? "without the fix it timed out" : "", result.tail};
 }
 
-void try_without_fix(Runner& runner, const git::Oid& base, size_t index, const git::Edits& tests,
-                     StepResults& results) {
+/// Tries a step's tests on `base`. A result counts only if it is the fix that made the difference.
+Trial try_without_fix(Runner& runner, const git::Oid& base, const std::vector<policy::Step>& builds,
+                      const policy::Step& step, const std::vector<git::FileChange>& changes) {
   git::Objects& objects = runner.repo().objects();
   const git::Oid head = runner.commit();
-  git::Oid tree;
-  try {
-    tree = objects.edit_tree(objects.tree_of(base), tests);
-  } catch (const Error& error) {
-    return add_detail(results[index],
-                      fmt::format("its tests do not fit on the target alone: {}", error.what()));
-  }
-  if (tree == objects.tree_of(head)) {
-    results[index].before = StepStatus::passed;
-    return add_detail(results[index], "the change has nothing but tests");
-  }
-  runner.repo().progress().note(
-      fmt::format("{}: trying '{}' without the fix", runner.branch().name, results[index].name));
-  runner.start_afresh(objects.write_carrier(tree, {base}, "The change's tests alone"));
-  run_before(runner, index, tests, results);
-  runner.move_to(head);
+  const git::Edits tests = changed_tests(step, changes);
+  const auto try_with = [&](git::Edits files) -> Trial {
+    files.insert(tests.begin(), tests.end());
+    git::Oid tree;
+    try {
+      tree = objects.edit_tree(objects.tree_of(base), files);
+    } catch (const Error& error) {
+      return {.detail = fmt::format("its tests do not fit on the target alone: {}", error.what())};
+    }
+    if (tree == objects.tree_of(head)) return {StepStatus::passed, "the change has nothing but tests"};
+    runner.repo().progress().note(
+        fmt::format("{}: trying '{}' without the fix", runner.branch().name, step.name));
+    runner.start_afresh(objects.write_carrier(tree, {base}, "The change's tests alone"));
+    Trial trial = build_and_test(runner, builds, step, tests);
+    runner.move_to(head);
+    return trial;
+  };
+  const git::Edits helpers = test_helpers(objects, tests, changes);
+  Trial helped = try_with(helpers);
+  if (helpers.empty() || helped.status != StepStatus::passed) return helped;
+  // Either they need no fix, or it is among the helpers.
+  Trial alone = try_with({});
+  if (alone.status == StepStatus::passed) return alone;
+  Strings paths;
+  for (const auto& helper : helpers) paths.push_back(helper.first);
+  return {.detail = fmt::format("to pass on the target, its tests need only {}", summarise(paths)),
+          .tail = alone.tail};
 }
 
 }  // namespace
@@ -108,14 +119,22 @@ StepResults verify(Runner& runner, const git::Oid& base, const std::string& last
     } else if (!step.tests.empty() && tests.empty()) {
       results.push_back({.name = step.name, .detail = "the change touches no file that matches `tests`"});
     } else {
-      results.push_back(run_on_tree(runner, step, tests));
+      results.push_back(run_on_tree(runner, step, tests).result);
     }
     if (step.name == last) break;
   }
   if (any_with(results, StepStatus::failed)) return results;
+  std::vector<policy::Step> builds;
   for (size_t i = 0; i < results.size(); ++i) {
-    if (results[i].status == StepStatus::passed && !steps[i].tests.empty() && steps[i].before)
-      try_without_fix(runner, base, i, changed_tests(steps[i], changes), results);
+    StepResult& result = results[i];
+    if (steps[i].tests.empty()) {
+      if (!result.tree.empty()) builds.push_back(steps[i]);
+    } else if (result.status == StepStatus::passed && steps[i].before) {
+      const Trial trial = try_without_fix(runner, base, builds, steps[i], changes);
+      result.before = trial.status;
+      result.before_tail = trial.tail;
+      if (!trial.detail.empty()) add_detail(result, trial.detail);
+    }
   }
   return results;
 }

@@ -9,7 +9,7 @@ namespace backhaul::steps {
 ///
 /// Each starts from exactly that commit's tree, plus the untracked files that earlier ones built. A step with
 /// `tests` gets those that differ from `base`, the target's commit. If nothing fails, it is then tried on
-/// `base` plus only those files. With `last`, the steps after the one of that name are left out.
+/// `base` plus those files and their helpers. With `last`, the steps after the one of that name are left out.
 StepResults verify(Runner& runner, const git::Oid& base, const std::string& last = "");
 
 }  // namespace backhaul::steps

@@ -81,16 +81,23 @@ def test_the_steps_show_a_fixs_test_before_and_after(repo, backhaul, kind):
     assert (run.result["steps"][1]["before"], run.result["steps"][1]["detail"]) == ("failed", None)
 
 
-def test_a_python_project_with_dependencies_is_installed_in_its_checkout(repo, backhaul):
-    project = '[project]\ndependencies = ["numpy"]\n[project.optional-dependencies]\ntest = ["hypothesis"]\n'
+@pytest.mark.parametrize(
+    ("lists", "arguments"),
+    [
+        ('[project.optional-dependencies]\ndev = ["ruff"]\ntest = ["hypothesis"]\n', "-e '.[test]'"),
+        ('optional-dependencies.dev = [\n  "hypothesis",\n]\n', "-e '.[dev]'"),
+        ("[project.optional-dependencies]\ndocs = []\n[dependency-groups]\ndev = []\n", "-e . --group dev"),
+        ('[tool.tasks]\ntest = "pytest"\n', "-e ."),
+    ],
+)
+def test_a_python_project_with_dependencies_is_installed_in_its_checkout(repo, backhaul, lists, arguments):
+    project = '[project]\ndependencies = ["numpy"]\n' + lists
     _, policy = initialised(
         repo, backhaul, {"pyproject.toml": project, "requirements-dev.txt": "", "test_a.py": ""}
     )
 
-    assert (
-        "pytest -e '.[test]' -r requirements-dev.txt"
-        in yaml.safe_load(policy.read_text())["verify"][0]["run"]
-    )
+    build = yaml.safe_load(policy.read_text())["verify"][0]["run"]
+    assert f"pytest {arguments} -r requirements-dev.txt" in build
 
 
 def test_a_package_json_without_tests_gives_no_steps(repo, backhaul):

@@ -56,12 +56,48 @@ def test_the_policy_can_spare_the_second_build(pick):
     assert (statuses(run)[1], befores(run)) == (("own tests", "passed"), [None, None])
 
 
-@pytest.mark.parametrize(("test", "before"), [("test -e program", "failed"), ("true", None)])
-def test_a_build_that_fails_without_the_fix_is_named_and_no_pass_counts_after_it(pick, test, before):
-    run = pick(FIX | {"tests/new.sh": test}, [step("grep fixed source.txt && touch program", "build"), OWN])
+@pytest.mark.parametrize("test", ["test -e program", "true"])
+def test_they_show_nothing_after_a_build_that_fails_without_the_fix(pick, test):
+    build = step("cat source.txt; grep -q fixed source.txt && touch program", "build")
+    own = pick(FIX | {"tests/new.sh": test}, [build, OWN]).result["steps"][1]
+
+    assert (own["before"], own["before_tail"].strip()) == (None, "broken")
+    assert own["detail"] == "its tests could not run without the fix, because 'build' fails"
+
+
+def test_a_command_that_the_target_lacks_is_no_failure_of_the_tests(pick):
+    [own] = pick(TEST | {"run.inc": "true"}, [OWN | {"run": "$(cat run.inc || echo ./run)"}]).result["steps"]
+
+    assert (own["before"], own["detail"]) == (None, "its command could not run without the fix")
+
+
+def test_a_hang_without_the_fix_is_named(pick):
+    hangs = OWN | {"run": "grep -q fixed source.txt || sleep 600", "timeout": "3s"}
+    [own] = pick(FIX | TEST, [hangs]).result["steps"]
+
+    assert (own["before"], own["detail"]) == ("failed", "without the fix it timed out")
+
+
+@pytest.mark.parametrize("rest", [FIX, {}], ids=["beside a fix", "alone"])
+@pytest.mark.parametrize("helper", ["tests/data/expected.txt", "conftest.py"])
+def test_missing_data_or_fixtures_are_not_taken_for_the_bug(pick, helper, rest):
+    own = pick(rest | {"tests/new.sh": f"cat {helper}", helper: ""}).result["steps"][1]
+
+    assert (own["before"], own["detail"]) == (None, f"to pass on the target, its tests need only {helper}")
+
+
+@pytest.mark.parametrize(("test", "before"), [("cmp tests/expected program", "failed"), ("true", "passed")])
+def test_with_their_data_they_still_tell_whether_the_fix_is_needed(pick, test, before):
+    run = pick(FIX | {"tests/new.sh": test, "tests/expected": "fixed\n"})
 
     assert befores(run) == [None, before]
-    assert run.result["steps"][1]["detail"] == "without the fix, 'build' fails"
+    assert "No such file" not in (run.result["steps"][1]["before_tail"] or "")
+
+
+def test_a_new_test_comes_with_the_list_that_registers_it(pick):
+    listed = OWN | {"run": "for one in $(cat list.txt); do sh $one; done"}
+
+    assert befores(pick(FIX | TEST | {"list.txt": "tests/new.sh"}, [BUILD, listed])) == [None, "failed"]
 
 
 @pytest.mark.parametrize(
@@ -76,3 +112,11 @@ def test_the_pull_request_says_what_they_showed(project, backhaul, test, words):
     backhaul(project.clone("--depth=1"), "pick", project.merged_pull(FIX | test).number, "--to", "rel")
 
     assert words in project.open_pulls()[0].body
+
+
+def test_the_pull_request_shows_how_they_failed(project, backhaul):
+    start(project, FILES, {"verify": [BUILD, OWN]})
+    fix = project.merged_pull(FIX | {"tests/new.sh": "echo it is $(cat program); grep -q fixed program"})
+    backhaul(project.clone(), "pick", fix.number, "--to", "rel")
+
+    assert "it is broken" in project.open_pulls()[0].body.partition("<summary>Without the fix")[2]

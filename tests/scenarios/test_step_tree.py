@@ -114,7 +114,7 @@ def test_an_editable_install_of_the_clone_tests_the_backport(pick, clone, tmp_pa
     run = pick(policy, STANDS_ALONE, clone, env=editable(clone, folder))
 
     assert statuses(run) == [("test", "passed")]
-    assert "the backport was put in the clone's place" in run.result["steps"][0]["detail"]
+    assert "so the step saw the backport's files there instead" in run.result["steps"][0]["detail"]
 
 
 def test_a_module_that_only_the_clone_has_is_not_found(pick, clone, tmp_path):
@@ -123,6 +123,20 @@ def test_a_module_that_only_the_clone_has_is_not_found(pick, clone, tmp_path):
     test = step(f"PYTHONPATH=src {tmp_path}/venv/bin/python -c 'import lib'")
 
     assert "No module named 'newer'" in pick({"verify": [test]}, NEEDS_MAIN, clone, code=1).out
+
+
+@pytest.mark.parametrize("command", ["sh ci.sh", "sh outer.sh", "make -s check"])
+def test_an_environment_that_only_a_script_names_is_found(pick, clone, tmp_path, command):
+    require_bubblewrap()
+    editable(clone, tmp_path / "venv")
+    scripts = {
+        "ci.sh": ". $TOOLS/venv/bin/activate; python -c 'import lib, newer'",
+        "outer.sh": "test -e outer.sh && sh ./ci.sh",
+        "Makefile": "check:\n\t$(TOOLS)/venv/bin/python -c 'import lib, newer'\n",
+    }
+    run = pick({"verify": [step(command)]}, scripts, clone, code=1, env={"TOOLS": tmp_path})
+
+    assert "No module named 'newer'" in run.result["steps"][0]["tail"]
 
 
 def test_without_bubblewrap_an_editable_install_makes_the_step_no_proof(pick, clone, tmp_path):

@@ -1,0 +1,43 @@
+#include "steps/test_files.hpp"
+
+#include "util/files.hpp"
+#include "util/pattern.hpp"
+
+namespace backhaul::steps {
+
+bool looks_like_test_file(std::string_view path) {
+  static const Pattern usual(R"((?:^|[/_.-])(?:[Tt]ests?|testing|specs?|conftest)(?:$|[/_.-])|Tests?\.\w+$)");
+  return usual.matches(path);
+}
+
+git::Edits changed_tests(const policy::Step& step, const std::vector<git::FileChange>& changes) {
+  git::Edits tests;
+  for (const auto& change : changes) {
+    if (change.after && change.after->is_blob() && any_matches(step.tests, change.path) &&
+        !contains(change.path, "\n"))
+      tests[change.path] = change.after;
+  }
+  return tests;
+}
+
+git::Edits test_helpers(const git::Objects& objects, const git::Edits& tests,
+                        const std::vector<git::FileChange>& changes) {
+  Strings new_names;
+  for (const auto& change : changes) {
+    if (!change.before && tests.contains(change.path)) new_names.push_back(fs::path(change.path).filename());
+  }
+  const auto names_a_new_test = [&](const git::FileChange& change) {
+    if (new_names.empty()) return false;
+    const std::string text = objects.content(change.after);
+    return std::any_of(new_names.begin(), new_names.end(),
+                       [&](const std::string& name) { return contains(text, name); });
+  };
+  git::Edits helpers;
+  for (const auto& change : changes) {
+    if (!change.after || !change.after->is_blob() || tests.contains(change.path)) continue;
+    if (looks_like_test_file(change.path) || names_a_new_test(change)) helpers[change.path] = change.after;
+  }
+  return helpers;
+}
+
+}  // namespace backhaul::steps

@@ -80,6 +80,15 @@ PausedWork read_paused_work(const git::Repository& repo, const PauseFolder& fold
   done.is_untouched = done.worktree == git::WorktreeState{work.head, work.marked_tree} &&
                       unmerged.size() == work.conflicts.size();
   done.objection = find_objection(repo.objects(), folder, work, done.worktree, unmerged);
+  if (!repo.is_ancestor(work.head, done.worktree.head)) {
+    done.objection = Error(
+        ErrorKind::refused,
+        fmt::format("the worktree has left {}, which the backport is built on", work.head.brief()),
+        fmt::format(
+            "If the files in {} are the backport, run `git reset --soft {}` there. Otherwise `git reflog` "
+            "shows the way back.",
+            folder.worktree().string(), work.head.brief()));
+  }
   done.messages = messages_since(repo, work, done.worktree.head);
   return done;
 }

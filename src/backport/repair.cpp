@@ -48,7 +48,8 @@ public:
     while (true) {
       if (const auto path = protected_conflict())
         return give_up(fmt::format("{} conflicts, and is protected", *path));
-      if (report_.attempts == context_.policy.repair.attempts) return give_up(why_the_last_failed());
+      if (is_hopeless_ || report_.attempts == context_.policy.repair.attempts)
+        return give_up(why_the_last_failed());
       situation_.attempt = ++report_.attempts;
       if (!attempt()) continue;
       if (!proof_->has_failed()) return finish();
@@ -59,11 +60,13 @@ public:
 private:
   /// Returns whether it arrived at a new proof.
   bool attempt() {
-    if (!current_.has_conflicts()) return correct_failure() && judge();
+    if (!current_.has_conflicts()) return correct_failure();
     while (current_.has_conflicts()) {
       if (protected_conflict() || !settle_conflicts()) return false;
     }
-    return judge();
+    proof_ = prove_current();
+    judge();
+    return true;
   }
 
   bool settle_conflicts() {
@@ -71,10 +74,11 @@ private:
     const auto edited = ask_agent(objects_.write_carrier(files_, {work.head}, "conflicts"));
     if (!edited) return false;
     const git::Oid tree = repair::with_edits(context_, files_, files_, *edited);
-    if (tree == files_) return refuse("it changed nothing");
+    if (tree == files_) return refuse_idleness();
     if (tree == objects_.tree_of(work.head))
       return refuse("it left nothing of the change, so its edits were dropped");
     files_ = tree;
+    keep_explanation("for the conflicts of " + work.remaining.at(0).brief());
     if (const Strings marked = repair::marked_files(objects_, work.conflicts, work.marked_tree, tree);
         !marked.empty()) {
       if (best_rank_ == 0)
@@ -97,28 +101,46 @@ private:
     const git::Oid before = objects_.tree_of(current_.work.head);
     const git::Oid tree = repair::with_edits(context_, before, proof_->tree, *edited);
     if (tree == before)
-      return refuse(*edited == proof_->tree ? "it changed nothing" : "it changed only generated files");
+      return *edited == proof_->tree ? refuse_idleness() : refuse("it changed only generated files");
     if (tree == objects_.tree_of(picked_.base) && picked_.work.held.empty())
       return refuse("it left nothing of the change, so its edits were dropped");
     if (const Strings marked = repair::marked_files(objects_, {}, before, tree); !marked.empty())
       return refuse(
           fmt::format("it put conflict markers in {}, so its edits were dropped", summarise(marked)));
-    correct_with(tree);
+    const std::string failing = situation_.failure.value().name;
+    if (!try_correction(tree)) {
+      return refuse(
+          fmt::format("it removed the tests that step '{}' fails on, so its edits were dropped", failing));
+    }
+    keep_explanation(fmt::format("after step '{}' failed", failing));
+    judge();
     return true;
   }
 
-  void correct_with(const git::Oid& tree) {
+  /// Proves the backport with `tree`, unless that gets past the failing step only by leaving it nothing to
+  /// run.
+  bool try_correction(const git::Oid& tree) {
+    const Candidate before = current_;
     current_.work = repair::add_correction(context_, picked_.work, situation_.sources, tree);
     current_.correction = tree;
+    const Proof proof = prove_current();
+    const bool evades = !proof.has_failed() && std::ranges::any_of(proof.steps, [&](const StepResult& step) {
+      return step.kind == StepKind::verify && step.status == StepStatus::skipped &&
+             step.name == situation_.failure.value().name;
+    });
+    if (evades) {
+      current_ = before;
+    } else {
+      proof_ = proof;
+    }
+    return !evades;
   }
 
   /// Tries what the command did for another target of the same change, which costs no attempt.
   bool reuse_correction() {
     const auto tree = repair::find_correction(context_, picked_.work, situation_.sources);
     if (!tree || guards_.refusal(objects_, objects_.tree_of(picked_.work.head), *tree)) return false;
-    correct_with(*tree);
-    proof_ = prove_current();
-    if (!proof_->has_failed() && !proof_->stop) return true;
+    if (try_correction(*tree) && !proof_->has_failed() && !proof_->stop) return true;
     current_ = picked_;
     proof_ = first_proof_;
     return false;
@@ -132,10 +154,21 @@ private:
     step_ = run.result;
     latest_words_ = run.explanation;
     situation_.refusal = run.result.status == StepStatus::passed ? std::nullopt : std::optional(run.result);
-    if (situation_.refusal) return std::nullopt;
-    if (run.tree != objects_.tree_of(start) && !run.explanation.empty())
-      add_once(explanations_, run.explanation);
-    return run.tree;
+    is_hopeless_ = run.cannot_start;
+    return situation_.refusal ? std::nullopt : std::optional(run.tree);
+  }
+
+  void keep_explanation(const std::string& occasion) {
+    if (latest_words_.empty()) return;
+    explanations_.push_back(latest_words_);
+    situation_.explanations.push_back(
+        fmt::format("Attempt {}, {}:\n{}", report_.attempts, occasion, latest_words_));
+  }
+
+  /// The brief asks an agent that finds the change impossible to say so and change nothing.
+  bool refuse_idleness() {
+    is_hopeless_ = !latest_words_.empty();
+    return refuse("it changed nothing");
   }
 
   bool refuse(const std::string& why) {
@@ -144,15 +177,14 @@ private:
     return false;
   }
 
-  bool judge() {
-    proof_ = prove_current();
+  /// Notes what the latest proof fails on, and whether it is the best so far.
+  void judge() {
     situation_.failure = failed_step(proof_->steps);
     const long rank =
         1 + std::count_if(proof_->steps.begin(), proof_->steps.end(),
                           [](const StepResult& step) { return step.status == StepStatus::passed; });
     if (rank >= best_rank_) report_.best_attempt = current_.work.head;
     best_rank_ = std::max(rank, best_rank_);
-    return true;
   }
 
   /// Before a hand-off, the verify steps that can run here do, or the command would be held to nothing.
@@ -210,7 +242,8 @@ private:
                               .kind = StepKind::repair,
                               .status = StepStatus::passed,
                               .detail = report_.attempts == 0 ? "as for another target" : attempts()});
-    return {current_, proof_, Repair{report_.attempts, true, join(explanations_, "\n\n")}};
+    const Strings& explanations = explanations_.size() > 1 ? situation_.explanations : explanations_;
+    return {current_, proof_, Repair{report_.attempts, true, join(explanations, "\n\n")}};
   }
 
   Repaired give_up(const std::string& why) {
@@ -237,6 +270,15 @@ private:
                               picked_.base.hex(), report_.best_attempt->hex()}});
       if (patch.size() <= longest_patch) repaired.report->best_patch = patch;
     }
+    // Whoever goes on from the best attempt takes it as their own work, which is not checked for this.
+    if (best_rank_ > 0) {
+      const git::Oid base = objects_.tree_of(picked_.base);
+      const git::Oid best = objects_.tree_of(report_.best_attempt.value());
+      for (const auto& concern :
+           repair::find_weakened_tests(objects_, context_.branch, {situation_.sources, base, best},
+                                       repair::repaired_paths(current_.work.resolutions)))
+        repaired.candidate.warnings.push_back("in the best attempt, " + concern.detail);
+    }
     return repaired;
   }
 
@@ -255,7 +297,8 @@ private:
   StepResult step_;  ///< The command's latest run.
   Repair report_;
   long best_rank_ = 0;
-  Strings explanations_;  ///< Of the runs whose edits were kept.
+  bool is_hopeless_ = false;  ///< Another run of the command would end as the last one did.
+  Strings explanations_;      ///< Of the runs whose edits were kept, without their labels.
   std::string latest_words_;
   std::vector<std::pair<StepKind, std::string>> sound_on_target_;
 };
@@ -276,6 +319,9 @@ Result with_repair_review(const pick::Context& context, Result result, const Can
   result.repair->difference = repair::describe_difference(objects, comparison, paths);
   for (const auto& concern : repair::find_weakened_tests(objects, context.branch, comparison, paths))
     add_once(result.concerns, concern);
+  // Generated code lands later.
+  if (candidate.work.held.empty())
+    append(result.concerns, repair::find_dropped_code(objects, comparison, paths));
   return result;
 }
 

@@ -61,6 +61,19 @@ void record_published(const PauseFolder& folder, PausedState& state, const Resul
   save_paused(folder.state(), state);
 }
 
+/// The worktree is about to go. If the agent changed what a person had edited there, this says where that is.
+std::optional<std::string> keep_replaced_edits(git::Objects& objects, const pick::Composition& paused,
+                                               const git::Oid& edited, const git::Oid& result) {
+  Strings replaced;
+  for (const auto& change : objects.diff(paused.marked_tree, edited)) {
+    if (objects.leaf(result, change.path) != change.after) replaced.push_back(change.path);
+  }
+  if (replaced.empty()) return std::nullopt;
+  return fmt::format("the repair changed your version of {}; `git show {}` has your edits",
+                     summarise(replaced),
+                     objects.write_carrier(edited, {paused.head}, "Edits before the repair").brief());
+}
+
 }  // namespace
 
 Settings resumed_settings(Settings settings, const PausedState& state, const git::Repository& repo) {
@@ -85,6 +98,11 @@ Results resume_pause(Pipeline& pipeline, const PauseFolder& folder, PausedState 
   Candidate paused = state.candidate;
   if (pipeline.options.no_steps && !state.options.no_steps && !paused.regenerated.empty())
     paused.warnings.emplace_back("the generators did not run, so generated files are still the target's");
+  if (const auto tip = clone.origin().tip(plan.target); tip && tip != paused.base) {
+    add_once(paused.warnings,
+             fmt::format("{} has moved since the backport paused; this is built and tested on {}",
+                         plan.target, paused.base.brief()));
+  }
   clone.origin().fetch(commits_of(plan.sources), 2);
   const PausedWork done = read_paused_work(clone.repo(), folder, paused.work);
   for (auto& source : plan.sources) {
@@ -113,6 +131,12 @@ Results resume_pause(Pipeline& pipeline, const PauseFolder& folder, PausedState 
 
   Results results = pipeline.conclude(backports);
   if (dry_run || !fs::exists(folder.state())) return results;
+  const bool is_repaired = how == Settle::by_repair && result.repair && result.repair->finished;
+  if (is_repaired) {
+    const git::Oid tree = clone.objects().tree_of(backport.candidate->work.head);
+    if (const auto warning = keep_replaced_edits(clone.objects(), paused.work, done.worktree.tree, tree))
+      results[0].warnings.push_back(*warning);
+  }
   // Read again just before it goes, since a person may save a file at any time.
   if (git::ConflictWorktree(clone.repo(), folder.worktree()).state(paused.work.marked_tree) ==
       done.worktree) {
@@ -121,9 +145,10 @@ Results resume_pause(Pipeline& pipeline, const PauseFolder& folder, PausedState 
   }
   record_published(folder, state, result);
   results[0].worktree = folder.worktree();
-  results[0].warnings.emplace_back(
-      "the worktree changed while backhaul worked, so it is kept; `backhaul continue` adds those edits to "
-      "the backport");
+  results[0].warnings.push_back(
+      fmt::format("the worktree changed while backhaul worked, so it is kept; `backhaul {}` adds those edits "
+                  "to the backport",
+                  is_repaired ? "repair" : "continue"));
   return results;
 }
 

@@ -118,7 +118,8 @@ const Repository* BuildInputs::find_submodule(const Oid& commit, const std::vect
     if (exit.ok()) return &*modules_;
     why = trim(exit.err);
   }
-  repo_.progress().note(fmt::format("the submodule {} is not checked out for the steps: {}", url, why));
+  if (unavailable_.insert(url).second)
+    repo_.progress().note(fmt::format("the submodule {} is not checked out for the steps: {}", url, why));
   return nullptr;
 }
 

@@ -44,6 +44,7 @@ private:
   std::string url_;
   Tags tags_;
   std::set<Oid> boundary_;
+  std::set<std::string> unavailable_;  ///< The URLs of the submodules that the user was told about.
   std::optional<Repository> history_;
   std::optional<Repository> modules_;
 };

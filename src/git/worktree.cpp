@@ -7,7 +7,8 @@
 namespace backhaul::git {
 
 Call ConflictWorktree::here(const Strings& args) const {
-  Call call{.args = {"-c", "core.sparseCheckout=false", "-c", "submodule.recurse=false"},
+  Call call{.args = {"-c", "core.sparseCheckout=false", "-c", "core.ignoreStat=false", "-c",
+                     "submodule.recurse=false"},
             .env = {{"GIT_DIR", path_ / ".git"}},
             .work_tree = path_,
             .may_prompt = true};
@@ -64,6 +65,20 @@ Oid ConflictWorktree::snapshot(const Oid& shown) const {
   fs::last_write_time(index, fs::last_write_time(path_ / ".git"));
   Call on_copy = here({});
   on_copy.env["GIT_INDEX_FILE"] = index;
+  // git does not look at a file that is marked as unchanged, as all are with `core.ignoreStat`.
+  std::map<std::string, std::string> marked;
+  for (const auto& line : split(repo_.run(here({"ls-files", "-z", "-v"})), '\0')) {
+    const std::string path = line.substr(2);
+    if (line[0] == 'h' || line[0] == 's') marked["--no-assume-unchanged"] += path + '\0';
+    if ((line[0] == 'S' || line[0] == 's') && fs::exists(path_ / path))
+      marked["--no-skip-worktree"] += path + '\0';
+  }
+  for (const auto& [flag, paths] : marked) {
+    Call unmark = on_copy;
+    append(unmark.args, {"update-index", flag, "-z", "--stdin"});
+    unmark.input = paths;
+    repo_.run(unmark);
+  }
   // git cannot stage a submodule that is unmerged and not checked out, so that counts as it was shown.
   Call choose = on_copy;
   append(choose.args, {"update-index", "-z", "--index-info"});

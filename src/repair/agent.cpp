@@ -43,9 +43,18 @@ AgentRun run_agent(steps::Runner& runner, const policy::RepairOptions& options, 
       runner.run(step, StepKind::repair, {{"BACKHAUL_BRIEF", brief_file}, {"PYTHONDONTWRITEBYTECODE", "1"}},
                  {.secrets = true, .network = true, .input = brief});
   AgentRun done{run.result, objects.tree_of(start), explanation_in(output, guards)};
+  // The shell's codes for a program that cannot be run or found.
+  done.cannot_start = !run.started || run.exit_code == 126 || run.exit_code == 127;
   if (run.started && run.exit_code == 0) {
-    const git::Oid tree = runner.checkout().snapshot();
-    const auto refusal = guards.refusal(objects, done.tree, tree);
+    git::Oid tree;
+    std::optional<std::string> refusal;
+    try {
+      tree = runner.checkout().snapshot();
+      refusal = guards.refusal(objects, done.tree, tree);
+    } catch (const Error& error) {
+      refusal = "it left files that git cannot commit (" +
+                guards.masked(std::string(first_line(error.what()))) + ")";
+    }
     done.result.status = refusal ? StepStatus::failed : StepStatus::passed;
     done.result.detail = refusal ? *refusal + ", so its edits were dropped" : "";
     if (!refusal) done.tree = tree;

@@ -39,11 +39,18 @@ pick::Composition settle_conflicts(const pick::Context& context, pick::Compositi
                                    const git::Oid& tree) {
   const git::Objects& objects = context.repo.objects();
   for (const auto& conflict : work.conflicts) {
+    std::string detail = git::conflict_kind_name(conflict.kind) + " conflict";
+    // A conflict without markers looks settled even if nobody has looked at it.
+    if (const auto kept = objects.leaf(tree, conflict.path);
+        kept == objects.leaf(work.marked_tree, conflict.path)) {
+      detail += fmt::format(", which the agent did not touch, so the {}'s version stays",
+                            kept == conflict.target ? "target" : "source");
+    }
     work.resolutions.push_back(
         {.path = conflict.path,
          .rule = Rule::repair,
          .needs_review = true,
-         .detail = git::conflict_kind_name(conflict.kind) + " conflict",
+         .detail = detail,
          .excerpts = pick::compare_result(objects, conflict, objects.leaf(tree, conflict.path))});
   }
   record_edits(objects, work, work.marked_tree, tree, "edited, although it did not conflict");

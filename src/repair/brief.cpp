@@ -2,10 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "model/change.hpp"
 #include "repair/conflict_details.hpp"
 #include "repair/difference.hpp"
+#include "repair/sections.hpp"
 #include "report/escape.hpp"
-#include "util/json.hpp"
 
 namespace backhaul::repair {
 namespace {
@@ -13,18 +14,18 @@ namespace {
 using report::md_block;
 using report::md_code;
 
-/// A section with as many of `items` as fit in `room` bytes. Nothing if there are none.
-template <typename Item, typename Render>
-std::string section(std::string_view opening, const std::vector<Item>& items, size_t room, Render render) {
-  if (items.empty()) return "";
-  std::string text = fmt::format("\n{}\n\n", opening);
-  for (size_t i = 0; i < items.size(); ++i) {
-    const std::string item = render(items[i]);
-    if (text.size() + item.size() > room)
-      return text + fmt::format("\n{} more are left out, to keep this brief short.\n", items.size() - i);
-    text += item;
+/// Adds a section about `items`, if there are any. Those past what any brief could hold are only named.
+template <typename Items, typename Name, typename Render>
+void add_section(Sections& sections, const std::string& opening, const Items& items, Name name,
+                 Render render) {
+  if (items.empty()) return;
+  Section& section = sections.emplace_back(Section{fmt::format("\n{}\n\n", opening)});
+  size_t size = 0;
+  for (const auto& item : items) {
+    section.items.push_back(
+        {std::invoke(name, item), size > max_brief_bytes ? std::nullopt : std::optional(render(item))});
+    size += section.items.back().text.value_or("").size();
   }
-  return text;
 }
 
 std::string listed_globs(const Globs& globs) {
@@ -100,20 +101,25 @@ std::string failures(const pick::Context& context, const Situation& situation) {
                          step_kind_name(step->kind), md_code(truncate(step->name, 200))),
              *step);
   }
+  if (!situation.explanations.empty()) {
+    text += "\n## Earlier attempts\n\nTheir edits are in the files. They said:\n\n" +
+            md_block(join(situation.explanations, "\n\n"), "text", 6000);
+  }
   return text;
 }
 
 /// The messages of `commits`, then their diffs file by file, with the files that conflict first.
-std::string the_change(const pick::Context& context, const Situation& situation, const git::Oids& commits) {
+void add_change(Sections& sections, const pick::Context& context, const Situation& situation,
+                const git::Oids& commits) {
   const git::Objects& objects = context.repo.objects();
-  std::string text = section("## The change", commits, 6000, [&](const git::Oid& id) {
+  add_section(sections, "## The change", commits, &git::Oid::brief, [&](const git::Oid& id) {
     return fmt::format("Commit {}:\n\n{}\n", id.hex(), md_block(objects.commit(id).message, "text", 4000));
   });
   if (commits.size() < situation.sources.size()) {
-    text += fmt::format(
+    sections.push_back({fmt::format(
         "This is commit {} of {} in the backport. The earlier ones are applied. The later ones follow by "
         "themselves, so do not bring them now.\n",
-        situation.sources.size() - situation.work.remaining.size() + 1, situation.sources.size());
+        situation.sources.size() - situation.work.remaining.size() + 1, situation.sources.size())});
   }
   std::vector<std::pair<git::Commit, std::string>> files;
   for (const auto& id : commits) {
@@ -126,65 +132,66 @@ std::string the_change(const pick::Context& context, const Situation& situation,
     return std::any_of(situation.work.conflicts.begin(), situation.work.conflicts.end(),
                        [&](const git::Conflict& conflict) { return conflict.path == file.second; });
   });
-  constexpr size_t room = 26'000;
-  const size_t for_each = std::max<size_t>(room * 9 / 10 / std::max<size_t>(files.size(), 1), 11'000);
-  return text + section("Its diff on the source:", files, room, [&](const auto& file) {
-           const std::string patch = context.repo.run(
-               {{"diff-tree", "-r", "-p", "--no-renames", "--no-ext-diff", "--no-textconv",
-                 objects.parent_tree(file.first).hex(), file.first.tree.hex(), "--", file.second}});
-           static const Pattern long_line("(?m)^(.{300}).+$");
-           return md_block(long_line.replace(patch, "\\1 [...]"), "diff", for_each);
-         });
+  const size_t for_each = std::max<size_t>(max_brief_bytes / 3 / std::max<size_t>(files.size(), 1), 11'000);
+  const auto path_of = [](const auto& file) { return file.second; };
+  add_section(sections, "Its diff on the source:", files, path_of, [&](const auto& file) {
+    const std::string patch =
+        context.repo.run({{"diff-tree", "-r", "-p", "--no-renames", "--no-ext-diff", "--no-textconv",
+                           objects.parent_tree(file.first).hex(), file.first.tree.hex(), "--", file.second}});
+    static const Pattern long_line("(?m)^(.{300}).+$");
+    return md_block(long_line.replace(patch, "\\1 [...]"), "diff", for_each);
+  });
 }
 
-std::string the_conflicts(const pick::Context& context, const pick::Composition& work) {
-  if (work.conflicts.empty()) return "";
+void add_conflicts(Sections& sections, const pick::Context& context, const pick::Composition& work) {
+  if (work.conflicts.empty()) return;
   Strings paths;
   for (const auto& conflict : work.conflicts) paths.push_back(md_code(truncate(conflict.path, 200)));
-  std::string text = section(
+  add_section(
+      sections,
       fmt::format(
           "## Conflicts\n\nThey are in {}. Below, `base` is the source before the change. The change is "
           "only the step from `base` to `source`: lines that both have, and that `target` lacks, come from "
           "other changes.",
           summarise(paths, 20)),
-      work.conflicts, 22'000,
+      work.conflicts, &git::Conflict::path,
       [&](const auto& conflict) { return describe_conflict(context, conflict) + "\n"; });
   const auto fork = context.origin.connect({context.base, work.remaining.at(0)});
-  if (!fork) return text;
+  if (!fork) return;
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(5);
-  return text +
-         section("## History of the conflicting lines\n\nThe latest commits since the branches parted.",
-                 work.conflicts, 14'000, [&](const git::Conflict& conflict) {
-                   return std::chrono::steady_clock::now() < deadline
-                              ? describe_history(context, work, conflict, *fork) + "\n"
-                              : fmt::format("There was no time to read that of {}.\n",
-                                            md_code(conflict.path));
-                 });
+  add_section(sections,
+              "## History of the conflicting lines\n\nThe latest commits since the branches parted.",
+              work.conflicts, &git::Conflict::path, [&](const git::Conflict& conflict) {
+                return std::chrono::steady_clock::now() < deadline
+                           ? describe_history(context, work, conflict, *fork) + "\n"
+                           : fmt::format("There was no time to read that of {}.\n", md_code(conflict.path));
+              });
 }
 
-std::string findings(const pick::Context& context, const Situation& situation) {
+void add_findings(Sections& sections, const pick::Context& context, const Situation& situation) {
   const auto item = [](const std::string& path, const std::string& words) {
     return fmt::format("- {}{}\n", path.empty() ? "" : md_code(path) + ": ",
                        report::one_line(truncate(words, 500)));
   };
   std::vector<Resolution> settled = situation.work.resolutions;
   std::erase_if(settled, [](const Resolution& one) { return one.rule == Rule::repair; });
-  return section(
-             "## Prerequisites\n\nThe change applies after these earlier commits, which the target lacks. "
-             "Take from "
-             "them only what the change cannot do without.",
-             situation.prerequisites, 2500,
-             [&](const git::Oid& id) {
-               return item(id.brief(), context.repo.objects().commit(id).subject());
-             }) +
-         section("## Concerns\n\nbackhaul noticed these in what merged. Check each.", situation.concerns,
-                 3000, [&](const Concern& concern) { return item(concern.path, concern.detail); }) +
-         section("## Settled already\n\nCheck those that backhaul merged itself. Do not undo a path rule.",
-                 settled, 2500, [&](const Resolution& one) {
-                   return item(one.path,
-                               fmt::format("{} {}{}", one.needs_review ? "merged by" : "the path rule",
-                                           one.name(), one.detail.empty() ? "" : ", " + one.detail));
-                 });
+  add_section(sections,
+              "## Prerequisites\n\nThe change applies after these earlier commits, which the target lacks. "
+              "Take from "
+              "them only what the change cannot do without.",
+              situation.prerequisites, &git::Oid::brief, [&](const git::Oid& id) {
+                const Change change = change_of_commit(context.repo.objects().commit(id));
+                return item(id.brief(), change.pr ? change.reference() + " " + change.title : change.title);
+              });
+  add_section(sections, "## Concerns\n\nbackhaul noticed these in what merged. Check each.",
+              situation.concerns, &Concern::path,
+              [&](const Concern& concern) { return item(concern.path, concern.detail); });
+  add_section(sections,
+              "## Settled already\n\nCheck those that backhaul merged itself. Do not undo a path rule.",
+              settled, &Resolution::path, [&](const Resolution& one) {
+                return item(one.path, fmt::format("{} {}{}", one.needs_review ? "merged by" : "the path rule",
+                                                  one.name(), one.detail.empty() ? "" : ", " + one.detail));
+              });
 }
 
 std::string describe_command(const policy::Step& step, const Strings& changed) {
@@ -205,7 +212,7 @@ std::string describe_command(const policy::Step& step, const Strings& changed) {
   return text + md_block(script + step.run, "sh", 2000) + "\n";
 }
 
-std::string the_steps(const pick::Context& context, const Situation& situation) {
+void add_steps(Sections& sections, const pick::Context& context, const Situation& situation) {
   const auto commands = [](std::vector<policy::Step> steps) {
     std::erase_if(steps, [](const policy::Step& step) { return step.run.empty(); });
     return steps;
@@ -214,38 +221,39 @@ std::string the_steps(const pick::Context& context, const Situation& situation) 
   for (const auto& [path, change] : files_changed_by(context.repo.objects(), situation.sources)) {
     if (change.after) changed.push_back(path);
   }
-  std::string text;
   if (!situation.toolkit.empty()) {
-    text += fmt::format(
+    sections.push_back({fmt::format(
         "\n## Toolkit\n\nThe target is built with CUDA {}. Use nothing that a later toolkit added.\n",
-        situation.toolkit);
+        situation.toolkit)});
   }
-  text += section("## Generated files\n\nDo not edit these by hand. Edit what they are made from.",
-                  context.branch.steps.generate, 3000, [&](const policy::Step& step) {
-                    return step.run.empty()
-                               ? fmt::format(
-                                     "- {}: their generator cannot run here, so settle a conflict in them "
-                                     "as it would.\n",
-                                     listed_globs(step.outputs))
-                               : fmt::format("- {}: backhaul makes them again afterwards, with {}.\n",
-                                             listed_globs(step.outputs), md_code(truncate(step.run, 500)));
-                  });
-  const std::vector<std::pair<std::string, std::string>> variables(context.branch.env.begin(),
-                                                                   context.branch.env.end());
+  add_section(sections, "## Generated files\n\nDo not edit these by hand. Edit what they are made from.",
+              context.branch.steps.generate, &policy::Step::name, [&](const policy::Step& step) {
+                return step.run.empty()
+                           ? fmt::format(
+                                 "- {}: their generator cannot run here, so settle a conflict in them "
+                                 "as it would.\n",
+                                 listed_globs(step.outputs))
+                           : fmt::format("- {}: backhaul makes them again afterwards, with {}.\n",
+                                         listed_globs(step.outputs), md_code(truncate(step.run, 500)));
+              });
   auto verify = commands(context.branch.steps.verify);
   std::erase_if(verify, [&](const policy::Step& step) { return describe_command(step, changed).empty(); });
-  if (verify.empty())
-    return text +
-           "\n## Steps\n\nThe policy has no command that tests the result, so check it with extra care.\n";
-  return text +
-         section(
-             "## Steps\n\nbackhaul runs these on your result, from the root of a fresh checkout, and they "
-             "must "
-             "pass. Run them yourself first if you can.",
-             verify, 5000, [&](const policy::Step& step) { return describe_command(step, changed); }) +
-         section("They get these variables:", variables, 1000, [](const auto& variable) {
-           return fmt::format("- {}\n", md_code(variable.first + "=" + variable.second));
-         });
+  if (verify.empty()) {
+    sections.push_back(
+        {"\n## Steps\n\nThe policy has no command that tests the result, so check it with extra care.\n"});
+    return;
+  }
+  add_section(
+      sections,
+      "## Steps\n\nbackhaul runs these on your result, from the root of a fresh checkout, and they must "
+      "pass. Run them yourself first if you can.",
+      verify, &policy::Step::name, [&](const policy::Step& step) { return describe_command(step, changed); });
+  add_section(
+      sections, "They get these variables:", context.branch.env,
+      [](const auto& variable) { return variable.first; },
+      [](const auto& variable) {
+        return fmt::format("- {}\n", md_code(variable.first + "=" + variable.second));
+      });
 }
 
 }  // namespace
@@ -253,13 +261,14 @@ std::string the_steps(const pick::Context& context, const Situation& situation) 
 std::string write_brief(const pick::Context& context, const Situation& situation) {
   const pick::Composition& work = situation.work;
   const git::Oids commits = work.conflicts.empty() ? situation.sources : git::Oids{work.remaining.at(0)};
-  const std::string text = task(context, situation) +
-                           git_commands(work.conflicts.empty() ? context.base : work.head, commits.back()) +
-                           failures(context, situation) + the_change(context, situation, commits) +
-                           the_conflicts(context, work) + findings(context, situation) +
-                           the_steps(context, situation);
-  // Agents refuse input that is not UTF-8.
-  return std::string(truncate(Json::parse(dump(text)).get<std::string>(), max_brief_bytes));
+  Sections sections{{task(context, situation) +
+                     git_commands(work.conflicts.empty() ? context.base : work.head, commits.back()) +
+                     failures(context, situation)}};
+  add_change(sections, context, situation, commits);
+  add_conflicts(sections, context, work);
+  add_findings(sections, context, situation);
+  add_steps(sections, context, situation);
+  return fit_sections(std::move(sections), max_brief_bytes);
 }
 
 }  // namespace backhaul::repair

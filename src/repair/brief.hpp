@@ -18,7 +18,8 @@ struct Situation {
   std::string toolkit;                ///< The CUDA version that the branch asks for, if any.
   std::optional<StepResult> failure;  ///< The step that fails on the files as they are.
   std::optional<StepResult> refusal;  ///< Why the last run of the command was not accepted.
-  int attempt = 0;  ///< From 1; 0 for a paused backport, which a person or their own agent finishes.
+  Strings explanations;  ///< What the earlier runs said of the edits that were kept, each under a label.
+  int attempt = 0;       ///< From 1; 0 for a paused backport, which a person or their own agent finishes.
 };
 
 /// The Markdown that tells an agent or a person what to do, and all that backhaul knows about it.

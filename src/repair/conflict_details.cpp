@@ -60,6 +60,7 @@ std::string what_each_side_did(const git::Conflict& conflict) {
 /// `git log` for some lines of a file, or for all of it if `ranges` is empty. A failure costs only this text.
 std::string log_of(const git::Repository& repo, const git::Oid& fork, const git::Oid& tip,
                    const std::string& path, const std::vector<Range>& ranges) {
+  if (tip == fork) return "None.\n";
   Strings args{"log",           "--max-count=4",       "--no-color",
                "--no-ext-diff", "--no-show-signature", "--format=commit %h, %as: %s"};
   for (const auto& range : ranges)

@@ -43,6 +43,9 @@ std::optional<std::string> Guards::refusal(const git::Objects& objects, const gi
   Strings forbidden;
   for (const auto& change : objects.diff(before, after)) {
     if (protects(change.path)) forbidden.push_back(change.path);
+    if (!change.before && change.after && !change.after->is_blob() &&
+        objects.leaf(before, ".gitmodules") == objects.leaf(after, ".gitmodules"))
+      return fmt::format("it left another git repository in {}", masked(change.path));
     if (!change.after || secrets_.empty()) continue;
     const std::string old_text = change.before ? change.path + '\0' + objects.content(change.before) : "";
     const std::string new_text = change.path + '\0' + objects.content(change.after);

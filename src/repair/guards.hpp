@@ -15,8 +15,8 @@ public:
 
   [[nodiscard]] bool protects(const std::string& path) const;
 
-  /// Why the edits from `before` to `after` must be thrown away: they change a protected path or add a
-  /// secret.
+  /// Why the edits from `before` to `after` must be thrown away: they change a protected path, or add
+  /// a secret or a submodule that nothing declares.
   [[nodiscard]] std::optional<std::string> refusal(const git::Objects& objects, const git::Oid& before,
                                                    const git::Oid& after) const;
   /// `text` with `***` in place of every secret.

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "concerns/language.hpp"
 #include "pick/file_texts.hpp"
 #include "repair/test_outline.hpp"
 #include "steps/test_files.hpp"
@@ -46,6 +47,9 @@ std::optional<std::string> harm_to(const TestVersions& test) {
       expected_count(test.target.declarations, test.before.declarations, test.after.declarations))
     return test.target.declarations == 0 ? "leaves out" : "removes";
   if (test.result.path.empty()) return std::nullopt;
+  const std::string& home = test.target.path.empty() ? test.after.path : test.target.path;
+  if (test.result.path != test.after.path && may_stop_running(home, test.result.path))
+    return fmt::format("moves to {}, where it may not be run,", test.result.path);
   if (test.result.skips > std::max({test.target.skips, test.after.skips,
                                     expected_count(test.target.skips, test.before.skips, test.after.skips)}))
     return "skips";
@@ -98,6 +102,22 @@ Concerns find_weakened_tests(const git::Objects& objects, const policy::Branch& 
                        : fmt::format("the repair {} the test {} in {}", *harm, name, test.path)});
   }
   return concerns;
+}
+
+Concerns find_dropped_code(const git::Objects& objects, const Comparison& comparison,
+                           const Strings& repaired) {
+  const auto is_code = [](const std::string& path) {
+    return concerns::is_program(concerns::language_of(path)) && !steps::looks_like_test_file(path);
+  };
+  if (std::ranges::any_of(objects.changed_paths(comparison.target, comparison.result), is_code)) return {};
+  for (const auto& [path, change] : files_changed_by(objects, comparison.sources)) {
+    if (is_code(path) && has(repaired, path)) {
+      return {
+          {ConcernKind::dropped, path,
+           fmt::format("the repair leaves out the change to {}, and what remains changes no code", path)}};
+    }
+  }
+  return {};
 }
 
 }  // namespace backhaul::repair

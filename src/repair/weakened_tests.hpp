@@ -11,4 +11,8 @@ namespace backhaul::repair {
 Concerns find_weakened_tests(const git::Objects& objects, const policy::Branch& branch,
                              const Comparison& comparison, const Strings& repaired);
 
+/// A concern if the source changes code, and the repair keeps only what is around it, such as its tests.
+Concerns find_dropped_code(const git::Objects& objects, const Comparison& comparison,
+                           const Strings& repaired);
+
 }  // namespace backhaul::repair

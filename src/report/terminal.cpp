@@ -42,7 +42,7 @@ std::string repair_rows(const Result& result) {
     text += row(
         "best try",
         result.worktree.empty()
-            ? fmt::format("to start from it: git switch -c {} {}", shell_quote(result.branch), best->brief())
+            ? fmt::format("to start from it: git switch --detach {}", best->brief())
             : fmt::format("to start from it, in the worktree: git read-tree --reset -u {}", best->brief()));
   }
   return text;

@@ -362,3 +362,30 @@ def test_continue_leaves_alone_a_file_committed_against_its_attributes(repo, bac
     (pause(backhaul, repo, fix, "--to", "rel", "--local").path / "a.txt").write_text(SETTLED)
 
     assert repo.changed("rel", backhaul(repo, "continue").result["branch"]) == ["a.txt"]
+
+
+@pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
+def test_an_edit_counts_even_if_git_was_told_to_overlook_the_file(project, backhaul, flag):
+    clash(project)
+    worktree = pause(backhaul, clone := project.clone())
+    worktree.git("update-index", flag, "b.txt")
+    (worktree.path / "a.txt").write_text(SETTLED)
+    (worktree.path / "b.txt").write_text("mine\n")
+    backhaul(clone, "continue")
+
+    assert project.read(BRANCH, "b.txt") == "mine\n"
+
+
+def test_another_branch_in_the_worktree_is_no_resolution(project, backhaul):
+    clash(project)
+    pause(backhaul, clone := project.clone()).git("checkout", "--force", "--detach", "origin/main")
+
+    assert "the worktree has left" in backhaul(clone, "continue", code=1).error["message"]
+
+
+def test_continue_says_that_the_target_has_moved(project, backhaul):
+    clash(project)
+    (pause(backhaul, clone := project.clone()).path / "a.txt").write_text(SETTLED)
+    project.commit("rel", {"b.txt": "later\n"})
+
+    assert any("rel has moved" in each for each in backhaul(clone, "continue").result["warnings"])

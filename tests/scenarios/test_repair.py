@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from support import Repository
+from support import Repository, submodule
 from support.samples import start, text
 
 BRANCH = "backport-1-to-rel"
@@ -76,8 +76,7 @@ def test_a_conflict_is_repaired_with_an_edit_elsewhere_and_left_for_review(proje
     )
     assert "@@ c.txt: only in this backport @@\n-c\n+too\n" in backport.body
     assert (
-        "agent's own explanation, which nothing has checked:\n\n````text\nFixes #9 @all ```\n````"
-        in backport.body
+        "agent's explanation (not checked by backhaul):\n\n````text\nFixes #9 @all ```\n````" in backport.body
     )
     assert "noise" not in backport.body
 
@@ -113,6 +112,94 @@ def test_the_brief_of_a_huge_change_is_bounded_and_still_has_its_last_part(repo,
     backhaul(repo, "pick", fix, "--to", "rel", "--local", "--no-prerequisites", code=1)
 
     assert len(agent.briefs[0].encode()) <= 96_000 and "make check" in agent.briefs[0]
+    conflicts = agent.briefs[0].partition("## Conflicts")[2].partition("## History")[0]
+    left_out = conflicts.partition("Left out, to keep this brief short: ")[2]
+    assert left_out and all(f"### `{name}`" in conflicts or f"`{name}`" in left_out for name in names)
+
+
+def test_a_long_diff_takes_the_room_that_the_rest_of_the_brief_leaves(project, backhaul, agent):
+    start(project, policy=agent.policy("true", attempts=1))
+    project.commit("rel", {"a.txt": text({3: "the old way"})})
+    files = {f"new{number}": f"line of file {number}\n" * 400 for number in range(8)}
+    project.merged_pull(files | {"a.txt": text({3: "a rewrite"})}, labels=["backport rel"])
+    backhaul(project.clone(), "pick", 1, code=1)
+
+    assert all(agent.briefs[0].count(f"+line of file {number}\n") == 400 for number in range(8))
+
+
+def test_the_brief_names_a_merged_prerequisite_by_its_title(project, backhaul, agent):
+    start(project, policy=agent.policy("true", attempts=1))
+    project.merged_pull({"a.txt": text({3: "first"})}, method="merge", title="Lay the ground")
+    project.merged_pull({"a.txt": text({3: "second"})}, labels=["backport rel"])
+    backhaul(project.clone(), "pick", 2, code=1)
+
+    assert "#1 Lay the ground" in agent.briefs[0].partition("## Prerequisites")[2]
+    assert "could not be read" not in agent.briefs[0]
+
+
+def test_each_attempts_explanation_is_labelled_and_shown_to_the_next(project, backhaul, agent):
+    policy = agent.policy(f"{SETTLE}; echo broken >c.txt; echo First", "echo mended >c.txt; echo Second")
+    fix = clash(project, policy | {"verify": [{"name": "test", "run": NOT_BROKEN}]})
+    result = backhaul(project.clone(), "pick", 1).result
+
+    first = f"Attempt 1, for the conflicts of {fix.merge_commit[:9]}:\nFirst"
+    assert result["repair"]["explanation"] == f"{first}\n\nAttempt 2, after step 'test' failed:\nSecond"
+    assert first in agent.briefs[1]
+
+
+@pytest.mark.parametrize("script", ["echo It cannot work here", "no-such-agent"])
+def test_an_agent_that_declines_or_is_missing_is_not_run_again(project, backhaul, agent, script):
+    clash(project, agent.policy(script))
+
+    assert backhaul(project.clone(), "pick", 1, code=1).result["repair"]["attempts"] == 1
+
+
+def test_deleting_the_tests_that_fail_is_no_repair(project, backhaul, agent):
+    step = {"name": "own", "tests": "d.txt", "run": "false"}
+    breakage(project, agent.policy("rm d.txt", attempts=1) | {"verify": [step]})
+    result = backhaul(project.clone(), "pick", 1, code=1).result
+
+    assert "removed the tests that step 'own' fails on" in repair_step(result)["detail"]
+    assert project.open_pulls() == []
+
+
+def test_a_repair_that_keeps_only_the_tests_is_a_concern(repo, backhaul, agent):
+    start(repo, {"f.py": "x = 1\n"}, agent.policy("git checkout HEAD^ f.py"))
+    repo.commit("rel", {"f.py": "x = 5\n"})
+    fix = repo.commit("main", {"f.py": "x = 2\n", "test_f.py": TESTS})
+    result = backhaul(repo, "pick", fix, "--to", "rel", "--local").result
+
+    assert [(each["kind"], each["path"]) for each in result["concerns"]] == [("dropped", "f.py")]
+
+
+def test_the_reviewer_learns_of_a_conflict_that_the_agent_did_not_touch(repo, backhaul, agent):
+    start(repo, {"logo": b"\0a"}, agent.policy("echo x >c.txt"))
+    repo.commit("rel", {"logo": b"\0b"})
+    fix = repo.commit("main", {"logo": b"\0c"})
+    said = backhaul(repo, "pick", fix, "--to", "rel", "--local", json=False).out
+
+    assert "which the agent did not touch, so the target's version stays" in said
+
+
+def test_the_best_attempt_comes_with_a_command_and_with_its_harm_to_tests(repo, backhaul, agent):
+    policy = agent.policy(f"{SETTLE}; echo broken >c.txt; sed -i /test_two/,+1d test_f.py", attempts=1)
+    start(repo, {"test_f.py": TESTS}, policy | {"verify": [NOT_BROKEN]})
+    repo.commit("rel", {"a.txt": text({3: "the old way"})})
+    fix = repo.commit("main", {"a.txt": text({3: "a rewrite"})})
+    said = backhaul(repo, "pick", fix, "--to", "rel", "--local", "--no-pause", json=False, code=1).out
+
+    assert "in the best attempt, the repair removes the test test_two" in said
+    assert repo.read(said.partition("git switch --detach ")[2].split()[0], "c.txt") == "broken\n"
+
+
+def test_a_persons_edit_that_the_agent_replaces_can_be_had_back(project, backhaul, agent):
+    clash(project, agent.policy(f"{SETTLE}; echo theirs >c.txt"))
+    paused = backhaul(clone := project.clone(), "pick", 1, "--pause", "--no-repair", code=1).result
+    (Path(paused["worktree"]) / "c.txt").write_text("mine\n")
+    warning = backhaul(clone, "repair").result["warnings"][-1]
+
+    assert "your version of c.txt" in warning
+    assert "+mine" in clone.git(*warning.split("`")[1].split()[1:])
 
 
 def test_a_failure_goes_back_to_the_agent_with_its_log(project, backhaul, agent):
@@ -192,6 +279,8 @@ def test_only_the_agent_gets_its_secret_and_nobody_the_token(github, project, ba
         (f"{SETTLE}; mkdir -p .github/workflows; touch .github/workflows/x.yml", "x.yml, which is protected"),
         (f"{SETTLE}; mkdir -p .gitea; touch .gitea/backhaul.yml", "backhaul.yml, which is protected"),
         (f"{SETTLE}; rm b.txt", "b.txt, which is protected"),
+        (f"{SETTLE}; git init -q other", "files that git cannot commit"),
+        (f"{SETTLE}; git clone -q . other", "another git repository in other"),
         (f"{SETTLE}; exit 4", "exited with 4"),
         ("echo x >c.txt", "conflict markers in a.txt"),
         ("git checkout HEAD^ a.txt", "nothing of the change"),
@@ -345,3 +434,13 @@ def test_a_local_repair_is_published_with_its_explanation(project, backhaul, age
     backhaul(clone, "publish", BRANCH)
 
     assert "Because of the old way" in project.open_pulls()[0].body and len(agent.briefs) == 1
+
+
+def test_a_missing_submodule_is_mentioned_once_for_all_attempts(repo, backhaul, agent):
+    modules = '[submodule "lib"]\npath = lib\nurl = http://127.0.0.1:9/lib.git\n'
+    start(repo, {".gitmodules": modules}, agent.policy("echo mended >b.txt") | {"verify": [NOT_BROKEN]})
+    repo.commit("rel", {"lib": submodule("1" * 40)})
+    fix = repo.commit("main", {"b.txt": "broken\n"})
+    run = backhaul(repo, "pick", fix, "--to", "rel", "--local", json=False)
+
+    assert run.text.count("is not checked out for the steps") == 1

@@ -1,6 +1,5 @@
 #include "history/lines.hpp"
 
-#include <cctype>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -13,10 +12,14 @@ namespace {
 constexpr long ordinary_letters = 8;
 constexpr long telling_letters = 40;
 
+bool is_letter_or_digit(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
+}
+
 Weight weight_of(std::string_view text) {
   long letters = 0;
   for (size_t at = 0; at < text.size() && letters < telling_letters; ++at)
-    letters += std::isalnum(static_cast<unsigned char>(text[at])) != 0 ? 1 : 0;
+    letters += is_letter_or_digit(text[at]) ? 1 : 0;
   return letters >= telling_letters    ? Weight::telling
          : letters >= ordinary_letters ? Weight::ordinary
                                        : Weight::trivial;
@@ -26,20 +29,18 @@ Hash with_sign(Hash hash, bool added) {
   return (hash & ~Hash{1}) | (added ? 1U : 0U);
 }
 
-constexpr std::string_view blanks = " \t\r\n\f\v";
-
 std::string_view line_at(std::string_view text) {
   return text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
 }
 
 /// The last line of `text` that is not blank; empty at a file's edge.
 std::string_view last_written(std::string_view text) {
-  text = text.substr(0, text.find_last_not_of(blanks) + 1);
+  text = trim(text);
   return trim(text.substr(text.rfind('\n') + 1));
 }
 
 std::string_view first_written(std::string_view text) {
-  return trim(line_at(text.substr(std::min(text.find_first_not_of(blanks), text.size()))));
+  return trim(line_at(trim(text)));
 }
 
 /// How many bytes of whole lines two texts start with in common.

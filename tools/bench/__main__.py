@@ -1,4 +1,4 @@
-"""Races backhaul against korthout/backport-action and plain git on the local GitHub stand-in.
+"""Races backhaul against other backport tools on the local GitHub stand-in, and measures how its cost grows.
 
 Run it with `tools/dev bench`; docs/figures.md gives the method and the results.
 """
@@ -38,7 +38,7 @@ def report(title: str, measures: dict[str, list[Measure]]) -> None:
 
 
 def race(case: Case, field: list[Contender], user: Backhaul, rounds: int) -> None:
-    """In turns, each in a fresh depth-1 clone; then backhaul with no clone at all."""
+    """In turns, each in a fresh shallow clone; then backhaul with no clone at all."""
     in_clone: dict[str, list[Measure]] = defaultdict(list)
     whole_job: dict[str, list[Measure]] = {"backhaul, no checkout": []}
     trees = set()
@@ -46,15 +46,15 @@ def race(case: Case, field: list[Contender], user: Backhaul, rounds: int) -> Non
         for contender in field:
             case.reset()
             began = time.perf_counter()
-            workspace = case.check_out()
+            workspace = case.check_out(contender.clone_options)
             checkout = time.perf_counter() - began
             subprocess.run(["sync"], check=True)
             result, tree = run_job(contender, case, user, workspace)
             trees.add(tree)
             in_clone[contender.name].append(result)
-            if contender.name == "korthout":
+            if contender.name in ("korthout", "sorenlouv"):
                 total = dataclasses.replace(result, seconds=result.seconds + checkout)
-                whole_job.setdefault("checkout, then korthout", []).append(total)
+                whole_job.setdefault(f"checkout, then {contender.name}", []).append(total)
             shutil.rmtree(workspace)
         case.reset()
         workspace.mkdir()
@@ -95,19 +95,46 @@ def pending(github: GitHub, user: Backhaul, largest: int) -> None:
     report("pick --pending, to three branches", measures)
 
 
+def status(binaries: dict[str, Path], user: Backhaul, clone: Path, branch: str, rounds: int) -> None:
+    arguments = ["--json", "status", branch, "--all", "--local"]
+    measures: dict[str, list[Measure]] = defaultdict(list)
+    for _ in range(rounds):
+        for name, binary in binaries.items():
+            measures[name].append(measure([str(binary), *arguments], clone, user.environment()))
+    report(f"status {branch} --all --local, in {clone.name}", measures)
+
+
+def absolute(path: str) -> Path:
+    return Path(path).resolve()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tools/dev bench", description=__doc__)
-    parser.add_argument("--binary", type=Path, default=Path("build/backhaul"))
-    parser.add_argument("--korthout", type=Path, metavar="dist/index.js", help="of korthout/backport-action")
-    parser.add_argument("--node", default="node", help="Node.js 24, for that")
+    parser.add_argument("--binary", type=absolute, default="build/backhaul")
+    parser.add_argument(
+        "--korthout", type=absolute, metavar="dist/index.js", help="of korthout/backport-action"
+    )
+    parser.add_argument(
+        "--sorenlouv", type=absolute, metavar="bin/backport", help="of the npm package backport"
+    )
+    parser.add_argument("--node", default="node", help="Node.js 24, for those")
     parser.add_argument("--cuda-python", type=Path, metavar="CLONE", help="with the history of 12.9.x")
     parser.add_argument("--files", type=int, default=100_000, help="in the large repository; 0 skips it")
     parser.add_argument("--pending", type=int, default=200, help="pull requests in the backlog; 0 skips it")
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--growth", type=int, default=3000, help="files in the small commit; 0 skips growth")
+    parser.add_argument(
+        "--status",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("CLONE", "BRANCH"),
+        help="time status there",
+    )
+    parser.add_argument("--baseline", type=absolute, metavar="BINARY", help="an older backhaul, for --status")
     options = parser.parse_args()
-    binary = options.binary.resolve()
-    field = contenders(binary, options.korthout and options.korthout.resolve(), options.node)
+    binary = options.binary
+    field = contenders(binary, options.korthout, options.sorenlouv, options.node)
 
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -126,6 +153,9 @@ def main() -> None:
             pending(github, user, options.pending)
         if options.growth:
             bench_growth.run(github, user, options.growth)
+        binaries = {"backhaul": binary} | ({"baseline": options.baseline} if options.baseline else {})
+        for clone, branch in options.status:
+            status(binaries, user, Path(clone), branch, min(options.rounds, 3))
 
 
 main()

@@ -1,5 +1,6 @@
 """The repositories that the benchmark runs on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,9 +20,9 @@ class Case:
     pull: Pull
     target: str
 
-    def check_out(self) -> Path:
+    def check_out(self, options: Sequence[str]) -> Path:
         """As actions/checkout leaves a workspace."""
-        clone = self.project.clone("--depth=1")
+        clone = self.project.clone(*options)
         clone.git("remote", "set-branches", "origin", "*")
         return clone.path
 
@@ -33,6 +34,7 @@ class Case:
                 self.project.delete_branch(pull.head)
         self.pull.comments.clear()
         self.project.github.requests.clear()
+        self.project.github.injections.clear()
 
 
 def cuda_python(github: GitHub, clone: Path) -> Case:

@@ -3,12 +3,13 @@
 import json
 import subprocess
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
 
+import bench_sorenlouv
 from bench_cases import Case
 from support import Backhaul
 from support.api import pulls, shapes
@@ -43,14 +44,29 @@ class Contender:
     command: list[str]
     inputs: Mapping[str, str]
     opens: bool = True
+    copies_milestone: bool = True
+    clone_options: Sequence[str] = ("--depth=1",)
+    configure: Callable[[Case, Path, Path], Mapping[str, str]] | None = None
 
 
-def contenders(binary: Path, korthout: Path | None, node: str) -> list[Contender]:
+def contenders(binary: Path, korthout: Path | None, sorenlouv: Path | None, node: str) -> list[Contender]:
     found = [Contender("backhaul", [str(binary), "bot"], COPYING)]
     if korthout:
         declared = yaml.safe_load((korthout.parent.parent / "action.yml").read_text())["inputs"]
         defaults = {name: _as_input(about.get("default", "")) for name, about in declared.items()}
         found.append(Contender("korthout", [node, str(korthout)], defaults | COPYING))
+    if sorenlouv:
+        command = [node, str(sorenlouv), "--non-interactive"]
+        found.append(
+            Contender(
+                "sorenlouv",
+                command,
+                {},
+                copies_milestone=False,
+                clone_options=bench_sorenlouv.CLONE_OPTIONS,
+                configure=bench_sorenlouv.configure,
+            )
+        )
     return [*found, Contender("plain git", ["sh", "-ec", PLAIN_GIT], {}, opens=False)]
 
 
@@ -90,6 +106,8 @@ def run_job(contender: Contender, case: Case, user: Backhaul, workspace: Path) -
         "MERGED": case.pull.merge_commit,
         "TARGET": case.target,
     } | {f"INPUT_{name.upper()}": value for name, value in inputs.items()}
+    if contender.configure:
+        env |= contender.configure(case, user.home, workspace)
     result = measure(contender.command, workspace, user.environment(env))
     result.requests = len(github.api_requests())
 
@@ -99,7 +117,8 @@ def run_job(contender: Contender, case: Case, user: Backhaul, workspace: Path) -
         return result, tree
     assert project.open_pulls(case.target), [comment.body for comment in case.pull.comments]
     [backport] = project.open_pulls(case.target)
-    assert "bug" in backport.labels and backport.reviewers and backport.milestone, contender.name
+    assert "bug" in backport.labels and backport.reviewers, contender.name
+    assert backport.milestone or not contender.copies_milestone, contender.name
     return result, project.tree(backport.head)
 
 

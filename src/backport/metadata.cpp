@@ -50,9 +50,11 @@ Strings finish_pull(forge::Forge& forge, const policy::Policy& policy, const Cha
   auto marker = read_marker(pull.body);
   if (!is_unfinished(marker)) return warnings;
   const policy::PullRequestOptions& wanted = policy.pull_request;
-  if (marker->auto_merge && wanted.auto_merge != policy::AutoMerge::off && !pull.auto_merge) {
-    warn_on_error(warnings, "turn on auto-merge",
-                  [&] { forge.downstream().enable_auto_merge(pull, wanted.auto_merge, marker->head); });
+  if (marker->auto_merge && wanted.auto_merge != policy::AutoMerge::off) {
+    warn_on_error(warnings, "turn on auto-merge", [&] {
+      if (!forge.downstream().has_auto_merge(pull))
+        forge.downstream().enable_auto_merge(pull, wanted.auto_merge, marker->head);
+    });
   }
   warn_on_error(warnings, "copy the metadata", [&] {
     forge::Metadata metadata;
@@ -73,9 +75,9 @@ Strings finish_interrupted(forge::Forge& forge, const policy::Policy& policy, co
                            const PullRequest& pull) {
   const auto marker = read_marker(pull.body);
   // The forge keeps auto-merge on when someone with write access pushes, but the proof was of another tree.
-  if (marker && pull.auto_merge && pull.head_commit != marker->head &&
+  if (marker && pull.head_commit != marker->head &&
       policy.pull_request.auto_merge != policy::AutoMerge::off &&
-      !policy.branch(marker->target).steps.verify.empty()) {
+      !policy.branch(marker->target).steps.verify.empty() && forge.downstream().has_auto_merge(pull)) {
     forge.downstream().disable_auto_merge(pull);
     return {"auto-merge was turned off, because the branch has changed since it was tested"};
   }

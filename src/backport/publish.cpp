@@ -34,9 +34,11 @@ public:
   bool publish(const std::function<void()>& require_base) {
     hold_back_repair();
     require_base();
-    auto existing = reread(backport_.existing);
+    const auto existing = reread(backport_.existing);
+    if (ends_by_merge(existing)) return false;
     // Auto-merge must not outlive the commits that it was turned on for.
-    if (existing && existing->auto_merge && !readiness().auto_merge) forge_.disable_auto_merge(*existing);
+    if (existing && !readiness().auto_merge && forge_.has_auto_merge(*existing))
+      forge_.disable_auto_merge(*existing);
     push();
     if (ci_.run_workflows(result_)) {
       if (!result_.can_proceed() && !existing && policy_.pull_request.on_failure == policy::Fallback::stop) {
@@ -47,8 +49,10 @@ public:
       }
       require_base();
     }
-    const PullRequest pull = existing ? rewrite(*reread(existing)) : open();
-    append(result_.warnings, finish_pull(source_forge_, policy_, result_.sources, pull));
+    const auto latest = reread(existing);
+    if (ends_by_merge(latest)) return false;
+    const PullRequest pull = latest ? rewrite(*latest) : open();
+    finish(pull);
     if (result_.status == Status::open) return false;
     if (ci_.request_checks(result_)) return true;
     report_readiness();
@@ -66,8 +70,8 @@ public:
       auto marker = read_marker(pull.body);
       if (!pull.open || pull.head_commit != result_.head->hex() || !marker) return;
       marker->unfinished = readiness().held_back.has_value();
-      marker->auto_merge = readiness().auto_merge && !pull.auto_merge;
-      append(result_.warnings, finish_pull(source_forge_, policy_, result_.sources, update(pull, *marker)));
+      marker->auto_merge = readiness().auto_merge && !forge_.has_auto_merge(pull);
+      finish(update(pull, *marker));
       report_readiness();
     });
   }
@@ -94,11 +98,32 @@ private:
   std::optional<PullRequest> reread(const std::optional<PullRequest>& earlier) {
     if (!earlier) return std::nullopt;
     PullRequest pull = forge_.get_pull(earlier->number);
-    if (pull.open && pull.base == result_.target) return pull;
+    if (pull.base == result_.target && (pull.open || (pull.merged && adds_nothing()))) return pull;
     throw Error(
         ErrorKind::refused,
         fmt::format("#{} was merged, closed or given another base while it was being rebuilt", pull.number),
         "If the backport is still wanted, run the same command again.");
+  }
+
+  /// Whether the rebuild has only the changes that its pull request had in full.
+  [[nodiscard]] bool adds_nothing() const {
+    const Marker earlier = read_marker(backport_.existing->body).value();
+    return backport_.plan.operation == Operation::pick && !backport_.candidate->by_person &&
+           !earlier.unfinished && earlier.commits == marker_for(backport_, result_, readiness()).commits;
+  }
+
+  /// A merge makes the rebuild needless, which is no failure.
+  bool ends_by_merge(const std::optional<PullRequest>& pull) {
+    if (!pull || !pull->merged) return false;
+    result_.status = Status::skipped;
+    result_.head.reset();
+    result_.warnings.push_back(fmt::format("#{} was merged while it was being rebuilt", pull->number));
+    return true;
+  }
+
+  void finish(const PullRequest& pull) {
+    for (const auto& warning : finish_pull(source_forge_, policy_, result_.sources, pull))
+      add_once(result_.warnings, warning);
   }
 
   /// Whether replacing `tip` loses nobody's work.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "forge/advice.hpp"
+
 #include "backport/labels.hpp"
 #include "versions/component.hpp"
 
@@ -83,8 +85,8 @@ void check_base(backport::Pipeline& pipeline, Check& check) {
        fmt::format("its base should be {0}: it was branched from {0}, and against {1} it brings {2} other "
                    "commit{3} along with its own {4}",
                    check.right_base, pull.base, others_count, others_count == 1 ? "" : "s", own),
-       fmt::format("Change its base with `gh pr edit {} --base {}`, or rebase its own commits onto {}.",
-                   pull.number, shell_quote(check.right_base), pull.base)});
+       fmt::format("{}, or rebase its own commits onto {}.",
+                   forge::how_to_change_base(pipeline.forge()->site(), pull, check.right_base), pull.base)});
 }
 
 void check_branch_rules(backport::Pipeline& pipeline, Check& check, const git::Oid& before,

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "forge/advice.hpp"
 #include "forge/gitea/gitea.hpp"
 #include "forge/github/github.hpp"
 #include "util/pattern.hpp"
@@ -23,10 +24,12 @@ void Forge::set_downstream(std::unique_ptr<Forge> other) {
 
 PullRequest Forge::get_pull(long number) {
   if (auto pull = find_pull(number)) return std::move(*pull);
+  std::string hint =
+      fmt::format("Check that it exists in {} and that the token can see it.", site_.repository);
+  if (site_.token.empty()) hint = "There is no token. " + how_to_log_in(site_);
+  if (const std::string project = parent(); !project.empty()) hint = how_to_use_parent(site_, project) + ".";
   throw Error(ErrorKind::usage, fmt::format("found no pull request #{} in {}", number, site_.repository),
-              site_.token.empty() ? "There is no token. " + how_to_log_in(site_.kind)
-                                  : fmt::format("Check that it exists in {} and that the token can see it.",
-                                                site_.repository));
+              hint);
 }
 
 std::vector<PullRequest> Forge::list_pulls(const PullQuery& query) {

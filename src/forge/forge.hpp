@@ -75,6 +75,8 @@ public:
   /// failure is returned as a warning.
   virtual Strings add_metadata(const PullRequest& pull, Metadata metadata,
                                const std::string& body_when_done) = 0;
+  /// A list of pull requests need not tell.
+  virtual bool has_auto_merge(const PullRequest& pull) = 0;
   /// Refused unless its head is `head`.
   virtual void enable_auto_merge(const PullRequest& pull, policy::AutoMerge method,
                                  const std::string& head) = 0;
@@ -103,6 +105,8 @@ public:
   virtual std::optional<std::string> find_commit(const std::string& abbreviation) = 0;
   /// What a repository of this server is called now, since it may have been renamed.
   virtual std::optional<std::string> current_name(const std::string& repository) = 0;
+  /// The repository that this one is a fork of; empty if it is none.
+  virtual std::string parent() = 0;
   /// Makes a commit on the forge, with the token's owner as its author, and moves no ref. Needs
   /// `signs_commits`.
   virtual SignedCommit sign_commit(const git::Objects& objects, const CommitToSign& wanted);

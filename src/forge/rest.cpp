@@ -18,7 +18,7 @@ http::Service completed(http::Service service, const Forge& forge) {
   service.repository = forge.site().repository;
   service.token = forge.site().token;
   service.ca_path = forge.site().ca_path;
-  service.how_to_log_in = how_to_log_in(forge.site().kind);
+  service.how_to_log_in = how_to_log_in(forge.site());
   return service;
 }
 
@@ -93,8 +93,9 @@ void RestForge::ensure_label(const std::string& name, const std::string& descrip
        .took_effect = [&] { return has_label(name); }});
 }
 
-void RestForge::delete_label(const std::string& name) {
-  client_.remove("labels/" + http::url_encode(name));
+std::string RestForge::parent() {
+  const auto read = [](const Json& repository) { return field(repository, "/parent/full_name"); };
+  return find_one(client_, "", read).value_or("");
 }
 
 std::optional<std::string> RestForge::current_name(const std::string& repository) {
@@ -102,7 +103,7 @@ std::optional<std::string> RestForge::current_name(const std::string& repository
 }
 
 Access RestForge::describe_access() {
-  if (site().token.empty()) throw Error(ErrorKind::forge, "there is no token", how_to_log_in(site().kind));
+  if (site().token.empty()) throw Error(ErrorKind::forge, "there is no token", how_to_log_in(site()));
   Access access;
   access.allows_auto_merge = get_one(
       client_, "", [](const Json& repository) { return field(repository, "/allow_auto_merge", true); });
@@ -165,6 +166,7 @@ Release RestForge::create_release(const NewRelease& wanted) {
   // GitHub takes it to be "true" when it is left out, and may refuse a draft that says so.
   if (capabilities().marks_latest_release && !(wanted.draft && wanted.latest))
     body["make_latest"] = wanted.latest ? "true" : "false";
+  if (capabilities().shows_branch_of_release) body["target_commitish"] = wanted.branch;
   client_.send({"POST", "releases", dump(body), [&](const Json& answer) { release = parse_release(answer); },
                 [&] { return (release = find_release(wanted.tag)).has_value(); }});
   return release.value();

@@ -34,7 +34,7 @@ public:
 
   Strings list_labels() override;
   void ensure_label(const std::string& name, const std::string& description) override;
-  void delete_label(const std::string& name) override;
+  std::string parent() override;
   std::optional<std::string> current_name(const std::string& repository) override;
   Access describe_access() override;
 
@@ -57,6 +57,8 @@ protected:
   /// Whether the author of a pull request or comment belongs to the repository or its organisation.
   virtual bool is_by_insider(const Json& json) = 0;
   virtual bool has_label(const std::string& name) = 0;
+  /// Whether a request for metadata was refused for the names in it, so that repeating it is useless.
+  [[nodiscard]] virtual bool is_about_names(const Refusal& refusal) const { return refusal.status() == 422; }
   /// The query that selects the issues of a milestone.
   [[nodiscard]] virtual std::string milestone_filter(long id, const std::string& title) const = 0;
 

@@ -21,7 +21,8 @@ void add_names(Strings& names, const Strings& more) {
 
 class Writer {
 public:
-  Writer(http::Client& client, long number) : client_(client), number_(number) {}
+  Writer(http::Client& client, long number, std::function<bool(const Refusal&)> is_about_names)
+      : client_(client), number_(number), is_about_names_(std::move(is_about_names)) {}
 
   /// Returns the server's refusal, if any. Other failures become warnings.
   std::optional<std::string> send(const char* method, const std::string& path, const Json& body,
@@ -29,8 +30,8 @@ public:
     try {
       client_.send({method, replace_all(path, "{}", std::to_string(number_)), dump(body), std::move(read)});
     } catch (const Refusal& refusal) {
-      // 422 is about the names. Anything else may go differently with another token.
-      settled = settled && refusal.status() == 422;
+      // Anything else may go differently with another token.
+      settled = settled && is_about_names_(refusal);
       return refusal.what();
     } catch (const Error& error) {
       warnings.push_back(
@@ -59,13 +60,14 @@ public:
 private:
   http::Client& client_;
   long number_;
+  std::function<bool(const Refusal&)> is_about_names_;
 };
 
 }  // namespace
 
 Strings RestForge::add_metadata(const PullRequest& pull, Metadata metadata,
                                 const std::string& body_when_done) {
-  Writer writer(client_, pull.number);
+  Writer writer(client_, pull.number, [&](const Refusal& refusal) { return is_about_names(refusal); });
   std::erase_if(metadata.reviewers, [&](const auto& name) { return equal_ignoring_case(name, pull.author); });
   writer.request_reviews("reviewers", metadata.reviewers);
   writer.request_reviews("team_reviewers", metadata.team_reviewers);

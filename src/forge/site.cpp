@@ -110,13 +110,17 @@ Site locate(const std::string& repository, const std::string& kind, const Remote
                 "Set GITHUB_API_URL to its URL, or use --local to work without a forge.");
   }
   if (site.token.find_first_of("\r\n") != std::string::npos)
-    throw Error(ErrorKind::usage, "the token has a line break in it", how_to_log_in(site.kind));
+    throw Error(ErrorKind::usage, "the token has a line break in it", how_to_log_in(site));
   return site;
 }
 
-std::string how_to_log_in(Kind kind) {
-  return kind == Kind::github ? "Set GH_TOKEN, or log in with `gh auth login`."
-                              : "Set GITEA_TOKEN to an access token from your settings on that server.";
+std::string how_to_log_in(const Site& site) {
+  if (site.kind == Kind::gitea)
+    return "Set GITEA_TOKEN to an access token from your settings on that server.";
+  // Any server that backhaul does not know is taken for an Enterprise Server.
+  return std::string("Set GH_TOKEN, or log in with `gh auth login`.") +
+         (site.api.ends_with(enterprise_path) ? " If the server is a Gitea or Forgejo, pass --forge gitea."
+                                              : "");
 }
 
 Strings tokens_in(const Environment& environment) {

@@ -38,7 +38,7 @@ Site locate(const std::string& repository, const std::string& kind, const Remote
             const Environment& environment);
 
 /// A sentence that says how to give backhaul a token.
-std::string how_to_log_in(Kind kind);
+std::string how_to_log_in(const Site& site);
 
 inline std::string owner_of(const std::string& repository) {
   return repository.substr(0, repository.find('/'));

@@ -12,9 +12,11 @@ struct Capabilities {
   std::string name;  ///< As people call it: `GitHub`.
   bool dispatches_workflows = false;
   bool marks_latest_release = false;
-  bool signs_commits = false;  ///< For the token of an App or of a workflow run.
-  size_t max_body = 65536;     ///< The characters of a description or a comment.
-  size_t max_notes = 125000;   ///< The characters of a release's notes.
+  bool signs_commits = false;              ///< For the token of an App or of a workflow run.
+  bool lets_readers_start_a_push = false;  ///< So that a dry run does not show whether git may push.
+  bool shows_branch_of_release = false;    ///< With the commits that it has gained since.
+  size_t max_body = 65536;                 ///< The characters of a description or a comment.
+  size_t max_notes = 125000;               ///< The characters of a release's notes.
 };
 
 /// Which pull requests to list. Empty texts match anything.
@@ -125,6 +127,7 @@ struct NewRelease {
   bool draft = true;
   bool pre_release = false;
   bool latest = false;
+  std::string branch;  ///< That was released.
 };
 
 /// What the token is and what the repository allows, for `doctor`.

@@ -34,7 +34,7 @@ std::string Origin::run_with_retries(const Call& call) const {
             ErrorKind::git, error.what(),
             fmt::format(
                 "Check that `git ls-remote {}` works here, or use --local. Without a credential helper, "
-                "git gets the token in GH_TOKEN or from `gh auth login`.",
+                "git gets the token in GH_TOKEN or from `gh auth login`, or on Gitea that in GITEA_TOKEN.",
                 shell_quote(remote_)));
       }
       wait_before_attempt(attempt);

@@ -68,8 +68,8 @@ void Assessment::find_state(size_t at, Owed owed) {
   }
   if (const auto open = records_.open_backports.find(at); open != records_.open_backports.end()) {
     status.state = State::open;
-    status.open_pull = open->second;
-    say(at, fmt::format("#{} is open", open->second));
+    status.open_pull = open->second.number;
+    say(at, fmt::format("#{} is open", open->second.number));
   }
   if (exclusion != nullptr) {
     status.evidence.clear();
@@ -181,7 +181,7 @@ void Assessment::judge_missing(size_t at, const Match& match, Owed owed) {
               fmt::format("it reverts {}, which {} lacks", name_of(*landing.reverts), branch));
     if (const auto open = records_.open_backports.find(*landing.reverts);
         open != records_.open_backports.end())
-      say(at, fmt::format("#{}, the open backport of that, should be closed", open->second));
+      say(at, fmt::format("#{}, the open backport of that, should be closed", open->second.number));
     return;
   }
   if (is_moot) return leave_out(at, Reason::reverted, "");
@@ -267,8 +267,8 @@ void Assessment::advise(size_t at) {
   if (status.evidence.empty()) status.evidence = "not found on the branch";
   if (!status.blocks() && !status.suggested) return;
   if (status.state == State::open) {
-    status.next =
-        fmt::format("gh pr {} {}", status.left_out == Reason::reverted ? "close" : "view", *status.open_pull);
+    const Records::OpenBackport& open = records_.open_backports.at(at);
+    status.next = status.left_out == Reason::reverted ? open.how_to_close : open.how_to_view;
     return;
   }
   if (status.state == State::partial) {

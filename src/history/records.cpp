@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "forge/advice.hpp"
 #include "history/claims.hpp"
 #include "model/marker.hpp"
 
@@ -155,7 +156,10 @@ void RecordReader::read_open_backports(const History& source, Records& records) 
       found.merge(landings_of_pulls(source, claimed_pulls(pull)));
       if (contains(lower(pull.title), "backport")) found.merge(source.named_in(pull.title));
     }
-    for (const size_t at : found) records.open_backports[at] = pull.number;
+    const forge::Site& site = forge().downstream().site();
+    for (const size_t at : found)
+      records.open_backports[at] = {pull.number, forge::how_to_view(site, pull),
+                                    forge::how_to_close(site, pull)};
   }
 }
 

@@ -16,9 +16,15 @@ struct MergedBackport {
 
 /// What the forge knows of the source's landings, by their numbers. Offline it is all empty.
 struct Records {
+  struct OpenBackport {
+    long number = 0;
+    std::string how_to_view;
+    std::string how_to_close;
+  };
+
   bool are_known = false;
   std::map<size_t, std::string> labels;
-  std::map<size_t, long> open_backports;
+  std::map<size_t, OpenBackport> open_backports;
   std::map<size_t, std::string> closed_backports;  ///< What became of the last one, in words.
   std::map<size_t, std::string>
       merged_drafts;  ///< Which commits a conflict draft was merged without, in words.

@@ -17,7 +17,7 @@ struct PullRequest {
   bool by_insider = false;  ///< Whether its author belongs to the repository or its organisation.
   bool open = false;
   bool draft = false;
-  bool auto_merge = false;
+  bool auto_merge = false;  ///< Only GitHub fills it in; ask `Forge::has_auto_merge`.
   bool merged = false;
   std::string merged_at;
   std::string merge_commit;  ///< Empty unless it is merged.

@@ -61,7 +61,7 @@ public:
       existing = forge_->publish_release(*existing, report_.latest);
     } else if (is_online() && !existing) {
       existing = forge_->create_release({name, title_of(version), report_.notes, !request_.publish,
-                                         version.is_pre_release(), report_.latest});
+                                         version.is_pre_release(), report_.latest, target_});
     }
     report_.url = existing ? existing->url : "";
     report_.draft = existing && existing->draft;

@@ -17,7 +17,7 @@ void close_backports(forge::Forge& forge, const std::string& branch, bool dry_ru
       continue;
     }
     if (!dry_run) {
-      if (pull.auto_merge) forge.disable_auto_merge(pull);
+      if (forge.has_auto_merge(pull)) forge.disable_auto_merge(pull);
       forge.close_pull(pull);
       backport::warn_on_error(
           outcome.result.warnings, fmt::format("say why #{} was closed", pull.number), [&] {

@@ -76,6 +76,17 @@ std::string md_inert(std::string_view text) {
   return md_text(closing_words().replace(without_controls(text), rewrite));
 }
 
+std::string md_message(std::string_view text) {
+  static const Pattern span(R"(`([^`\n]+)`)");
+  std::string markdown;
+  const char* done = text.data();
+  for (const auto& found : span.find_all(text)) {
+    markdown += md_inert({done, found[0].begin()}) + md_code(found[1]);
+    done = found[0].end();
+  }
+  return markdown + md_inert({done, text.end()});
+}
+
 std::string md_code(std::string_view text) {
   const std::string line =
       replace_all(replace_all(without_controls(text), "\n", " "), "<!-- backhaul", "<!- backhaul");

@@ -16,6 +16,8 @@ std::string md_text(std::string_view text);
 /// The same for a pull request's description, the only Markdown in which `Fix #12` closes an issue. It still
 /// shows as typed, and closes none.
 std::string md_inert(std::string_view text);
+/// The same for a message of backhaul's, in which what stands between backticks becomes code.
+std::string md_message(std::string_view text);
 /// A Markdown code span.
 std::string md_code(std::string_view text);
 /// A fenced Markdown block, cut after `limit` bytes.

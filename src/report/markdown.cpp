@@ -133,15 +133,15 @@ std::string md_resolution(const Resolution& resolution) {
   return text;
 }
 
-std::string md_concerns(const Concerns& concerns) {
-  return concerns.empty() ? "" : "\n" + md_list(concerns, [](const Concern& concern) {
-                                   return "**Concern:** " + md_inert(truncate(concern.detail, 1000));
+std::string md_concerns(const Concerns& concerns, const std::string& lead = "**Concern:** ") {
+  return concerns.empty() ? "" : "\n" + md_list(concerns, [&](const Concern& concern) {
+                                   return lead + md_message(truncate(concern.detail, 1000));
                                  });
 }
 
 std::string md_warnings(const Strings& warnings) {
   return warnings.empty() ? "" : "\n" + md_list(warnings, [](const auto& warning) {
-                                   return "Note: " + md_inert(truncate(warning, 1000));
+                                   return "Note: " + md_message(truncate(warning, 1000));
                                  });
 }
 
@@ -194,7 +194,7 @@ std::string markdown_details(const Result& result, size_t limit) {
     text += "\n### Picked\n\n" + md_list(result.sources, md_change, listed_changes);
   if (!result.conflicts.empty())
     text += "\n### Conflict markers are committed: do not merge\n\n" + md_conflicts(result);
-  if (!result.concerns.empty()) text += "\n### Concerns: please review\n" + md_concerns(result.concerns);
+  if (!result.concerns.empty()) text += "\n### Concerns: please review\n" + md_concerns(result.concerns, "");
   if (result.conflicts.empty() && lacks_prerequisites(result)) {
     text +=
         "\nWhat is missing came with these earlier changes; `--with-prerequisites` takes them along:\n\n" +
@@ -248,7 +248,7 @@ std::string markdown_outcome(const Result& result) {
       return fmt::format("The backport to {} **failed**.{}\n", target, also) + md_failures(result.steps) +
              (result.repair && !result.repair->finished ? md_repair(result) : "") +
              (result.error ? "\n" + md_block(result.error->what(), "text") + "\n" +
-                                 md_inert(result.error->hint()) + "\n"
+                                 md_message(result.error->hint()) + "\n"
                            : "");
     case Status::resolved:
       return fmt::format("Backport to {}: {}. {}\n", target, link.empty() ? "ready" : link,

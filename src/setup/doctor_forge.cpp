@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "backport/destination.hpp"
+#include "forge/advice.hpp"
 #include "policy/labels.hpp"
 #include "setup/doctor.hpp"
 
@@ -8,13 +9,16 @@ namespace backhaul::setup {
 namespace {
 
 /// A dry run asks the server for permission and sends nothing.
-void examine_push(git::Clone& clone, const std::string& remote, Findings& findings) {
+void examine_push(git::Clone& clone, const forge::Forge& forge, const std::string& remote,
+                  Findings& findings) {
   const git::Oid tip = clone.origin().fetch_branch(clone.origin().default_branch());
   const Exit exit = clone.repo().attempt(
       {.args = {"push", "--dry-run", "--force", "--", remote, tip.hex() + ":refs/heads/backhaul-doctor"},
        .may_prompt = true});
+  const char* proved =
+      forge.capabilities().lets_readers_start_a_push ? "git can log in to " : "git may push to ";
   findings.push_back(
-      exit.ok() ? Finding{"push", Health::ok, "git may push to " + remote}
+      exit.ok() ? Finding{"push", Health::ok, proved + remote}
                 : Finding{"push", Health::problem,
                           fmt::format("git may not push to {}: {}", remote, first_line(trim(exit.err))),
                           "Use a token that may write the repository's contents, or name your fork in "
@@ -97,12 +101,6 @@ void examine_signatures(git::Clone& clone, const policy::Policy& policy, forge::
   }
 }
 
-std::string how_to_create(const forge::Forge& forge, const std::string& label) {
-  return forge.site().kind == forge::Kind::github
-             ? "Run: gh label create " + shell_quote(label)
-             : fmt::format("Create '{}' at {}/{}/labels", label, forge.site().web, forge.site().repository);
-}
-
 /// The repository may have a label for the branch already, from another tool.
 std::string how_to_ask(const policy::Policy& policy, const forge::Forge& forge, const Strings& labels,
                        const std::string& branch) {
@@ -115,7 +113,7 @@ std::string how_to_ask(const policy::Policy& policy, const forge::Forge& forge, 
   }
   const std::string label = policy::label_for(policy, branch);
   return label.starts_with(policy::queue_label_prefix) ? "Create one that matches `label_pattern`."
-                                                       : how_to_create(forge, label);
+                                                       : forge::how_to_create_label(forge.site(), label);
 }
 
 }  // namespace
@@ -134,7 +132,7 @@ forge::Access examine_token(forge::Forge& forge, Findings& findings) {
 
 void examine_repository(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge,
                         const forge::Access& access, Findings& findings) {
-  examine_push(clone, backport::push_remote(clone, policy, &forge).remote(), findings);
+  examine_push(clone, forge, backport::push_remote(clone, policy, &forge).remote(), findings);
   if (policy.pull_request.auto_merge != policy::AutoMerge::off && !access.allows_auto_merge) {
     findings.push_back({"policy", Health::problem,
                         "it asks for auto-merge, which the repository does not allow",
@@ -160,7 +158,8 @@ void examine_labels(git::Origin& origin, const policy::Policy& policy, forge::Fo
       const auto near = nearest(label, labels);
       findings.push_back({"labels", Health::problem,
                           fmt::format("the label '{}' of {} does not exist", label, name),
-                          near ? fmt::format("Did you mean '{}'?", *near) : how_to_create(forge, label)});
+                          near ? fmt::format("Did you mean '{}'?", *near)
+                               : forge::how_to_create_label(forge.site(), label)});
     }
     if (!known.empty()) {
       findings.push_back({"labels", Health::ok, fmt::format("{} asks for {}", summarise(known), name)});

@@ -226,3 +226,15 @@ def test_the_terminal_shows_a_concern_once(backhaul, repo):
     out = backhaul(repo, "pick", fix, "--to", "1.x", "--local", json=False).out
 
     assert out.count("the version in VERSION goes from 1.4.0 to 2.0.0, but 1.x releases 1.x") == 1
+
+
+def test_names_in_a_concern_are_code_on_the_page(project, backhaul):
+    read, write = in_c("dev_read", BODY), in_c("dev_write", BODY)
+    rewritten = in_c("dev_read", "    return mapped(dev);\n")
+    history(project, {"dev_io.c": read}, on_source={"dev_io.c": rewritten + write})
+    fix = project.merged_pull({"dev_io.c": rewritten + in_c("dev_write", CHECKED)})
+
+    backhaul(project.clone(), "pick", fix.number, "--to", "1.x")
+
+    for page in (project.open_pulls()[0].body, fix.comments[0].body):
+        assert "an edit to `dev_write` on main landed in `dev_read` in dev\\_io.c" in page

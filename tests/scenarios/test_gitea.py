@@ -41,6 +41,17 @@ def deliver(gitea, on_gitea, backhaul, tmp_path):
     return run
 
 
+def require_ci(project):
+    """Without a required check, Gitea would merge at once."""
+    rule = {"enable_push": True, "enable_status_check": True, "status_check_contexts": ["CI"]}
+    project.api("POST", "/branch_protections", rule | {"rule_name": "rel"})
+
+
+def merge_is_scheduled(project, number):
+    kinds = [entry["type"] for entry in project.api("GET", f"/issues/{number}/timeline")]
+    return [kind for kind in kinds if kind.endswith("scheduled_merge")][-1:] == ["pull_scheduled_merge"]
+
+
 @pytest.mark.parametrize("style", MERGE_STYLES)
 def test_each_merge_style_from_a_shallow_clone(on_gitea, backhaul, repo, style):
     start(repo)
@@ -102,27 +113,17 @@ def test_auto_merge_waits_for_checks_and_ends_with_a_failed_rebuild(
     broken = tmp_path / "broken"
     options = {"auto_merge": "squash", "on_failure": "draft", "team_reviewers": ["developers"]}
     begin({"verify": [{"name": "unit", "run": f"test ! -e {broken}"}], "pull_request": options})
-    rule = {
-        "rule_name": "rel",
-        "enable_push": True,
-        "enable_status_check": True,
-        "status_check_contexts": ["CI"],
-    }
-    on_gitea.api("POST", "/branch_protections", rule)
+    require_ci(on_gitea)
     fix = on_gitea.merged_pull(FIX, labels=LABEL)
     clone = on_gitea.clone()
 
-    def schedule():
-        timeline = on_gitea.api("GET", "/issues/2/timeline")
-        return [entry["type"] for entry in timeline if entry["type"].endswith("scheduled_merge")]
-
     assert backhaul(clone, "pick", fix.number).result["warnings"] == []
-    assert (schedule(), on_gitea.pull(2).team_reviewers) == (["pull_scheduled_merge"], ["developers"])
+    assert merge_is_scheduled(on_gitea, 2) and on_gitea.pull(2).team_reviewers == ["developers"]
 
     on_gitea.commit("rel", {"b.txt": "moved\n"})
     broken.touch()
     backhaul(clone, "pick", fix.number, "--refresh", code=1)
-    assert (schedule()[-1], on_gitea.pull(2).draft) == ("pull_cancel_scheduled_merge", True)
+    assert not merge_is_scheduled(on_gitea, 2) and on_gitea.pull(2).draft
 
     on_gitea.commit("rel", {"b.txt": "mended\n"})
     broken.unlink()
@@ -131,6 +132,62 @@ def test_auto_merge_waits_for_checks_and_ends_with_a_failed_rebuild(
     on_gitea.add_check(head, "CI")
     gitea.wait_for(lambda: on_gitea.pull(2).merged, "the merge")
     assert on_gitea.read("rel", "a.txt") == FIX["a.txt"]
+
+
+def test_a_rerun_turns_auto_merge_off_after_a_person_has_pushed(on_gitea, backhaul, begin):
+    begin({"verify": ["true"], "pull_request": {"auto_merge": "squash"}})
+    require_ci(on_gitea)
+    fix = on_gitea.merged_pull(FIX, labels=LABEL)
+    clone = on_gitea.clone()
+    branch = backhaul(clone, "pick", fix.number).result["branch"]
+    on_gitea.commit(branch, {"b.txt": "untested\n"})
+    assert merge_is_scheduled(on_gitea, 2)
+
+    [warning] = backhaul(clone, "pick", fix.number).result["warnings"]
+
+    assert "auto-merge was turned off" in warning and not merge_is_scheduled(on_gitea, 2)
+
+
+def test_an_unknown_reviewer_does_not_make_a_rerun_undo_what_people_did(on_gitea, backhaul, begin):
+    begin({"pull_request": {"auto_merge": "squash", "reviewers": ["nobody"], "labels": ["new"]}})
+    require_ci(on_gitea)
+    fix = on_gitea.merged_pull(FIX, labels=LABEL)
+    clone = on_gitea.clone()
+    assert sum("nobody" in each for each in backhaul(clone, "pick", fix.number).result["warnings"]) == 1
+    on_gitea.api("DELETE", "/pulls/2/merge")
+    on_gitea.api("DELETE", "/issues/2/labels")
+
+    assert backhaul(clone, "pick", fix.number).result["warnings"] == []
+
+    assert not merge_is_scheduled(on_gitea, 2) and on_gitea.pull(2).labels == []
+
+
+def test_advice_fits_gitea(on_gitea, backhaul, begin):
+    begin()
+    fix = on_gitea.merged_pull(FIX, labels=LABEL)
+    clone = on_gitea.clone()
+    url = backhaul(clone, "pick", fix.number).result["pull_request"]["url"]
+
+    assert f"review {url}" in backhaul(clone, "status", "rel").text
+    # It would say so to a reader too.
+    assert "may push" not in backhaul(clone, "doctor", code=None).text
+
+
+def test_a_release_names_its_branch(on_gitea, backhaul, begin):
+    begin({"components": {"lib": {}}})
+    backhaul(on_gitea.clone(), "release", "lib", "1.0.0", "--to", "rel")
+    assert [each.target_commitish for each in on_gitea.releases] == ["rel"]
+
+
+def test_a_label_of_the_organisation_is_not_called_deleted(gitea, on_gitea, backhaul, begin):
+    begin({"branches": {"rel": {"labels": ["rel everywhere"]}}})
+    labels = f"/orgs/{on_gitea.full_name.partition('/')[0]}/labels"
+    made = gitea.api("POST", labels, {"name": "rel everywhere", "color": "ffffff"})
+
+    said = backhaul(on_gitea.clone(), "retire", "rel", code=1).text
+
+    gitea.api("DELETE", f"{labels}/{made['id']}")
+    assert "belongs to the organisation" in said and "deleted the label" not in said
 
 
 def test_a_check_step_reads_statuses_and_a_workflow_step_is_deferred(
@@ -163,6 +220,8 @@ def test_the_forge_is_named_by_a_flag_or_by_git_and_gets_only_its_own_token(gite
 
     assert backhaul(clone, *pick, "--forge", "forgejo", env=env).result["target"] == "rel"
     assert "gitlab" in backhaul(clone, *pick, "--forge", "gitlab", env=env, code=2).text
+    unnamed = backhaul(clone, *pick, "--to", "rel", env=env | {"GH_TOKEN": None}, code=None)
+    assert "--forge gitea" in unnamed.error["hint"] or "GITEA_TOKEN" in unnamed.error["hint"]
     clone.git("config", "backhaul.forge", "gitea")
     assert backhaul(clone, *pick, env=env).result["status"] == "clean"
     # It would work if it were sent, but GH_TOKEN is meant for GitHub.

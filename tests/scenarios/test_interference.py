@@ -41,6 +41,15 @@ def test_a_remote_of_another_repository_is_refused(project, backhaul, forked, re
     assert error["message"] == "the remote origin leads to contributor/widget, not to example/widget"
 
 
+def test_a_fork_is_not_taken_for_the_project_in_silence(project, backhaul, forked):
+    advice = f"`--repo {project.full_name}`"
+
+    assert advice in backhaul(forked, "status", "rel", "--check").text
+    assert advice in backhaul(forked, "pick", 1, "--to", "rel", code=2).error["hint"]
+    assert advice in backhaul(forked, "doctor", code=None).text
+    assert advice not in backhaul(forked, "status", "rel", "--repo", "contributor/widget").text
+
+
 def test_a_remote_with_the_name_from_before_a_rename_is_accepted(github, project, backhaul):
     start(project)
     project.merged_pull({"a.txt": text({3: "fixed"})}, labels=LABELS)
@@ -64,6 +73,22 @@ def test_a_description_that_is_edited_during_a_rebuild_is_kept(github, project, 
 
     assert backport.body.startswith("Please test on ARM.") and backport.body.endswith("Thanks!")
     assert f'"base":"{tip}"' in backport.body
+
+
+def test_a_backport_that_is_merged_during_a_rebuild_has_not_failed(github, project, backhaul):
+    start(project)
+    fix = project.merged_pull({"a.txt": text({3: "fixed"})}, labels=LABELS)
+    backhaul(project.clone(), "pick", 1)
+    [backport] = project.open_pulls()
+    comment = fix.comments[0].body
+    project.commit("rel", {"other.txt": "moved on\n"})
+
+    github.inject(faults.before(lambda: project.land(backport)), "GET", f"/pulls/{backport.number}$")
+    result = backhaul(project.clone(), "pick", 1, "--refresh").result
+
+    assert result["status"] == "skipped"
+    assert result["warnings"] == ["#2 was merged while it was being rebuilt"]
+    assert ([each.body for each in fix.comments], project.open_pulls()) == ([comment], [])
 
 
 def test_a_target_that_is_rewound_during_the_steps_gets_nothing(project, backhaul):

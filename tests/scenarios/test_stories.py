@@ -106,17 +106,17 @@ def test_a_failed_step_makes_a_draft_that_a_passing_rerun_makes_ready(hosted, ba
     assert (ready.number, ready.draft, ready.title) == (draft.number, False, "[Backport rel] Fix the widget")
 
 
-def test_two_runs_at_once_leave_one_backport(hosted, backhaul, begin, tmp_path):
+def test_three_runs_at_once_leave_one_backport(hosted, backhaul, begin, tmp_path):
     (arrived := tmp_path / "arrived").mkdir()
-    meet = f'mktemp -p {arrived}; until [ "$(ls {arrived} | wc -l)" -ge 2 ]; do sleep 0.02; done'
+    meet = f'mktemp -p {arrived}; until [ "$(ls {arrived} | wc -l)" -ge 3 ]; do sleep 0.02; done'
     begin({"verify": [{"name": "meet", "run": meet, "timeout": 60}]})
     fix = hosted.merged_pull(FIX, labels=LABEL)
 
-    runs = [backhaul.start(clone, "pick", fix.number) for clone in (hosted.clone(), hosted.clone())]
+    runs = [backhaul.start(clone, "pick", fix.number) for clone in [hosted.clone() for _ in range(3)]]
     results = [backhaul.finish(run).result for run in runs]
 
     [backport] = hosted.open_pulls("rel")
-    assert sorted(result["status"] for result in results) == ["clean", "open"]
+    assert sorted(result["status"] for result in results) == ["clean", "open", "open"]
     assert {result["pull_request"]["number"] for result in results} == {backport.number}
     assert len(hosted.pull(fix.number).comments) == 1
 
@@ -179,6 +179,17 @@ def test_a_release_from_the_cut_to_its_publication(hosted, backhaul, begin):
     assert [(each.tag_name, each.draft) for each in hosted.releases] == [("v2.0.1", False)]
     assert hosted.find("v2.0.1") == hosted.rev("2.0.x")
     assert hosted.read("v2.0.1", "version") == "2.0.1\n"
+
+
+def test_a_retired_line_loses_its_label_and_its_backports(hosted, backhaul, begin):
+    begin({"branches": {"rel": {}}})
+    fix = hosted.merged_pull(FIX, labels=LABEL)
+    clone = hosted.clone()
+    backhaul(clone, "pick", fix.number)
+
+    backhaul(clone, "retire", "rel")
+
+    assert (hosted.open_pulls("rel"), hosted.pull(fix.number).labels) == ([], [])
 
 
 def test_a_folder_kept_in_sync(hosted, backhaul, begin):

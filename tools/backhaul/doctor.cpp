@@ -53,6 +53,8 @@ setup::Findings examine_all(Invocation& invocation) {
     setup::examine_policy(invocation.clone(), invocation.policy(), invocation.settings(), findings);
   const bool has_access = !invocation.settings().local && setup::examine(findings, "token", [&] {
     const forge::Access access = setup::examine_token(*invocation.forge(), findings);
+    if (const auto warning = invocation.fork_warning())
+      findings.push_back({"remote", setup::Health::warning, "it leads to a fork", *warning + "."});
     if (has_remote)
       setup::examine_repository(invocation.clone(), invocation.policy(), *invocation.forge(), access,
                                 findings);

@@ -1,6 +1,7 @@
 #include "invocation.hpp"
 
 #include "backport/policy_file.hpp"
+#include "forge/advice.hpp"
 #include "forge/remote.hpp"
 #include "report/json.hpp"
 #include "report/summary.hpp"
@@ -66,6 +67,14 @@ forge::Forge* Invocation::forge() {
   clone();
   if (why_no_forge_) throw Error(*why_no_forge_);
   return forge_.get();
+}
+
+std::optional<std::string> Invocation::fork_warning() {
+  if (!settings_.repository.empty() || lookup(settings_.environment, "GITHUB_REPOSITORY") ||
+      forge() == nullptr)
+    return std::nullopt;
+  const std::string parent = forge()->parent();
+  return parent.empty() ? std::nullopt : std::optional(forge::how_to_use_parent(forge()->site(), parent));
 }
 
 const policy::Policy& Invocation::policy() {

@@ -21,6 +21,9 @@ public:
   forge::Forge* forge();
   /// Where this forge's users keep their settings: .github, .gitea or .forgejo. It works with `--local` too.
   std::string settings_folder();
+  /// What to tell someone whose remote is a fork, unless they named the repository. A verdict on a fork that
+  /// has fallen behind says nothing about the project.
+  std::optional<std::string> fork_warning();
   const policy::Policy& policy();
   /// Uses the policy that an earlier run read.
   void pin_policy(const policy::File& file);

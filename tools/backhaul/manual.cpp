@@ -60,6 +60,7 @@ std::string man_page() {
          ".TP\n1\nNeeds a person: a conflict, a failed step or check, a refusal.\n"
          ".TP\n2\nBad arguments or policy.\n.TP\n3\ngit, the network, the forge or this machine failed.\n"
          ".SH ENVIRONMENT\n.TP\nGH_TOKEN, GITHUB_TOKEN\nThe GitHub token; otherwise that of gh.\n"
+         ".TP\nGITEA_TOKEN, FORGEJO_TOKEN\nThe token for Gitea or Forgejo.\n"
          ".TP\nGITHUB_REPOSITORY, GITHUB_API_URL\nThe repository and API, if not the remote's.\n"
          ".TP\nNO_COLOR\nTurns colour off.\n"
          ".SH FILES\n.TP\n\\&.github/backhaul.yml\nThe policy, read from the default branch.\n"

@@ -28,7 +28,9 @@ Command release_command() {
        flags->install_toolkit()},
       [flags](Invocation& invocation) {
         auto pipeline = invocation.pipeline_in_one_repository(flags->apply(invocation));
-        const auto release = release::run_release(pipeline, flags->request);
+        const auto warning = invocation.fork_warning();
+        auto release = release::run_release(pipeline, flags->request);
+        if (warning) release.result.warnings.push_back(*warning);
         Console& console = invocation.console();
         const std::string text = report::terminal_report(release, console.style());
         console.print(console.wants_json() ? report::json_report(release) : text);

@@ -16,7 +16,11 @@ std::vector<history::BranchStatus> read_statuses(Invocation& invocation, const S
     throw Error(ErrorKind::usage, "the policy lists no release branch",
                 "Name one, as in `backhaul status 1.2.x`, or list it under `branches`.");
   }
-  return backport::branch_statuses(invocation.clone(), policy, invocation.forge(), names, milestone);
+  auto statuses = backport::branch_statuses(invocation.clone(), policy, invocation.forge(), names, milestone);
+  if (const auto warning = invocation.fork_warning()) {
+    for (auto& status : statuses) status.warnings.push_back(*warning);
+  }
+  return statuses;
 }
 
 /// `--state` may be repeated, or list several.

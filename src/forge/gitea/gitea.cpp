@@ -38,7 +38,8 @@ Strings visible_names(http::Client& client, const std::string& path, const char*
 }  // namespace
 
 Gitea::Gitea(Site site, const Environment& environment, Progress& progress)
-    : RestForge(std::move(site), {.name = "Gitea"},
+    : RestForge(std::move(site),
+                {.name = "Gitea", .lets_readers_start_a_push = true, .shows_branch_of_release = true},
                 {.headers = {"Accept: application/json"}, .page_size = "limit=50", .advise = gitea_advice},
                 environment, progress) {}
 
@@ -73,6 +74,21 @@ Strings Gitea::list_labels() {
   return labels;
 }
 
+void Gitea::delete_label(const std::string& name) {
+  // Given a name, Gitea deletes nothing and says that it did.
+  const auto labels = get_all(client(), "labels", [](const Json& json) {
+    return std::pair(json.at("name").get<std::string>(), json.at("id").get<long>());
+  });
+  for (const auto& [label, id] : labels) {
+    if (label == name) client().remove(fmt::format("labels/{}", id));
+  }
+  if (has(list_labels(), name)) {
+    throw Error(ErrorKind::refused,
+                fmt::format("the label '{}' belongs to the organisation, so it is kept", name),
+                "Delete it in the organisation's settings, if no other repository needs it.");
+  }
+}
+
 bool Gitea::has_label(const std::string& name) {
   return spelling_in(list_labels(), name).has_value();
 }
@@ -100,6 +116,11 @@ Strings Gitea::add_metadata(const PullRequest& pull, Metadata metadata, const st
   });
   append(warnings, RestForge::add_metadata(pull, metadata, body_when_done));
   return warnings;
+}
+
+bool Gitea::is_about_names(const Refusal& refusal) const {
+  // That is its answer for a reviewer whom it does not know.
+  return refusal.status() == 404 || RestForge::is_about_names(refusal);
 }
 
 std::string Gitea::milestone_filter(long /*id*/, const std::string& title) const {

@@ -18,11 +18,13 @@ public:
   void add_labels(const PullRequest& pull, const Strings& labels) override;
   Strings add_metadata(const PullRequest& pull, Metadata metadata,
                        const std::string& body_when_done) override;
+  bool has_auto_merge(const PullRequest& pull) override;
   void enable_auto_merge(const PullRequest& pull, policy::AutoMerge method, const std::string& head) override;
   void disable_auto_merge(const PullRequest& pull) override;
   bool may_write(const std::string& login) override;
   bool commenter_may_write(const Event& event) override;
   Strings list_labels() override;
+  void delete_label(const std::string& name) override;
   std::optional<std::string> find_commit(const std::string& abbreviation) override;
 
 private:
@@ -32,11 +34,11 @@ private:
   PullRequest read_pull(const Json& json) override;
   bool is_by_insider(const Json& json) override;
   bool has_label(const std::string& name) override;
+  [[nodiscard]] bool is_about_names(const Refusal& refusal) const override;
   [[nodiscard]] std::string milestone_filter(long id, const std::string& title) const override;
 
   /// Whether someone is a collaborator who may write, or is in one of the repository's teams.
   bool is_member(const std::string& login);
-  bool is_merge_scheduled(long number);
 
   Memo<bool, Strings> members_;
 };

@@ -52,12 +52,11 @@ std::optional<PullRequest> Gitea::find_pull(long number) {
   };
   const http::Response answer = client().send({.path = commits_path(number) + "&limit=1", .read = read_head});
   pull->commits = parse_number(answer.header("x-total-count")).value_or(0);
-  pull->auto_merge = pull->open && is_merge_scheduled(number);
   return pull;
 }
 
 /// Only the timeline tells, and it has no links between its pages.
-bool Gitea::is_merge_scheduled(long number) {
+bool Gitea::has_auto_merge(const PullRequest& pull) {
   bool scheduled = false;
   bool more = true;
   const auto read = [&](const Json& entries) {
@@ -68,7 +67,8 @@ bool Gitea::is_merge_scheduled(long number) {
     }
   };
   for (int page = 1; more && page <= max_timeline_pages; ++page)
-    client().send({.path = fmt::format("issues/{}/timeline?limit=50&page={}", number, page), .read = read});
+    client().send(
+        {.path = fmt::format("issues/{}/timeline?limit=50&page={}", pull.number, page), .read = read});
   return scheduled;
 }
 
@@ -107,7 +107,6 @@ OpenedPull Gitea::open_pull(const NewPull& wanted) {
                {"body", wanted.body},
                {"base", wanted.base},
                {"head", (from_fork ? owner_of(wanted.head_repository) + ":" : "") + wanted.head}});
-  if (!opened.created) return opened;
   // Gitea accepts both of two requests that arrive together. The older pull request stays.
   const auto twins =
       list_pulls({.base = wanted.base, .head = wanted.head, .head_repository = wanted.head_repository});
@@ -118,7 +117,7 @@ OpenedPull Gitea::open_pull(const NewPull& wanted) {
   const Json closing{{"state", "closed"},
                      {"title", "Opened twice"},
                      {"body", fmt::format("Duplicate of #{}.", oldest->number)}};
-  client().send({"PATCH", fmt::format("pulls/{}", opened.pull.number), dump(closing)});
+  if (opened.created) client().send({"PATCH", fmt::format("pulls/{}", opened.pull.number), dump(closing)});
   return {*oldest, false};
 }
 
@@ -150,7 +149,7 @@ void Gitea::enable_auto_merge(const PullRequest& pull, policy::AutoMerge method,
                      dump({{"Do", policy::auto_merge_name(method)}, {"merge_when_checks_succeed", true}})});
       return;
     } catch (const Refusal& refusal) {
-      if (refusal.status() == 409 && is_merge_scheduled(pull.number)) return;
+      if (refusal.status() == 409 && has_auto_merge(pull)) return;
       // After each push it needs a moment to look for conflicts.
       if (attempt == max_merge_attempts || !contains(refusal.what(), "try again later")) throw;
       pause_for(std::chrono::milliseconds(500));

@@ -99,6 +99,10 @@ std::vector<PullCommit> GitHub::ask_for_commits(long number) {
   return get_all(client(), fmt::format("pulls/{}/commits", number), parse_commit);
 }
 
+void GitHub::delete_label(const std::string& name) {
+  client().remove("labels/" + http::url_encode(name));
+}
+
 OpenedPull GitHub::open_pull(const NewPull& wanted) {
   Json body{{"title", wanted.title},
             {"body", wanted.body},

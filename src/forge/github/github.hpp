@@ -11,6 +11,8 @@ public:
 
   std::optional<PullRequest> pull_that_landed(const std::string& commit) override;
   OpenedPull open_pull(const NewPull& wanted) override;
+  bool has_auto_merge(const PullRequest& pull) override { return pull.auto_merge; }
+  void delete_label(const std::string& name) override;
   void set_draft(const PullRequest& pull, bool draft) override;
   void enable_auto_merge(const PullRequest& pull, policy::AutoMerge method, const std::string& head) override;
   void disable_auto_merge(const PullRequest& pull) override;

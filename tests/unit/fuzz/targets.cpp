@@ -45,8 +45,8 @@ bool fuzz_template(std::string_view input) {
   require(fill_template(input, same) == input, "only placeholders change");
   for (const auto& line : split(report::log_safe(input), '\n'))
     require(!trim(line).starts_with("::") && !contains(line, "##["), "text is no workflow command");
-  for (const auto& markdown :
-       {report::md_text(input), report::md_code(input), report::md_block(input), report::md_quoted(input)})
+  for (const auto& markdown : {report::md_text(input), report::md_message(input), report::md_code(input),
+                               report::md_block(input), report::md_quoted(input)})
     require(!read_marker(markdown), "text is no marker");
   return true;
 }

@@ -1,0 +1,31 @@
+#include "forge/advice.hpp"
+
+#include <fmt/format.h>
+
+namespace backhaul::forge {
+
+std::string how_to_view(const Site& site, const PullRequest& pull) {
+  return site.kind == Kind::github ? fmt::format("gh pr view {}", pull.number) : "review " + pull.url;
+}
+
+std::string how_to_close(const Site& site, const PullRequest& pull) {
+  return site.kind == Kind::github ? fmt::format("gh pr close {}", pull.number) : "close " + pull.url;
+}
+
+std::string how_to_change_base(const Site& site, const PullRequest& pull, const std::string& base) {
+  return site.kind == Kind::github
+             ? fmt::format("Change its base with `gh pr edit {} --base {}`", pull.number, shell_quote(base))
+             : fmt::format("Change its base to {} at {}", base, pull.url);
+}
+
+std::string how_to_create_label(const Site& site, const std::string& label) {
+  return site.kind == Kind::github
+             ? "Run: gh label create " + shell_quote(label)
+             : fmt::format("Create '{}' at {}/{}/labels", label, site.web, site.repository);
+}
+
+std::string how_to_use_parent(const Site& site, const std::string& parent) {
+  return fmt::format("{0} is a fork of {1}; pass `--repo {1}` if you mean that", site.repository, parent);
+}
+
+}  // namespace backhaul::forge

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "forge/site.hpp"
+#include "model/pull_request.hpp"
+
+/// How a person does a thing on this forge: with `gh` on GitHub, and elsewhere on a page.
+namespace backhaul::forge {
+
+/// Each is a command, or a few words with a URL.
+std::string how_to_view(const Site& site, const PullRequest& pull);
+std::string how_to_close(const Site& site, const PullRequest& pull);
+
+/// The start of a sentence.
+std::string how_to_change_base(const Site& site, const PullRequest& pull, const std::string& base);
+std::string how_to_create_label(const Site& site, const std::string& label);
+
+/// For someone who works in a fork, and may have meant `parent`. It has no full stop.
+std::string how_to_use_parent(const Site& site, const std::string& parent);
+
+}  // namespace backhaul::forge

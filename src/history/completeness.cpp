@@ -56,12 +56,25 @@ size_t Matcher::adapted_lines(const FileEdit& edit, const std::vector<size_t>& h
   return count;
 }
 
+/// Whether a holder also cites another change that takes the line back, so that its diff shows neither.
+bool Matcher::cancels_out(Hash key, size_t change, const std::vector<size_t>& holders) const {
+  for (const auto& undoer : source_keys_.find(opposite(key))) {
+    if (undoer.change <= change) continue;
+    for (const auto& [holder, link] : claims_[undoer.change]) {
+      if (link == Link::citation && has(holders, holder) && times_made(opposite(key), {holder}) == 0)
+        return true;
+    }
+  }
+  return false;
+}
+
 /// How many of the edit's lines the holders did not change, and the branch does not have anyway.
-size_t Matcher::count_missing(const FileEdit& edit, const std::vector<size_t>& holders, Copies copies) {
+size_t Matcher::count_missing(size_t change, const FileEdit& edit, const std::vector<size_t>& holders,
+                              Copies copies) {
   size_t missing = 0;
   for (const auto run : distinct(edit.lines)) {
     const size_t made = times_made(run[0].key, holders);
-    if (made >= run.size()) continue;
+    if (made >= run.size() || cancels_out(run[0].key, change, holders)) continue;
     size_t absent = 0;
     for (const auto& line : run) {
       if (!branch_tip_.agrees(edit, line) ||
@@ -73,7 +86,7 @@ size_t Matcher::count_missing(const FileEdit& edit, const std::vector<size_t>& h
   return missing;
 }
 
-bool Matcher::is_complete(const FileEdit& edit, const Match& match) {
+bool Matcher::is_complete(size_t change, const FileEdit& edit, const Match& match) {
   const policy::PathRule* rule = rules_.rule_for(edit.path);
   const auto generates = [&](const policy::Step& step) { return any_matches(step.outputs, edit.path); };
   // The policy expects these to differ from the source's, and a pick has dealt with that.
@@ -88,8 +101,8 @@ bool Matcher::is_complete(const FileEdit& edit, const Match& match) {
   // Lines written in their place adapt a change; with none, a part was left out.
   if (match.is_declared) allowed = std::max(allowed, adapted_lines(edit, match.holders) * 3 / 2);
   // Counting copies reads the whole file again, so it comes last.
-  return count_missing(edit, match.holders, Copies::any) <= allowed &&
-         count_missing(edit, match.holders, Copies::every) <= allowed;
+  return count_missing(change, edit, match.holders, Copies::any) <= allowed &&
+         count_missing(change, edit, match.holders, Copies::every) <= allowed;
 }
 
 bool Matcher::is_there_anyway(size_t change) {
@@ -99,7 +112,7 @@ bool Matcher::is_there_anyway(size_t change) {
     // That a removed line is absent proves nothing: the branch may spell it differently.
     const bool shows = branch_tip_.file(edit) == edit.after ||
                        branch_tip_.file(edit) == source_tip_.file(edit) || edit.adds_lines();
-    return shows && is_complete(edit, {});
+    return shows && is_complete(change, edit, {});
   };
   return !wanted.edits.empty() && std::all_of(wanted.edits.begin(), wanted.edits.end(), is_there);
 }

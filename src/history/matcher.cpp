@@ -296,7 +296,7 @@ Match Matcher::match(size_t change) {
   if (match.holders.empty()) return match;
   std::set<std::string> incomplete(match.incomplete.begin(), match.incomplete.end());
   for (const auto& edit : wanted.edits) {
-    if ((match.link != Link::patch && !is_complete(edit, match)) ||
+    if ((match.link != Link::patch && !is_complete(change, edit, match)) ||
         lacks_mode(edit, branch_tip_, source_tip_))
       incomplete.insert(edit.path);
   }

@@ -78,9 +78,11 @@ private:
   bool is_short_of_copies(const Landing& change);
   [[nodiscard]] bool is_superseded(Hash key, size_t change) const;
   void note_undoing(size_t change, Match& match);
-  size_t count_missing(const FileEdit& edit, const std::vector<size_t>& holders, Copies copies);
+  [[nodiscard]] bool cancels_out(Hash key, size_t change, const std::vector<size_t>& holders) const;
+  size_t count_missing(size_t change, const FileEdit& edit, const std::vector<size_t>& holders,
+                       Copies copies);
   [[nodiscard]] size_t adapted_lines(const FileEdit& edit, const std::vector<size_t>& holders) const;
-  bool is_complete(const FileEdit& edit, const Match& match);
+  bool is_complete(size_t change, const FileEdit& edit, const Match& match);
 
   Divergence& divergence_;
   std::vector<Landing>& source_;

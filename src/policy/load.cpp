@@ -141,6 +141,9 @@ NotesOptions read_notes(const Value& value) {
     as_template(*file, {"version"});
     notes.file = as_path(*file);
   }
+  if (const auto omit = value.find("omit")) {
+    for (const auto& label : omit->items()) notes.omit.push_back(as_name(label));
+  }
   if (const auto groups = value.find("groups")) {
     for (const auto& entry : groups->entries()) {
       NotesGroup group{entry.key()};

@@ -196,6 +196,7 @@ struct NotesGroup {
 /// A component's key `notes`.
 struct NotesOptions {
   std::vector<NotesGroup> groups;
+  Strings omit;      ///< The labels or title prefixes of changes that the notes leave out.
   std::string file;  ///< The changelog that `bump` writes. It may have `{version}` in it.
 };
 

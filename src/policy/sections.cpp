@@ -34,7 +34,7 @@ const std::vector<Section>& sections() {
       {"repair", "under `repair`", {"command", "secrets", "attempts", "timeout", "protect", "send_to_runners"}},
       {"toolkits", "under `toolkits`", {"roots", "install", "packages"}},
       {"component", "under a component in `components`", {"tag", "files", "pins", "paths", "notes"}},
-      {"notes", "under a component's `notes`", {"groups", "file"}},
+      {"notes", "under a component's `notes`", {"groups", "omit", "file"}},
       {"version_file", "in an entry of a component's `files` or `pins`", {"path", "pattern", "count", "optional"}},
   };
   // clang-format on

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "backport/values.hpp"
+#include "git/merge.hpp"
 #include "git/range.hpp"
 #include "history/history.hpp"
 #include "model/marker.hpp"
@@ -53,6 +55,22 @@ history::Hash balance_of(const git::Objects& objects, const git::Oid& id) {
   return sum;
 }
 
+/// Readers never saw the first landing of `Revert "Revert "Title""`, or its revert.
+std::string without_reland(const std::string& title) {
+  static const Pattern reland(R"re(^(?:Revert "Revert "(.+)"(?: \(#\d+\))?"|Reapply "(.+)")$)re");
+  static const Pattern number(R"( \(#\d+\)$)");
+  const auto found = reland.find(title);
+  return found ? number.replace(std::string((*found)[(*found)[1].empty() ? 2 : 1]), "") : title;
+}
+
+/// Whether a release has any of what a commit undoes.
+bool undoes_some_of(const git::Repository& repo, const git::Oid& id, const git::Oid& release) {
+  const git::Commit commit = repo.objects().commit(id);
+  const git::Oid tree = repo.objects().tree_of(release);
+  const git::Merge merge = git::merge_trees(repo, {repo.objects().parent_tree(commit), tree, commit.tree});
+  return !merge.conflicts.empty() || merge.tree != tree;
+}
+
 /// Turns what landed into the changes that people first made.
 class Credits {
 public:
@@ -68,8 +86,12 @@ public:
       originals.push_back({{number, {git::Oid(pull->merge_commit)}, pull->title, pull}, "", pull->author});
     }
     if (originals.empty()) originals = picked_from(own.change);
+    if (originals.empty()) originals = picked_commits(own.change);
     if (originals.empty()) originals.push_back(std::move(own));
-    for (auto& original : originals) original.partial = note.partial;
+    for (auto& original : originals) {
+      original.partial = note.partial;
+      original.change.title = without_reland(original.change.title);
+    }
     return originals;
   }
 
@@ -97,6 +119,29 @@ private:
       // A pull request's number says more than a commit's id.
       if (original.change.pr || !change.pr)
         originals.push_back(with_pull({original.change, original.author}));
+    }
+    return originals;
+  }
+
+  /// A backport of commits that had no pull request, as under an embargo, keeps its number, and takes their
+  /// titles and authors from its own commits: the originals may be in nobody else's clone.
+  std::vector<Note> picked_commits(const Change& change) {
+    const auto marker = change.pull ? read_marker(change.pull->body) : std::nullopt;
+    if (!marker || marker->operation != Operation::pick || !git::Oid::is_valid(marker->base) ||
+        !git::Oid::is_valid(change.pull->head_commit))
+      return {};
+    const git::Oid head(change.pull->head_commit);
+    const git::Oids base{git::Oid(marker->base)};
+    const auto is_gone = backport::catch_failure([&] {
+      clone_.origin().fetch({head, base[0]});
+      git::fetch_range(clone_.repo(), clone_.origin(), head, base);
+    });
+    if (is_gone) return {};
+    std::vector<Note> originals;
+    for (const auto& landing : history::History(clone_.repo(), head, base).landings) {
+      const git::Oids origins = origins_in(landing.message);
+      if (origins.empty() || !has(marker->commits, origins.back().hex())) continue;
+      originals.push_back({{change.pr, {origins.back()}, landing.change.title, change.pull}, landing.author});
     }
     return originals;
   }
@@ -189,8 +234,12 @@ report::Notes collect_notes(git::Clone& clone, forge::Forge* forge, const policy
 
   std::multimap<git::Oid, const ChangeStatus*> held;
   std::set<git::Oid> withdrawn;
+  std::set<git::Oid> withdrawals;
   for (const auto& change : status) {
-    if (change.reverted_on_branch && change.backports.empty()) withdrawn.insert(change.change.commits.back());
+    if (change.reverted_on_branch && change.backports.empty()) {
+      withdrawn.insert(change.change.commits.back());
+      withdrawals.insert(*change.reverted_on_branch);
+    }
     if (change.incidental) continue;
     for (const auto& backport : change.backports) held.emplace(backport, &change);
   }
@@ -209,6 +258,14 @@ report::Notes collect_notes(git::Clone& clone, forge::Forge* forge, const policy
   for (const auto& landing : history.landings) {
     const bool only_undoes = landing.reverts && (!landing.relands || landing.repeats);
     if (landing.reverted_by || only_undoes || !affects(objects, landing.id(), component)) continue;
+    // It takes back a part of a roll-up that was never released, or merges the previous release's own commit.
+    if (previous && withdrawals.contains(landing.id()) &&
+        !undoes_some_of(clone.repo(), landing.id(), previous->commit))
+      continue;
+    if (const git::Oids parents = objects.commit(landing.id()).parents;
+        previous && parents.size() > 1 && parents[1] == previous->commit &&
+        objects.tree_of(landing.id()) == objects.tree_of(previous->commit))
+      continue;
     bool credited = false;
     for (auto [one, end] = held.equal_range(landing.id()); one != end; ++one) {
       const ChangeStatus& original = *one->second;
@@ -224,7 +281,7 @@ report::Notes collect_notes(git::Clone& clone, forge::Forge* forge, const policy
     }
     if (!credited) add({landing.change, landing.author});
   }
-  return group_notes(notes, component.notes.groups, forge);
+  return group_notes(notes, component.notes, forge);
 }
 
 }  // namespace backhaul::release

@@ -58,6 +58,73 @@ def test_notes_are_grouped_by_label_or_prefix_and_keep_code_spans(backhaul, proj
     ]
 
 
+def test_titles_as_people_write_them_are_grouped_and_noise_is_left_out(backhaul, project):
+    start(project, notes={"omit": ["automated", "build", "no-changelog"]})
+    titles = [
+        "BUG: Close it",
+        "[perf] Go fast",
+        "Fix a leak",
+        'Revert "Revert "Fix the size (#90)""',
+        "Fixtures",
+    ]
+    for title in [*titles, "[automated] Update the list", "build(deps): Bump x"]:
+        project.merged_pull({title[:9].replace('"', ""): "x\n"}, title=title)
+    project.merged_pull({"t": "t\n"}, title="fix: A typo", labels=["no-changelog"])
+
+    assert notes(backhaul, project.clone(), "minor", "main")[1:] == [
+        "### Fixes",
+        "- BUG: Close it (#1) by @author",
+        "- Fix a leak (#3) by @author",
+        "- Fix the size (#4) by @author",
+        "### Performance",
+        "- \\[perf\\] Go fast (#2) by @author",
+        "### Other changes",
+        "- Fixtures (#5) by @author",
+    ]
+
+
+@pytest.mark.parametrize("was_released", [False, True])
+def test_a_revert_of_a_part_of_a_squash_is_news_only_if_that_was_released(backhaul, project, was_released):
+    start(project)
+    for name in "bc":
+        project.merged_pull({name: f"all about {name}\n"}, title=f"Add {name}")
+    clone = project.clone()
+    backhaul(clone, "pick", 1, 2, "--to", "1.0.x")
+    project.land(project.open_pulls()[0])
+    if was_released:
+        project.git("tag", "v1.0.1", "1.0.x")
+    backhaul(clone, "revert", 1, "--to", "1.0.x")
+    project.land(project.open_pulls("1.0.x")[0])
+
+    assert notes(backhaul, clone, "patch", "1.0.x")[1:] == [
+        '- Revert "Add b" on 1.0.x (#4) by @maintainer' if was_released else "- Add c (#2) by @author"
+    ]
+
+
+@pytest.mark.parametrize("method", ["merge", "squash"])
+def test_an_embargoed_fix_keeps_its_title_and_author(backhaul, project, method):
+    start(project)
+    private = project.clone()
+    private.branch("secret", "origin/main")
+    private.commit("secret", {"a": "safe\n"}, "Stop the overflow", author="finder")
+    backhaul(
+        private, "publish", backhaul(private, "pick", "secret", "--to", "1.0.x", "--local").result["branch"]
+    )
+    project.land(project.open_pulls()[0], method)
+
+    assert notes(backhaul, project.clone(), "patch", "1.0.x")[1:] == ["- Stop the overflow (#1) by finder"]
+
+
+def test_the_merge_of_the_previous_release_is_no_change(backhaul, project):
+    start(project)
+    pull = project.open_pull({"news": "1.0.1\n"}, title="Release 1.0.1", base="1.0.x")
+    project.git("tag", "v1.0.1", pull.head_sha)
+    project.land(pull, "merge")
+    project.merged_pull({"b": "b\n"}, title="Mend b", base="1.0.x")
+
+    assert notes(backhaul, project.clone(), "patch", "1.0.x")[1:] == ["- Mend b (#2) by @author"]
+
+
 def test_what_was_undone_within_the_release_is_left_out(backhaul, repo):
     start(repo)
     repo.commit("main", {"b": "b\n"}, "feat: Add b (#1)")

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "backport/labels.hpp"
+#include "backport/naming.hpp"
 #include "backport/plan.hpp"
 #include "backport/status_comment.hpp"
 #include "history/claims.hpp"
@@ -17,10 +18,11 @@ struct Labelled {
   int64_t merged_at = 0;
 };
 
-/// The open backports of one target.
+/// The backports of one target.
 struct TargetRecords {
   std::map<long, PullRequest> open;  ///< By source.
   long newest = 0;                   ///< Of backhaul's own open backports.
+  Strings closed;                    ///< The sources whose backports a person closed.
 };
 
 /// Finds the labelled pull requests that are still owed.
@@ -42,6 +44,13 @@ public:
     }
     if (open_count_ > 0)
       clone_.progress().note(fmt::format("backports that are open already: {}", open_count_));
+    for (const auto& [target, records] : records_) {
+      if (records.closed.empty()) continue;
+      clone_.progress().note(fmt::format(
+          "not tried again for {}, since their backports were closed: {}; pick them by name, or exclude them",
+          target, summarise(records.closed, 20)));
+    }
+    queue.stale_roll_ups = stale_roll_ups_;
     for (const auto& target : served_) {
       for (const auto& pull : pulls_.open(target)) {
         if (is_outdated(pull)) queue.outdated.push_back(pull);
@@ -79,11 +88,21 @@ private:
       return !held_up_only || has({Status::waiting, Status::conflict}, said_about(source, target).status);
     };
     const auto open = records.open.find(source.pull.number);
-    if (open == records.open.end())
-      return !histories_.of(target).has_closed_backport(source.pull.number) && is_due() &&
-             is_still_needed(source, target);
+    if (open == records.open.end()) {
+      const history::PastBackport past = histories_.of(target).past_backport(source.pull.number);
+      if (past == history::PastBackport::closed && !held_up_only && !is_excluded(source, target))
+        records.closed.push_back(fmt::format("#{}", source.pull.number));
+      return past == history::PastBackport::none && is_due() && is_still_needed(source, target);
+    }
     ++open_count_;
+    if (open->second.head == backport::roll_up_branch(policy_.pull_request, target) &&
+        is_excluded(source, target))
+      add_once(stale_roll_ups_, target);
     return may_be_unfinished(source, open->second, records) && !is_outdated(open->second) && is_due();
+  }
+
+  [[nodiscard]] bool is_excluded(const Labelled& source, const std::string& target) const {
+    return history::find_exclusion(policy_.branch(target), source.pull.number, {}) != nullptr;
   }
 
   TargetRecords& records_of(const std::string& target) {
@@ -122,7 +141,7 @@ private:
   /// Whether history leaves something of it to backport, as far as it can tell without a request.
   bool is_still_needed(const Labelled& source, const std::string& target) {
     const long number = source.pull.number;
-    if (history::find_exclusion(policy_.branch(target), number, {}) != nullptr) return false;
+    if (is_excluded(source, target)) return false;
     const auto statuses =
         histories_.of(target).about_listed({.number = number, .merged_at = source.merged_at});
     if (!statuses) return true;
@@ -145,6 +164,7 @@ private:
   backport::BackportPulls pulls_{clone_, policy_, forge_};
   backport::Histories histories_{clone_, policy_, &forge_};
   Strings served_ = targets_;
+  Strings stale_roll_ups_;
   std::map<std::string, TargetRecords> records_;
   size_t open_count_ = 0;
 };

@@ -27,6 +27,7 @@ struct Queue {
   std::vector<Request> requests;
   /// Read a part at a time, oldest first: reading all of it could take the whole quota, on every run.
   std::vector<PendingPull> backlog;
+  Strings stale_roll_ups;  ///< The targets whose open roll-up has a change that was excluded since.
 };
 
 /// Is given each result of a long run as soon as it is known.

@@ -50,7 +50,9 @@ public:
     size_t known_good = 0;
     while (!changes.empty()) {
       Backport whole = backport::start(described(plan_of(changes)));
-      clone_.progress().note(fmt::format("{}: proving {} changes together", empty_.target, changes.size()));
+      clone_.progress().note(fmt::format(
+          "{}: testing {}", empty_.target,
+          changes.size() == 1 ? changes[0].reference() : fmt::format("{} changes together", changes.size())));
       pipeline_.prepare(whole);
       const bool fails = whole.proof && whole.proof->has_failed();
       const auto culprit = fails ? bisect(changes, known_good, *whole.proof) : std::nullopt;
@@ -67,6 +69,11 @@ public:
       changes.erase(changes.begin() + static_cast<long>(culprit->index));
       known_good = culprit->index;
       changes = those_that_apply(changes);
+    }
+    if (changes.empty() && open_pull_ && !done_.empty()) {
+      const std::string advice = fmt::format("nothing is left of the roll-up #{}; close it", *open_pull_);
+      clone_.progress().note(advice);
+      done_.back().result.warnings.push_back(advice);
     }
     return done_;
   }
@@ -88,11 +95,12 @@ private:
             fmt::format("someone has pushed to the roll-up #{}, so backhaul adds nothing to it", pull.number),
             "Merge it first, then run this again for the rest.");
       }
-      for (const long number : history::claimed_pulls(pull)) {
-        std::erase(pending, number);
-        if (is_roll_up) pending.push_back(number);
-      }
+      for (const long number : history::claimed_pulls(pull)) std::erase(pending, number);
+      if (!is_roll_up) continue;
+      open_pull_ = pull.number;
+      held_ = history::claimed_pulls(pull);
     }
+    append(pending, held_);
     backport::ChangeReader reader(clone_, pipeline_.forge());
     Changes changes;
     for (const auto& pull : reader.read_pulls(pending)) {
@@ -161,8 +169,12 @@ private:
   std::optional<Culprit> bisect(const Changes& changes, size_t good, backport::Proof failure) {
     size_t bad = changes.size();
     good = std::min(good, bad - 1);
+    // What the open roll-up holds has passed before, so the first other change is the likeliest.
+    const auto is_held = [&](const Change& change) { return change.pr && has(held_, *change.pr); };
+    const size_t suspect = std::find_if_not(changes.begin(), changes.end(), is_held) - changes.begin();
     while (bad - good > 1) {
-      const size_t middle = (good + bad) / 2;
+      const bool tries_suspect = !held_.empty() && good <= suspect && suspect < bad;
+      const size_t middle = tries_suspect ? std::max(suspect, good + 1) : (good + bad) / 2;
       backport::Proof proof = prove_first(changes, middle);
       if (proof.has_failed()) failure = proof;
       (proof.has_failed() ? bad : good) = middle;
@@ -219,6 +231,8 @@ private:
   const policy::Policy& policy_ = pipeline_.policy;
   policy::Policy bisecting_ = without_runs_before(policy_);
   Plan empty_;  ///< The roll-up's plan, with no change yet.
+  std::optional<long> open_pull_;
+  std::vector<long> held_;  ///< By the open roll-up.
   backport::Backports done_;
 };
 
@@ -232,6 +246,7 @@ Results run_roll_up(backport::Pipeline& pipeline, const Queue& queue, const Show
   for (const auto& pull : queue.outdated) {
     if (pull.head == backport::roll_up_branch(pipeline.policy.pull_request, pull.base)) pending[pull.base];
   }
+  for (const auto& target : queue.stale_roll_ups) pending[target];
   backport::Backports backports;
   for (const auto& item : pending) {
     const auto failure = backport::catch_failure(

@@ -1,6 +1,6 @@
 #include "backlog/triage.hpp"
 
-#include "backport/branch_status.hpp"
+#include "util/pattern.hpp"
 
 namespace backhaul::backlog {
 namespace {
@@ -23,23 +23,22 @@ bool looks_like_fix_for(const git::Objects& objects, const Change& change, const
 
 }  // namespace
 
-std::vector<Decision> decisions_for(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,
-                                    const std::string& branch, bool unlabelled) {
-  const history::BranchStatus status = backport::branch_status(clone, policy, forge, branch);
+std::vector<Decision> decisions_for(git::Clone& clone, const history::BranchStatus& status, bool unlabelled) {
   std::vector<Decision> decisions;
   for (const auto& one : status.changes) {
-    const bool is_owed = one.state == history::State::owed;
+    const bool is_owed = one.blocks() && one.state != history::State::open && !one.open_exclusion;
     if (!is_owed && !(unlabelled && one.state == history::State::not_requested && !one.left_out &&
                       (one.suggested || looks_like_fix_for(clone.objects(), one.change, status.tip))))
       continue;
     // A rebased pull request comes once for each of its commits.
     if (!decisions.empty() && one.change.pr && decisions.back().change.pr == one.change.pr) continue;
     decisions.push_back({one.change, one.author,
-                         is_owed || one.suggested
+                         one.state == history::State::partial ? "only in part on the branch: " + one.evidence
+                         : is_owed || one.suggested
                              ? one.evidence
                              : "nobody asked for it, but it looks like a fix to code that the branch has"});
   }
-  const fs::path file = put_off_file(clone.repo(), branch);
+  const fs::path file = put_off_file(clone.repo(), status.name);
   const Strings later = fs::exists(file) ? split(read_file(file), '\n') : Strings();
   std::stable_partition(decisions.begin(), decisions.end(),
                         [&](const Decision& one) { return !has(later, one.change.reference()); });

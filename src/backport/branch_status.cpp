@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "backport/histories.hpp"
+#include "backport/pulls.hpp"
 #include "git/tags.hpp"
 #include "history/older_lines.hpp"
 
@@ -21,6 +22,28 @@ BranchStatus status_of(Histories& histories, const policy::Policy& policy, const
   }
   return milestone.empty() ? histories.of(branch).status()
                            : histories.of(branch).status_of_milestone(milestone);
+}
+
+/// Adds the open pull requests that undo a backport, or that would bring an excluded change.
+BranchStatus with_open_pulls(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,
+                             BranchStatus status) {
+  if (forge == nullptr) return status;
+  for (const auto& pull : BackportPulls(clone, policy, *forge).open(status.name)) {
+    const auto marker = read_marker(pull.body);
+    if (!marker || marker->operation != Operation::revert || !git::Oid::is_valid(pull.head_commit)) continue;
+    status.open_reverts.push_back({.change = {pull.number, {git::Oid(pull.head_commit)}, pull.title},
+                                   .state = State::open,
+                                   .evidence = "this revert is not merged yet",
+                                   .open_pull = pull.number,
+                                   .next = "merge or close " + pull.url});
+  }
+  for (const auto& one : status.changes) {
+    if (one.left_out == history::Reason::policy && one.open_pull) {
+      status.warnings.push_back(fmt::format("{} is excluded, but the open backport #{} still has it",
+                                            one.change.reference(), *one.open_pull));
+    }
+  }
+  return status;
 }
 
 /// A change of several commits is as far as the one that is furthest behind.
@@ -64,7 +87,7 @@ Strings tags_with(const git::Repository& repo, const git::Tags& tags, const git:
 BranchStatus branch_status(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,
                            const std::string& branch, const std::string& milestone) {
   Histories histories(clone, policy, forge);
-  return status_of(histories, policy, branch, milestone);
+  return with_open_pulls(clone, policy, forge, status_of(histories, policy, branch, milestone));
 }
 
 std::vector<BranchStatus> branch_statuses(git::Clone& clone, const policy::Policy& policy,
@@ -84,7 +107,7 @@ std::vector<BranchStatus> branch_statuses(git::Clone& clone, const policy::Polic
     Histories histories(clone, policy, forge);
     BranchStatus status = status_of(histories, policy, line, milestone);
     if (has(branches, line)) {
-      chosen[line] = status;
+      chosen[line] = with_open_pulls(clone, policy, forge, status);
       for (const auto& one : older)
         history::add_fixes_of(one.second, histories.of(line), forge != nullptr, chosen[line]);
     }

@@ -21,7 +21,7 @@ std::optional<std::string> progress_of(const pick::Context& context, history::Br
   std::optional<PullRequest> pull = change.pull;
   if (!pull && change.pr) pull = forge.pull_that_landed(change.commits.back().hex());
   if (!pull || !is_wanted(context.origin, context.policy, *pull, target) ||
-      history.has_closed_backport(pull->number))
+      history.past_backport(pull->number) != history::PastBackport::none)
     return std::nullopt;
   const history::ChangeStatus status =
       history.about({pull->number, change.commits, change.title, pull}, history::Look::thorough).back();

@@ -128,8 +128,8 @@ BranchStatus BranchHistory::status_of_milestone(const std::string& title) {
   return narrowed;
 }
 
-bool BranchHistory::has_closed_backport(long number) {
-  return reader_ && reader_->has_closed_backport(number);
+PastBackport BranchHistory::past_backport(long number) {
+  return reader_ ? reader_->past_backport(number) : PastBackport::none;
 }
 
 std::optional<std::vector<ChangeStatus>> BranchHistory::about_listed(const forge::ListedPull& listed) {

@@ -41,7 +41,7 @@ public:
   std::optional<git::Oid> pick_of(const git::Oid& commit);
 
   /// Whether a backport of a pull request was merged or closed. It reads no history.
-  bool has_closed_backport(long number);
+  PastBackport past_backport(long number);
   /// What is known of a labelled pull request without asking the forge about it: one status for each of its
   /// landings, and none if it has none since the cut. Absent if only the forge can tell which they are.
   std::optional<std::vector<ChangeStatus>> about_listed(const forge::ListedPull& listed);

@@ -172,14 +172,17 @@ const std::vector<PullRequest>& RecordReader::closed_pulls() {
   for (const auto& pull : *closed_pulls_) {
     const auto marker = read_marker(pull.body);
     if (pull.merged && marker && !marker->unpicked.empty()) continue;
-    for (const long number : claimed_pulls(pull)) with_closed_backport_.insert(number);
+    for (const long number : claimed_pulls(pull)) {
+      PastBackport& past = past_backports_[number];
+      past = std::max(past, pull.merged ? PastBackport::merged : PastBackport::closed);
+    }
   }
   return *closed_pulls_;
 }
 
-bool RecordReader::has_closed_backport(long number) {
+PastBackport RecordReader::past_backport(long number) {
   closed_pulls();
-  return with_closed_backport_.contains(number);
+  return past_backports_[number];
 }
 
 void RecordReader::read_closed_backports(const History& source, Records& records) {

@@ -32,6 +32,9 @@ struct Records {
   Strings warnings;
 };
 
+/// `merged` means whole, and counts for more than another backport that was closed.
+enum class PastBackport { none, closed, merged };
+
 /// How history reaches the forge.
 struct ForgeAccess {
   forge::Forge& forge;
@@ -53,8 +56,8 @@ public:
   void read_labels(History& source, Unnamed unnamed, Records& records);
   void read_open_backports(const History& source, Records& records) const;
   void read_closed_backports(const History& source, Records& records);
-  /// Whether a backport of a pull request was merged whole, or closed. It needs no history.
-  bool has_closed_backport(long number);
+  /// What became of the backports of a pull request that are no longer open. It needs no history.
+  PastBackport past_backport(long number);
 
   /// The landings of a pull request that a search listed. It gives them its number.
   std::set<size_t> landings_of(History& source, const forge::ListedPull& listed, Unnamed unnamed,
@@ -70,7 +73,7 @@ private:
   const Comparison& comparison_;
   ForgeAccess access_;
   std::optional<std::vector<PullRequest>> closed_pulls_;
-  std::set<long> with_closed_backport_;
+  std::map<long, PastBackport> past_backports_;
   std::map<std::string, std::vector<forge::ListedPull>> labelled_;
   bool has_labels_ = false;
   std::map<long, std::set<size_t>> asked_;

@@ -44,6 +44,7 @@ struct ChangeStatus {
   /// Its backports are really another change's: it shares a few lines with them, or repeats that change.
   bool incidental = false;
   std::optional<long> open_pull;
+  std::optional<long> open_exclusion;  ///< The pull request that would exclude it.
   bool has_merged_draft = false;  ///< Its backport stopped at a conflict, and was merged without the rest.
   /// Set if a person closed or reverted its backport, so that it is not made again unless someone asks.
   std::string needs_decision;
@@ -82,6 +83,8 @@ struct BranchStatus {
   std::string source;
   git::Oid tip;
   std::vector<ChangeStatus> changes;  ///< All that landed on the source since they parted, oldest first.
+  /// The open pull requests of `backhaul revert`. Until they land, the branch has what it should not release.
+  std::vector<ChangeStatus> open_reverts;
   std::vector<BranchOnly> branch_only;
   std::vector<OlderOnly> older_only;
   Strings warnings;
@@ -91,6 +94,7 @@ struct BranchStatus {
     for (const auto& change : changes) {
       if (change.blocks()) found.push_back(change);
     }
+    append(found, open_reverts);
     return found;
   }
 };

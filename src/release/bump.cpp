@@ -160,8 +160,8 @@ Strings versioned_targets(git::Origin& origin, const policy::Policy& policy, con
               "Name the branch with --to.");
 }
 
-Results run_bump(backport::Pipeline& pipeline, const std::string& name, const std::string& request,
-                 const std::string& since) {
+report::Outcomes run_bump(backport::Pipeline& pipeline, const std::string& name, const std::string& request,
+                          const std::string& since) {
   git::Clone& clone = pipeline.clone;
   const policy::Policy& policy = pipeline.policy;
   const auto& components = policy.components;
@@ -176,11 +176,20 @@ Results run_bump(backport::Pipeline& pipeline, const std::string& name, const st
                 "Name one under the component's `notes`, as in {file: CHANGELOG.md}.");
   }
   const auto start = since.empty() ? std::nullopt : std::optional(tag_named(clone, since));
-  return pipeline.run(backport::plan_proposals(
+  const backport::Backports planned = backport::plan_proposals(
       clone, policy, Operation::bump, targets, [&](const auto& branch, const auto& tip) {
         return is_toolkit ? propose_toolkit(clone, branch, tip, request)
                           : propose_bump(pipeline, branch, tip, *component, request, start);
-      }));
+      });
+  report::Outcomes outcomes;
+  for (const auto& result : pipeline.run(planned)) {
+    const std::string& title = planned[outcomes.size()].plan.title;
+    outcomes.push_back(title.empty()
+                           ? report::Outcome{result}
+                           : report::proposal_outcome(result, lower(title.substr(0, 1)) + title.substr(1),
+                                                      pipeline.options.dry_run));
+  }
+  return outcomes;
 }
 
 }  // namespace backhaul::release

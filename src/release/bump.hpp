@@ -2,6 +2,7 @@
 
 #include "backport/pipeline.hpp"
 #include "backport/plan.hpp"
+#include "report/release.hpp"
 #include "versions/version.hpp"
 
 namespace backhaul::release {
@@ -17,7 +18,7 @@ backport::Proposal propose_version(git::Clone& clone, const policy::Branch& bran
 
 /// `backhaul bump`. `name` is a component, or `ctk` for the toolkit pin; `request` is `patch`, `minor`,
 /// `major` or a version. `since` is the tag where the changelog's new section starts, or empty.
-Results run_bump(backport::Pipeline& pipeline, const std::string& name, const std::string& request,
-                 const std::string& since);
+report::Outcomes run_bump(backport::Pipeline& pipeline, const std::string& name, const std::string& request,
+                          const std::string& since);
 
 }  // namespace backhaul::release

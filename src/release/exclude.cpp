@@ -121,6 +121,28 @@ std::string checked_reason(const std::string& reason) {
               "Say why with --reason, as in --reason 'needs the new allocator'.");
 }
 
+void note_open_exclusions(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,
+                          history::BranchStatus& status) {
+  // A downstream repository has no say in the policy.
+  if (forge == nullptr || &forge->downstream() != forge || status.blockers().empty()) return;
+  backport::BackportPulls pulls(clone, policy, *forge);
+  for (const auto& pull : pulls.open(clone.origin().default_branch())) {
+    if (!pull.head.starts_with(exclusions_branch) || !pulls.is_from_here(pull)) continue;
+    policy::Branch proposed;
+    backport::warn_on_error(status.warnings, fmt::format("read the exclusions in #{}", pull.number), [&] {
+      proposed.exclude = proposed_by(clone, policy, git::Oid(pull.head_commit))[status.name];
+    });
+    for (auto& one : status.changes) {
+      if (!one.blocks() || history::find_exclusion(proposed, one.change.pr, one.change.commits) == nullptr)
+        continue;
+      one.open_exclusion = pull.number;
+      one.evidence += fmt::format("; #{} is open to exclude it", pull.number);
+      one.next = "merge or close " + pull.url;
+      one.alternative.clear();
+    }
+  }
+}
+
 Results run_exclude(backport::Pipeline& pipeline, const Changes& changes, const std::string& reason) {
   git::Clone& clone = pipeline.clone;
   const policy::Policy& policy = pipeline.policy;

@@ -33,7 +33,7 @@ public:
   void run() {
     const Version version = choose_version();
     report_.version = version.text;
-    report_.latest = target_ == policy_.source && !version.is_pre_release() && !state_.is_surpassed(version);
+    report_.latest = !version.is_pre_release() && !state_.is_surpassed(version);
     const auto tagged = state_.tag_of(version);
     const std::string name = tagged ? tagged->name : state_.tag_name(version);
     const git::Oid commit = tagged ? tagged->commit : tip_;
@@ -110,6 +110,16 @@ private:
     return named ? *named : count_from_tags();
   }
 
+  /// `patch`, or the first version of a line that has no release yet.
+  std::string likely_request() {
+    const std::string& line = state_.line();
+    if (line.empty() || state_.last_tag([&](const Tagged& tag) { return tag.version.is_on(line); }))
+      return "patch";
+    Strings numbers = split(line, '.');
+    if (numbers.size() < 3) numbers.resize(3, "0");
+    return join(numbers, ".");
+  }
+
   Version count_from_tags() {
     const auto part = versions::part_name.parse(request_.version);
     const auto is_on_line = [&](const Tagged& tag) { return tag.version.is_on(state_.line()); };
@@ -119,9 +129,10 @@ private:
     });
     if (here) return here->version;
     if (!part) {
-      throw Error(ErrorKind::usage,
-                  fmt::format("the version of {} comes from tags, so it has to be named", component_.name),
-                  fmt::format("Run `{}`, or give minor, major or a version.", command("release", "patch")));
+      throw Error(
+          ErrorKind::usage,
+          fmt::format("the version of {} comes from tags, so it has to be named", component_.name),
+          fmt::format("Run `{}`, or give minor, major or a version.", command("release", likely_request())));
     }
     Version next = state_.resolve(request_.version);
     const auto last = state_.last_tag(is_on_line);
@@ -178,9 +189,10 @@ private:
       blockers.push_back(
           fmt::format("{} ({})", change.change.reference(), history::state_name(change.state)));
     if (blockers.empty()) return;
-    throw Error(ErrorKind::refused, fmt::format("{} is not ready: {}", target_, summarise(blockers, 10)),
-                fmt::format("See `backhaul status {}`. Backport them, or use `backhaul exclude`.",
-                            shell_quote(target_)));
+    throw Error(
+        ErrorKind::refused, fmt::format("{} is not ready: {}", target_, summarise(blockers, 10)),
+        fmt::format("See `backhaul status {}`. Backport them, merge what is open, or use `backhaul exclude`.",
+                    shell_quote(target_)));
   }
 
   /// CI that runs on pull requests alone has tested the tip if the one that landed it had the same files.
@@ -298,8 +310,13 @@ report::ReleaseResult run_release(backport::Pipeline& pipeline, const ReleaseReq
   report::ReleaseResult report{
       backport::start(backport::plan_target(origin, pipeline.policy, {targets[0]})).result,
       request.component};
-  if (report.result.can_proceed())
-    backport::fail_on_error(report.result, [&] { Releaser(pipeline, request, report).run(); });
+  backport::fail_on_error(report.result, [&] {
+    if (pipeline.policy.branch(targets[0]).state == policy::State::retired) {
+      throw Error(ErrorKind::refused, "a retired branch is not released",
+                  "To release it once more, first set its `state` in the policy to `frozen`.");
+    }
+    if (report.result.can_proceed()) Releaser(pipeline, request, report).run();
+  });
   return report;
 }
 

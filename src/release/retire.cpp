@@ -85,7 +85,7 @@ report::Outcomes run_retire(backport::Pipeline& pipeline, const std::string& bra
     close_line(pipeline, branch, line);
     if (line.result.can_proceed() && line.done.empty()) line.result.status = Status::present;
     line.summary = line.done.empty()          ? "no label was deleted and no backport was closed"
-                   : pipeline.options.dry_run ? "would be takes no more backports"
+                   : pipeline.options.dry_run ? "would take no more backports"
                                               : "takes no more backports";
   }
   return {line, report::proposal_outcome(listing, describe(edit), pipeline.options.dry_run)};

@@ -60,6 +60,11 @@ std::vector<StatusRow> rows_of(const BranchStatus& status, const StatusFilter& f
                       change.alternative});
     }
   }
+  for (const auto& revert : status.open_reverts) {
+    if (admits(filter, revert))
+      rows.push_back(
+          {Section::blocking, state_name(revert.state), revert.change, revert.evidence, revert.next});
+  }
   for (const auto& own :
        admits(filter, "branch-only") ? status.branch_only : std::vector<history::BranchOnly>()) {
     rows.push_back({Section::worth_a_look, "branch-only", own.change,
@@ -130,6 +135,25 @@ std::string terminal_row(const StatusRow& row, Style style) {
   return text;
 }
 
+/// Of neighbours that wait for one pull request, only the last says so.
+std::vector<StatusRow> without_repeated_advice(std::vector<StatusRow> rows) {
+  for (size_t at = 0; at + 1 < rows.size(); ++at) {
+    if (rows[at].section == Section::blocking && rows[at].next == rows[at + 1].next) rows[at].next.clear();
+  }
+  return rows;
+}
+
+std::string advice_on_backlog(const BranchStatus& status) {
+  const auto is_pending = [](const ChangeStatus& change) {
+    return change.state == State::owed && !change.label.empty() && change.needs_decision.empty() &&
+           !change.open_exclusion;
+  };
+  if (std::count_if(status.changes.begin(), status.changes.end(), is_pending) < 3) return "";
+  return fmt::format(
+      "To take them together: backhaul pick --pending --roll-up --to {0}, then backhaul triage {0}\n",
+      one_line(shell_quote(status.name)));
+}
+
 std::string markdown_table(const std::vector<StatusRow>& rows, bool folded) {
   const auto command = [](const std::string& text) { return replace_all(md_code(text), "|", "\\|"); };
   std::string text;
@@ -180,11 +204,13 @@ Json branch_json(const BranchStatus& status, const StatusFilter& filter) {
     older.push_back(to_json(one.change));
     older.back().update({{"branch", one.line}, {"next", one.next}});
   }
+  Json reverts = Json::array();
+  for (const auto& revert : status.open_reverts) reverts.push_back(to_json(revert.change));
   Json totals = Json::object();
   for (const State state : most_urgent_first) totals[state_name(state)] = count_in(status.changes, state);
-  return {{"name", status.name}, {"head", status.tip.hex()},   {"ready", status.blockers().empty()},
-          {"totals", totals},    {"changes", changes},         {"branch_only", own},
-          {"older_only", older}, {"warnings", status.warnings}};
+  return {{"name", status.name}, {"head", status.tip.hex()}, {"ready", status.blockers().empty()},
+          {"totals", totals},    {"changes", changes},       {"branch_only", own},
+          {"older_only", older}, {"open_reverts", reverts},  {"warnings", status.warnings}};
 }
 
 }  // namespace
@@ -206,7 +232,7 @@ std::string terminal_report(const BranchStatus& status, const StatusFilter& filt
                                  status.tip.brief(), one_line(status.source));
   std::map<Section, size_t> counts;
   size_t folded = 0;
-  for (const auto& row : rows_of(status, filter)) {
+  for (const auto& row : without_repeated_advice(rows_of(status, filter))) {
     const size_t place = counts[row.section]++;
     if (folds && (row.section == Section::folded ||
                   (row.section == Section::worth_a_look && place >= most_worth_a_look))) {
@@ -220,6 +246,7 @@ std::string terminal_report(const BranchStatus& status, const StatusFilter& filt
   if (folded > 0)
     text +=
         fmt::format("Not listed: {}. Use --state STATE or --all to see them.\n", count_of_changes(folded));
+  text += advice_on_backlog(status);
   const std::string verdict = verdict_of(status);
   return text + fmt::format("{}: {} ({})\n", style.bold(one_line(status.name)),
                             status.blockers().empty() ? style.good(verdict) : style.bad(verdict),

@@ -8,6 +8,7 @@ namespace backhaul::report {
 namespace {
 
 std::string outcome_in_words(const Result& result) {
+  if (!result.worktree.empty()) return "paused";
   if (result.status == Status::conflict) return "conflict";
   if (result.status == Status::failed) return "failed";
   if (result.status == Status::waiting) return "waiting for other backports";
@@ -32,14 +33,17 @@ std::string terminal_summary(const Results& results) {
   std::map<std::pair<Status, std::string>, Strings> groups;
   for (const auto& result : results)
     groups[{result.status, outcome_in_words(result)}].push_back(headline(result));
-  std::string text = fmt::format("\nSummary of {} backports\n", results.size());
+  std::string text =
+      fmt::format("\nSummary of {} backport{}\n", results.size(), results.size() == 1 ? "" : "s");
   for (const auto& [outcome, members] : groups) {
     const bool is_left = has({Status::conflict, Status::failed, Status::waiting}, outcome.first);
     text += one_line(fmt::format("{:>5} {}{}", members.size(), outcome.second,
                                  is_left ? ": " + summarise(members, 12) : "")) +
             "\n";
   }
-  const auto needs_person = [](const Result& result) { return result.needs_person(); };
+  const auto needs_person = [](const Result& result) {
+    return result.needs_person() && result.worktree.empty();
+  };
   return std::any_of(results.begin(), results.end(), needs_person)
              ? text + "`backhaul triage` goes through those that need a person.\n"
              : text;

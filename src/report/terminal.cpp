@@ -71,6 +71,11 @@ std::string resolution_rows(const std::vector<Resolution>& resolutions, Style st
                                             dropped_parts, dropped_parts == 1 ? "" : "s"));
 }
 
+std::string fate_of_commit(const Result& result) {
+  if (result.needs_person() && !result.pull_request) return " (not published)";
+  return result.branch.empty() ? "" : " for " + result.branch;
+}
+
 std::string next_step_rows(const Result& result) {
   if (!result.worktree.empty()) {
     return row("paused in", result.worktree) + (result.brief.empty() ? "" : row("brief", result.brief)) +
@@ -114,8 +119,7 @@ std::string terminal_report(const Result& result, Style style) {
   if (!result.api.added.empty()) text += row("new API", summarise(result.api.added, 20));
   if (!result.api.changed.empty()) text += row("API edit", summarise(result.api.changed, 20));
   if (!result.api.removed.empty()) text += row("lost API", summarise(result.api.removed, 20));
-  if (result.head)
-    text += row("commit", result.head->brief() + (result.branch.empty() ? "" : " for " + result.branch));
+  if (result.head) text += row("commit", result.head->brief() + fate_of_commit(result));
   if (const auto& pull = result.pull_request) {
     text += row(pull->created ? "opened" : "see", pull->url + (pull->draft ? " (draft)" : ""));
   }

@@ -58,8 +58,96 @@ def test_a_rerun_grows_the_roll_up_unless_a_person_changed_it(project, backhaul,
     assert (project.read(pull.head, "one.txt"), pull.title) == ("1\n2\n", "[Backport rel] 2 changes")
 
     theirs = project.commit(pull.head, {"by-hand.txt": "mine\n"})
-    assert "a person has changed" in backhaul(clone, *ROLL_UP, code=1).error["message"]
+    assert "someone has pushed" in backhaul(clone, *ROLL_UP, code=1).error["message"]
     assert project.rev(pull.head) == theirs
+
+
+def test_a_rerun_suspects_the_change_that_was_left_out(project, backhaul, builds):
+    start(project, policy=counting(builds))
+    for number in range(1, 10):
+        project.merged_pull({f"{number}.txt": "broken\n" if number == 6 else "fine\n"}, labels=LABELS)
+    clone = project.clone()
+    backhaul(clone, *ROLL_UP, code=1)
+    builds.unlink()
+
+    bad, whole = backhaul(clone, *ROLL_UP, code=1).results
+
+    assert (numbers(bad), whole["status"], len(builds.read_text())) == ([6], "open", 3)
+
+
+def test_an_excluded_change_leaves_the_open_roll_up(project, backhaul):
+    start(project)
+    for name in "xy":
+        project.merged_pull({f"{name}.txt": name}, labels=LABELS)
+    clone = project.clone()
+    backhaul(clone, *ROLL_UP)
+
+    def exclude(*changes):
+        project.set_policy(
+            {"branches": {"rel": {"exclude": [{"change": n, "reason": "no"} for n in changes]}}}
+        )
+
+    exclude(2)
+    assert (
+        "#2 is excluded, but the open backport #3 still has it" in backhaul(clone, "status", json=False).out
+    )
+    backhaul(clone, *ROLL_UP)
+    [pull] = project.open_pulls()
+    assert project.changed("rel", pull.head) == ["x.txt"]
+
+    exclude(1, 2)
+    assert "nothing is left of the roll-up #3; close it" in backhaul(clone, *ROLL_UP).result["warnings"]
+
+
+def test_the_changes_of_a_closed_roll_up_are_named(project, backhaul):
+    start(project)
+    for name in "xyz":
+        project.merged_pull({f"{name}.txt": name}, labels=LABELS)
+    clone = project.clone()
+    assert "pick --pending --roll-up --to rel" in backhaul(clone, "status", "rel", json=False).out
+    backhaul(clone, *ROLL_UP)
+    assert backhaul(clone, "status", "rel", json=False).out.count("next:") == 1
+    project.close(project.open_pulls()[0])
+
+    assert "their backports were closed: #1, #2, #3" in backhaul(clone, *ROLL_UP, json=False).err
+
+
+@pytest.mark.parametrize("method", ["merge", "squash"])
+def test_a_change_that_a_later_one_of_the_roll_up_rewrites_is_whole(project, backhaul, method):
+    start(project)
+    project.commit("rel", {"a.txt": text({28: "the branch's own"})})
+    first = {3: "try the device", 4: "note why it was skipped", 5: "carry on with the next", 6: "and log it"}
+    project.merged_pull({"a.txt": text(first)}, labels=LABELS)
+    project.merged_pull({"a.txt": text({3: "try the device", 4: "skip the test"})}, labels=LABELS)
+    clone = project.clone()
+    backhaul(clone, *ROLL_UP)
+    project.land(project.open_pulls()[0], method)
+
+    [branch] = backhaul(clone, "status", "rel", "--check").json["branches"]
+
+    assert [change["state"] for change in branch["changes"]] == ["backported", "backported"]
+
+
+def test_a_commit_that_failed_is_not_said_to_be_for_a_branch(project, backhaul, builds):
+    start(project, policy=counting(builds))
+    project.merged_pull({"x.txt": "broken\n"}, labels=LABELS)
+
+    shown = backhaul(project.clone(), "pick", 1, json=False, code=1).out
+
+    assert "(not published)" in shown and "backport-1-to-rel" not in shown
+
+
+def test_publish_takes_the_branches_of_several_lines(project, backhaul):
+    start(project)
+    project.branch("old", "rel")
+    clone = project.clone()
+    clone.branch("secret", "origin/main")
+    clone.commit("secret", {"x.txt": "safe\n"}, "Stop the overflow")
+    picked = backhaul(clone, "pick", "secret", "--to", "rel", "--to", "old", "--local").results
+
+    backhaul(clone, "publish", *(result["branch"] for result in picked))
+
+    assert sorted(pull.base for pull in project.open_pulls()) == ["old", "rel"]
 
 
 def test_no_change_is_blamed_for_a_target_that_fails_by_itself(project, backhaul, builds):

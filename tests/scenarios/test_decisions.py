@@ -116,6 +116,49 @@ def test_revert_undoes_one_backport_and_it_is_not_owed_again(backhaul, project, 
     assert [change["state"] for change in branch["changes"][:2]] == ["excluded", "backported"]
 
 
+def test_an_open_revert_holds_the_release_back(backhaul, project):
+    clone = start(project, POLICY + "components: {lib: {}}\n")
+    backhaul(clone, "pick", fix(project, "a").number)
+    project.land(project.open_pulls()[0])
+    backhaul(clone, "revert", 1, "--to", "1.0.x")
+    project.land(project.open_pulls("main")[0])
+
+    [branch] = backhaul(clone, "status", "--check", code=1).json["branches"]
+
+    assert [revert["pr"] for revert in branch["open_reverts"]] == [3]
+    assert "#3 (open)" in backhaul(clone, "release", "lib", "1.0.1", code=1).error["message"]
+    project.land(project.pull(3))
+    backhaul(clone, "status", "--check")
+
+
+def test_status_knows_of_an_exclusion_that_is_not_merged(backhaul, project):
+    clone = start(project)
+    exclude(backhaul, clone, fix(project, "a").number)
+
+    [change] = backhaul(clone, "status", "--check", code=1).json["branches"][0]["changes"]
+
+    assert change["evidence"].endswith("#2 is open to exclude it") and change["next"].endswith("/pull/2")
+
+
+def test_a_retired_branch_is_not_released(backhaul, project):
+    clone = start(project, POLICY.replace("active", "retired") + "components: {lib: {}}\n")
+
+    assert "retired" in backhaul(clone, "release", "lib", "1.0.1", "--to", "1.0.x", code=1).error["message"]
+
+
+def test_where_shows_whether_a_fix_of_a_branch_was_ported_forward(backhaul, project):
+    clone = start(project)
+    project.merged_pull({"a": "fixed here first\n"}, base="1.0.x")
+
+    def states():
+        return {place["name"]: place["state"] for place in backhaul(clone, "where", 1).json["branches"]}
+
+    assert states() == {"1.0.x": "backported", "main": "not-requested"}
+    backhaul(clone, "pick", 1, "--to", "main")
+    project.land(project.open_pulls()[0])
+    assert states() == {"1.0.x": "backported", "main": "backported"}
+
+
 def test_a_revert_that_stops_records_nothing(backhaul, project):
     clone = start(project)
     number = fix(project, "a").number
@@ -139,7 +182,8 @@ def test_retire_ends_a_line_and_leaves_peoples_own_work(backhaul, project, githu
     [backport] = project.open_pulls()
     own = project.open_pull({"c": "c\n"}, base="1.0.x")
     writes = len(github.writes())
-    assert "would close #2" in backhaul(clone, "retire", "1.0.x", "--dry-run", json=False).out
+    shown = backhaul(clone, "retire", "1.0.x", "--dry-run", json=False).out
+    assert "1.0.x: would take no more backports\n  would close #2" in shown
     assert len(github.writes()) == writes
 
     backhaul(clone, "retire", "1.0.x")

@@ -151,6 +151,27 @@ def test_only_the_newest_final_version_of_the_source_is_latest(backhaul, project
     assert b"make_latest" not in github.sent("POST", "/releases$")[1].body  # GitHub has no latest draft.
 
 
+def test_a_project_that_tags_on_its_branches_has_a_latest_release(backhaul, project):
+    line(project, {"paths": ["lib"]})
+    project.commit("main", {"lib/b": "b\n"})
+    project.branch("2.1.x")
+    clone = project.clone()
+    assert "release lib 2.1.0 " in backhaul(clone, "release", "lib", "--to", "2.1.x", code=2).error["hint"]
+
+    backhaul(clone, "release", "lib", "2.1.0", "--to", "2.1.x", "--publish")
+
+    assert [release.make_latest for release in project.releases] == ["true"]
+
+
+def test_bump_says_which_version_it_proposes(backhaul, project):
+    line(project)
+
+    assert (
+        "1.0.x: opened #1 to bump lib to 1.0.1"
+        in backhaul(project.clone(), "bump", "lib", "patch", json=False).out
+    )
+
+
 def test_a_rerun_finishes_a_half_done_release_and_no_tag_moves(backhaul, project, github):
     tested = ready(project)
     clone = project.clone()

@@ -47,6 +47,26 @@ def test_the_next_run_lists_what_is_paused_and_offers_the_skipped_last(project, 
     assert project.open_pulls() == []
 
 
+def test_a_reason_can_be_repeated_and_an_open_exclusion_is_not_asked_again(project, backhaul, clone):
+    shown = at_a_terminal(backhaul, clone, "triage", typed="n\ne\ntoo new\ne\n=\n")
+
+    [exclusion] = project.open_pulls("main")
+    assert project.read(exclusion.head, ".github/backhaul.yml").count("too new") == 2
+    assert "Proposed for exclusion: #3, #4" in shown
+    assert offered(at_a_terminal(backhaul, clone, "triage", typed="n\n")) == [1]
+
+
+def test_a_change_that_was_backported_in_part_is_offered(project, backhaul):
+    start(project, policy={"branches": {"rel": {}}})
+    pull = project.merged_pull({"x.txt": "one half\n", "y.txt": "the other half\n"}, labels=LABEL)
+    project.commit("rel", {"x.txt": "one half\n"}, f"Half\n\n(cherry picked from commit {pull.merge_commit})")
+
+    shown = at_a_terminal(backhaul, project.clone(), "triage", typed="p\n")
+
+    [rest] = project.open_pulls()
+    assert "only in part" in shown and project.changed("rel", rest.head) == ["y.txt"]
+
+
 def test_unlabelled_fixes_are_offered_on_request(backhaul, clone):
     assert offered(at_a_terminal(backhaul, clone, "triage", "--unlabelled", typed="n\n" * 4)) == [1, 3, 4, 5]
 

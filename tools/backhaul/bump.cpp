@@ -2,6 +2,7 @@
 
 #include "change_flags.hpp"
 #include "commands.hpp"
+#include "outcomes.hpp"
 
 namespace backhaul::cli {
 
@@ -22,7 +23,8 @@ Command bump_command() {
         &flags->since}},
       [flags](Invocation& invocation) {
         auto pipeline = invocation.pipeline_in_one_repository(flags->apply(invocation));
-        return invocation.finish(release::run_bump(pipeline, flags->component, flags->version, flags->since));
+        return finish(invocation,
+                      release::run_bump(pipeline, flags->component, flags->version, flags->since));
       }};
   append(command.options, flags->for_change());
   return command;

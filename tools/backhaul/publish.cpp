@@ -6,7 +6,7 @@ namespace backhaul::cli {
 namespace {
 
 struct PublishFlags {
-  std::string branch;
+  Strings branches;
   std::string hand_off;
   Strings results;
   bool dry_run = false;
@@ -23,18 +23,28 @@ Results publish_hand_off(Invocation& invocation, const PublishFlags& flags) {
                                    {flags.results.begin(), flags.results.end()});
 }
 
-Results publish_branch(Invocation& invocation, const PublishFlags& flags) {
-  if (flags.branch.empty() || !flags.hand_off.empty() || !flags.results.empty() || flags.local) {
+Results publish_branches(Invocation& invocation, const PublishFlags& flags) {
+  if (flags.branches.empty() || !flags.hand_off.empty() || !flags.results.empty() || flags.local) {
     throw Error(ErrorKind::usage, "`publish` takes either a local branch or --hand-off",
                 "Run `backhaul publish BRANCH`, or `backhaul publish --hand-off DIR --results DIR`.");
   }
-  const backport::LocalBackport local = backport::load_local_backport(invocation.repo(), flags.branch);
-  if (invocation.settings().downstream_repo.empty())
-    invocation.settings().downstream_repo = local.state.settings.downstream_repo;
-  backport::Options options = local.state.options;
-  options.dry_run = flags.dry_run;
-  auto pipeline = invocation.pipeline(options);
-  return backport::resume_local(pipeline, local);
+  std::vector<backport::LocalBackport> locals;
+  for (const auto& branch : flags.branches)
+    locals.push_back(backport::load_local_backport(invocation.repo(), branch));
+  const std::string downstream = locals[0].state.settings.downstream_repo;
+  if (std::any_of(locals.begin(), locals.end(),
+                  [&](const auto& local) { return local.state.settings.downstream_repo != downstream; }))
+    throw Error(ErrorKind::usage, "these backports are for different repositories",
+                "Publish them one by one.");
+  if (invocation.settings().downstream_repo.empty()) invocation.settings().downstream_repo = downstream;
+  Results results;
+  for (const auto& local : locals) {
+    backport::Options options = local.state.options;
+    options.dry_run = flags.dry_run;
+    auto pipeline = invocation.pipeline(options);
+    append(results, backport::resume_local(pipeline, local));
+  }
+  return results;
 }
 
 }  // namespace
@@ -45,16 +55,16 @@ Command publish_command() {
       "publish",
       "Open the pull request of a backport that was made with --local, or those of a hand-off",
       "backhaul publish --hand-off work --results results",
-      {{"BRANCH", "", "A branch that `pick --local` made", &flags->branch},
+      {{"BRANCH", "", "The branches that `pick --local` made", &flags->branches},
        {"--hand-off", "DIR", "The hand-off to check and publish", &flags->hand_off},
        {"--results", "PATH", "A file from `verify --result`, or a folder of them; may be repeated",
         &flags->results},
        {"--dry-run", "", "Check it, but move no ref and write nothing to the forge", &flags->dry_run},
        {"--local", "", "With --hand-off: use no network; the result stays on a local branch", &flags->local}},
       [flags](Invocation& invocation) {
-        const bool is_hand_off = flags->branch.empty() && !flags->hand_off.empty();
+        const bool is_hand_off = flags->branches.empty() && !flags->hand_off.empty();
         return invocation.finish(is_hand_off ? publish_hand_off(invocation, *flags)
-                                             : publish_branch(invocation, *flags));
+                                             : publish_branches(invocation, *flags));
       }};
 }
 

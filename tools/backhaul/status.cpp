@@ -1,6 +1,7 @@
 #include "backport/branch_status.hpp"
 
 #include "commands.hpp"
+#include "release/exclude.hpp"
 #include "report/status.hpp"
 
 namespace backhaul::cli {
@@ -20,6 +21,8 @@ std::vector<history::BranchStatus> read_statuses(Invocation& invocation, const S
   if (const auto warning = invocation.fork_warning()) {
     for (auto& status : statuses) status.warnings.push_back(*warning);
   }
+  for (auto& status : statuses)
+    release::note_open_exclusions(invocation.clone(), policy, invocation.forge(), status);
   return statuses;
 }
 

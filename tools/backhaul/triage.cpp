@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "backport/branch_status.hpp"
 #include "backport/pause.hpp"
 #include "backport/plan.hpp"
 #include "change_flags.hpp"
@@ -21,19 +22,28 @@ struct TriageFlags {
   bool no_steps = false;
 };
 
+/// What a person has decided so far, on any branch.
+struct Decided {
+  Results picks;
+  Strings excluded;
+  std::string last_reason;
+};
+
 /// Goes through one branch's changes with a person.
 class Triage {
 public:
-  Triage(Invocation& invocation, const TriageFlags& flags, const std::string& branch, Results& results)
+  Triage(Invocation& invocation, const TriageFlags& flags, const std::string& branch, Decided& decided)
       : invocation_(invocation),
         options_{.targets = {branch}, .dry_run = flags.dry_run, .no_steps = flags.no_steps, .repair = false},
         branch_(branch),
-        results_(results) {}
+        decided_(decided) {}
 
   /// Returns false if the person quit.
   bool run(bool unlabelled) {
-    auto decisions = backlog::decisions_for(invocation_.clone(), invocation_.policy(), invocation_.forge(),
-                                            branch_, unlabelled);
+    git::Clone& clone = invocation_.clone();
+    auto status = backport::branch_status(clone, invocation_.policy(), invocation_.forge(), branch_);
+    release::note_open_exclusions(clone, invocation_.policy(), invocation_.forge(), status);
+    auto decisions = backlog::decisions_for(clone, status, unlabelled);
     std::erase_if(decisions, [&](const backlog::Decision& one) { return is_paused(one.change); });
     if (decisions.empty()) console_.note(fmt::format("nothing is left to decide for {}", branch_));
     for (size_t at = 0; at < decisions.size(); ++at) {
@@ -65,7 +75,7 @@ private:
 
   /// Whether an earlier answer took it along as a prerequisite.
   [[nodiscard]] bool was_taken(const Change& change) const {
-    return std::any_of(results_.begin(), results_.end(), [&](const Result& result) {
+    return std::any_of(decided_.picks.begin(), decided_.picks.end(), [&](const Result& result) {
       return result.target == branch_ && result.can_proceed() && holds(result.sources, change);
     });
   }
@@ -83,6 +93,8 @@ private:
         reader.read({is_pull ? listed.reference() : listed.commits.back().hex()}, {branch_});
     Result trial = invocation_.pipeline(options_).try_out(plan(changes));
     trial.reproduce.clear();
+    trial.head.reset();
+    has_prerequisites_ = !trial.prerequisites.empty();
     console_.print(report::terminal_report(trial, console_.style()));
 
     const Strings answers = answers_for(trial);
@@ -126,20 +138,29 @@ private:
     options.repair = answer == 'r';
     options.pause = answer == 's' ? backport::Pause::always : backport::Pause::never;
     if (answer == 'w') options.prerequisites = backport::Prerequisites::include;
+    // A search that has just found nothing is not worth the wait again.
+    if (!has_prerequisites_) options.prerequisites = backport::Prerequisites::ignore;
     const Result result = invocation_.pipeline(options).run({backport::start(plan(changes))}).at(0);
     console_.print(report::terminal_report(result, console_.style()));
     if (result.needs_person() && result.worktree.empty() && !result.pull_request) return false;
-    results_.push_back(result);
+    decided_.picks.push_back(result);
     return true;
   }
 
   bool exclude(const Changes& changes) {
-    const std::string reason = console_.ask("Why does the branch do without it? (nothing to go back) ");
+    std::string& last = decided_.last_reason;
+    const std::string typed =
+        console_.ask(fmt::format("Why does the branch do without it? ({}nothing to go back) ",
+                                 last.empty() ? "" : fmt::format("= for '{}', ", report::one_line(last))));
+    const std::string reason = typed == "=" ? last : typed;
     if (reason.empty()) return false;
+    last = reason;
     auto pipeline = invocation_.pipeline_in_one_repository(options_);
     const Result result = release::run_exclude(pipeline, changes, reason).at(0);
     const std::string purpose = fmt::format("exclude {} from {}", changes.at(0).reference(), branch_);
-    return finish(invocation_, {report::proposal_outcome(result, purpose, options_.dry_run)}) == 0;
+    if (finish(invocation_, {report::proposal_outcome(result, purpose, options_.dry_run)}) != 0) return false;
+    decided_.excluded.push_back(changes.at(0).reference());
+    return true;
   }
 
   void show_diff(const Changes& changes) {
@@ -157,7 +178,8 @@ private:
   Console& console_ = invocation_.console();
   backport::Options options_;
   std::string branch_;
-  Results& results_;
+  Decided& decided_;
+  bool has_prerequisites_ = false;  ///< Of the change in question.
 };
 
 void list_paused(Invocation& invocation) {
@@ -177,11 +199,15 @@ int run_triage(Invocation& invocation, const TriageFlags& flags) {
   const Strings named = flags.branch.empty() ? Strings() : expand_targets(invocation, {flags.branch});
   const Strings branches = backport::chosen_targets(invocation.clone().origin(), invocation.policy(), named);
   list_paused(invocation);
-  Results results;
+  Decided decided;
   for (const auto& branch : branches) {
-    if (!Triage(invocation, flags, branch, results).run(flags.unlabelled)) break;
+    if (!Triage(invocation, flags, branch, decided).run(flags.unlabelled)) break;
   }
-  if (!results.empty()) invocation.console().print(report::terminal_summary(results));
+  Console& console = invocation.console();
+  if (!decided.picks.empty()) console.print(report::terminal_summary(decided.picks));
+  if (!decided.excluded.empty())
+    console.print(fmt::format("Proposed for exclusion: {}\n", summarise(decided.excluded, 30)));
+  if (!decided.picks.empty()) list_paused(invocation);
   return 0;
 }
 

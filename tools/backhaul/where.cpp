@@ -36,6 +36,9 @@ Command where_command() {
           throw Error(ErrorKind::usage, "the policy lists no release branch",
                       "Name one, as in `backhaul where 123 1.2.x`, or list it under `branches`.");
         }
+        // For a fix that was made on a release branch, the question is also whether it was ported forward.
+        if (const auto& pull = changes[0].pull; flags->branches.empty() && pull && has(branches, pull->base))
+          branches.push_back(policy.source);
         const auto places = backport::locate(clone, policy, invocation.forge(), changes[0], branches);
         Console& console = invocation.console();
         console.print(console.wants_json() ? report::json_report(changes[0], places)

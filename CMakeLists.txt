@@ -52,6 +52,7 @@ if(BACKHAUL_TESTS)
   backhaul_sources(unit_tests tests/unit)
   target_link_libraries(unit_tests PRIVATE backhaul_core GTest::gtest_main)
   target_compile_definitions(unit_tests PRIVATE BACKHAUL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_compile_options(unit_tests PRIVATE -O0) # Optimising the tests takes far longer than running them.
   add_test(NAME unit COMMAND unit_tests)
 
   # It links only in the fuzz preset, which brings libFuzzer's main.

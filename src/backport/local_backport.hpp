@@ -7,10 +7,9 @@ namespace backhaul::backport {
 /// A backport that `--local` left on a branch of the clone, as it was made and proved.
 struct LocalBackport {
   PausedState state;
-  git::Oid tree;  ///< The tree that `steps` are about.
-  StepResults steps;
-  std::optional<Repair> repair;  ///< Its attempts and its explanation, if a repair finished it.  ///< Of
-                                 ///< generators, formatters and verify commands.
+  git::Oid tree;                 ///< The tree that `steps` are about.
+  StepResults steps;             ///< Of generators, formatters and verify commands.
+  std::optional<Repair> repair;  ///< Its attempts and its explanation, if a repair finished it.
 };
 
 /// Keeps what `backhaul publish BRANCH` needs, under the repository's git folder.

@@ -1,7 +1,8 @@
-"""One backport, broken at every point in turn. A rerun must always end in the same place.
+"""A backport, broken at every point in turn. A rerun must always end in the same place.
 
-Each request and each git call meets faults chosen by a seed. FAULT_SEED chooses others, and
-FAULT_SEED=all tries every fault everywhere.
+Each request and each git call of a plain backport meets a fault chosen by a seed, and so do some of
+those of each other kind of backport. FAULT_SEED chooses others, and FAULT_SEED=all tries every fault
+everywhere.
 """
 
 import contextlib
@@ -19,9 +20,11 @@ import pytest
 from support import Backhaul, GitHub, faults
 from support.backhaul import default_binary
 from support.samples import start, text
+from support.steps import require_bubblewrap
 
 SEED = os.environ.get("FAULT_SEED", "1")
-SHARDS = range(4)
+SHARDS = 4
+POINTS_OF_OTHER_KINDS = 5
 POLICY = {
     "generate": [{"name": "count", "run": "grep -c fixed a.txt > count.txt", "outputs": "count.txt"}],
     "verify": [{"name": "test", "run": 'env; cat .git/config; test "$(cat count.txt)" = 1'}],
@@ -52,22 +55,35 @@ GIT_FAULTS = {
 class World:
     """A labelled pull request, and a depth-1 clone with unfinished work in it."""
 
+    command = ("pick", 1)
+    policy = POLICY
+    status = "clean"
+
     def __init__(self, folder, github, backhaul):
         self.folder, self.github, self.backhaul = folder, github, backhaul
         self.project = github.create_project()
         self.project.commit("main", {"c.txt": "history that the clone will never need\n"})
-        start(self.project, {"count.txt": "0\n"}, POLICY)
+        start(self.project, {"count.txt": "0\n"}, self.policy)
         metadata = {"labels": ["backport rel", "bug"], "reviewers": ["reviewer"], "milestone": "1.1"}
         self.fix = self.project.merged_pull({"a.txt": text({3: "fixed"})}, **metadata)
+        self.token = github.token
+        self.prepare()
+        self.sources = list(self.project.pulls)
         self.project.commit("main", {"b.txt": "later\n"})
         self.clone = self.project.clone("--depth=1", credentials=None)
         (self.clone.path / "b.txt").write_text("unfinished\n")
-        self.before = self.clone.snapshot()
+        self.before = self.snapshot()
         self.said = ""
         backhaul.env["BACKHAUL_PUSH_TIMEOUT"] = "6"
 
-    def start(self, **env):
-        return self.backhaul.start(self.clone, "--verbose", "pick", 1, env=env)
+    def prepare(self):
+        """What another kind of backport needs besides the fix."""
+
+    def snapshot(self):
+        return self.clone.snapshot()
+
+    def start(self):
+        return self.backhaul.start(self.clone, "--verbose", *self.command, token=self.token)
 
     def finish(self, process):
         run = self.backhaul.finish(process, None)
@@ -89,35 +105,105 @@ class World:
         self.backhaul.env["PATH"] = f"{wrapper.parent}:{os.environ['PATH']}"
         return log
 
+    def assert_is_right(self, run, backport, labels=("bug",)):
+        assert run.code == 0 and run.result["status"] in (self.status, "open"), str(run)
+        assert sorted(backport.labels) == sorted(labels)
+        assert (backport.reviewers, backport.milestone) == (["reviewer"], "1.1")
+
     def assert_a_rerun_converges(self):
         self.github.injections.clear()
         run = self.finish(self.start())
-        assert run.code == 0 and run.result["status"] in ("clean", "open"), str(run)
 
         project = self.project
-        [backport] = [pull for pull in project.pulls if pull is not self.fix]
+        [backport] = [pull for pull in project.pulls if pull not in self.sources]
         assert (backport.state, backport.draft, backport.base) == ("open", False, "rel")
-        assert (backport.labels, backport.reviewers, backport.milestone) == (["bug"], ["reviewer"], "1.1")
+        self.assert_is_right(run, backport)
         assert project.changed("rel", backport.head) == ["a.txt", "count.txt"]
         assert project.read(backport.head, "count.txt") == "1\n"
         [comment] = self.fix.comments
         assert f"/pull/{backport.number}" in comment.body
 
         self.clone.git("fsck", "--no-dangling")
-        after = self.clone.snapshot()
+        after = self.snapshot()
         after["branches"].pop(backport.head, None)  # Work that could not be pushed is kept.
         assert after == self.before
         assert not list(self.clone.path.rglob("*.lock"))
         assert not list(self.backhaul.tmp.iterdir())
 
-        secret = self.github.token.secret
+        secret = self.token.secret
         assert secret not in self.said + backport.body + comment.body
         files = (path for path in self.folder.rglob("*") if path.is_file())
         assert not [path for path in files if secret.encode() in path.read_bytes()]
 
 
+class Repaired(World):
+    """The fix conflicts, and the repair command settles it."""
+
+    policy = POLICY | {"repair": {"command": "env; sed -i '/^<<<<<<</,/^>>>>>>>/c fixed' a.txt"}}
+    status = "resolved"
+
+    def prepare(self):
+        self.project.commit("rel", {"a.txt": text({3: "the old way"})})
+
+    def assert_is_right(self, run, backport):
+        super().assert_is_right(run, backport, labels=("bug", "backport-needs-review"))
+        assert self.project.read(backport.head, "a.txt") == text({3: "fixed"})
+
+
+class RolledUp(World):
+    """A second change fails the test, so the roll-up is bisected. A third passes."""
+
+    command = ("pick", "--pending", "--roll-up")
+
+    def prepare(self):
+        for changes in ({3: "fixed", 10: "fixed too"}, {3: "fixed", 10: "fixed too", 17: "harmless"}):
+            self.project.merged_pull({"a.txt": text(changes)}, labels=["backport rel"])
+
+    def snapshot(self):
+        """A backlog needs the history since the cut, so this small clone may stop being shallow."""
+        return super().snapshot() | {
+            "head": self.clone.git("rev-parse", "HEAD", "--symbolic-full-name", "HEAD")
+        }
+
+    def assert_is_right(self, run, backport):
+        assert run.code in (0, 1), str(run)
+        assert self.project.read(backport.head, "a.txt") == text({3: "fixed", 17: "harmless"})
+
+
+class Signed(World):
+    """The commits are made through the API."""
+
+    policy = POLICY | {"verified_commits": True}
+
+    def prepare(self):
+        self.token = self.github.add_token("releases[bot]")
+
+    def assert_is_right(self, run, backport):
+        super().assert_is_right(run, backport)
+        assert all(self.project.is_signed(commit.id) for commit in self.project.log(f"rel..{backport.head}"))
+
+
+class Sandboxed(World):
+    policy = POLICY | {"sandbox": True}
+
+    def prepare(self):
+        require_bubblewrap()
+
+
+# A plain backport's points are shared out among several tests, to run side by side.
+each_kind = pytest.mark.parametrize(
+    ("kind", "shard"),
+    [*((World, shard) for shard in range(SHARDS)), (Repaired, 0), (RolledUp, 0), (Signed, 0), (Sandboxed, 0)],
+)
+
+
 @pytest.fixture
-def worlds(tmp_path):
+def kind():
+    return World
+
+
+@pytest.fixture
+def worlds(tmp_path, kind):
     numbers = itertools.count()
 
     @contextlib.contextmanager
@@ -128,7 +214,7 @@ def worlds(tmp_path):
             GitHub(folder / "github") as github,
             contextlib.closing(Backhaul(default_binary(), folder / "user", github)) as backhaul,
         ):
-            world = World(folder, github, backhaul)
+            world = kind(folder, github, backhaul)
             yield world
             world.assert_a_rerun_converges()
         shutil.rmtree(folder)
@@ -136,10 +222,14 @@ def worlds(tmp_path):
     return make
 
 
-def trials(points, names, shard):
+def trials(points, names, kind, shard):
     """This shard's points, each with a fault. Going round the faults uses every one of them."""
-    names = random.Random(SEED).sample(list(names), len(names))
-    for point in range(1 + shard, 1 + points, len(SHARDS)):
+    chance = random.Random(SEED)
+    names = chance.sample(list(names), len(names))
+    chosen = range(1 + shard, 1 + points, SHARDS if kind is World else 1)
+    if kind is not World and SEED != "all":
+        chosen = chance.sample(chosen, POINTS_OF_OTHER_KINDS)
+    for point in chosen:
         for name in names if SEED == "all" else [names[point % len(names)]]:
             yield point, name
 
@@ -163,19 +253,19 @@ def kill_with_children(process):
             os.kill(pid, signal.SIGKILL)
 
 
-@pytest.mark.parametrize("shard", SHARDS)
-def test_every_request_fails_in_turn(worlds, shard):
-    for point, name in trials(count_requests(worlds), REQUEST_FAULTS, shard):
+@each_kind
+def test_every_request_fails_in_turn(worlds, kind, shard):
+    for point, name in trials(count_requests(worlds), REQUEST_FAULTS, kind, shard):
         with worlds(f"request {point}: {name}") as world:
             injection = world.github.inject(REQUEST_FAULTS[name], nth=point)
             world.finish(world.start())
             assert injection.fired
 
 
-@pytest.mark.parametrize("shard", SHARDS)
-def test_the_run_is_killed_at_every_request_in_turn(worlds, shard):
+@each_kind
+def test_the_run_is_killed_at_every_request_in_turn(worlds, kind, shard):
     moments = {"before": faults.before, "after": faults.after}
-    for point, name in trials(count_requests(worlds), moments, shard):
+    for point, name in trials(count_requests(worlds), moments, kind, shard):
         with worlds(f"killed {name} request {point}") as world:
             running = []
             world.github.inject(moments[name](lambda r=running: kill_with_children(r[0])), nth=point)
@@ -183,13 +273,13 @@ def test_the_run_is_killed_at_every_request_in_turn(worlds, shard):
             assert world.finish(running[0]).code == -signal.SIGKILL
 
 
-@pytest.mark.parametrize("shard", SHARDS)
-def test_every_git_call_fails_in_turn(worlds, shard):
+@each_kind
+def test_every_git_call_fails_in_turn(worlds, kind, shard):
     with worlds("no fault") as world:
         log = world.wrap_git(0, ":")
         world.finish(world.start())
         calls = log.read_text().splitlines()
-    for point, name in trials(len(calls), GIT_FAULTS, shard):
+    for point, name in trials(len(calls), GIT_FAULTS, kind, shard):
         with worlds(f"{calls[point - 1]}: {name}") as world:
             log = world.wrap_git(point, GIT_FAULTS[name])
             world.finish(world.start())

@@ -2,12 +2,20 @@
 
 #include "backport/hand_off.hpp"
 #include "ci/event.hpp"
+#include "concerns/outline.hpp"
+#include "git/commit.hpp"
 #include "git/merge.hpp"
+#include "history/messages.hpp"
 #include "model/marker.hpp"
 #include "policy/load.hpp"
+#include "release/policy_edit.hpp"
+#include "repair/guards.hpp"
+#include "repair/test_outline.hpp"
 #include "report/escape.hpp"
+#include "steps/sandbox.hpp"
 #include "textmerge/infer.hpp"
 #include "textmerge/reshape.hpp"
+#include "util/json.hpp"
 #include "util/template.hpp"
 #include "versions/version.hpp"
 
@@ -99,6 +107,104 @@ bool fuzz_marker(std::string_view input) {
   return true;
 }
 
+/// As for `fuzz_hunks`, but the sides are files that are merged by key.
+bool fuzz_config(std::string_view input) {
+  const Strings sides = split(input, '~');
+  if (sides.size() < 3) return false;
+  bool is_merged = false;
+  for (const char* path : {"a.json", "a.yml", "a.toml", "requirements.txt", "go.mod"}) {
+    const auto merged = textmerge::infer({sides[0], sides[1], sides[2]}, {.path = path}).merged;
+    is_merged = is_merged || merged;
+    if (merged && std::string_view(path) == "a.json" && Json::accept(sides[1]) && Json::accept(sides[2]))
+      require(Json::accept(*merged), "sound JSON stays sound");
+  }
+  return is_merged;
+}
+
+/// The input is a file as a repair left it, or a change's code.
+bool fuzz_code(std::string_view input) {
+  const std::string text(input);
+  repair::TestOutlines tests;
+  for (const char* path : {"test_a.py", "a_test.go", "a.test.js", "a.rs", "a_test.cpp", "a.tcl", "a.yml"}) {
+    repair::outline_tests(path, text, true, tests);
+    const concerns::Language language = concerns::language_of(path);
+    require(concerns::without_comments_or_strings(text, language).size() == text.size(), "no byte moves");
+    const concerns::Outline outline(text, language);
+    for (const auto& line : outline.lines()) require(line.scope != nullptr, "each line has a scope");
+  }
+  const std::string secret = "sk-model-key-1234";
+  const repair::Guards guards({.secrets = {"KEY"}}, {{"KEY", secret}}, {});
+  require(!contains(guards.masked(text + secret + text), secret), "a secret is masked wherever it stands");
+  return !tests.empty();
+}
+
+/// The input is a commit message, which history reads and a commit made through the API carries on.
+bool fuzz_message(std::string_view input) {
+  const std::string title(input.substr(0, input.find('\n')));
+  static_cast<void>(history::fixed_by(input));
+  static_cast<void>(history::closed_by(input));
+  static_cast<void>(history::reverted_by(title, input, false));
+  static_cast<void>(history::relanded_by(title));
+  const std::string credit = "Co-authored-by: A <a@example.com>";
+  require(contains(git::add_trailer(input, credit), credit), "the author is credited");
+  const auto references = history::references_in(input);
+  for (const auto& reference : references)
+    require(reference.pull || !reference.commit.empty(), "a reference names a change");
+  return !references.empty();
+}
+
+/// The input is the description of a roll-up as people have edited it, which a rerun makes grow.
+bool fuzz_roll_up(std::string_view input) {
+  const Marker grown{.target = "1.x", .prs = {1, 2, 3}};
+  const auto marker = read_marker(keep_edits(input, make_body("3 changes", "the rows", grown)));
+  require(marker && marker->prs == grown.prs, "the new marker is the one that is read");
+  return read_marker(input).has_value();
+}
+
+/// The input is a policy to which `exclude` adds.
+bool fuzz_policy_edit(std::string_view input) {
+  std::optional<policy::Policy> before;
+  if (!is_accepted([&] { before = policy::parse(input, "policy.yml"); }) || before->branches.empty())
+    return false;
+  const policy::Exclusion exclusion{"987654", R"(it's: #1 "too" new)"};
+  std::string edited;
+  try {
+    edited = release::edit_policy(std::string(input), "policy.yml",
+                                  {.exclusions = {{before->branches[0].name, {exclusion}}}});
+  } catch (const Error& error) {
+    require(error.kind() == ErrorKind::refused, "an edit that is not safe is refused");
+    return false;
+  }
+  const auto excluded = policy::parse(edited, "policy.yml").branches.at(0).exclude;
+  require(!excluded.empty() && excluded.back().reason == exclusion.reason, "the exclusion reads back");
+  return true;
+}
+
+/// The input is `sandbox.read`, a path on each line.
+bool fuzz_sandbox(std::string_view input) {
+  static const Scratch folder;
+  const fs::path clone = steps::real_path(folder.path()) / "work/clone";
+  fs::create_directories(clone);
+  policy::Sandbox options{.network = false};
+  for (const auto& line : split(input, '\n'))
+    options.read.push_back(fmt::format("{}/{}", clone.parent_path().parent_path().string(), line.c_str()));
+  const steps::View view = steps::sandbox_view(options, {}, folder.path() / "scratch", {clone});
+  for (const auto& mount : view.mounts) {
+    const fs::path shown = steps::real_path(mount.source);
+    if (mount.kind != steps::Mount::Kind::read || shown == clone || !steps::is_within(clone, shown)) continue;
+    const auto covers_it = [&](const steps::Mount& other) {
+      return other.kind == steps::Mount::Kind::empty &&
+             other.target == mount.target / clone.lexically_relative(shown);
+    };
+    require(std::any_of(view.mounts.begin(), view.mounts.end(), covers_it),
+            "a folder above the clone hides it");
+  }
+  const Strings argv = steps::inside(view, {.argv = {"make"}}, {}).argv;
+  require(!has(argv, "--share-net") && std::count(argv.begin(), argv.end(), "--") == 1,
+          "a path is no option");
+  return true;
+}
+
 std::string source_file(const char* path) {
   return read_file(fs::path(BACKHAUL_SOURCE_DIR) / path);
 }
@@ -124,7 +230,26 @@ std::vector<Target> all_targets() {
       {"hand_off",
        fuzz_hand_off,
        {source_file("tests/formats/1/hand-off.json"), source_file("tests/formats/1/result.json")}},
-      {"marker", fuzz_marker, {source_file("tests/formats/1/body.md")}}};
+      {"marker", fuzz_marker, {source_file("tests/formats/1/body.md")}},
+      {"config",
+       fuzz_config,
+       {"{\n  \"a\": 1\n}\n~{\n  \"a\": 1,\n  \"b\": 2\n}\n~{\n  \"a\": 1,\n  \"c\": [3]\n}\n",
+        "[x]\na = 1\nb = 1\n~[x]\na = 2\nb = 1\n~[x]\na = 1\nb = 2\n"}},
+      {"code",
+       fuzz_code,
+       {"class T:\n    @skip\n    def test_a(self):\n        \"\"\"x\"\"\"\n        assert f('#') == 1  # "
+        "y\n",
+        "TEST(A, B) {\n  /* x */ EXPECT_EQ(f(\"}\"), 1);  // y\n}\n"}},
+      {"message",
+       fuzz_message,
+       {"Revert \"Fix it (#1)\" (#2)\n\nThis reverts commit 0123456789abcdef.\nCloses a/b#3\n\nFixes: "
+        "abc1234\n"}},
+      {"roll_up", fuzz_roll_up, {source_file("tests/formats/1/body.md")}},
+      {"policy_edit",
+       fuzz_policy_edit,
+       {source_file("policy/cuda-python.yml"),
+        "schema: 1\nbranches:\n  1.x: {exclude: [{change: 1, reason: new}]}  # old\n  2.x:\n"}},
+      {"sandbox", fuzz_sandbox, {"work\nwork/clone/..\n./work//\n--share-net\n"}}};
 }
 
 }  // namespace backhaul::fuzz

@@ -46,12 +46,15 @@ BranchStatus with_open_pulls(git::Clone& clone, const policy::Policy& policy, fo
   return status;
 }
 
-/// A change of several commits is as far as the one that is furthest behind.
+/// A change of several commits is as far as the one that is furthest behind, of those that the branch can
+/// have.
 ChangeStatus as_one(const std::vector<ChangeStatus>& commits) {
+  const auto lag = [](const ChangeStatus& one) {
+    return std::tuple(one.blocks(), !one.left_out || one.left_out == history::Reason::policy, one.state);
+  };
   const auto behind =
-      std::max_element(commits.begin(), commits.end(), [](const auto& left, const auto& right) {
-        return std::pair(left.blocks(), left.state) < std::pair(right.blocks(), right.state);
-      });
+      std::max_element(commits.begin(), commits.end(),
+                       [&](const auto& left, const auto& right) { return lag(left) < lag(right); });
   ChangeStatus whole = *behind;
   for (const auto& one : commits) {
     for (const auto& id : one.backports) add_once(whole.backports, id);

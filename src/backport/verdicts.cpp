@@ -28,9 +28,9 @@ Concern concern_about(const Change& change, const FollowUp& later, const std::st
         fmt::format("{} has since fixed {} in {}, so backport that too", source, change.reference(), which)};
   }
   return {ConcernKind::reverted, "",
-          fmt::format("{} has since reverted {}{} in {}", source,
+          fmt::format("{} has since reverted {}{} in {}{}", source,
                       later.kind == FollowUp::Kind::partial_revert ? "a part of " : "", change.reference(),
-                      which)};
+                      which, later.reland.empty() ? "" : ", and landed it again in " + later.reland)};
 }
 
 }  // namespace

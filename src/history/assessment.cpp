@@ -50,14 +50,11 @@ void Assessment::leave_out(size_t at, Reason reason, const std::string& evidence
 }
 
 void Assessment::find_state(size_t at, Owed owed) {
-  const Landing& landing = source_[at];
   ChangeStatus& status = statuses_[at];
-  git::Oids commits = landing.merged;
-  commits.push_back(landing.id());
-  const policy::Exclusion* exclusion = find_exclusion(comparison_.branch, landing.change.pr, commits);
+  const std::string exclusion = why_excluded(at);
   const Match& match = matcher_.find(at);
   if (match.holders.empty()) {
-    judge_missing(at, match, exclusion != nullptr ? Owed::leave : owed);
+    judge_missing(at, match, exclusion.empty() ? owed : Owed::leave);
   } else {
     judge_held(at, match);
   }
@@ -71,9 +68,9 @@ void Assessment::find_state(size_t at, Owed owed) {
     status.open_pull = open->second.number;
     say(at, fmt::format("#{} is open", open->second.number));
   }
-  if (exclusion != nullptr) {
+  if (!exclusion.empty()) {
     status.evidence.clear();
-    leave_out(at, Reason::policy, describe(*exclusion));
+    leave_out(at, Reason::policy, exclusion);
   }
 }
 
@@ -136,12 +133,15 @@ void Assessment::judge_held(size_t at, const Match& match) {
   const Strings incomplete =
       match.incomplete.empty() && !match.is_declared ? find_unconfirmed(landing, match) : match.incomplete;
   bool is_whole = incomplete.empty();
+  bool rest_applies = false;
   if (!is_whole && (status.requested || (rules_explain_it && !status.incidental))) {
     const auto rest = try_pick_(landing.id(), comparison_.tip);
     is_whole = rest && rest->changes_nothing;
     if (rest) status.conflicts = rest->conflicts;
+    rest_applies = rest && !is_whole && rest->conflicts.empty() && !match.incomplete.empty();
   }
   if (!is_whole) say(at, "incomplete in " + summarise(incomplete, 2));
+  if (rest_applies && status.requested) say(at, "picking it again gives no conflict");
   const git::Commit first = comparison_.repo.objects().commit(
       branch_[*std::min_element(match.holders.begin(), match.holders.end())].id());
   const bool is_pick = !is_or_merges(branch_[match.holders[0]], landing) && !first.parents.empty();
@@ -150,6 +150,7 @@ void Assessment::judge_held(size_t at, const Match& match) {
       (landing.skipped || match.shared < landing.size)) {
     const auto then = try_pick_(landing.id(), first.parents[0]);
     is_whole = !then || !then->drops_substance;
+    status.is_hollow = !is_whole;
     if (!is_whole) say(at, "the part that matters was left out by a path rule or merge driver");
   }
   status.state = is_whole ? State::backported : State::partial;
@@ -177,10 +178,12 @@ void Assessment::judge_missing(size_t at, const Match& match, Owed owed) {
                            : leave_out(at, Reason::empty, it_is_empty);
   }
   if (has_nothing_to_revert(at)) {
+    const size_t reverted = landing.undone().back();
     leave_out(at, Reason::nothing_to_revert,
-              fmt::format("it reverts {}, which {} lacks", name_of(*landing.reverts), branch));
-    if (const auto open = records_.open_backports.find(*landing.reverts);
-        open != records_.open_backports.end())
+              fmt::format("it reverts {}{}, which {} lacks", landing.reverts ? "" : "a part of ",
+                          name_of(reverted), branch));
+    if (const auto open = records_.open_backports.find(reverted);
+        landing.reverts && open != records_.open_backports.end())
       say(at, fmt::format("#{}, the open backport of that, should be closed", open->second.number));
     return;
   }
@@ -225,28 +228,29 @@ void Assessment::note_follow_ups(size_t at) {
   const Landing& landing = source_[at];
   const ChangeStatus& later = statuses_[at];
   const bool is_missing = later.state != State::backported && later.left_out != Reason::policy;
-  for (const size_t earlier : landing.all_reverted) {
+  for (const size_t earlier : landing.undone()) {
     statuses_[at].reverts.push_back(source_[earlier].id());
-    if (source_[earlier].reverted_by != at) continue;
+    const auto standing = source_[earlier].reverted_by;
+    if (landing.reverts ? standing != at : standing || landing.reverted_by) continue;
     const bool is_all = is_withdrawn(earlier);
     ChangeStatus& status = statuses_[earlier];
     status.reverted_on_source = landing.id();
-    Strings again;
+    std::string again;
     for (const size_t reland : relands_of(earlier)) {
-      if (reland > at && !source_[reland].reverted_by) again.push_back(name_of(reland));
+      if (reland > at && !source_[reland].reverted_by) again = name_of(reland);
     }
     say(earlier, fmt::format("{} reverted {} in {}{}", comparison_.source, is_all ? "it" : "a part of it",
-                             name_of(at), again.empty() ? "" : " and landed it again in " + again.back()));
+                             name_of(at), again.empty() ? "" : " and landed it again in " + again));
     // A branch that has had both would get the change back without the revert.
     if (is_missing || !is_held(earlier)) {
       status.missing_follow_ups.push_back(
-          {is_all ? FollowUp::Kind::revert : FollowUp::Kind::partial_revert, landing.change});
+          {is_all ? FollowUp::Kind::revert : FollowUp::Kind::partial_revert, landing.change, again});
     }
   }
   if (landing.reverted_by) return;
   std::set<size_t> fixed;
   for (const size_t named : divergence_.fixed_by(at)) {
-    if (has(landing.all_reverted, named) || landing.relands == named) continue;
+    if (has(landing.undone(), named) || landing.relands == named) continue;
     fixed.insert({named, source_[named].repeats.value_or(named)});
     for (const size_t reland : relands_of(named)) {
       if (reland < at && source_[reland].repeats) fixed.insert(reland);

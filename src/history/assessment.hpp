@@ -52,6 +52,9 @@ private:
   [[nodiscard]] bool is_held(size_t at) const { return !matcher_.find(at).holders.empty(); }
   [[nodiscard]] bool is_withdrawn(size_t at) const;
   [[nodiscard]] bool has_nothing_to_revert(size_t at) const;
+  [[nodiscard]] std::vector<size_t> landings_of_patch(size_t at) const;
+  /// Empty unless the policy excludes it.
+  [[nodiscard]] std::string why_excluded(size_t at) const;
   [[nodiscard]] size_t landing_to_backport(size_t at) const;
   [[nodiscard]] bool is_shaped_by_rules(const Landing& landing) const;
   [[nodiscard]] std::string describe_match(const Match& match, const Landing& landing) const;

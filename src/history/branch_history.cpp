@@ -54,6 +54,7 @@ Divergence& BranchHistory::divergence(Gaps gaps, const git::Oid& fallback_tip) {
   History source = history_at_hand(last, {tip()});
   const git::Oids fork = fork_of(repo.objects(), source);
   if (gaps == Gaps::refuse) git::fetch_range(repo, comparison_.origin, tip(), fork);
+  for (const auto& merge : stacks_) source.unfold(repo.objects(), merge);
   return divergence_.emplace(comparison_, std::move(source), history_at_hand(tip(), fork));
 }
 
@@ -61,6 +62,41 @@ Divergence& BranchHistory::divergence(Gaps gaps, const git::Oid& fallback_tip) {
 History BranchHistory::history_at_hand(const git::Oid& last, const git::Oids& known) const {
   if (comparison_.origin.is_online()) git::fetch_range(comparison_.repo, comparison_.origin, last, known);
   return {comparison_.repo, last, known};
+}
+
+/// If one merge landed this pull request with the rest of its stack, all that was read is dropped, and the
+/// history is read again with that merge's commits in its place. Only the forge can tell such a merge.
+bool BranchHistory::unfold_stack(const PullRequest& pull) {
+  if (pull.stack_position == 0 || !git::Oid::is_valid(pull.merge_commit)) return false;
+  const auto at = divergence_->source.find_commit(pull.merge_commit);
+  if (!at || divergence_->source.landings[*at].merged.size() < 2) return false;
+  stacks_.push_back(divergence_->source.landings[*at].id());
+  const git::Oid last = divergence_->source.tip;
+  matcher_.reset();
+  divergence_.reset();
+  records_ = {.are_known = records_.are_known};
+  if (reader_) reader_->forget_landings();
+  has_read_all_ = false;
+  read_for_.clear();
+  divergence(Gaps::accept, last);
+  return true;
+}
+
+/// Asking costs a request, so it is done only for merges that are requested and not backported.
+bool BranchHistory::unfold_stacks(const std::map<size_t, ChangeStatus>& statuses) {
+  std::vector<long> numbers;
+  for (const auto& [at, status] : statuses) {
+    if (reader_ && status.requested && status.state != State::backported && status.change.pr &&
+        divergence_->source.landings[at].merged.size() > 1 &&
+        asked_if_stack_.insert(*status.change.pr).second)
+      numbers.push_back(*status.change.pr);
+  }
+  bool found = false;
+  for (const long number : numbers) {
+    const auto pull = reader_->forge().find_pull(number);
+    found = (pull && unfold_stack(*pull)) || found;
+  }
+  return found;
 }
 
 void BranchHistory::read_all(Gaps gaps, RecordReader::Unnamed unnamed) {
@@ -103,11 +139,15 @@ std::map<size_t, ChangeStatus> BranchHistory::judge(const std::set<size_t>& chan
 }
 
 BranchStatus BranchHistory::status() {
-  read_all(Gaps::refuse, RecordReader::Unnamed::ask);
-  std::set<size_t> all;
-  for (size_t at = 0; at < divergence_->source.landings.size(); ++at) all.insert(all.end(), at);
+  std::map<size_t, ChangeStatus> statuses;
+  do {
+    read_all(Gaps::refuse, RecordReader::Unnamed::ask);
+    std::set<size_t> all;
+    for (size_t at = 0; at < divergence_->source.landings.size(); ++at) all.insert(all.end(), at);
+    statuses = judge(all, Assessment::Owed::try_picks);
+  } while (unfold_stacks(statuses));
   BranchStatus status{.name = comparison_.branch.name, .source = comparison_.source, .tip = tip()};
-  for (auto& one : judge(all, Assessment::Owed::try_picks)) status.changes.push_back(std::move(one.second));
+  for (auto& one : statuses) status.changes.push_back(std::move(one.second));
   status.branch_only = find_branch_only(comparison_, *divergence_, *matcher_);
   status.warnings = divergence_->warnings();
   append(status.warnings, records_.warnings);
@@ -118,11 +158,17 @@ BranchStatus BranchHistory::status() {
 BranchStatus BranchHistory::status_of_milestone(const std::string& title) {
   if (!reader_)
     throw Error(ErrorKind::usage, "--local cannot see milestones", "Leave out --local or --milestone.");
-  History& source = divergence(Gaps::refuse, tip()).source;
+  const auto pulls = reader_->forge().pulls_in_milestone(title);
   std::set<size_t> chosen;
-  for (const auto& pull : reader_->forge().pulls_in_milestone(title))
-    chosen.merge(reader_->landings_of(source, pull, RecordReader::Unnamed::ask, records_));
-  BranchStatus narrowed = status();
+  BranchStatus narrowed;
+  // Unfolding a stack gives the landings new numbers.
+  for (std::optional<size_t> stacks; std::exchange(stacks, stacks_.size()) != stacks_.size();) {
+    History& source = divergence(Gaps::refuse, tip()).source;
+    chosen.clear();
+    for (const auto& pull : pulls)
+      chosen.merge(reader_->landings_of(source, pull, RecordReader::Unnamed::ask, records_));
+    narrowed = status();
+  }
   const auto all = std::exchange(narrowed.changes, {});
   for (const size_t at : chosen) narrowed.changes.push_back(all[at]);
   return narrowed;
@@ -139,6 +185,7 @@ std::optional<std::vector<ChangeStatus>> BranchHistory::about_listed(const forge
       reader_->landings_of(source, listed, RecordReader::Unnamed::leave, records_);
   if (landings.empty() && listed.merged_at != 0 && !reader_->is_older(source, listed)) return std::nullopt;
   auto statuses = judge(landings, Assessment::Owed::leave);
+  if (unfold_stacks(statuses)) return std::nullopt;
   std::vector<ChangeStatus> found;
   found.reserve(landings.size());
   for (const size_t at : landings) found.push_back(std::move(statuses[at]));

@@ -33,7 +33,7 @@ public:
   std::vector<ChangeStatus> about(const Change& change, Look look);
   /// The same with all that the forge knows, so that the states are those of `status`.
   std::vector<ChangeStatus> locate(const Change& change);
-  /// The branch's commit that holds all of one commit of a change.
+  /// The branch's commit that holds all that a pick of one commit of a change can bring.
   std::optional<git::Oid> holder_of(const Change& change, const git::Oid& commit, Look look);
 
   /// The branch's commit that was cherry-picked from a commit, in whole or in part, and has not been
@@ -52,6 +52,8 @@ private:
   git::Oid source_tip(const git::Oid& fallback);
   Divergence& divergence(Gaps gaps, const git::Oid& fallback_tip);
   [[nodiscard]] History history_at_hand(const git::Oid& last, const git::Oids& known) const;
+  bool unfold_stack(const PullRequest& pull);
+  bool unfold_stacks(const std::map<size_t, ChangeStatus>& statuses);
   void read_all(Gaps gaps, RecordReader::Unnamed unnamed);
   void read_some(const std::set<size_t>& changes);
   std::map<size_t, ChangeStatus> judge(const std::set<size_t>& changes, Assessment::Owed owed);
@@ -66,6 +68,8 @@ private:
   TryPick try_pick_;
   Glance glance_{comparison_};
   Records records_;
+  git::Oids stacks_;  ///< The merges that are known to have landed a stack of pull requests.
+  std::set<long> asked_if_stack_;
   std::optional<Divergence> divergence_;
   std::optional<Matcher> matcher_;
   bool has_read_all_ = false;

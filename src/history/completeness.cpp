@@ -44,6 +44,19 @@ void Matcher::note_undoing(size_t change, Match& match) {
   }
 }
 
+/// Whether a landing of the branch is the backport of an earlier change that took out the lines which this
+/// one brings back. It then reverted no backport of this one.
+bool Matcher::follows_earlier_undoing(size_t change, size_t landing) const {
+  for (const auto& edit : source_[change].edits) {
+    for (const auto& line : edit.lines) {
+      for (const auto& undoer : source_keys_.find(opposite(line.key))) {
+        if (undoer.change < change && claims_[undoer.change].contains(landing)) return true;
+      }
+    }
+  }
+  return false;
+}
+
 /// How many lines the holders wrote in this file that the source never did.
 size_t Matcher::adapted_lines(const FileEdit& edit, const std::vector<size_t>& holders) const {
   size_t count = 0;
@@ -66,6 +79,31 @@ bool Matcher::cancels_out(Hash key, size_t change, const std::vector<size_t>& ho
     }
   }
   return false;
+}
+
+/// How many of the edit's new lines the holders have only as the source rewrote them later, as when a
+/// formatter ran on both branches.
+size_t Matcher::rewritten_lines(size_t change, const FileEdit& edit, const std::vector<size_t>& holders) {
+  const auto is_made = [&](const Line& line) {
+    return line.is_added() && with_key(edit.lines, line.key).empty() && times_made(line.key, holders) > 0;
+  };
+  const auto is_followed = [&](const FileEdit& later) {
+    return later.name == edit.name && std::any_of(later.lines.begin(), later.lines.end(), is_made);
+  };
+  const auto is_later = [&](const LineIndex::Posting& posting) { return posting.change > change; };
+  std::map<size_t, bool> followed;
+  size_t count = 0;
+  for (const auto& line : edit.lines) {
+    if (!line.is_added() || !is_superseded(line.key, change) || times_made(line.key, holders) > 0 ||
+        branch_tip_.agrees(edit, line))
+      continue;
+    const auto undoers = source_keys_.find(opposite(line.key));
+    const size_t rewrite = std::find_if(undoers.begin(), undoers.end(), is_later)->change;
+    const auto& edits = source_[rewrite].edits;
+    if (!followed.contains(rewrite)) followed[rewrite] = std::any_of(edits.begin(), edits.end(), is_followed);
+    count += followed[rewrite] ? 1 : 0;
+  }
+  return count;
 }
 
 /// How many of the edit's lines the holders did not change, and the branch does not have anyway.
@@ -99,7 +137,9 @@ bool Matcher::is_complete(size_t change, const FileEdit& edit, const Match& matc
   if (match.is_declared && !there && edit.before) return true;
   size_t allowed = may_differ && !match.holders.empty() ? edit.lines.size() / 4 : 0;
   // Lines written in their place adapt a change; with none, a part was left out.
-  if (match.is_declared) allowed = std::max(allowed, adapted_lines(edit, match.holders) * 3 / 2);
+  if (match.is_declared)
+    allowed = std::max(
+        {allowed, adapted_lines(edit, match.holders) * 3 / 2, rewritten_lines(change, edit, match.holders)});
   // Counting copies reads the whole file again, so it comes last.
   return count_missing(change, edit, match.holders, Copies::any) <= allowed &&
          count_missing(change, edit, match.holders, Copies::every) <= allowed;

@@ -76,7 +76,11 @@ void Divergence::link_fixes() {
       if (!reference.is_in(comparison_.repository) || (reference.pull && reference.pull == landing.change.pr))
         continue;
       const auto earlier = source.find(reference);
-      if (earlier && *earlier < at) add_once(fixes_[at].earlier, *earlier);
+      // The revert of a fix quotes its title.
+      const auto fixed_it = [&](size_t reverted) { return has(fixes_[reverted].earlier, *earlier); };
+      if (earlier && *earlier < at &&
+          std::none_of(landing.all_reverted.begin(), landing.all_reverted.end(), fixed_it))
+        add_once(fixes_[at].earlier, *earlier);
       // A number that is not in this history is most likely an issue's.
       if (!earlier && !reference.pull && !parse_number(reference.commit))
         fixes_[at].older = reference.commit.substr(0, 9);
@@ -91,7 +95,7 @@ std::set<size_t> Divergence::with_related(std::set<size_t> changes) const {
       const auto link = [&](size_t earlier) {
         if (changes.contains(at) || changes.contains(earlier)) changes.insert({at, earlier});
       };
-      for (const size_t earlier : landing.all_reverted) link(earlier);
+      for (const size_t earlier : landing.undone()) link(earlier);
       for (const size_t earlier : fixed_by(at)) link(earlier);
       if (landing.relands) link(*landing.relands);
     }
@@ -127,7 +131,7 @@ void Divergence::read_for_all(const std::set<size_t>& requested) {
   std::set<size_t> changes = requested;
   for (size_t at = 0; at < source.landings.size(); ++at) {
     const Landing& landing = source.landings[at];
-    if (landing.reverts || landing.reverts_older || !fixed_by(at).empty()) changes.insert(at);
+    if (!landing.undone().empty() || landing.reverts_older || !fixed_by(at).empty()) changes.insert(at);
   }
   std::set<std::string> names = files_of(with_related(changes));
   for (const auto& landing : branch.landings) {

@@ -169,7 +169,9 @@ bool Glance::look_at_source(const Change& change, const git::Oid& source_tip) {
   for (const auto& id : change.commits) {
     const git::Commit& own = commit(id);
     const std::string title = change_of_commit(own).title;
-    if (!reverted_by(title, own.message, false).empty() || !relanded_by(title).empty()) return true;
+    if (!reverted_by(title, own.message, false).empty() || !relanded_by(title).empty() ||
+        !partly_reverted_by(title, own.message).empty())
+      return true;
   }
   fetch_newer(change, {source_tip});
   const Strings names = names_of(objects, change);

@@ -26,10 +26,11 @@ struct FileEdit {
 /// One commit of a branch's first-parent line. A merge stands for all that it brought in.
 struct Landing {
   Change change;
-  git::Oids merged;            ///< The other commits that a merge brought in.
-  std::string message;         ///< Theirs too.
-  std::string merged_subject;  ///< That of the last of them.
-  std::string author;          ///< A name.
+  git::Oids merged;               ///< The other commits that a merge brought in.
+  std::string message;            ///< Theirs too.
+  std::string merged_subject;     ///< That of the last of them.
+  std::string author;             ///< A name.
+  std::optional<git::Oid> stack;  ///< The merge that landed it, if that has been unfolded.
   std::vector<FileEdit> edits;
   bool skipped = false;  ///< Whether a `skip` rule hid some of its files.
 
@@ -43,12 +44,15 @@ struct Landing {
   // `History::link_reverts` fills these in, with the numbers of other landings.
   std::optional<size_t> reverts;  ///< The last of `all_reverted`.
   std::vector<size_t> all_reverted;
-  bool reverts_older = false;         ///< It says that it reverts a change from before this history.
-  std::optional<size_t> reverted_by;  ///< Absent if that revert was reverted in turn.
-  std::optional<size_t> relands;      ///< The reverted change that it lands again, as it was or amended.
-  std::optional<size_t> repeats;      ///< The first landing of its patch, if it lands that again as it was.
+  std::vector<size_t> partly_reverted;  ///< Those of which it says that it reverts only a part.
+  bool reverts_older = false;           ///< It says that it reverts a change from before this history.
+  std::optional<size_t> reverted_by;    ///< Absent if that revert was reverted in turn.
+  std::optional<size_t> relands;        ///< The reverted change that it lands again, as it was or amended.
+  std::optional<size_t> repeats;        ///< The first landing of its patch, if it lands that again as it was.
 
   [[nodiscard]] const git::Oid& id() const { return change.commits.back(); }
+  /// The landings that it reverts, in whole or in part.
+  [[nodiscard]] const std::vector<size_t>& undone() const { return reverts ? all_reverted : partly_reverted; }
 };
 
 /// What landed on a branch in some stretch of time, oldest first.
@@ -64,14 +68,20 @@ public:
   [[nodiscard]] std::optional<size_t> find_commit(const std::string& id) const;
   [[nodiscard]] std::optional<size_t> find_pull(long number) const;
   [[nodiscard]] std::optional<size_t> find(const Reference& reference) const;
+  /// The same, or all the landings of a pull request or a stack that has several.
+  [[nodiscard]] std::vector<size_t> find_all(const Reference& reference) const;
   /// The landings that a text names by commit id, `#123` or a pull request's URL.
   [[nodiscard]] std::set<size_t> named_in(std::string_view text) const;
   /// Records that a landing is a pull request's, although its subject does not say so.
   void assign_pull(size_t landing, long number);
+  /// Replaces the merge of a stack of pull requests by its commits, so that each layer is judged on its own.
+  void unfold(const git::Objects& objects, const git::Oid& merge);
   /// Finds what reverts and lands again what, from messages and from whatever lines have been read.
   void link_reverts();
 
 private:
+  void add(Landing landing);
+
   std::map<std::string, size_t> by_commit_;
   std::map<long, size_t> by_pull_;
 };

@@ -292,7 +292,9 @@ Match Matcher::match(size_t change) {
     match.shared = count_shared(wanted, match.holders);
     note_undoing(change, match);
   }
-  if (match.reverted_by) return {.reverted_by = match.reverted_by};
+  if (match.reverted_by)
+    return follows_earlier_undoing(change, *match.reverted_by) ? Match()
+                                                               : Match{.reverted_by = match.reverted_by};
   if (match.holders.empty()) return match;
   std::set<std::string> incomplete(match.incomplete.begin(), match.incomplete.end());
   for (const auto& edit : wanted.edits) {

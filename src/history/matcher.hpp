@@ -81,7 +81,9 @@ private:
   [[nodiscard]] bool cancels_out(Hash key, size_t change, const std::vector<size_t>& holders) const;
   size_t count_missing(size_t change, const FileEdit& edit, const std::vector<size_t>& holders,
                        Copies copies);
+  [[nodiscard]] bool follows_earlier_undoing(size_t change, size_t landing) const;
   [[nodiscard]] size_t adapted_lines(const FileEdit& edit, const std::vector<size_t>& holders) const;
+  size_t rewritten_lines(size_t change, const FileEdit& edit, const std::vector<size_t>& holders);
   bool is_complete(size_t change, const FileEdit& edit, const Match& match);
 
   Divergence& divergence_;

@@ -32,6 +32,10 @@ bool says_it_is_fixed(const Surroundings& words) {
       R"(addendum|correct(?:s|ion|ing)?|repairs?|unbreaks?|regress(?:ions?|ed)|bugs?|breakage|fallout|oversight|)"
       R"(left-?overs?|introduced|broken?|caused|missed|forgotten|overlooked))" +
       fillers);
+  // "Test the API introduced in #1" builds on that change, and blames it for nothing.
+  static const Pattern new_work(
+      R"((?is)^\W*(?:add|test|cover|use|document|extend|support|enable)s?\s.*\bintroduced\b)");
+  static const Pattern fault(R"((?i)\b(?:fix|bug|regress|leak|crash|race|error|typo|fail|problem|broke))");
   // "Fix a leak in #1", "a crash since ID"
   static const Pattern described(R"((?i)\b(?:fix(?:es|ed|ing)?|correct|repair|regression|typo|mistake)\b\S*)"
                                  R"((?:\s+\S+){0,6}\s+(?:from|in|after|since|by)\b)" +
@@ -45,8 +49,10 @@ bool says_it_is_fixed(const Surroundings& words) {
       R"((?:broke|regressed|missed|forgot|overlooked|caused|was\s+(?:incomplete|wrong|incorrect|buggy)|)"
       R"(introduced\s+(?:\w+\s+){0,2}(?:bug|regression|typo|leak|crash|race|error)s?)\b)");
   if (blamed.matches(words.after)) return true;
-  return (direct.matches(words.before) || described.matches(words.before)) &&
-         !mere_mention.matches(words.before);
+  static const Pattern kind_of_test(R"((?i)\bregression[\s-]+test)");
+  const std::string before = kind_of_test.replace(words.before, "test");
+  if (new_work.matches(before) && !fault.matches(before)) return false;
+  return (direct.matches(before) || described.matches(before)) && !mere_mention.matches(before);
 }
 
 /// The references that `is_meant` accepts, and those that go on a list which one of them starts.
@@ -108,11 +114,22 @@ Target reverted_by(const std::string& title, std::string_view message, bool is_s
       R"((?i)^(?:\[[^\]]*\]:? *)*(?:revert|back ?out|roll ?back)(?:\([^)]*\))?:? +(.*))");
   static const Pattern hints(R"((?i)revert|re-?apply|re-?land)");
   static const Pattern by_line(R"((?m)^(?:This reverts\s+commit|Reverts):?\s+\S+)");
-  const auto words = by_title.find(title);
   // Words such as "Revert a part of #1" would pass for a revert of all of it.
-  Target target =
-      words && !contains(lower((*words)[1].substr(0, 8)), "part") ? target_in((*words)[1]) : Target();
+  static const Pattern a_part(R"((?i)^(?:\w{1,3} )?part(?:s|ial|ially|ly)?\b)");
+  const auto words = by_title.find(title);
+  Target target = words && !a_part.matches((*words)[1]) ? target_in((*words)[1]) : Target();
   if (is_squash && !hints.matches(title)) return target;
+  for (const auto& line : by_line.find_all(message)) append(target.references, references_in(line[0]));
+  return target;
+}
+
+Target partly_reverted_by(const std::string& title, std::string_view message) {
+  static const std::string words =
+      R"((?:part(?:ial|ially|ly)\s+reverts?(?:\s+of)?|reverts?\s+(?:\w+\s+)?parts?\s+of):?\s+)";
+  static const Pattern by_title(R"((?i)^(?:\[[^\]]*\]:? *)*)" + words + "(.*)");
+  static const Pattern by_line(R"((?im)^(?:This\s+(?:is\s+a\s+)?)?)" + words + R"((?:commit\s+)?\S+)");
+  const auto found = by_title.find(title);
+  Target target = found ? target_in((*found)[1]) : Target();
   for (const auto& line : by_line.find_all(message)) append(target.references, references_in(line[0]));
   return target;
 }

@@ -43,6 +43,8 @@ struct Target {
 /// Empty unless the change calls itself a revert. `is_squash` says that the message is that of several
 /// commits, of which one may be a revert among much else.
 Target reverted_by(const std::string& title, std::string_view message, bool is_squash);
+/// Empty unless the change says that it reverts a part of another.
+Target partly_reverted_by(const std::string& title, std::string_view message);
 /// Empty unless the title says that the change lands another again.
 Target relanded_by(const std::string& title);
 

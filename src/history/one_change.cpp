@@ -40,7 +40,7 @@ std::optional<git::Oid> BranchHistory::holder_of(const Change& change, const git
     return std::nullopt;
   const size_t at = std::find(change.commits.begin(), change.commits.end(), commit) - change.commits.begin();
   const ChangeStatus status = about(change, Look::thorough).at(at);
-  const bool is_held = status.state == State::backported && !status.backports.empty();
+  const bool is_held = (status.state == State::backported || status.is_hollow) && !status.backports.empty();
   return is_held ? std::optional(status.backports[0]) : std::nullopt;
 }
 
@@ -73,7 +73,9 @@ bool BranchHistory::is_from_before_the_cut(const Change& change) {
 
 /// Also records what the change's pull request says of them.
 std::set<size_t> BranchHistory::landings_of(const Change& change) {
-  History& source = divergence(Gaps::accept, change.commits.back()).source;
+  divergence(Gaps::accept, change.commits.back());
+  if (change.pull) unfold_stack(*change.pull);
+  History& source = divergence_->source;
   const std::string label = change.pull ? label_for_branch(comparison_, change.pull->labels) : "";
   std::set<size_t> landings;
   bool has_new_number = false;
@@ -138,6 +140,8 @@ const ChangeStatus& BranchHistory::judge_alone(const git::Oid& commit) {
     status.reverted_on_source = std::exchange(status.reverted_on_branch, std::nullopt);
     status.missing_follow_ups = {{FollowUp::Kind::revert, reverting}};
     status.evidence = fmt::format("{} reverted it in {}", comparison_.source, reverting.reference());
+  } else if (revert) {
+    status.needs_decision = fmt::format("{} reverted it", comparison_.branch.name);
   }
   return judged_alone_[commit] = std::move(status);
 }

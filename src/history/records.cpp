@@ -12,10 +12,7 @@ namespace {
 std::set<size_t> landings_of_pulls(const History& source, const std::vector<long>& numbers) {
   std::set<size_t> found;
   for (const long number : numbers) {
-    // The commits of a rebased pull request stand together.
-    const auto last = source.find_pull(number);
-    for (size_t at = last ? *last + 1 : 0; at > 0 && source.landings[at - 1].change.pr == number; --at)
-      found.insert(at - 1);
+    for (const size_t at : source.find_all({.pull = number})) found.insert(at);
   }
   return found;
 }
@@ -111,13 +108,15 @@ std::set<size_t> RecordReader::ask_for_landings(const History& source, long numb
     }
     return {};
   }
-  std::set<size_t> found{*last};
+  if (pull.commits <= 1 && !source.landings[*last].stack) return {*last};
+  std::set<size_t> found;
   try {
-    for (const auto& id : pull.commits > 1 ? access_.landed_commits(pull) : git::Oids())
+    for (const auto& id : access_.landed_commits(pull))
       found.insert(source.find_commit(id.hex()).value_or(*last));
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::refused) throw;
     records.warnings.push_back(fmt::format("{}; only its last commit is looked for", error.what()));
+    return {source.landings[*last].stack ? source.find_commit(pull.head_commit).value_or(*last) : *last};
   }
   return found;
 }

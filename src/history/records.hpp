@@ -62,6 +62,8 @@ public:
   /// The landings of a pull request that a search listed. It gives them its number.
   std::set<size_t> landings_of(History& source, const forge::ListedPull& listed, Unnamed unnamed,
                                Records& records);
+  /// For when the source's landings get new numbers.
+  void forget_landings() { asked_.clear(); }
   /// Whether it was merged too early to be among the source's landings.
   [[nodiscard]] bool is_older(const History& source, const forge::ListedPull& listed) const;
   [[nodiscard]] forge::Forge& forge() const { return access_.forge; }

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "history/assessment.hpp"
+#include "history/exclusions.hpp"
 
 /// The half of `Assessment` that asks whether the branch needs a change.
 namespace backhaul::history {
@@ -31,6 +32,10 @@ void Assessment::find_request(size_t at) {
   if (!landing.reverted_by && !landing.edits.empty()) {
     for (const size_t earlier : divergence_.fixed_by(at)) {
       if (is_held(earlier)) why = fmt::format("it fixes {}, which {} has", name_of(earlier), branch);
+    }
+    for (const size_t earlier : landing.partly_reverted) {
+      if (is_held(earlier))
+        why = fmt::format("it reverts a part of {}, which {} has", name_of(earlier), branch);
     }
     for (const size_t earlier : landing.all_reverted) {
       if (is_held(earlier)) why = fmt::format("it reverts {}, which {} has", name_of(earlier), branch);
@@ -74,14 +79,15 @@ bool Assessment::is_withdrawn(size_t at) const {
 
 bool Assessment::has_nothing_to_revert(size_t at) const {
   const Landing& landing = source_[at];
-  if (!landing.reverts) return false;
+  if (landing.undone().empty()) return false;
   // Reverting a revert lands the first change again.
-  if (const auto first = source_[*landing.reverts].reverts; first && !source_[*first].reverts) {
+  if (const auto first = landing.reverts ? source_[*landing.reverts].reverts : std::nullopt;
+      first && !source_[*first].reverts) {
     return !landing.relands && !is_held(*landing.reverts) &&
            (is_held(*first) || statuses_.at(*first).requested);
   }
   std::vector<const Landing*> reverted;
-  for (const size_t earlier : landing.all_reverted) {
+  for (const size_t earlier : landing.undone()) {
     // The backport of an amended re-land has lines of the first version too.
     const auto relands = relands_of(earlier);
     const bool is_replaced = std::any_of(relands.begin(), relands.end(), [&](size_t later) {
@@ -95,14 +101,35 @@ bool Assessment::has_nothing_to_revert(size_t at) const {
   return count_own_lines(landing, reverted) * 4 <= landing.size;
 }
 
+std::vector<size_t> Assessment::landings_of_patch(size_t at) const {
+  std::vector<size_t> landings{source_[at].repeats.value_or(at)};
+  for (const size_t reland : relands_of(at)) {
+    if (source_[reland].repeats) landings.push_back(reland);
+  }
+  return landings;
+}
+
+/// An exclusion holds for every landing of the same patch.
+std::string Assessment::why_excluded(size_t at) const {
+  std::string why;
+  for (const size_t one : landings_of_patch(at)) {
+    const Landing& landing = source_[one];
+    git::Oids commits = landing.merged;
+    commits.push_back(landing.id());
+    if (landing.stack) commits.push_back(*landing.stack);
+    const policy::Exclusion* exclusion = find_exclusion(comparison_.branch, landing.change.pr, commits);
+    if (exclusion == nullptr) continue;
+    if (one == at) return describe(*exclusion);
+    why = fmt::format("{} is the same change, and {}", name_of(one), describe(*exclusion));
+  }
+  return why;
+}
+
 /// Of the landings of one patch, the one that is backported: an open one, or else the first that is
 /// requested. If the branch has followed a revert, it follows the last re-land too.
 size_t Assessment::landing_to_backport(size_t at) const {
   std::vector<size_t> requested;
-  std::vector<size_t> landings{source_[at].repeats.value_or(at)};
-  append(landings, relands_of(at));
-  for (const size_t one : landings) {
-    if (one != landings[0] && !source_[one].repeats) continue;
+  for (const size_t one : landings_of_patch(at)) {
     if (records_.open_backports.contains(one)) return one;
     if (statuses_.at(one).requested && !source_[one].reverted_by) requested.push_back(one);
   }

@@ -32,6 +32,7 @@ public:
 
   void link(size_t at) {
     Landing& landing = landings_[at];
+    landing.partly_reverted = partly_reverted_in_words(at);
     landing.all_reverted = reverted_in_words(at);
     if (landing.is_read && landing.balance != 0) {
       const auto earlier = by_balance_.find(-landing.balance);
@@ -43,6 +44,7 @@ public:
     if (!landing.all_reverted.empty()) {
       landing.reverts = landing.all_reverted.back();
       landing.reverts_older = false;
+      landing.partly_reverted.clear();
     }
     for (const size_t earlier : landing.all_reverted) last_revert_[earlier] = at;
     by_title_[plain_title(landing.change.title)] = at;
@@ -68,6 +70,16 @@ private:
     return is_namesake ? std::nullopt : std::optional(found->second);
   }
 
+  [[nodiscard]] std::vector<size_t> partly_reverted_in_words(size_t at) const {
+    const Target target = partly_reverted_by(landings_[at].change.title, landings_[at].message);
+    std::vector<size_t> found;
+    for (const auto& reference : target.references) {
+      if (const auto earlier = history_.find(reference); earlier && *earlier < at) add_once(found, *earlier);
+    }
+    if (const auto earlier = find_by_title(target); earlier && found.empty()) found = {*earlier};
+    return found;
+  }
+
   std::vector<size_t> reverted_in_words(size_t at) {
     Landing& landing = landings_[at];
     const bool is_squash = landing.merged.size() > 1 || contains(landing.message, "\n* ");
@@ -81,10 +93,11 @@ private:
       // Reverting one commit of a merge leaves the rest of it standing.
       const auto is_named = [&](const git::Oid& id) { return contains(landing.message, id.hex()); };
       const bool is_all = reference.pull || named.id().hex().starts_with(reference.commit) ||
-                          named.merged.size() == 1 ||
+                          named.merged.size() <= 1 ||
                           std::all_of(named.merged.begin(), named.merged.end(), is_named);
       names_a_part = names_a_part || !is_all;
-      if (is_all) add_once(found, *earlier);
+      for (const size_t one : history_.find_all(reference))
+        add_once(is_all ? found : landing.partly_reverted, one);
     }
     std::sort(found.begin(), found.end());
     if (const auto earlier = find_by_title(target); earlier && found.empty() && !names_a_part)

@@ -26,6 +26,7 @@ struct FollowUp {
 
   Kind kind;
   Change change;
+  std::string reland;  ///< After a revert, the change that landed the earlier one again.
 };
 
 /// Where one change of the source stands on a branch.
@@ -43,6 +44,8 @@ struct ChangeStatus {
   git::Oids backports;  ///< The branch's commits that hold it, the best first.
   /// Its backports are really another change's: it shares a few lines with them, or repeats that change.
   bool incidental = false;
+  /// It is `partial` although it was picked: path rules or a merge driver leave out what matters of it.
+  bool is_hollow = false;
   std::optional<long> open_pull;
   std::optional<long> open_exclusion;  ///< The pull request that would exclude it.
   bool has_merged_draft = false;  ///< Its backport stopped at a conflict, and was merged without the rest.

@@ -4,6 +4,7 @@
 #include "model/change.hpp"
 #include "model/repair.hpp"
 #include "pick/ladder.hpp"
+#include "pick/path_rules.hpp"
 
 namespace backhaul::pick {
 namespace {
@@ -44,6 +45,26 @@ bool is_own_pick(Context context, const git::Commit& commit, const git::Oids& so
   return gives_it();
 }
 
+/// Whether `tree` is what these commits leave: taking them out and making them again ends where it began.
+bool has_net_change(const Context& context, const git::Oids& commits, const git::Oid& tree) {
+  const git::Objects& objects = context.repo.objects();
+  git::Oid now = tree;
+  const auto apply = [&](const git::Oid& from, const git::Oid& to) {
+    const Attempt attempt = merge_by_rules(context, {from, now, to});
+    now = attempt.tree;
+    return attempt.conflicts.empty() && attempt.held.empty();
+  };
+  for (auto id = commits.rbegin(); id != commits.rend(); ++id) {
+    const git::Commit commit = objects.commit(*id);
+    if (!apply(commit.tree, objects.parent_tree(commit))) return false;
+  }
+  for (const auto& id : commits) {
+    const git::Commit commit = objects.commit(id);
+    if (!apply(objects.parent_tree(commit), commit.tree)) return false;
+  }
+  return now == tree;
+}
+
 }  // namespace
 
 void compose(const Context& context, Composition& composition) {
@@ -52,6 +73,14 @@ void compose(const Context& context, Composition& composition) {
     const git::Commit commit = objects.commit(composition.remaining.front());
     const git::Oid onto = objects.tree_of(composition.head);
     Attempt attempt = apply_commit(context, commit, onto);
+    // A squashed backport has none of the states between its commits, so the first of them may conflict.
+    const bool met_conflict =
+        !attempt.conflicts.empty() ||
+        (attempt.tree != onto && std::any_of(attempt.resolutions.begin(), attempt.resolutions.end(),
+                                             [](const Resolution& one) { return one.needs_review; }));
+    if (met_conflict && composition.remaining.size() > 1 && composition.head == context.base &&
+        has_net_change(context, composition.remaining, onto))
+      return composition.remaining.clear();
     append(composition.resolutions, attempt.resolutions);
     for (const auto& path : attempt.held) add_once(composition.held, path);
     if (!attempt.conflicts.empty()) {

@@ -186,8 +186,17 @@ FIXING = [
     'Commit {id} ("One") broke the build.',
     "Fix a crash after #1",
     "Amends PR 1",
+    "The scoping introduced in #1 hid the fixtures.",
+    "Introduced-by: {id}",
 ]
-MENTIONING = ["See also #1", "Fix it as in #1", "Similar to the fix in {id}", "Fixes other/project#1"]
+MENTIONING = [
+    "See also #1",
+    "Fix it as in #1",
+    "Similar to the fix in {id}",
+    "Fixes other/project#1",
+    "Test the API introduced in #1",
+    "Add regression tests from #1",
+]
 
 
 def test_a_later_fix_is_found_in_many_wordings_and_named_by_pick(project, backhaul):

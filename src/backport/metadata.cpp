@@ -71,17 +71,21 @@ Strings finish_pull(forge::Forge& forge, const policy::Policy& policy, const Cha
   return warnings;
 }
 
-Strings finish_interrupted(forge::Forge& forge, const policy::Policy& policy, const Changes& sources,
-                           const PullRequest& pull) {
+Strings end_stale_auto_merge(forge::Forge& forge, const policy::Policy& policy, const PullRequest& pull) {
   const auto marker = read_marker(pull.body);
-  // The forge keeps auto-merge on when someone with write access pushes, but the proof was of another tree.
   if (marker && pull.head_commit != marker->head &&
       policy.pull_request.auto_merge != policy::AutoMerge::off &&
       !policy.branch(marker->target).steps.verify.empty() && forge.downstream().has_auto_merge(pull)) {
     forge.downstream().disable_auto_merge(pull);
     return {"auto-merge was turned off, because the branch has changed since it was tested"};
   }
-  if (!is_unfinished(marker)) return {};
+  return {};
+}
+
+Strings finish_interrupted(forge::Forge& forge, const policy::Policy& policy, const Changes& sources,
+                           const PullRequest& pull) {
+  Strings warnings = end_stale_auto_merge(forge, policy, pull);
+  if (!warnings.empty() || !is_unfinished(read_marker(pull.body))) return warnings;
   return finish_pull(forge, policy, sources, forge.downstream().get_pull(pull.number));
 }
 

@@ -17,4 +17,8 @@ Strings finish_pull(forge::Forge& forge, const policy::Policy& policy, const Cha
 Strings finish_interrupted(forge::Forge& forge, const policy::Policy& policy, const Changes& sources,
                            const PullRequest& pull);
 
+/// Turns auto-merge off if the branch is no longer the one that was tested: the forge keeps it on when
+/// someone with write access pushes. Returns a warning if it did.
+Strings end_stale_auto_merge(forge::Forge& forge, const policy::Policy& policy, const PullRequest& pull);
+
 }  // namespace backhaul::backport

@@ -86,7 +86,13 @@ private:
       changes_.look_ahead(event_.snapshot, inputs_.targets());
     const PullRequest pull = looking_ahead(changes_.read_pulls({*event_.pr}), {}).at(0);
     policy::Policy policy = policy_with_inputs();
-    if (pull.open) return {.kind = Kind::check, .requests = {{pull}}, .policy = policy};
+    if (pull.open) {
+      // Gitea's word is "synchronized".
+      return {.kind = Kind::check,
+              .requests = {{pull}},
+              .policy = policy,
+              .was_pushed_to = event_.action.starts_with("synchronize")};
+    }
     const bool is_asked_for = !inputs_.targets().empty() ||
                               !backport::labelled_targets(clone_.origin(), policy, pull.labels).empty();
     if (!pull.merged && (!is_asked_for || changes_.pushed_commits(pull).empty()))

@@ -20,7 +20,8 @@ struct Intent {
   std::string reason;  ///< Why there is nothing to do.
   std::vector<backlog::Request> requests;
   Strings targets;
-  policy::Policy policy;  ///< With the action's inputs laid over it. Not read if there is nothing to do.
+  policy::Policy policy;       ///< With the action's inputs laid over it. Not read if there is nothing to do.
+  bool was_pushed_to = false;  ///< The event is a push to the pull request that is to be checked.
 };
 
 /// `read_policy` is called as late as it can be, so that other reading overlaps with the fetch for it.

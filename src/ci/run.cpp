@@ -4,6 +4,7 @@
 
 #include "backlog/pending.hpp"
 #include "backport/labels.hpp"
+#include "backport/metadata.hpp"
 #include "backport/resume_hand_off.hpp"
 #include "check/report.hpp"
 #include "ci/deferred.hpp"
@@ -59,8 +60,12 @@ void vet_hand_off(git::Clone& clone, forge::Forge& forge, const Intent& intent,
   }
 }
 
-Outcome run_check_event(Pipeline pipeline, const PullRequest& pull, bool dry_run) {
-  Outcome outcome{.check = check::check_pull(pipeline, pull, {})};
+Outcome run_check_event(Pipeline pipeline, const Intent& intent, bool dry_run) {
+  const PullRequest& pull = intent.requests[0].pull;
+  Outcome outcome;
+  if (intent.was_pushed_to && !dry_run && pipeline.policy.downstream_repo.empty())
+    outcome.notices = backport::end_stale_auto_merge(*pipeline.forge(), pipeline.policy, pull);
+  outcome.check = check::check_pull(pipeline, pull, {});
   if (dry_run) return outcome;
   try {
     check::post_check(*pipeline.forge(), *outcome.check);
@@ -89,8 +94,7 @@ Outcome run_bot(git::Clone& clone, forge::Forge& forge, const backport::Settings
   if (intent.kind == Intent::Kind::nothing || intent.kind == Intent::Kind::check) {
     if (prepares) backport::write_hand_off(clone, intent.policy, options, {});
     if (intent.kind == Intent::Kind::nothing) return {.notices = {intent.reason}};
-    return prepares ? Outcome{.to_publish = true}
-                    : run_check_event(pipeline_with({}), intent.requests[0].pull, bot.dry_run);
+    return prepares ? Outcome{.to_publish = true} : run_check_event(pipeline_with({}), intent, bot.dry_run);
   }
 
   std::optional<backport::HandOff> hand_off;

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import cuda
+from support import cuda, events
 from support.samples import start, text
 from support.steps import step
 
@@ -51,6 +51,18 @@ def test_a_rerun_turns_it_off_after_someone_else_has_pushed(project, pick):
     assert result["warnings"] == [
         "auto-merge was turned off, because the branch has changed since it was tested"
     ]
+
+
+def test_the_bot_turns_it_off_on_someone_elses_push_and_not_on_its_own(project, pick, bot):
+    _, backport = pick({"verify": ["true"]})
+    bot(events.pull_request(project, backport, "synchronize"))
+    assert backport.auto_merge == "squash"
+
+    project.commit(backport.head, {"b.txt": "untested\n"})
+    run = bot(events.pull_request(project, backport, "synchronize"), code=None)
+
+    assert backport.auto_merge is None
+    assert "auto-merge was turned off, because the branch has changed" in run.text
 
 
 def test_without_a_verify_step_it_is_on_and_the_result_says_so(pick):

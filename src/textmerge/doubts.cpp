@@ -8,6 +8,7 @@
 
 #include "textmerge/duplicates.hpp"
 #include "textmerge/placement.hpp"
+#include "textmerge/shared_values.hpp"
 #include "textmerge/word_merge.hpp"
 #include "textmerge/words.hpp"
 
@@ -181,7 +182,8 @@ Doubt find_doubt(const Draft& draft, bool other_conflicts) {
     if (auto doubt = inserts_between_edits(both)) return doubt;
     if (auto doubt = far_apart(both, draft, other_conflicts)) return doubt;
   }
-  for (const auto check : {check_duplicates, check_placement, unbalanced_brackets, returning_line}) {
+  for (const auto check :
+       {check_duplicates, check_placement, unbalanced_brackets, returning_line, check_shared_values}) {
     if (auto doubt = check(draft)) return doubt;
   }
   return std::nullopt;

@@ -3,18 +3,38 @@
 #include <fmt/format.h>
 
 #include "concerns/checks.hpp"
+#include "concerns/name_search.hpp"
+#include "concerns/outline.hpp"
 
 namespace backhaul::concerns {
 namespace {
 
 /// Past this, more of one kind tell a reviewer nothing new.
-constexpr size_t most_of_a_kind = 10;
+constexpr long most_of_a_kind = 10;
 
 void add_concerns(Concerns& concerns, const Concerns& found) {
-  const size_t limit = concerns.size() + most_of_a_kind;
   for (const auto& concern : found) {
-    if (concerns.size() < limit) add_once(concerns, concern);
+    const auto is_alike = [&](const Concern& other) { return other.kind == concern.kind; };
+    if (std::count_if(concerns.begin(), concerns.end(), is_alike) < most_of_a_kind)
+      add_once(concerns, concern);
   }
+}
+
+/// A later commit of the backport may have taken the use away again.
+bool is_still_used(const Picked& picked, const MissingName& missing) {
+  if (missing.is_file) return true;
+  const git::Oid tree = picked.objects.tree_of(picked.composition.head);
+  NamePaths unseen{{missing.name, ""}};
+  strike_names_in(picked.text(picked.objects.leaf(tree, missing.used_in)), unseen);
+  return unseen.empty();
+}
+
+std::vector<MissingName> find_missing(const Picked& picked) {
+  std::vector<MissingName> missing;
+  for (const auto check : {check_missing_file, check_missing_name, check_missing_export, check_missing_local})
+    append(missing, check(picked));
+  std::erase_if(missing, [&](const MissingName& one) { return !is_still_used(picked, one); });
+  return missing;
 }
 
 std::string describe_missing(const pick::Context& context, const MissingName& missing) {
@@ -22,6 +42,10 @@ std::string describe_missing(const pick::Context& context, const MissingName& mi
   if (missing.is_file) {
     return fmt::format("{} now refers to `{}`, which is {} on {} and does not exist on {}", missing.used_in,
                        missing.name, missing.defined_in, context.source, target);
+  }
+  if (!missing.scope.empty()) {
+    return fmt::format("{} now uses `{}`, which {} defines on {} but not on {}", missing.used_in,
+                       missing.name, quote_scope(missing.scope), context.source, target);
   }
   if (missing.defined_in == missing.used_in) {
     return fmt::format("{} now uses `{}`, which that file defines or imports on {} but not on {}",
@@ -37,12 +61,12 @@ Findings find_concerns(const pick::Context& context, const git::Oids& commits,
                        const pick::Composition& composition) {
   const Picked picked(context, commits, composition);
   Findings findings;
-  for (const auto check : {check_wrong_file, check_wrong_function, check_duplicate, check_dropped_by_rule,
-                           check_dropped_by_driver, check_wrong_version, check_released_section}) {
+  for (const auto check : {check_wrong_file, check_wrong_function, check_duplicate, check_duplicate_by_union,
+                           check_duplicate_migration, check_dropped_by_rule, check_dropped_by_driver,
+                           check_wrong_version, check_released_section, check_removed_name}) {
     add_concerns(findings.concerns, check(picked));
   }
-  findings.missing = check_missing_file(picked);
-  append(findings.missing, check_missing_name(picked));
+  findings.missing = find_missing(picked);
   Concerns about_names;
   std::set<std::string> named;
   for (const auto& missing : findings.missing) {

@@ -12,6 +12,7 @@ struct MissingName {
   std::string used_in;     ///< A path on the target.
   std::string defined_in;  ///< A path on the source.
   bool is_file = false;    ///< Whether `name` stands for that whole file.
+  Strings scope;           ///< The function or class that `name` belongs to, if it is local to one.
 };
 
 struct Findings {

@@ -1,5 +1,6 @@
 #include "concerns/concerns.hpp"
 #include "concerns/name_search.hpp"
+#include "concerns/outline.hpp"
 #include "pick/line_history.hpp"
 
 namespace backhaul::concerns {
@@ -7,6 +8,17 @@ namespace {
 
 /// Each takes a walk through the history of a file, and one change usually brought several.
 constexpr size_t most_names_traced = 20;
+
+/// The lines of `text` that are in `scope`.
+std::string text_of_scope(const std::string& text, Language language, const Scope& scope) {
+  if (scope.empty()) return text;
+  const Outline outline(text, language);
+  std::string part;
+  for (const auto& line : outline.lines()) {
+    if (encloses(scope, *line.scope)) part.append(line.text).push_back('\n');
+  }
+  return part;
+}
 
 bool has_name(const git::Objects& objects, const std::optional<git::Entry>& entry,
               const MissingName& missing) {
@@ -16,7 +28,7 @@ bool has_name(const git::Objects& objects, const std::optional<git::Entry>& entr
   // Go names an import in a string.
   const bool may_be_quoted = language == Language::go && missing.used_in == missing.defined_in;
   const auto code_of = may_be_quoted ? without_comments : without_comments_or_strings;
-  strike_names_in(code_of(objects.content(entry), language), unseen);
+  strike_names_in(code_of(text_of_scope(objects.content(entry), language, missing.scope), language), unseen);
   return unseen.empty();
 }
 

@@ -5,6 +5,7 @@
 #include "concerns/checks.hpp"
 #include "concerns/identifiers.hpp"
 #include "concerns/outline.hpp"
+#include "textmerge/lines.hpp"
 
 namespace backhaul::concerns {
 namespace {
@@ -63,6 +64,30 @@ std::optional<Outline::Line> doubled_block(const Outlines& outlines, const std::
   return std::nullopt;
 }
 
+/// The keys and named arguments that some list of `text` has twice, at one a line.
+std::set<std::string> repeated_keys(const std::string& text, Language language) {
+  static const Pattern item(R"(^(["']?[\w.-]+["']?)\s*(?:=[^=]|:[^:]).*,$)");
+  const std::string code = without_comments(text, language);
+  const auto lines = split_lines(code);
+  const auto lists = textmerge::enclosing_lines(lines);
+  std::set<std::pair<size_t, std::string_view>> seen;
+  std::set<std::string> repeated;
+  for (size_t line = 0; line < lines.size(); ++line) {
+    const auto found = trim(lines[line]).ends_with(',') ? item.find(trim(lines[line])) : std::nullopt;
+    if (found && !seen.emplace(lists[line], (*found)[1]).second) repeated.emplace((*found)[1]);
+  }
+  return repeated;
+}
+
+/// A key that the result repeats, and neither side did.
+std::optional<std::string> doubled_key(const Strings& texts, Language language) {
+  auto keys = is_program(language) ? repeated_keys(texts[3], language) : std::set<std::string>();
+  for (size_t side = 1; side <= 2 && !keys.empty(); ++side) {
+    for (const auto& key : repeated_keys(texts[side], language)) keys.erase(key);
+  }
+  return keys.empty() ? std::nullopt : std::optional(*keys.begin());
+}
+
 }  // namespace
 
 Concerns check_duplicate(const Picked& picked) {
@@ -85,6 +110,10 @@ Concerns check_duplicate(const Picked& picked) {
            fmt::format("{} now has `{}` twice{}, because {} had it already", file.path,
                        truncate(line->text, 80),
                        line->scope->empty() ? "" : " in " + quote_scope(*line->scope), branch)});
+    } else if (const auto key = doubled_key(texts, language)) {
+      concerns.push_back({ConcernKind::duplicate, file.path,
+                          fmt::format("{} now has `{}` twice in one list, because {} had it already",
+                                      file.path, *key, branch)});
     }
   }
   return concerns;

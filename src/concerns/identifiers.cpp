@@ -98,6 +98,11 @@ std::vector<Identifier> identifiers_in(std::string_view line) {
   return identifiers;
 }
 
+bool imports_package(std::string_view text, const std::string& name) {
+  return contains(text, "\t\"" + name + "\"") || contains(text, "/" + name + "\"\n") ||
+         contains(text, "import \"" + name + "\"");
+}
+
 std::vector<Statement> statements_of(const std::vector<std::string_view>& lines) {
   static const Pattern import(
       R"(^\s*(?:from\s+\S+\s+c?import\b|#\s*(?:include|import)\b|)"

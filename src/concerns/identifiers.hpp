@@ -45,6 +45,9 @@ Identifier identifier_at(std::string_view text, std::string_view name);
 /// The names in a line, without numbers and the keywords of common languages.
 std::vector<Identifier> identifiers_in(std::string_view line);
 
+/// Whether Go code, with its strings, imports a package by a path that ends in `name`.
+bool imports_package(std::string_view text, const std::string& name);
+
 enum class Statement { import, signature, other };
 
 /// What each line is a part of. Imports and the heads of functions can take several lines.

@@ -39,6 +39,22 @@ size_t end_of_string(std::string_view text, size_t start, std::string_view quote
   return start;
 }
 
+/// Blanks the inside of a Python f-string, `text[from, to)`, but for the expression that opens each field.
+void blank_around_fields(std::string& text, size_t from, size_t to) {
+  bool in_field = false;
+  for (size_t at = from; at < to; ++at) {
+    if (!in_field && text.compare(at, 2, "{{") == 0)
+      text[at++] = ' ';
+    else if (text[at] == '{')
+      in_field = true;
+    else if (std::string_view("}!:\"'").find(text[at]) != std::string_view::npos)
+      in_field = false;
+    else if (in_field)
+      continue;
+    text[at] = ' ';
+  }
+}
+
 std::string blank_out(std::string text, Language language, bool strings_too) {
   if (language == Language::prose || language == Language::unknown) return text;
   const bool uses_hash =
@@ -69,6 +85,8 @@ std::string blank_out(std::string text, Language language, bool strings_too) {
       // Documentation and other long texts would be taken for lines of code.
       if (quote.size() == 3 || contains(rest.substr(0, end - at), "\n")) {
         blank(at, end);
+      } else if (end > at && strings_too && language == Language::python && at > 0 && text[at - 1] == 'f') {
+        blank_around_fields(text, at + 1, end - 1);
       } else if (end > at && strings_too) {
         blank(at + 1, end - 1);
       }

@@ -12,12 +12,6 @@ struct NewNames {
   std::vector<MissingName> lacked_by_file;
 };
 
-/// Go imports a package by a string that ends in its name.
-bool imports_package(std::string_view text, const std::string& name) {
-  return contains(text, "\t\"" + name + "\"") || contains(text, "/" + name + "\"\n") ||
-         contains(text, "import \"" + name + "\"");
-}
-
 /// Those of `names` that the source's file imports or keeps to itself, so that no other file can supply them.
 Strings supplied_by_file(const std::string& text, Language language, const NamePaths& names) {
   Strings supplied;
@@ -84,14 +78,6 @@ void read_new_names(const Picked& picked, const PickedFile& file, Language langu
     names.lacked_by_file.push_back({name, file.path, file.source_path});
 }
 
-/// A later commit of the backport may have taken the use away again.
-bool is_still_used(const Picked& picked, const MissingName& missing) {
-  const git::Oid tree = picked.objects.tree_of(picked.composition.head);
-  NamePaths unseen{{missing.name, ""}};
-  strike_names_in(picked.text(picked.objects.leaf(tree, missing.used_in)), unseen);
-  return unseen.empty();
-}
-
 }  // namespace
 
 std::vector<MissingName> check_missing_name(const Picked& picked) {
@@ -110,7 +96,6 @@ std::vector<MissingName> check_missing_name(const Picked& picked) {
     // Such a name can need both its definition and the line that imports it.
     append(missing, names.lacked_by_file);
   }
-  std::erase_if(missing, [&](const MissingName& one) { return !is_still_used(picked, one); });
   return missing;
 }
 

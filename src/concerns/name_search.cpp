@@ -54,13 +54,17 @@ void sort_by_nearness(std::vector<git::FileChange>& files, const std::string& pa
   });
 }
 
-/// A name that the target lacks can only be defined in a file that differs between the branches.
-std::vector<git::FileChange> files_to_search(const Picked& picked, Language language,
+/// `before` for the source's form of a file that differs between the branches, and `after` for the
+/// backport's.
+using Side = std::optional<git::Entry> git::FileChange::*;
+
+/// A name that one branch lacks can only be in a file that differs between the branches.
+std::vector<git::FileChange> files_to_search(const Picked& picked, Side side, Language language,
                                              const std::string& near) {
   std::vector<git::FileChange> files;
   std::copy_if(picked.differences().begin(), picked.differences().end(), std::back_inserter(files),
                [&](const auto& file) {
-                 return file.before && file.before->is_file() && language_of(file.path) == language;
+                 return (file.*side) && (file.*side)->is_file() && language_of(file.path) == language;
                });
   sort_by_nearness(files, near);
   files.resize(std::min(files.size(), most_files_read));
@@ -68,24 +72,55 @@ std::vector<git::FileChange> files_to_search(const Picked& picked, Language lang
   std::vector<git::FileChange> affordable;
   size_t fetched = 0;
   for (auto& file : files) {
-    if (picked.objects.has(file.before->id) || ++fetched <= most_files_fetched)
+    if (picked.objects.has((file.*side)->id) || ++fetched <= most_files_fetched)
       affordable.push_back(std::move(file));
   }
   picked.objects.prefetch(affordable);
   return affordable;
 }
 
-/// The whole target is read only for a name that is about to be reported, in case it has merely moved.
-void strike_names_on_target(const Picked& picked, Language language, NamePaths& names) {
+/// A whole branch is read only for a name that is about to be reported, in case it has merely moved.
+template <typename Strike>
+void strike_names_across(const Picked& picked, const std::map<std::string, git::Entry>& branch,
+                         Language language, NamePaths& names, const Strike& strike) {
   std::vector<git::FileChange> files;
-  for (const auto& [path, entry] : picked.target_files()) {
+  for (const auto& [path, entry] : branch) {
     if (entry.is_file() && language_of(path) == language) files.push_back({path, std::nullopt, entry});
   }
   sort_by_nearness(files, names.begin()->second);
   picked.objects.prefetch(files);
   for (const auto& file : files) {
     if (names.empty()) return;
-    strike_names_in_file(picked.text(file.after), language, names);
+    strike(file.path, picked.text(file.after));
+  }
+}
+
+/// What a C file declares `static` is of no use to any other file, unless it is a header.
+void strike_shared_names(const std::string& path, const std::string& text, Language language,
+                         NamePaths& names) {
+  static const Pattern compiled_alone(R"(\.(?:c|cc|cpp|cxx|cu)$)");
+  NamePaths kept;
+  for (const auto name : appearances(text, names)) {
+    const Identifier identifier = identifier_at(text, name);
+    if (identifier.before.starts_with("static ") && !contains(identifier.before, "(") &&
+        identifier.is_definition(language) && compiled_alone.matches(path))
+      kept.insert(*names.find(name));
+  }
+  strike_names_in_file(text, language, names);
+  names.merge(kept);
+}
+
+/// Removes the names that `text` defines, or has as parameters or variables.
+void strike_bound_names(const std::string& text, Language language, NamePaths& names) {
+  if (appearances(text, names).empty()) return;
+  const std::string code = without_comments_or_strings(text, language);
+  const auto lines = split_lines(code);
+  const auto statements = statements_of(lines);
+  for (size_t line = 0; line < lines.size(); ++line) {
+    for (const auto name : appearances(lines[line], names)) {
+      if (is_bound(identifier_at(lines[line], name), statements[line], language))
+        names.erase(std::string(name));
+    }
   }
 }
 
@@ -101,7 +136,7 @@ NamePaths defined_on_source_alone(const Picked& picked, Language language, NameP
   NamePaths defined;
   if (used.empty()) return defined;
   const git::Oid target = picked.objects.tree_of(picked.context.base);
-  for (const auto& file : files_to_search(picked, language, used.begin()->second)) {
+  for (const auto& file : files_to_search(picked, &git::FileChange::before, language, used.begin()->second)) {
     if (used.empty()) break;
     const Strings names = defined_in(picked.text(file.before), language, used);
     if (names.empty()) continue;
@@ -111,8 +146,36 @@ NamePaths defined_on_source_alone(const Picked& picked, Language language, NameP
     }
     strike_names_in_file(picked.text(picked.objects.leaf(target, file.path)), language, defined);
   }
-  if (!defined.empty()) strike_names_on_target(picked, language, defined);
+  if (defined.empty()) return defined;
+  strike_names_across(
+      picked, picked.target_files(), language, defined,
+      [&](const auto& path, const auto& text) { strike_shared_names(path, text, language, defined); });
   return defined;
+}
+
+NamePaths used_on_target_alone(const Picked& picked, Language language, NamePaths removed) {
+  NamePaths used;
+  if (removed.empty()) return used;
+  for (const auto& file :
+       files_to_search(picked, &git::FileChange::after, language, removed.begin()->second)) {
+    if (removed.empty()) break;
+    const std::string text = picked.text(file.after);
+    if (appearances(text, removed).empty()) continue;
+    const std::string code = without_comments_or_strings(text, language);
+    for (const auto name : appearances(code, removed)) {
+      used.emplace(name, file.path);
+      removed.erase(std::string(name));
+    }
+    strike_bound_names(text, language, used);
+    strike_names_in_file(picked.text(file.before), language, used);
+  }
+  if (used.empty()) return used;
+  strike_names_across(picked, picked.objects.files(picked.source_tree()), language, used,
+                      [&](const auto&, const auto& text) { strike_names_in_file(text, language, used); });
+  if (used.empty()) return used;
+  strike_names_across(picked, picked.objects.files(picked.objects.tree_of(picked.composition.head)), language,
+                      used, [&](const auto&, const auto& text) { strike_bound_names(text, language, used); });
+  return used;
 }
 
 }  // namespace backhaul::concerns

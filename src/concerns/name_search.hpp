@@ -15,6 +15,10 @@ using NamePaths = std::map<std::string, std::string, std::less<>>;
 /// the first.
 NamePaths defined_on_source_alone(const Picked& picked, Language language, NamePaths used);
 
+/// Of the names in `removed`, those that the backport's code in `language` uses and defines nowhere, and that
+/// the source is rid of, each with a file that uses it. The search starts near the first file of `removed`.
+NamePaths used_on_target_alone(const Picked& picked, Language language, NamePaths removed);
+
 /// Removes the names that are words of `code`.
 void strike_names_in(std::string_view code, NamePaths& names);
 

@@ -112,6 +112,8 @@ Outline::Outline(const std::string& text, Language language) {
     } else if (depth == 0 && is_program(language) && !content.empty()) {
       scope = define(scope, constant_name(content));
     }
+    // A label at the margin is still in its function.
+    if (depth == 0 && !structure && is_program(language) && content.ends_with(':')) scope = open.back().scope;
     const bool is_heading = language == Language::prose && content.starts_with('#');
     lines_.push_back({trim(raw_lines[line]), scope, textmerge::has_words(content) && !is_heading});
   }
@@ -120,6 +122,10 @@ Outline::Outline(const std::string& text, Language language) {
 int Outline::count(const Scope& scope) const {
   const auto found = scopes_.find(scope);
   return found == scopes_.end() ? 0 : found->second;
+}
+
+bool encloses(const Scope& outer, const Scope& inner) {
+  return outer.size() <= inner.size() && std::equal(outer.begin(), outer.end(), inner.begin());
 }
 
 std::string quote_scope(const Scope& scope) {

@@ -36,6 +36,9 @@ private:
   std::map<Scope, int> scopes_;
 };
 
+/// Whether `inner` is `outer`, or lies within it.
+bool encloses(const Scope& outer, const Scope& inner);
+
 /// As in `Device.read`, with its backticks.
 std::string quote_scope(const Scope& scope);
 

@@ -37,6 +37,8 @@ public:
   [[nodiscard]] std::string text(const std::optional<git::Entry>& entry) const;
   /// The files that differ between the source after the last commit (`before`) and the backport (`after`).
   [[nodiscard]] const std::vector<git::FileChange>& differences() const;
+  /// The tree of the last commit on the source.
+  [[nodiscard]] const git::Oid& source_tree() const { return source_tree_; }
   /// Every file of the target before the backport.
   [[nodiscard]] const std::map<std::string, git::Entry>& target_files() const;
 

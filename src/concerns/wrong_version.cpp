@@ -14,8 +14,12 @@ std::optional<Version> stated_version(const std::string& path, const std::string
   static const Pattern statement(
       R"((?im)^(?: {0,4}|\t)(?:(?:export|const|var|#define) +)*["']?_*version_*["']?(?:: str)? *[:= ] *["']?v?(\d+\.\d[\w.+-]*)|)"
       R"(^project\([^)]*\bVERSION +(\d+\.\d[\w.+-]*))");
+  // Elsewhere, a name such as `GO_VERSION` is more often that of a dependency.
+  static const Pattern version_module(R"((?i)(?:^|/)_*version_*\.\w+$)");
+  static const Pattern prefixed(R"((?im)^[\w #\t]*_version *[:= ] *["']v?(\d+\.\d[\w.+-]*))");
   if (version_file.matches(path)) return versions::parse_version(trim(text));
-  const auto found = statement.find_all(text);
+  auto found = statement.find_all(text);
+  if (found.empty() && version_module.matches(path)) found = prefixed.find_all(text);
   // A lock file states many.
   if (found.size() != 1) return std::nullopt;
   return versions::parse_version(found[0][found[0][1].empty() ? 2 : 1]);

@@ -180,6 +180,43 @@ def test_a_merge_driver_that_keeps_the_targets_file(repo, pick, driver, rest, st
     assert (result["status"], concerns(result)) == (status, [("dropped", "a.txt")] if dropped else [])
 
 
+@pytest.mark.parametrize(("edited", "doubled"), [(3, True), (20, False)])
+def test_a_union_merge_that_keeps_two_forms_of_a_line(repo, pick, edited, doubled):
+    own = text({edited: "own"})
+    history(repo, {".gitattributes": "a.txt merge=union\n", "a.txt": text()}, on_target={"a.txt": own})
+
+    result = pick(repo.commit("main", {"a.txt": text({3: "fixed"})}))
+
+    assert concerns(result) == ([("duplicate", "a.txt")] if doubled else [])
+
+
+def test_an_argument_that_is_now_given_twice(repo, pick):
+    call = "run(\n%s    first=1,\n    second=2,\n%s)\n"
+    history(repo, {"a.py": call % ("", "")}, on_target={"a.py": call % ("    limit=5,\n", "")})
+
+    result = pick(repo.commit("main", {"a.py": call % ("", "    limit=9,\n")}))
+
+    assert detail(result) == "a.py now has `limit` twice in one list, because 1.x had it already"
+
+
+@pytest.mark.parametrize(("own", "clashes"), [("0002_own.py", True), ("0003_own.py", False)])
+def test_a_migration_whose_number_the_target_has_used(repo, pick, own, clashes):
+    history(repo, {"migrations/0001_start.py": "a = 1\n"}, on_target={f"migrations/{own}": "b = 2\n"})
+
+    result = pick(repo.commit("main", {"migrations/0002_fix.py": "c = 3\n"}))
+
+    assert concerns(result) == ([("duplicate", "migrations/0002_fix.py")] if clashes else [])
+
+
+@pytest.mark.parametrize(("path", "strays"), [("version.h", True), ("tools.h", False)])
+def test_a_version_under_the_projects_name(repo, pick, path, strays):
+    history(repo, {path: '#define WIDGET_VERSION "1.4.0"\n'})
+
+    result = pick(repo.commit("main", {path: '#define WIDGET_VERSION "2.0.0"\n'}))
+
+    assert concerns(result) == ([("wrong-version", path)] if strays else [])
+
+
 @pytest.mark.parametrize("declared", [True, False])
 @pytest.mark.parametrize(("version", "strays"), [("2.0.0.dev0", True), ("1.5.0", False)])
 def test_a_version_that_leaves_the_branchs_line(repo, pick, declared, version, strays):

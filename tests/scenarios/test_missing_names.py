@@ -86,6 +86,99 @@ def test_names_that_are_not_missing(backhaul, repo, on_target, line):
     assert pick(backhaul, repo, repo.commit("main", {"main.c": MAIN_C % line}))["concerns"] == []
 
 
+STEPS = "    one();\n    two();\n    three();\n"
+IN_C = "int other(int size)\n{\nout:\n    return size;\n}\n\nint f(%s)\n{\n" + STEPS + "%s" + STEPS + "%s}\n"
+IN_PY = (
+    "class A:\n    def __init__(self, size):\n        %s\n\n    def f(self%s):\n        one()\n        %s\n"
+)
+OTHERS = {
+    "other.py": "class B:\n    def f(self):\n        self.shut = 1\n",
+    "other.c": "static int clamp(void)\n{\n    return 1;\n}\n",
+}
+CLAMP = "int clamp(void)\n{\n    return 2;\n}\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "name", "forms"),
+    [
+        ("a.c", "size", [("void", "", ""), ("int size", "", ""), ("int size", "    use(size);\n", "")]),
+        ("a.c", "out", [("void", "", ""), ("void", "", "out:\n"), ("void", "    goto out;\n", "out:\n")]),
+        ("a.py", "size", [("pass", "", "pass"), ("pass", ", size", "pass"), ("pass", ", size", "g(size)")]),
+        ("a.py", "size", [("pass", "", "pass"), ("pass", ", size", "pass"), ("pass", ", size", 'f"{size}"')]),
+        ("a.py", "shut", [("pass", "", "0"), ("self.shut = 0", "", "0"), ("self.shut = 0", "", "self.shut")]),
+    ],
+    ids=["parameter in C", "label", "parameter in Python", "in an f-string", "attribute"],
+)
+def test_a_name_that_the_target_has_only_in_another_function(backhaul, repo, path, name, forms):
+    at_the_cut, brought, uses = ({path: (IN_C if path == "a.c" else IN_PY) % form} for form in forms)
+    start(repo, {**OTHERS, **at_the_cut})
+    earlier = repo.commit("main", brought)
+
+    result = pick(backhaul, repo, repo.commit("main", uses))
+
+    [concern] = result["concerns"]
+    assert concern["detail"].startswith(f"{path} now uses `{name}`")
+    assert needs(result) == [earlier]
+
+
+@pytest.mark.parametrize(
+    ("on_target", "brought", "uses"),
+    [
+        (OTHERS, {"util.c": CLAMP}, {"main.c": MAIN_C % "    clamp();\n"}),
+        (
+            {"app/old.py": "def clamp():\n    pass\n"},
+            {"app/util.py": "def clamp():\n    pass\n"},
+            {"main.py": MAIN_PY % ("from app.util import (\n    clamp,\n)\n", "")},
+        ),
+    ],
+    ids=["static", "another module"],
+)
+def test_a_name_that_the_target_has_out_of_reach(backhaul, repo, on_target, brought, uses):
+    start(repo, {**AT_THE_CUT, "app/util.py": "\n"})
+    repo.commit("rel", on_target)
+    earlier = repo.commit("main", brought)
+
+    result = pick(backhaul, repo, repo.commit("main", uses))
+
+    [concern] = result["concerns"]
+    assert f"`clamp`, which main has in {next(iter(brought))}" in concern["detail"]
+    assert needs(result) == [earlier]
+
+
+CALLS_CLAMP = {"main.c": MAIN_C % "    clamp();\n"}
+
+
+@pytest.mark.parametrize(
+    ("on_target", "removal", "said"),
+    [
+        (CALLS_CLAMP, {"util.c": None}, "`clamp` from util.c, but main.c still uses it"),
+        (CALLS_CLAMP, {"util.c": CLAMP.replace("clamp", "limit")}, "`clamp` from util.c, but main.c still"),
+        (CALLS_CLAMP, {"util.c": None, "moved.c": CLAMP + "\n" * 99}, None),
+        ({**CALLS_CLAMP, "own.c": CLAMP}, {"util.c": None}, None),
+        ({}, {"util.c": None}, None),
+        (
+            {"main.py": MAIN_PY % ("", "    sys.exit()\n")},
+            {"main.py": (MAIN_PY % ("", "")).replace("import sys\n", "")},
+            "the import of `sys`, which main.py still uses",
+        ),
+        (
+            {"main.go": MAIN_GO % ("", "\tos.Exit(1)\n")},
+            {"main.go": (MAIN_GO % ("", "")).replace('\t"os"\n', "")},
+            "the import of `os`, which main.go still uses",
+        ),
+    ],
+    ids=["removed", "renamed", "moved", "its own", "unused", "import", "go import"],
+)
+def test_a_change_that_removes_what_the_target_uses(backhaul, repo, on_target, removal, said):
+    start(repo, {**AT_THE_CUT, "util.c": CLAMP})
+    repo.commit("rel", on_target)
+
+    result = pick(backhaul, repo, repo.commit("main", removal))
+
+    assert result["status"] == "clean"
+    assert [said in each["detail"] for each in result["concerns"]] == ([True] if said else [])
+
+
 def test_prerequisites_bring_their_own(backhaul, repo):
     start(repo, {**AT_THE_CUT, "a.txt": "1\n"})
     limit = repo.commit("main", {"limit.h": "#define LIMIT 9\n"})

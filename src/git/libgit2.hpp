@@ -50,10 +50,10 @@ inline void start_libgit2() {
     git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);
     // A folder that is too large to be cached would be read again for each file in it.
     git_libgit2_opts(GIT_OPT_SET_CACHE_OBJECT_LIMIT, GIT_OBJECT_TREE, size_t{16} << 20U);
-    git_libgit2_opts(GIT_OPT_SET_CACHE_MAX_SIZE, ssize_t{32} << 20U);
+    git_libgit2_opts(GIT_OPT_SET_CACHE_MAX_SIZE, ssize_t{12} << 20U);
     // Mapped parts of packs count as memory in use, and a long history touches most of a pack.
     git_libgit2_opts(GIT_OPT_SET_MWINDOW_SIZE, size_t{4} << 20U);
-    git_libgit2_opts(GIT_OPT_SET_MWINDOW_MAPPED_LIMIT, size_t{64} << 20U);
+    git_libgit2_opts(GIT_OPT_SET_MWINDOW_MAPPED_LIMIT, size_t{32} << 20U);
     return code;
   }();
   check(started, "start libgit2");

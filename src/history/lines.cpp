@@ -1,9 +1,11 @@
 #include "history/lines.hpp"
 
+#include <numeric>
 #include <unordered_map>
 #include <unordered_set>
 
 #include "git/line_diff.hpp"
+#include "util/interrupt.hpp"
 #include "util/text.hpp"
 
 namespace backhaul::history {
@@ -137,9 +139,11 @@ Lines lines_changed(Hash file, std::string_view before, std::string_view after,
   const auto differing = differing_lines({before, after});
   const auto collect = [&](bool exactly) {
     Lines lines;
+    lines.reserve(differing[0].size() + differing[1].size());
     for (const bool added : {false, true}) {
       const std::string_view text = added ? after : before;
       for (const auto whole : differing[added ? 1 : 0]) {
+        throw_if_interrupted();
         const std::string_view line = trim(whole);
         const auto matches = [&](const Pattern& pattern) { return pattern.matches(whole); };
         if (line.empty() || std::any_of(ignored.begin(), ignored.end(), matches)) continue;
@@ -151,7 +155,8 @@ Lines lines_changed(Hash file, std::string_view before, std::string_view after,
     sort_by_key(lines);
     return lines;
   };
-  Lines net = without_moved(collect(false));
+  Lines net = collect(false);
+  if (!differing[0].empty() && !differing[1].empty()) net = without_moved(net);
   // The place of a line and its white space are then all that the change says.
   if (net.empty()) net = collect(true);
   return net;
@@ -204,12 +209,17 @@ void LineIndex::seal() {
     }
   }
   postings_.resize(kept);
+  constexpr size_t per_bucket = 4;
+  starts_.assign(kept / per_bucket + 2, 0);
+  for (const Posting& posting : postings_) ++starts_[bucket_of(posting.hash) + 1];
+  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
 }
 
 std::span<const LineIndex::Posting> LineIndex::find(Hash hash) const {
-  const auto [first, last] =
-      std::equal_range(postings_.data(), postings_.data() + postings_.size(), Posting{.hash = hash},
-                       [](const Posting& a, const Posting& b) { return a.hash < b.hash; });
+  const size_t bucket = bucket_of(hash);
+  const auto [first, last] = std::equal_range(
+      postings_.data() + starts_[bucket], postings_.data() + starts_[bucket + 1], Posting{.hash = hash},
+      [](const Posting& a, const Posting& b) { return a.hash < b.hash; });
   return {first, last};
 }
 

@@ -60,6 +60,7 @@ public:
     uint32_t count;
   };
 
+  void reserve(size_t count) { postings_.reserve(count); }
   void add(Hash hash, size_t change) { postings_.push_back({hash, static_cast<uint32_t>(change), 1}); }
   /// Call it once, between the last `add` and the first `find`.
   void seal();
@@ -67,7 +68,11 @@ public:
   [[nodiscard]] std::span<const Posting> find(Hash hash) const;
 
 private:
+  /// Hashes are spread evenly, so equal ranges of them make buckets of a few postings each.
+  [[nodiscard]] size_t bucket_of(Hash hash) const { return ((hash >> 32U) * (starts_.size() - 1)) >> 32U; }
+
   std::vector<Posting> postings_;
+  std::vector<uint32_t> starts_;  ///< Of each bucket in `postings_`, and then their end.
 };
 
 }  // namespace backhaul::history

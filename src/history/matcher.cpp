@@ -39,6 +39,14 @@ bool lacks_mode(const FileEdit& edit, const Tip& branch, const Tip& source) {
   return there && there->mode != edit.after->mode && on_source && on_source->mode == edit.after->mode;
 }
 
+size_t count_lines(const std::vector<Landing>& landings) {
+  size_t count = 0;
+  for (const auto& landing : landings) {
+    for (const auto& edit : landing.edits) count += edit.lines.size();
+  }
+  return count;
+}
+
 void index_keys(LineIndex& index, const Landing& landing, size_t number) {
   for (const auto& edit : landing.edits) {
     for (const auto& line : edit.lines) index.add(line.key, number);
@@ -56,6 +64,9 @@ Matcher::Matcher(const Comparison& comparison, Divergence& divergence,
       source_tip_(comparison.repo.objects(), divergence, divergence.source.tip),
       branch_tip_(comparison.repo.objects(), divergence, divergence.branch.tip),
       claims_(source_.size()) {
+  source_keys_.reserve(count_lines(source_));
+  branch_keys_.reserve(count_lines(branch_));
+  branch_places_.reserve(2 * count_lines(branch_));
   for (size_t at = 0; at < source_.size(); ++at) {
     // A change that was reverted and landed again would otherwise have no line of its own.
     const bool stands = !source_[at].reverted_by;

@@ -35,7 +35,7 @@ std::optional<std::string> Tip::text_of(const std::optional<git::Entry>& entry) 
 const Lines* Tip::lines_of(const FileEdit& edit) {
   auto cached = lines_.find(edit.path);
   if (cached == lines_.end()) {
-    constexpr size_t most_cached = 500000;
+    constexpr size_t most_cached = 200000;
     if (cached_lines_ > most_cached) {
       lines_.clear();
       cached_lines_ = 0;

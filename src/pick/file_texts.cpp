@@ -12,7 +12,7 @@ std::optional<std::string> read_text(const git::Objects& objects, const std::opt
   if (!entry || !entry->is_file()) return std::nullopt;
   std::string text = objects.blob(entry->id);
   if (text.size() > most_bytes || git::is_binary(text) ||
-      std::count(text.begin(), text.end(), '\n') > most_lines)
+      (std::ssize(text) > most_lines && std::count(text.begin(), text.end(), '\n') > most_lines))
     return std::nullopt;
   return text;
 }

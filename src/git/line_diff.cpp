@@ -1,6 +1,7 @@
 #include "git/line_diff.hpp"
 
 #include "git/libgit2.hpp"
+#include "util/interrupt.hpp"
 #include "util/text.hpp"
 
 namespace backhaul::git {
@@ -30,6 +31,7 @@ bool is_binary(std::string_view content) {
 }
 
 std::vector<Hunk> diff_lines(std::string_view before, std::string_view after) {
+  throw_if_interrupted();
   start_libgit2();
   git_diff_options options;
   check(git_diff_options_init(&options, GIT_DIFF_OPTIONS_VERSION), "compare two files");

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "textmerge/lines.hpp"
+#include "util/interrupt.hpp"
 
 namespace backhaul::textmerge {
 namespace {
@@ -40,6 +41,7 @@ public:
   Hunks run() {
     Hunks pending{differing_};
     while (!pending.empty()) {
+      throw_if_interrupted();
       const Hunk part = without_equal_ends(pending.back(), from_, to_);
       pending.pop_back();
       if (part.from.empty() || part.to.empty() || budget_ <= 0) {

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -66,7 +67,7 @@ void kill_descendants() {
   }
 }
 
-/// Waits for the child, or for a second after passing on SIGTERM, and gives its exit code.
+/// Waits for the child, or for 0.7 seconds after passing on SIGTERM, and gives its exit code.
 int await_child(pid_t child, const sigset_t& signals) {
   while (true) {
     int status = 0;
@@ -77,7 +78,8 @@ int await_child(pid_t child, const sigset_t& signals) {
     if (signal == SIGALRM) return 128 + SIGKILL;
     if (signal == SIGTERM) {
       kill(-child, SIGTERM);
-      alarm(1);
+      const itimerval grace{.it_value = {.tv_usec = 700'000}};
+      setitimer(ITIMER_REAL, &grace, nullptr);
     }
   }
 }

@@ -8,6 +8,11 @@
 namespace backhaul::git {
 namespace {
 
+bool ran_out_of_memory(const Exit& exit) {
+  static const Pattern words("(?m)^fatal: (?:Out of memory|.*: Cannot allocate memory$)");
+  return words.matches(exit.err);
+}
+
 /// Finds the repository with `git rev-parse`. Under safe.bareRepository=explicit, git refuses every bare
 /// repository that it finds by itself, for fear of one that a project has committed among its files. Only
 /// those stay refused here: running backhaul in a bare clone is as explicit as `--git-dir`.
@@ -124,7 +129,10 @@ Exit Repository::attempt(const Call& call) const {
   command.environment.insert(environment_.begin(), environment_.end());
   if (!call.work_tree.empty()) command.environment["GIT_WORK_TREE"] = call.work_tree;
   progress_.detail(join(command.argv, " "));
-  return run_process(command);
+  Exit exit = run_process(command);
+  // A caller may take a failure for an answer, such as that a file is missing.
+  if (!exit.ok() && ran_out_of_memory(exit)) throw std::bad_alloc();
+  return exit;
 }
 
 std::string Repository::run(const Call& call) const {

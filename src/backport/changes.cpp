@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "git/merge.hpp"
 #include "git/range.hpp"
 #include "history/records.hpp"
 #include "pick/landed.hpp"
@@ -18,6 +19,23 @@ Strings likely_targets(const PullRequest& pull, Strings named) {
   }
   std::erase_if(named, [](const std::string& name) { return !git::is_branch_name(name); });
   return named;
+}
+
+/// Has a partial clone get, in one request, the files that picking the pull requests will most likely read.
+void prefetch_files(git::Clone& clone, const std::vector<PullRequest>& pulls, const Strings& targets) {
+  const git::Objects& objects = clone.objects();
+  git::Oids blobs;
+  for (const auto& pull : pulls) {
+    if (!pull.merged) continue;
+    const git::Commit last = objects.commit(git::Oid(pull.merge_commit));
+    if (last.parents.empty() || !objects.has(last.parents[0])) continue;
+    for (const auto& target : targets) {
+      if (const auto tip = clone.origin().tip(target))
+        append(blobs,
+               git::blobs_to_merge(objects, {objects.parent_tree(last), objects.tree_of(*tip), last.tree}));
+    }
+  }
+  objects.prefetch(blobs);
 }
 
 }  // namespace
@@ -86,11 +104,11 @@ void ChangeReader::look_ahead(const PullRequest& pull, const Strings& targets) {
   if (clone_.repo().is_shallow())
     clone_.origin().fetch_ahead(git::Oid(pull.merge_commit), likely, pick::landing_depth(pull));
   // An event's copy of a pull request has no number, and is good only for the fetch.
-  if (pull.number != 0) ask_forge_ahead({pull}, likely, false);
+  if (pull.number != 0) ask_forge_ahead({pull}, likely);
 }
 
-void ChangeReader::ask_forge_ahead(const std::vector<PullRequest>& pulls, const Strings& targets,
-                                   bool about_signatures) {
+void ChangeReader::ask_forge_ahead(const std::vector<PullRequest>& pulls, const Strings& targets) {
+  const bool about_signatures = !clone_.repo().config_flag("commit.gpgsign");
   // The forge keeps the answers. A failure is met again by whoever needs one.
   asking_ = std::async(std::launch::async, [forge = forge_, pulls, targets, about_signatures] {
     for (const auto& pull : pulls) forge->files_of(pull.number);
@@ -123,13 +141,14 @@ Changes ChangeReader::landed(const std::vector<PullRequest>& pulls, const String
   }
   Strings present = targets;
   std::erase_if(present, [&](const std::string& target) { return !origin.tip(target); });
-  ask_forge_ahead(pulls, present, !clone_.repo().config_flag("commit.gpgsign"));
+  ask_forge_ahead(pulls, present);
   // The default branch's tip comes along, since it holds the policy.
   present.push_back(origin.default_branch());
   for (const auto& branch : present) {
     if (const auto tip = origin.tip(branch); tip && !clone_.objects().has(*tip)) wanted.push_back(*tip);
   }
   origin.fetch(wanted, depth);
+  if (clone_.repo().promisor()) prefetch_files(clone_, pulls, targets);
   asking_.get();
   Changes changes;
   for (const auto& pull : pulls) {

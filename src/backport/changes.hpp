@@ -43,7 +43,7 @@ public:
 
 private:
   git::Oid commit_named(const std::string& revision);
-  void ask_forge_ahead(const std::vector<PullRequest>& pulls, const Strings& targets, bool about_signatures);
+  void ask_forge_ahead(const std::vector<PullRequest>& pulls, const Strings& targets);
 
   git::Clone& clone_;
   forge::Forge* forge_;

@@ -5,6 +5,8 @@ namespace {
 
 constexpr std::string_view attributes_file = ".gitattributes";
 
+}  // namespace
+
 std::map<std::string, Entry> attribute_files(const Objects& objects, const Oid& tree, const Strings& paths) {
   std::set<std::string> folders{""};
   for (const auto& path : paths) {
@@ -18,8 +20,6 @@ std::map<std::string, Entry> attribute_files(const Objects& objects, const Oid& 
   }
   return files;
 }
-
-}  // namespace
 
 Attributes::Attributes(const Repository& repo, const Oid& tree, const Strings& paths, bool everywhere)
     : repo_(repo) {

@@ -6,6 +6,9 @@
 
 namespace backhaul::git {
 
+/// The `.gitattributes` files of `tree` that can apply to `paths`.
+std::map<std::string, Entry> attribute_files(const Objects& objects, const Oid& tree, const Strings& paths);
+
 /// A tree's `.gitattributes` files, alone in a scratch folder. git reads attributes from the working
 /// tree it runs in, so running it here gives it that tree's and not the user's, in every version.
 class Attributes {

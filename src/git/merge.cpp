@@ -123,23 +123,33 @@ void audit_merge(const Objects& objects, const Attributes& attributes, const std
 
 }  // namespace
 
+Oids blobs_to_merge(const Objects& objects, const Sides& sides) {
+  Oids blobs;
+  Strings paths;
+  const auto add = [&](const std::optional<Entry>& entry) {
+    if (entry && entry->is_blob()) blobs.push_back(entry->id);
+  };
+  for (const auto& change : objects.diff(sides.base, sides.source)) {
+    paths.push_back(change.path);
+    for (const auto& side : {change.before, objects.leaf(sides.target, change.path), change.after}) add(side);
+  }
+  for (const auto& file : attribute_files(objects, sides.target, paths)) add(file.second);
+  return blobs;
+}
+
 Merge merge_trees(const Repository& repo, const Sides& sides, DirectoryRenames renames) {
   if (sides.base == sides.source) return {sides.target};
   Objects& objects = repo.objects();
   std::vector<Conflict> files;
   Strings paths;
-  Oids blobs;
   bool maybe_renamed = false;
   for (const auto& change : objects.diff(sides.base, sides.source)) {
     const auto ours = objects.leaf(sides.target, change.path);
     files.push_back({change.path, {}, change.before, ours, change.after});
     paths.push_back(change.path);
     maybe_renamed = maybe_renamed || (change.before && !ours);
-    for (const auto& side : {change.before, ours, change.after}) {
-      if (side && side->is_blob()) blobs.push_back(side->id);
-    }
   }
-  objects.prefetch(blobs);
+  if (repo.promisor()) objects.prefetch(blobs_to_merge(objects, sides));
   const Attributes attributes(repo, sides.target, paths, maybe_renamed);
 
   // git 2.39 has no --merge-base, so the three trees get a history of their own.

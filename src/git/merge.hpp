@@ -78,6 +78,9 @@ enum class DirectoryRenames {
   follow,
 };
 
+/// The files that a merge of these trees reads, unless it has to follow renames.
+Oids blobs_to_merge(const Objects& objects, const Sides& sides);
+
 /// The merge that `git cherry-pick` would make with the target checked out, without a checkout.
 Merge merge_trees(const Repository& repo, const Sides& sides,
                   DirectoryRenames renames = DirectoryRenames::conflict);

@@ -11,6 +11,7 @@
 #include "textmerge/shared_values.hpp"
 #include "textmerge/word_merge.hpp"
 #include "textmerge/words.hpp"
+#include "util/interrupt.hpp"
 
 namespace backhaul::textmerge {
 namespace {
@@ -184,6 +185,7 @@ Doubt find_doubt(const Draft& draft, bool other_conflicts) {
   }
   for (const auto check :
        {check_duplicates, check_placement, unbalanced_brackets, returning_line, check_shared_values}) {
+    throw_if_interrupted();
     if (auto doubt = check(draft)) return doubt;
   }
   return std::nullopt;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "textmerge/lines.hpp"
+#include "util/interrupt.hpp"
 
 namespace backhaul::textmerge {
 namespace {
@@ -61,6 +62,7 @@ std::string_view defined_name(std::string_view line) {
 }
 
 Pieces split_words(std::string_view text) {
+  throw_if_interrupted();
   Pieces words;
   while (!text.empty()) {
     const size_t length = word_length(text);

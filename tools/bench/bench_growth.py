@@ -1,5 +1,6 @@
 """How the cost of one pick grows with its files, its commits, the path rules and the remote's other refs."""
 
+import json
 import signal
 import statistics
 import time
@@ -55,7 +56,8 @@ def by_rules(github: GitHub, user: Backhaul) -> float:
     none = cpu_of(user, project.path, [*made, *LOCAL])
     shapes = ["other{}/**", "**/name{}.c", "d0/*/{{a{0},b{0}}}.py", "d0/d1/g{}.py"]
     rules = [{"match": shapes[number % 4].format(number), "rule": "skip"} for number in range(5000)]
-    project.set_policy({"branches": {"rel": {"paths": rules}}})
+    # Indented, it would be larger than a policy may be.
+    project.set_policy(json.dumps({"schema": 1, "branches": {"rel": {"paths": rules}}}))
     many = cpu_of(user, project.path, [*made, *LOCAL])
     compare("1,000 files with no path rule and with 5,000", none, many)
     process = user.start(project.path, "pick", *made, *LOCAL)

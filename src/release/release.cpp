@@ -33,7 +33,7 @@ public:
   void run() {
     const Version version = choose_version();
     report_.version = version.text;
-    report_.latest = !version.is_pre_release() && !state_.is_surpassed(version);
+    report_.latest = target_ == policy_.source && !version.is_pre_release() && !state_.is_surpassed(version);
     const auto tagged = state_.tag_of(version);
     const std::string name = tagged ? tagged->name : state_.tag_name(version);
     const git::Oid commit = tagged ? tagged->commit : tip_;
@@ -310,13 +310,8 @@ report::ReleaseResult run_release(backport::Pipeline& pipeline, const ReleaseReq
   report::ReleaseResult report{
       backport::start(backport::plan_target(origin, pipeline.policy, {targets[0]})).result,
       request.component};
-  backport::fail_on_error(report.result, [&] {
-    if (pipeline.policy.branch(targets[0]).state == policy::State::retired) {
-      throw Error(ErrorKind::refused, "a retired branch is not released",
-                  "To release it once more, first set its `state` in the policy to `frozen`.");
-    }
-    if (report.result.can_proceed()) Releaser(pipeline, request, report).run();
-  });
+  if (report.result.can_proceed())
+    backport::fail_on_error(report.result, [&] { Releaser(pipeline, request, report).run(); });
   return report;
 }
 

@@ -143,7 +143,10 @@ def test_status_knows_of_an_exclusion_that_is_not_merged(backhaul, project):
 def test_a_retired_branch_is_not_released(backhaul, project):
     clone = start(project, POLICY.replace("active", "retired") + "components: {lib: {}}\n")
 
-    assert "retired" in backhaul(clone, "release", "lib", "1.0.1", "--to", "1.0.x", code=1).error["message"]
+    result = backhaul(clone, "release", "lib", "1.0.1", "--to", "1.0.x").result
+
+    assert (result["status"], result["warnings"]) == ("skipped", ["1.0.x is retired"])
+    assert project.releases == [] and project.git("tag", "--list", "*1.0.1") == ""
 
 
 def test_where_shows_whether_a_fix_of_a_branch_was_ported_forward(backhaul, project):

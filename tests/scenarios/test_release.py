@@ -151,7 +151,7 @@ def test_only_the_newest_final_version_of_the_source_is_latest(backhaul, project
     assert b"make_latest" not in github.sent("POST", "/releases$")[1].body  # GitHub has no latest draft.
 
 
-def test_a_project_that_tags_on_its_branches_has_a_latest_release(backhaul, project):
+def test_the_hint_for_a_new_line_names_its_first_version(backhaul, project):
     line(project, {"paths": ["lib"]})
     project.commit("main", {"lib/b": "b\n"})
     project.branch("2.1.x")
@@ -160,7 +160,7 @@ def test_a_project_that_tags_on_its_branches_has_a_latest_release(backhaul, proj
 
     backhaul(clone, "release", "lib", "2.1.0", "--to", "2.1.x", "--publish")
 
-    assert [release.make_latest for release in project.releases] == ["true"]
+    assert [release.make_latest for release in project.releases] == ["false"]
 
 
 def test_bump_says_which_version_it_proposes(backhaul, project):

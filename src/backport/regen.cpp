@@ -35,7 +35,7 @@ Backports plan_regen(git::Clone& clone, const policy::Policy& policy, const Opti
     return Proposal{
         .branch = "regen-" + branch.name,
         .title = fmt::format("Rerun codegen ({})", branch.name),
-        .description = fmt::format("Reruns the generators on {} with that branch's toolkit and settings.",
+        .description = fmt::format("Generates the files on {} again, with that branch's own settings.",
                                    report::md_code(branch.name)),
         .tree = clone.objects().tree_of(tip),
         .regenerate_all = true};

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "report/escape.hpp"
+#include "report/rule_meanings.hpp"
 
 namespace backhaul::report {
 namespace {
@@ -114,7 +115,9 @@ std::string md_repair(const Result& result) {
 }
 
 std::string md_resolution(const Resolution& resolution) {
-  std::string text = fmt::format("\n{}: **{}**{}\n", md_code(resolution.path), md_inert(resolution.name()),
+  const std::string meaning = meaning_of(resolution);
+  std::string text = fmt::format("\n{}: **{}**{}{}\n", md_code(resolution.path), md_inert(resolution.name()),
+                                 meaning.empty() ? "" : " (" + meaning + ")",
                                  resolution.detail.empty() ? "" : ", " + md_inert(resolution.detail));
   for (const auto& dropped : resolution.dropped) text += "\nLeft out:\n\n" + md_block(dropped, "diff", 1500);
   for (const auto& excerpt : resolution.excerpts) {
@@ -204,7 +207,7 @@ std::string markdown_details(const Result& result, size_t limit) {
   if (!result.steps.empty())
     text += md_steps(result.steps) + md_failures(result.steps) + md_output_without_fix(result.steps) + "\n";
   if (!any_with(result.steps, StepStatus::passed, StepKind::verify))
-    text += "This backport is untested: no verify step has passed.\n";
+    text += "This is untested: no verify step has passed.\n";
   Strings trees;
   for (const auto& step : result.steps) {
     if (!step.tree.empty()) add_once(trees, step.tree);
@@ -252,8 +255,9 @@ std::string markdown_outcome(const Result& result) {
                            : "");
     case Status::resolved:
       return fmt::format("Backport to {}: {}. {}\n", target, link.empty() ? "ready" : link,
-                         has_repair(result.resolutions) ? "An agent repaired it; please review it."
-                                                        : "Conflicts were settled; please review them.") +
+                         has_repair(result.resolutions)
+                             ? "An agent repaired it; please review it."
+                             : "It had conflicts that were settled; please review them.") +
              md_concerns(result.concerns);
     case Status::clean:
     case Status::open:

@@ -162,7 +162,9 @@ void examine_labels(git::Origin& origin, const policy::Policy& policy, forge::Fo
                                : forge::how_to_create_label(forge.site(), label)});
     }
     if (!known.empty()) {
-      findings.push_back({"labels", Health::ok, fmt::format("{} asks for {}", summarise(known), name)});
+      findings.push_back(
+          {"labels", Health::ok,
+           fmt::format("to ask for a backport to {}, add the label: {}", name, summarise(known))});
     } else if (branch.labels.empty() && branch.state == policy::State::active) {
       findings.push_back(
           {"labels", Health::warning, "no label asks for " + name, how_to_ask(policy, forge, labels, name)});

@@ -56,6 +56,18 @@ def test_opens_a_pull_request_with_the_defaults(project, pick):
     assert "#2" in comment.body or "/pull/2" in comment.body
 
 
+def test_the_body_says_what_a_rule_did(project, backhaul):
+    project.commit("main", {"call.py": "f(a, 1)\n"})
+    project.branch("old")
+    project.commit("old", {"call.py": "f(b, 1)\n"})
+    fix = project.merged_pull({"call.py": "f(a, 2)\n"})
+
+    backhaul(project.clone(), "pick", fix.number, "--to", "old")
+
+    [backport] = project.open_pulls("old")
+    assert "`call.py`: **words** (the branches edit different words of one line)\n" in backport.body
+
+
 def test_text_output_gives_the_link(project, backhaul):
     project.merged_pull(FIX)
 

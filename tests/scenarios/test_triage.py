@@ -31,6 +31,7 @@ def test_pick_take_prerequisites_and_exclude(project, backhaul, clone):
     shown = at_a_terminal(backhaul, clone, "triage", typed="what\nd\np\nw\ne\nnot for this line\n")
 
     assert offered(shown) == [1, 3, 4] and "+fixed" in shown
+    assert shown.count("it is not built or tested yet") == 1
     first, second = project.open_pulls("rel")
     assert project.read(first.head, "b.txt") == "fixed\n"
     assert project.read(second.head, "a.txt") == text({3: "newer"})

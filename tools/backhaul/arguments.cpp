@@ -99,7 +99,10 @@ const Command* parse_arguments(const Strings& arguments, Globals& globals,
         ->footer("Global options are in `backhaul --help`.\n\nExample:\n  " + command.example);
     for (const auto& option : command.options) declare(*sub, option);
   }
-  app.footer("`backhaul COMMAND --help` describes a command.\n\nExample:\n  " + commands.front().example);
+  app.footer(
+      "The policy is backhaul's configuration file, usually .github/backhaul.yml.\n"
+      "`backhaul COMMAND --help` describes a command.\n\nExample:\n  " +
+      commands.front().example);
   const auto chosen = [&]() -> const Command* {
     const auto found = std::find_if(commands.begin(), commands.end(),
                                     [&](const Command& command) { return app.got_subcommand(command.name); });

@@ -15,7 +15,7 @@ Command bump_command() {
   const auto flags = std::make_shared<Flags>();
   Command command{
       "bump",
-      "Change a component's version and its pins, or the toolkit pin",
+      "Change a component's version wherever it is written, or the CUDA Toolkit's",
       "backhaul bump cuda-bindings patch --to 12.9.x",
       {{"COMPONENT", "", "One of the policy's components, or ctk for the toolkit", &flags->component, true},
        {"VERSION", "", "patch, minor, major or a version", &flags->version, true},

@@ -68,8 +68,8 @@ std::vector<Option> ChangeFlags::for_change() {
 std::vector<Option> ChangeFlags::for_hand_off() {
   return {
       {"--hand-off", "DIR", "Write the work here for `verify` and `publish`, and publish nothing", &hand_off},
-      {"--stop-after", "STAGE", "When to write the hand-off: compose, or generate (the default)",
-       &stop_after}};
+      {"--stop-after", "STAGE",
+       "Write the hand-off after the pick (compose) or the generators (generate, the default)", &stop_after}};
 }
 
 backport::Options ChangeFlags::apply(Invocation& invocation) {

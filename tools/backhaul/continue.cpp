@@ -70,7 +70,7 @@ Command repair_command() {
           "Let the policy's repair command finish a paused backport",
           "backhaul repair backport-1123-to-12.9.x",
           {{"BRANCH", "", "Its branch, target or pull request, if several are paused", &flags->name},
-           {"--local", "", "Reach no remote or forge; the result stays on a local branch", &flags->local},
+           {"--local", "", "Use no network; the result stays on a local branch", &flags->local},
            {"--dry-run", "", "Do the work, but publish nothing and stay paused", &flags->dry_run},
            allow_api_removal_flag(flags->allow_api_removal)},
           [flags](Invocation& invocation) { return run_continue(invocation, *flags); }};

@@ -118,18 +118,18 @@ Command pick_command() {
   append(command.options, flags->for_change());
   append(
       command.options,
-      {{"--pending", "", "Backport every labelled pull request that is still owed, oldest first",
+      {{"--pending", "", "Backport every labelled pull request that the branch lacks, oldest first",
         &flags->pending},
        {"--roll-up", "", "With --pending: one pull request for each target, with all that applies and passes",
         &flags->roll_up},
-       {"--with-prerequisites", "", "On a conflict, also backport the earlier changes that it needs",
+       {"--with-prerequisites", "", "Also backport the earlier changes that it needs",
         &flags->with_prerequisites},
-       {"--no-prerequisites", "", "On a conflict, do not look for them", &flags->no_prerequisites},
-       {"--no-infer", "", "Settle no conflict by inference", &flags->no_infer},
+       {"--no-prerequisites", "", "Do not look for earlier changes that it needs", &flags->no_prerequisites},
+       {"--no-infer", "", "Do not settle conflicts with backhaul's built-in merge rules", &flags->no_infer},
        {"--no-repair", "", "Do not run the policy's repair command", &flags->no_repair},
        {"--pause", "", "On a conflict, pause in a worktree even with --json or in CI", &flags->pause},
        {"--no-pause", "", "On a conflict, only report it", &flags->no_pause},
-       {"--refresh", "", "Rebuild its open backport if the target moved and no person has touched it",
+       {"--refresh", "", "Rebuild the open backport if the target has moved, unless a person changed it",
         &flags->options.refresh}});
   append(command.options, flags->for_hand_off());
   return command;

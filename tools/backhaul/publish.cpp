@@ -53,13 +53,13 @@ Command publish_command() {
   const auto flags = std::make_shared<PublishFlags>();
   return {
       "publish",
-      "Open the pull request of a backport that was made with --local, or those of a hand-off",
-      "backhaul publish --hand-off work --results results",
+      "Open pull requests for backports that were made with --local or --hand-off",
+      "backhaul publish backport-1123-to-12.9.x",
       {{"BRANCH", "", "The branches that `pick --local` made", &flags->branches},
-       {"--hand-off", "DIR", "The hand-off to check and publish", &flags->hand_off},
+       {"--hand-off", "DIR", "Check and publish the folder that `pick --hand-off` wrote", &flags->hand_off},
        {"--results", "PATH", "A file from `verify --result`, or a folder of them; may be repeated",
         &flags->results},
-       {"--dry-run", "", "Check it, but move no ref and write nothing to the forge", &flags->dry_run},
+       {"--dry-run", "", "Check it, but change no branch and publish nothing", &flags->dry_run},
        {"--local", "", "With --hand-off: use no network; the result stays on a local branch", &flags->local}},
       [flags](Invocation& invocation) {
         const bool is_hand_off = flags->branches.empty() && !flags->hand_off.empty();

@@ -45,7 +45,9 @@ public:
     release::note_open_exclusions(clone, invocation_.policy(), invocation_.forge(), status);
     auto decisions = backlog::decisions_for(clone, status, unlabelled);
     std::erase_if(decisions, [&](const backlog::Decision& one) { return is_paused(one.change); });
-    if (decisions.empty()) console_.note(fmt::format("nothing is left to decide for {}", branch_));
+    console_.note(decisions.empty()
+                      ? fmt::format("nothing is left to decide for {}", branch_)
+                      : "each preview shows only whether the change applies; it is not built or tested yet");
     for (size_t at = 0; at < decisions.size(); ++at) {
       const backlog::Decision& one = decisions[at];
       if (was_taken(one.change)) continue;
@@ -217,7 +219,7 @@ Command triage_command() {
   const auto flags = std::make_shared<TriageFlags>();
   return {
       "triage",
-      "Go through what a branch is owed, and pick, settle, repair, skip or exclude each change",
+      "Go through the changes that a branch still needs, and decide on each",
       "backhaul triage 12.9.x",
       {{"BRANCH", "", "The branch, or a pattern; every active one if there is none", &flags->branch},
        {"--unlabelled", "", "Also offer unlabelled changes that look like fixes to code that the branch has",

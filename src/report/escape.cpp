@@ -1,5 +1,7 @@
 #include "report/escape.hpp"
 
+#include <fmt/format.h>
+
 #include "util/pattern.hpp"
 #include "util/text.hpp"
 

@@ -1,12 +1,13 @@
 #include "backlog/triage.hpp"
 
+#include "util/branch_name.hpp"
 #include "util/pattern.hpp"
 
 namespace backhaul::backlog {
 namespace {
 
 fs::path put_off_file(const git::Repository& repo, const std::string& branch) {
-  return repo.common_dir() / "backhaul/triage" / replace_all(branch, "/", "~");
+  return repo.common_dir() / "backhaul/triage" / branch_as_file_name(branch);
 }
 
 bool looks_like_fix_for(const git::Objects& objects, const Change& change, const git::Oid& tip) {

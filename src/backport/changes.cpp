@@ -7,6 +7,7 @@
 #include "history/records.hpp"
 #include "pick/landed.hpp"
 #include "pick/landing_order.hpp"
+#include "util/branch_name.hpp"
 
 namespace backhaul::backport {
 namespace {
@@ -17,7 +18,7 @@ Strings likely_targets(const PullRequest& pull, Strings named) {
   for (const auto& label : named.empty() ? pull.labels : Strings()) {
     if (const auto found = wording.find(label)) named.emplace_back((*found)[1]);
   }
-  std::erase_if(named, [](const std::string& name) { return !git::is_branch_name(name); });
+  std::erase_if(named, [](const std::string& name) { return !is_branch_name(name); });
   return named;
 }
 
@@ -196,8 +197,7 @@ Changes ChangeReader::named_commits(const std::string& revision) {
   if (dots != std::string::npos) {
     const git::Oid start = commit_named(revision.substr(0, dots));
     clone_.origin().connect({start, commits[0]});
-    commits = clone_.repo().run_for_ids(
-        {{"rev-list", "--first-parent", "--reverse", commits[0].hex(), "^" + start.hex()}});
+    commits = git::first_parent_range(clone_.repo(), start, commits[0]);
     if (commits.empty())
       throw Error(ErrorKind::usage, fmt::format("the range {} is empty", revision),
                   "Put the older commit first.");

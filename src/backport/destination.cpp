@@ -12,7 +12,7 @@ std::string fork_of(git::Clone& clone, const policy::Policy& policy) {
 }
 
 bool is_remote(git::Clone& clone, const std::string& name) {
-  return name == clone.fork() || clone.repo().config().contains(fmt::format("remote.{}.url", name));
+  return name == clone.fork() || clone.repo().remote_url(name);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "backport/prove.hpp"
 #include "repair/apply.hpp"
 #include "steps/generate.hpp"
+#include "steps/not_run.hpp"
 #include "steps/resolver.hpp"
 
 namespace backhaul::backport {
@@ -93,7 +94,7 @@ StepResult HandedSteps::verified_by_repair(const policy::Step& step, const git::
         result.status != StepStatus::deferred && tree == work_.tree)
       return result;
   }
-  return deferred_step(step, repair_not_sent);
+  return steps::deferred(step, repair_not_sent);
 }
 
 /// The tree and the steps of the job that generated: the one that wrote the hand-off, or else the runners,
@@ -181,7 +182,7 @@ StepResults HandedSteps::verify(const git::Oid& /*base*/, const git::Oid& head) 
   StepResults results;
   for (const auto& step : branch_.steps.verify) {
     if (step.run.empty()) {
-      results.push_back(step_for_forge(step));
+      results.push_back(steps::deferred_to_ci(step));
       continue;
     }
     if (is_withheld_) {
@@ -198,10 +199,10 @@ StepResults HandedSteps::verify(const git::Oid& /*base*/, const git::Oid& head) 
       }
     }
     if (branch_.matrix.empty() && reported.empty() && !is_withheld_)
-      results.push_back(deferred_step(step, "no result came"));
+      results.push_back(steps::deferred(step, "no result came"));
     for (const auto& entry : branch_.matrix) {
       if (has(reported, entry.name)) continue;
-      results.push_back(deferred_step(step, is_withheld_ ? repair_not_sent : "no result came"));
+      results.push_back(steps::deferred(step, is_withheld_ ? repair_not_sent : "no result came"));
       results.back().entry = entry.name;
     }
   }

@@ -9,7 +9,7 @@ namespace backhaul::backport {
 /// Takes the results of the policy's commands from a hand-off, and runs none.
 ///
 /// The job that wrote it ran the repository's commands, so it is not believed. It supplies only the content
-/// of files that a generator, a formatter , the resolver or the repair command may write, and a verify step's
+/// of files that a generator, a formatter, the resolver or the repair command may write, and a verify step's
 /// result counts only for the very tree that is published.
 class HandedSteps : public StepSource {
 public:

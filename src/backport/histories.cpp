@@ -37,8 +37,7 @@ history::Trial try_pick(git::Clone& clone, const policy::Policy& policy, const s
 
 std::string repository_of(git::Clone& clone, forge::Forge* forge) {
   if (forge != nullptr) return forge->site().repository;
-  const auto url = clone.repo().config().find("remote." + clone.origin().remote() + ".url");
-  return url == clone.repo().config().end() ? "" : forge::parse_remote_url(url->second).repository;
+  return forge::parse_remote_url(clone.repo().remote_url(clone.origin().remote()).value_or("")).repository;
 }
 
 }  // namespace

@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include "backport/stored.hpp"
+#include "util/branch_name.hpp"
 
 namespace backhaul::backport {
 namespace {
 
-/// A branch's name cannot hold `~`, so that stands for `/`.
 fs::path record_folder(const git::Repository& repo, const std::string& branch) {
-  return repo.common_dir() / "backhaul/local" / replace_all(branch, "/", "~");
+  return repo.common_dir() / "backhaul/local" / branch_as_file_name(branch);
 }
 
 }  // namespace
@@ -39,7 +39,7 @@ void save_local_backport(const git::Repository& repo, const policy::Policy& poli
 
 LocalBackport load_local_backport(const git::Repository& repo, const std::string& branch) {
   const fs::path folder = record_folder(repo, branch);
-  if (!git::is_branch_name(branch) || !fs::exists(folder / "proof.json") ||
+  if (!is_branch_name(branch) || !fs::exists(folder / "proof.json") ||
       !repo.resolve("refs/heads/" + branch)) {
     throw Error(ErrorKind::usage,
                 fmt::format("this clone has no backport '{}' that was made with --local", branch),

@@ -5,13 +5,6 @@
 namespace backhaul::backport {
 namespace {
 
-void add_names(Strings& names, const Strings& more) {
-  for (const auto& name : more) {
-    const auto is_same = [&](const std::string& other) { return equal_ignoring_case(other, name); };
-    if (!name.empty() && std::none_of(names.begin(), names.end(), is_same)) names.push_back(name);
-  }
-}
-
 /// All but the past reviewers, which take a request.
 forge::Metadata metadata_for(const policy::Policy& policy, const Changes& sources) {
   const policy::PullRequestOptions& options = policy.pull_request;
@@ -19,14 +12,14 @@ forge::Metadata metadata_for(const policy::Policy& policy, const Changes& source
   for (const auto& source : pulls_of(sources)) {
     for (const auto& label : source.labels) {
       if (options.copy_labels && options.copy_labels->matches(label) && policy.targets_of(label).empty())
-        add_names(metadata.labels, {label});
+        add_ignoring_case(metadata.labels, {label});
     }
-    if (options.copy_assignees) add_names(metadata.assignees, source.assignees);
-    if (options.assign_author) add_names(metadata.assignees, {source.author});
+    if (options.copy_assignees) add_ignoring_case(metadata.assignees, source.assignees);
+    if (options.assign_author) add_ignoring_case(metadata.assignees, {source.author});
     if (options.copy_reviewers || options.copy_past_reviewers)
-      add_names(metadata.reviewers, source.reviewers);
-    if (options.copy_reviewers) add_names(metadata.team_reviewers, source.team_reviewers);
-    if (options.request_author) add_names(metadata.reviewers, {source.author});
+      add_ignoring_case(metadata.reviewers, source.reviewers);
+    if (options.copy_reviewers) add_ignoring_case(metadata.team_reviewers, source.team_reviewers);
+    if (options.request_author) add_ignoring_case(metadata.reviewers, {source.author});
     // A milestone's number means nothing in another repository.
     if (options.copy_milestone && !metadata.milestone && policy.downstream_repo.empty())
       metadata.milestone = source.milestone;
@@ -61,8 +54,8 @@ Strings finish_pull(forge::Forge& forge, const policy::Policy& policy, const Cha
     if (marker->needs_metadata) {
       metadata = metadata_for(policy, sources);
       for (const auto& source : pulls_of(wanted.copy_past_reviewers ? sources : Changes()))
-        add_names(metadata.reviewers, forge.list_past_reviewers(source.number));
-      if (marker->needs_review) add_names(metadata.labels, {wanted.review_label});
+        add_ignoring_case(metadata.reviewers, forge.list_past_reviewers(source.number));
+      if (marker->needs_review) add_ignoring_case(metadata.labels, {wanted.review_label});
     }
     if (metadata.empty() && !marker->auto_merge) return;
     marker->needs_metadata = marker->auto_merge = false;

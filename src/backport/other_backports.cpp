@@ -5,6 +5,7 @@
 #include "backport/pause.hpp"
 #include "backport/paused_work.hpp"
 #include "backport/pulls.hpp"
+#include "git/range.hpp"
 #include "history/claims.hpp"
 #include "model/change.hpp"
 #include "pick/newer_backport.hpp"
@@ -91,9 +92,7 @@ void add_paused(const git::Repository& repo, const PauseFolder& folder, const Pl
 
 pick::OtherBackport as_other_backport(const git::Repository& repo, const std::string& target,
                                       const git::Oid& base, const git::Oid& head, std::string where) {
-  return {target,
-          repo.run_for_ids({{"rev-list", "--reverse", "--first-parent", head.hex(), "^" + base.hex()}}),
-          std::move(where)};
+  return {target, git::first_parent_range(repo, base, head), std::move(where)};
 }
 
 OtherBackports find_other_backports(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,

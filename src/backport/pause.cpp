@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "git/worktree.hpp"
+#include "util/branch_name.hpp"
 
 namespace backhaul::backport {
 namespace {
@@ -65,7 +66,7 @@ Result pause(const git::Repository& repo, const policy::File& policy, const Sett
 }
 
 PauseFolder pause_folder(const git::Repository& repo, const std::string& branch) {
-  return {pauses_of(repo) / replace_all(branch, "/", "~")};
+  return {pauses_of(repo) / branch_as_file_name(branch)};
 }
 
 PausedState open_pause(const PauseFolder& folder) {

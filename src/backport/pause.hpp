@@ -1,6 +1,7 @@
 #pragma once
 
 #include "backport/paused_state.hpp"
+#include "util/branch_name.hpp"
 
 namespace backhaul::backport {
 
@@ -11,8 +12,7 @@ struct PauseFolder {
   [[nodiscard]] fs::path worktree() const { return path / "worktree"; }
   [[nodiscard]] fs::path state() const { return path / "state"; }
   [[nodiscard]] fs::path brief() const { return path / "brief.md"; }
-  /// A branch's name cannot hold `~`, so that stands for `/`.
-  [[nodiscard]] std::string branch() const { return replace_all(path.filename().string(), "~", "/"); }
+  [[nodiscard]] std::string branch() const { return branch_of_file_name(path.filename().string()); }
   /// Keeps the tree with the markers from `git gc`.
   [[nodiscard]] std::string ref() const { return "refs/backhaul/paused/" + branch(); }
 };

@@ -22,6 +22,7 @@
 #include "backport/waiting.hpp"
 #include "pick/landing_order.hpp"
 #include "pick/newer_backport.hpp"
+#include "util/branch_name.hpp"
 
 namespace backhaul::backport {
 
@@ -198,10 +199,8 @@ pick::Context Pipeline::reusing_context_of(const Backport& backport) {
 void Pipeline::choose_branch(Backport& backport) {
   const std::string& wanted = backport.plan.branch;
   const bool reserved = wanted == backport.plan.target || wanted == policy.source ||
-                        wanted == clone.origin().default_branch() ||
-                        std::any_of(policy.branches.begin(), policy.branches.end(),
-                                    [&](const auto& branch) { return branch.name == wanted; });
-  if (reserved || !git::is_branch_name(wanted)) {
+                        wanted == clone.origin().default_branch() || policy.lists(wanted);
+  if (reserved || !is_branch_name(wanted)) {
     throw Error(ErrorKind::policy, fmt::format("'{}' cannot be the name of a backport's branch", wanted),
                 "Change `pull_request.branch` in the policy; the default is backport-{pr}-to-{target}.");
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "steps/api_guard.hpp"
+#include "steps/not_run.hpp"
 
 namespace backhaul::backport {
 namespace {
@@ -16,9 +17,7 @@ Proof guard_api(const git::Objects& objects, const policy::Policy& policy, const
   const std::string& label = policy.pull_request.allow_api_removal_label;
   const auto pulls = pulls_of(plan.sources);
   bool allowed = options.allow_api_removal;
-  for (const auto& pull : pulls) {
-    for (const auto& name : pull.labels) allowed = allowed || equal_ignoring_case(name, label);
-  }
+  for (const auto& pull : pulls) allowed = allowed || has_ignoring_case(pull.labels, label);
   StepResult step{.name = "api", .kind = StepKind::api, .status = StepStatus::passed};
   if (!proof.api.removed.empty()) {
     const std::string by_label = pulls.empty() ? "" : fmt::format("the label '{}' or ", label);
@@ -59,7 +58,7 @@ Proof prove(const git::Objects& objects, const policy::Policy& policy, const Opt
     return proof;
   }
   for (const auto& step : policy.branch(plan.target).steps.verify)
-    proof.steps.push_back(step_after_failure(step));
+    proof.steps.push_back(steps::skipped_after_failure(step));
   return proof;
 }
 
@@ -99,18 +98,6 @@ Strings paths_at_stake(const git::Objects& objects, const Candidate& candidate) 
       objects.changed_paths(objects.tree_of(candidate.base), objects.tree_of(candidate.work.head));
   append(paths, candidate.work.held);
   return paths;
-}
-
-StepResult deferred_step(const policy::Step& step, const std::string& why) {
-  return {.name = step.name, .status = StepStatus::deferred, .detail = why};
-}
-
-StepResult step_for_forge(const policy::Step& step) {
-  return deferred_step(step, "it runs in the repository's CI, once the branch is pushed");
-}
-
-StepResult step_after_failure(const policy::Step& step) {
-  return {.name = step.name, .status = StepStatus::skipped, .detail = "an earlier step failed"};
 }
 
 }  // namespace backhaul::backport

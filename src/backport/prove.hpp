@@ -27,9 +27,4 @@ Strings paths_at_stake(const git::Objects& objects, const Candidate& candidate);
 inline constexpr const char* repair_not_sent =
     "an agent wrote part of this, and `repair.send_to_runners` is off";
 
-/// The records of verify steps that did not run.
-StepResult deferred_step(const policy::Step& step, const std::string& why);
-StepResult step_for_forge(const policy::Step& step);
-StepResult step_after_failure(const policy::Step& step);
-
 }  // namespace backhaul::backport

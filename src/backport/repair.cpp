@@ -220,9 +220,7 @@ private:
                                             situation_.failure->detail);
   }
 
-  [[nodiscard]] std::string attempts() const {
-    return fmt::format("{} attempt{}", report_.attempts, report_.attempts == 1 ? "" : "s");
-  }
+  [[nodiscard]] std::string attempts() const { return counted(report_.attempts, "attempt"); }
 
   /// The backport as it came. After a hand-off, the runners give the verdict on code that no agent wrote.
   [[nodiscard]] Repaired unchanged() const {

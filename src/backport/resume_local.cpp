@@ -5,6 +5,7 @@
 #include "backport/naming.hpp"
 #include "backport/plan.hpp"
 #include "git/commit.hpp"
+#include "git/range.hpp"
 
 namespace backhaul::backport {
 namespace {
@@ -49,8 +50,7 @@ Change with_pull_if_landed(Pipeline& pipeline, Change change) {
 git::Oid rebased(git::Clone& clone, const Plan& plan, const git::Oid& tip, const Globs& regenerated) {
   const git::Objects& objects = clone.objects();
   git::Oid head = *plan.base;
-  for (const auto& id :
-       clone.repo().run_for_ids({{"rev-list", "--reverse", "--first-parent", tip.hex(), "^" + head.hex()}})) {
+  for (const auto& id : git::first_parent_range(clone.repo(), head, tip)) {
     const git::Commit commit = objects.commit(id);
     const git::Oid onto = objects.tree_of(head);
     const git::Merge merge = git::merge_trees(clone.repo(), {objects.parent_tree(commit), onto, commit.tree});

@@ -44,8 +44,6 @@ struct Plan {
   std::optional<Stop> stop;
 };
 
-using Plans = std::vector<Plan>;
-
 /// A plan's commits, made on `base` as far as they apply.
 struct Candidate {
   git::Oid base;

@@ -9,12 +9,6 @@ using history::ChangeStatus;
 using history::FollowUp;
 using history::Reason;
 
-bool is_among(const Change& change, const Changes& changes) {
-  return std::any_of(changes.begin(), changes.end(), [&](const Change& other) {
-    return (change.pr && other.pr == change.pr) || has(other.commits, change.commits.back());
-  });
-}
-
 std::string explain(const Change& change, const ChangeStatus& status) {
   return fmt::format("{}: {}", change.commits.size() == 1 ? change.reference() : status.change.reference(),
                      status.evidence);

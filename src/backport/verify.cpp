@@ -7,6 +7,7 @@
 #include "backport/plan.hpp"
 #include "backport/prove.hpp"
 #include "backport/remote_steps.hpp"
+#include "steps/not_run.hpp"
 
 namespace backhaul::backport {
 namespace {
@@ -37,8 +38,8 @@ VerifyResult verify_candidate(Pipeline& pipeline, const Plan& plan, const Candid
   const bool waits = proof.awaits_generator();
   if (waits || proof.has_failed()) {
     for (const auto& step : branch.steps.verify)
-      proof.steps.push_back(waits ? deferred_step(step, "a generator has to run first")
-                                  : step_after_failure(step));
+      proof.steps.push_back(waits ? steps::deferred(step, "a generator has to run first")
+                                  : steps::skipped_after_failure(step));
   } else {
     LocalSteps steps(pipeline.clone, pipeline.policy, pipeline.settings, pipeline.options, plan, entry);
     append(proof.steps, steps.verify(candidate.base, proof.head));

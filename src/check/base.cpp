@@ -82,9 +82,9 @@ void check_base(backport::Pipeline& pipeline, Check& check) {
   const long others_count = std::max(pull.commits, listed) - own;
   check.problems.push_back(
       {Fault::wrong_base,
-       fmt::format("its base should be {0}: it was branched from {0}, and against {1} it brings {2} other "
-                   "commit{3} along with its own {4}",
-                   check.right_base, pull.base, others_count, others_count == 1 ? "" : "s", own),
+       fmt::format("its base should be {0}: it was branched from {0}, and against {1} it brings {2} along "
+                   "with its own {3}",
+                   check.right_base, pull.base, counted(others_count, "other commit"), own),
        fmt::format("{}, or rebase its own commits onto {}.",
                    forge::how_to_change_base(pipeline.forge()->site(), pull, check.right_base), pull.base)});
 }

@@ -55,8 +55,7 @@ Changes sources_of(backport::Pipeline& pipeline, Check& check, const git::Oid& b
 
 std::string hunks_between(const git::Repository& repo, const git::Oid& from, const git::Oid& to,
                           const std::string& path) {
-  const std::string patch = repo.run({{"diff-tree", "-r", "-p", "--no-renames", "--no-ext-diff",
-                                       "--no-textconv", from.hex(), to.hex(), "--", path}});
+  const std::string patch = repo.patch(from, to, path);
   static const Pattern header(R"(\Adiff --git .*\n|(?m)^index \w+\.\.\w+.*\n(?:--- .*\n\+\+\+ .*\n)?)");
   return header.replace(std::string(truncate(patch, max_patch)), "");
 }

@@ -33,8 +33,7 @@ std::string comparison_of(const Check& check) {
   const size_t count = check.differences.size();
   return fmt::format(
       "It backports {}, and {}", summarise(references, 10),
-      count == 0 ? "is exactly what git picks"
-                 : fmt::format("differs from a plain pick in {} file{}", count, count == 1 ? "" : "s"));
+      count == 0 ? "is exactly what git picks" : "differs from a plain pick in " + counted(count, "file"));
 }
 
 std::string verdict_of(const Check& check) {

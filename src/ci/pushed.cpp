@@ -1,5 +1,6 @@
 #include "ci/pushed.hpp"
 
+#include "git/range.hpp"
 #include "history/messages.hpp"
 #include "model/change.hpp"
 #include "util/interrupt.hpp"
@@ -18,8 +19,7 @@ std::vector<PushedCommit> commits_of_push(git::Clone& clone, const Event& event)
   if (!event.before) return {{event.after}};
   clone.origin().connect({*event.before, event.after});
   std::vector<PushedCommit> commits;
-  for (const auto& id : clone.repo().run_for_ids(
-           {{"rev-list", "--first-parent", "--reverse", event.after.hex(), "^" + event.before->hex()}})) {
+  for (const auto& id : git::first_parent_range(clone.repo(), *event.before, event.after)) {
     commits.push_back({id, clone.objects().commit(id).message});
   }
   return commits;

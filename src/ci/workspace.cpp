@@ -14,7 +14,7 @@ void make_empty_clone(const fs::path& folder, const backport::Settings& settings
                                      ? lookup(settings.environment, "GITHUB_REPOSITORY").value_or("")
                                      : settings.repository;
   static const Pattern plain_url(R"(^[\w+.:/@%~\[\]-]+$)");
-  const std::string url = fmt::format("{}/{}.git", server.value_or(""), repository);
+  const std::string url = forge::clone_url(server.value_or(""), repository);
   if (!server || repository.empty() || !plain_url.matches(url)) {
     throw Error(
         ErrorKind::usage, "this is not a clone, and the environment does not say what to fetch",

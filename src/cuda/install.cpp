@@ -7,6 +7,7 @@
 #include "cuda/layout.hpp"
 #include "util/cache_home.hpp"
 #include "util/error.hpp"
+#include "util/paths.hpp"
 #include "util/process.hpp"
 
 namespace backhaul::cuda {
@@ -111,7 +112,7 @@ bool is_in_a_cache(const fs::path& root) {
 
 std::optional<Toolkit> cached_toolkit(const fs::path& root, const Strings& packages) {
   auto toolkit = toolkit_at(root);
-  if (!toolkit || !is_there(root / receipt_name)) return std::nullopt;
+  if (!toolkit || !path_exists(root / receipt_name)) return std::nullopt;
   const Strings receipt = split(read_file(root / receipt_name), '\n');
   const auto was_installed = [&](const std::string& package) { return has(receipt, package); };
   if (receipt.empty() || !std::all_of(packages.begin(), packages.end(), was_installed)) return std::nullopt;
@@ -126,7 +127,7 @@ std::optional<fs::path> find_installer(const Environment& environment) {
   // In an interactive shell they are functions, and these name the programs behind them.
   for (const char* name : {"MAMBA_EXE", "CONDA_EXE"}) {
     const auto program = lookup(environment, name);
-    if (program && is_there(*program)) return *program;
+    if (program && path_exists(*program)) return *program;
   }
   return std::nullopt;
 }

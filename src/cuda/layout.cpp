@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "util/error.hpp"
+#include "util/paths.hpp"
 #include "util/pattern.hpp"
 #include "util/process.hpp"
 
@@ -59,7 +60,7 @@ std::string stated_version(const fs::path& root) {
   std::string headers = version_in_headers(home_of(root));
   std::string release = version_in_manifest(root);
   // Many environments hold CUDA's run-time libraries alone, and nothing can be built against those.
-  if (release.empty() && (!headers.empty() || is_there(root / "bin/nvcc"))) {
+  if (release.empty() && (!headers.empty() || path_exists(root / "bin/nvcc"))) {
     release = version_in_conda_records(root);
   }
   return headers.empty() || release.starts_with(headers + ".") ? release : headers;
@@ -67,29 +68,14 @@ std::string stated_version(const fs::path& root) {
 
 }  // namespace
 
-bool is_there(const fs::path& path) {
-  std::error_code error;
-  return fs::exists(path, error);
-}
-
-std::vector<fs::path> entries_of(const fs::path& folder) {
-  std::vector<fs::path> entries;
-  std::error_code error;
-  for (fs::directory_iterator it(folder, error), end; it != end; it.increment(error)) {
-    entries.push_back(it->path());
-  }
-  std::sort(entries.rbegin(), entries.rend());
-  return entries;
-}
-
 fs::path home_of(const fs::path& root) {
-  if (is_there(root / "include/cuda_runtime_api.h") || is_there(root / "include/cuda.h")) return root;
+  if (path_exists(root / "include/cuda_runtime_api.h") || path_exists(root / "include/cuda.h")) return root;
   utsname system{};
   uname(&system);
   const std::string machine = system.machine;
   for (const auto& target : {machine, std::string(machine == "aarch64" ? "sbsa" : machine)}) {
     fs::path home = root / "targets" / (target + "-linux");
-    if (is_there(home / "include")) return home;
+    if (path_exists(home / "include")) return home;
   }
   return root;
 }

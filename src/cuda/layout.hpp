@@ -8,10 +8,6 @@
 /// Where a toolkit keeps its files. Nothing here fails on a folder that is missing or unreadable.
 namespace backhaul::cuda {
 
-bool is_there(const fs::path& path);
-/// The entries of a folder, the last name first, so that a newer version tends to precede an older.
-std::vector<fs::path> entries_of(const fs::path& folder);
-
 /// The folder of `root` that has the toolkit's `include` and `lib`: conda keeps them under `targets`.
 fs::path home_of(const fs::path& root);
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "cuda/layout.hpp"
+#include "util/paths.hpp"
 #include "util/pattern.hpp"
 #include "util/process.hpp"
 
@@ -21,7 +22,7 @@ std::optional<Toolkit> owner_of(const fs::path& path) {
   for (int depth = 0; depth < 5 && !is_system_prefix(folder); ++depth, folder = folder.parent_path()) {
     auto toolkit = toolkit_at(folder);
     if (toolkit) return is_system_prefix(toolkit->root) ? std::nullopt : toolkit;
-    if (is_there(folder / "conda-meta")) break;
+    if (path_exists(folder / "conda-meta")) break;
   }
   return std::nullopt;
 }
@@ -29,8 +30,8 @@ std::optional<Toolkit> owner_of(const fs::path& path) {
 /// Whether steps need `folder` although it lies in another toolkit: it holds the driver (`cuda/compat`),
 /// or the Python of a conda environment.
 bool is_needed(const fs::path& folder) {
-  if (is_there(folder / "libcuda.so.1")) return !contains(folder.string(), "stubs");
-  return is_there(folder / "python3");
+  if (path_exists(folder / "libcuda.so.1")) return !contains(folder.string(), "stubs");
+  return path_exists(folder / "python3");
 }
 
 bool is_foreign(const fs::path& path, const Toolkit& toolkit) {
@@ -42,7 +43,7 @@ void rewrite_search_path(Environment& environment, const std::string& variable,
                          const std::vector<fs::path>& first, const Toolkit& toolkit) {
   Strings folders;
   for (const auto& folder : first) {
-    if (is_there(folder) && !is_system_prefix(toolkit.root)) add_once(folders, folder.string());
+    if (path_exists(folder) && !is_system_prefix(toolkit.root)) add_once(folders, folder.string());
   }
   for (const auto& folder : split(environment[variable], ':')) {
     if (!is_foreign(folder, toolkit)) add_once(folders, folder);
@@ -88,7 +89,7 @@ std::vector<fs::path> cached_libraries(const Environment& environment) {
       R"(=> (/.*/lib(?:cudart|cublas|cufft|cufile|cupti|curand|cusolver|cusparse|npp|nvblas|nvfatbin|)"
       R"(nvJitLink|nvjpeg|nvrtc|nvvm)[^/\n]*)\n)");
   const fs::path ldconfig = find_program("ldconfig", environment).value_or("/sbin/ldconfig");
-  if (!is_there(ldconfig)) return {};
+  if (!path_exists(ldconfig)) return {};
   const Exit listing = run_process({.argv = {ldconfig, "-p"}, .environment = environment});
   std::vector<fs::path> libraries;
   for (const auto& found : library.find_all(listing.out)) libraries.emplace_back(found[1]);
@@ -105,7 +106,7 @@ void hide_libraries(Environment& environment, const Toolkit& toolkit, const fs::
     if (owner->second && !may_be(owner->second->version, toolkit.version))
       write_file(folder / library.filename(), "");
   }
-  if (!is_there(folder)) return;
+  if (!path_exists(folder)) return;
   Strings folders = split(environment["LD_LIBRARY_PATH"], ':');
   folders.push_back(folder);
   environment["LD_LIBRARY_PATH"] = join(folders, ":");

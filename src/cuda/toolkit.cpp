@@ -4,6 +4,7 @@
 
 #include "cuda/install.hpp"
 #include "cuda/layout.hpp"
+#include "util/paths.hpp"
 
 namespace backhaul::cuda {
 namespace {
@@ -52,7 +53,7 @@ Folders conda_folders(const Environment& environment) {
   for (const auto& home : folders_in(environment, "HOME")) {
     parents.push_back(home / ".conda/envs");
     const fs::path list = home / ".conda/environments.txt";
-    if (!is_there(list)) continue;
+    if (!path_exists(list)) continue;
     for (const auto& line : split(read_file(list), '\n')) folders.emplace_back(trim(line));
   }
   for (const auto& parent : parents) append(folders, entries_of(parent));
@@ -71,12 +72,8 @@ std::string not_found(const std::string& version, const std::vector<Toolkit>& ot
                      found.empty() ? "" : " (found " + join(found, ", ") + ")", next);
 }
 
-}  // namespace
-
-bool may_be(const std::string& stated, const std::string& pin) {
-  return states(stated, pin) || states(pin, stated);
-}
-
+/// Every toolkit in the configured roots, `CUDA_HOME`, `CUDA_PATH`, beside an `nvcc` on `PATH`, in
+/// `/usr/local`, in conda environments and in backhaul's cache, in that order.
 std::vector<Toolkit> installed_toolkits(const policy::ToolkitOptions& options,
                                         const Environment& environment) {
   Folders folders = configured_folders(options, environment);
@@ -95,6 +92,12 @@ std::vector<Toolkit> installed_toolkits(const policy::ToolkitOptions& options,
     toolkits.push_back(*toolkit);
   }
   return toolkits;
+}
+
+}  // namespace
+
+bool may_be(const std::string& stated, const std::string& pin) {
+  return states(stated, pin) || states(pin, stated);
 }
 
 Search find_toolkit(const std::string& version, const policy::ToolkitOptions& options,

@@ -21,11 +21,6 @@ struct Toolkit {
 /// Whether a toolkit whose files state `stated` can be the one pinned: neither contradicts the other.
 bool may_be(const std::string& stated, const std::string& pin);
 
-/// Every toolkit in the configured roots, `CUDA_HOME`, `CUDA_PATH`, beside an `nvcc` on `PATH`, in
-/// `/usr/local`, in conda environments and in backhaul's cache, in that order.
-std::vector<Toolkit> installed_toolkits(const policy::ToolkitOptions& options,
-                                        const Environment& environment);
-
 struct Search {
   std::optional<Toolkit> toolkit;
   std::string why_not;  ///< Without a toolkit: what was found instead, and the next step.

@@ -1,6 +1,6 @@
 #include "cuda/wheels.hpp"
 
-#include "cuda/layout.hpp"
+#include "util/paths.hpp"
 #include "util/pattern.hpp"
 
 namespace backhaul::cuda {
@@ -47,7 +47,7 @@ std::vector<Libraries> other_versions_in(const fs::path& packages, const Toolkit
   }
   // conda puts them into the environment's `lib`, where its Python looks first.
   const fs::path lib = packages.parent_path().parent_path();
-  if (!is_there(lib.parent_path() / "conda-meta") || lib.parent_path() == toolkit.root) return others;
+  if (!path_exists(lib.parent_path() / "conda-meta") || lib.parent_path() == toolkit.root) return others;
   std::vector<fs::path> libraries = entries_of(lib);
   std::erase_if(libraries, [](const fs::path& file) { return version_in_name(file).empty(); });
   if (const std::string version = contradiction(libraries, toolkit); !version.empty()) {

@@ -25,11 +25,10 @@ bool has_setting(const git::Repository& repo, std::string_view start, std::strin
 /// The host that git's ssh command would connect to. `ssh -G` only prints its configuration.
 std::string host_behind(const git::Repository& repo, const std::string& alias) {
   const Environment& environment = repo.environment();
-  const auto configured = repo.config().find("core.sshcommand");
-  const std::string ssh = lookup(environment, "GIT_SSH_COMMAND")
-                              .value_or(configured != repo.config().end()
-                                            ? configured->second
-                                            : shell_quote(lookup(environment, "GIT_SSH").value_or("ssh")));
+  const std::string ssh =
+      lookup(environment, "GIT_SSH_COMMAND")
+          .value_or(repo.config_value("core.sshcommand")
+                        .value_or(shell_quote(lookup(environment, "GIT_SSH").value_or("ssh"))));
   const Exit exit = run_process({.argv = {"sh", "-c", ssh + " -G " + shell_quote(alias)},
                                  .directory = repo.top(),
                                  .environment = environment,
@@ -51,8 +50,7 @@ RemoteUrl resolved(const git::Repository& repo, RemoteUrl url) {
 }  // namespace
 
 RemoteUrl url_of(const git::Repository& repo, const std::string& remote) {
-  const auto configured = repo.config().find(fmt::format("remote.{}.url", remote));
-  const RemoteUrl url = parse_remote_url(configured == repo.config().end() ? remote : configured->second);
+  const RemoteUrl url = parse_remote_url(repo.remote_url(remote).value_or(remote));
   if (contains(url.web, ".")) return resolved(repo, url);
   // A name without a dot may be a shorthand that `insteadOf` expands.
   const RemoteUrl expanded = parse_remote_url(trim(repo.run({{"ls-remote", "--get-url", "--", remote}})));

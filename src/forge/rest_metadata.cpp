@@ -8,17 +8,6 @@ namespace {
 
 constexpr size_t max_assignees = 10;
 
-bool has_name(const Strings& names, const std::string& name) {
-  return std::any_of(names.begin(), names.end(),
-                     [&](const auto& other) { return equal_ignoring_case(other, name); });
-}
-
-void add_names(Strings& names, const Strings& more) {
-  for (const auto& name : more) {
-    if (!name.empty() && !has_name(names, name)) names.push_back(name);
-  }
-}
-
 class Writer {
 public:
   Writer(http::Client& client, long number, std::function<bool(const Refusal&)> is_about_names)
@@ -73,8 +62,8 @@ Strings RestForge::add_metadata(const PullRequest& pull, Metadata metadata,
   writer.request_reviews("team_reviewers", metadata.team_reviewers);
 
   // One request sets the rest. It replaces the lists, so they start from what is there.
-  add_names(metadata.labels, pull.labels);
-  add_names(metadata.assignees, pull.assignees);
+  add_ignoring_case(metadata.labels, pull.labels);
+  add_ignoring_case(metadata.assignees, pull.assignees);
   metadata.assignees.resize(std::min(metadata.assignees.size(), max_assignees));
   if (pull.milestone) metadata.milestone.reset();
   Json all = Json::object();
@@ -86,7 +75,7 @@ Strings RestForge::add_metadata(const PullRequest& pull, Metadata metadata,
     Strings lost;
     const auto compare = [&](const Strings& wanted, const Strings& got) {
       std::copy_if(wanted.begin(), wanted.end(), std::back_inserter(lost),
-                   [&](const auto& name) { return !has_name(got, name); });
+                   [&](const auto& name) { return !has_ignoring_case(got, name); });
     };
     compare(metadata.labels, http::each(issue, "labels", "name"));
     compare(metadata.assignees, http::each(issue, "assignees", "login"));

@@ -54,15 +54,14 @@ void locate_github(Site& site, const RemoteUrl& remote, const Environment& envir
   if (site.api.empty() && !remote.web.empty()) site.api = github_api_of(remote.web);
   const std::string origin = http::origin_of(site.api);
   if (site.web.empty())
-    site.web = site.api.ends_with(enterprise_path) ? origin : replace_all(origin, "://api.", "://");
+    site.web = site.is_enterprise_server() ? origin : replace_all(origin, "://api.", "://");
   site.token = first_set(environment, {"GH_TOKEN", "GITHUB_TOKEN"});
   if (site.token.empty() && !origin.empty()) site.token = token_from_gh(site.web, environment);
 }
 
 void locate_gitea(Site& site, const RemoteUrl& remote, const Environment& environment) {
   // In GitHub's own Actions the variables are about GitHub, and neither server may get the other's token.
-  if (contains(site.api, "://api.github.com") || site.api.ends_with(enterprise_path))
-    site.api = site.web = "";
+  if (contains(site.api, "://api.github.com") || site.is_enterprise_server()) site.api = site.web = "";
   site.token = first_set(environment, {"GITEA_TOKEN", "FORGEJO_TOKEN"});
   if (site.token.empty() && !site.api.empty())
     site.token = first_set(environment, {"GH_TOKEN", "GITHUB_TOKEN"});
@@ -75,6 +74,10 @@ void locate_gitea(Site& site, const RemoteUrl& remote, const Environment& enviro
 }
 
 }  // namespace
+
+bool Site::is_enterprise_server() const {
+  return api.ends_with(enterprise_path);
+}
 
 RemoteUrl parse_remote_url(std::string_view url) {
   static const Pattern with_scheme(
@@ -119,8 +122,7 @@ std::string how_to_log_in(const Site& site) {
     return "Set GITEA_TOKEN to an access token from your settings on that server.";
   // Any server that backhaul does not know is taken for an Enterprise Server.
   return std::string("Set GH_TOKEN, or log in with `gh auth login`.") +
-         (site.api.ends_with(enterprise_path) ? " If the server is a Gitea or Forgejo, pass --forge gitea."
-                                              : "");
+         (site.is_enterprise_server() ? " If the server is a Gitea or Forgejo, pass --forge gitea." : "");
 }
 
 Strings tokens_in(const Environment& environment) {

@@ -9,6 +9,11 @@ namespace backhaul::forge {
 enum class Kind { github, gitea };
 inline constexpr Names<Kind, 2> kind_name{{"github", "gitea"}};
 
+/// Where git reaches the repository OWNER/NAME of the server whose pages are at `web`.
+inline std::string clone_url(const std::string& web, const std::string& repository) {
+  return web + "/" + repository + ".git";
+}
+
 /// Which repository on which server, and as whom.
 struct Site {
   Kind kind = Kind::github;
@@ -18,8 +23,10 @@ struct Site {
   std::string token;
   std::string ca_path;  ///< Of a private CA; empty for the system's certificates.
 
+  /// Whether it is a GitHub Enterprise Server.
+  [[nodiscard]] bool is_enterprise_server() const;
   /// Where git reaches a repository of this server.
-  [[nodiscard]] std::string clone_url(const std::string& name) const { return web + "/" + name + ".git"; }
+  [[nodiscard]] std::string clone_url(const std::string& name) const { return forge::clone_url(web, name); }
 };
 
 struct RemoteUrl {

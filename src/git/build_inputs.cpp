@@ -34,7 +34,7 @@ BuildInputs::BuildInputs(const Repository& repo, const Oid& commit, fs::path fol
       tags_(local_tags(repo)),
       boundary_(repo.shallow_boundary()) {
   Repository::create(folder_ / "modules", repo.environment());
-  const bool has_remote = repo.config().contains(fmt::format("remote.{}.url", upstream_.remote));
+  const bool has_remote = repo.remote_url(upstream_.remote).has_value();
   if (has_remote) fetch_url_ = trim(repo.run({{"ls-remote", "--get-url", "--", upstream_.remote}}));
   if (is_local_path(fetch_url_)) fetch_url_ = (repo.top() / fetch_url_).lexically_normal();
   static const Pattern password(R"(^(https?://)[^/]*@)");

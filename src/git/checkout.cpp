@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "git/lfs.hpp"
+#include "git/shallow.hpp"
 
 namespace backhaul::git {
 namespace {
@@ -27,12 +28,6 @@ void set_head(const WorkFolder& files, const Oid& commit) {
     remove_tree(git_dir / name);
     fs::copy_file(from, git_dir / name);
   }
-}
-
-std::string one_a_line(const std::set<Oid>& ids) {
-  std::string text;
-  for (const auto& id : ids) text += id.hex() + "\n";
-  return text;
 }
 
 }  // namespace
@@ -95,7 +90,7 @@ void Checkout::create_repository(const Part& part, const std::string& url) const
 
   const bool is_submodule = &part != &parts_.front();
   const std::set<Oid> boundary = is_submodule ? std::set{part.commit} : inputs_.boundary();
-  if (!boundary.empty()) write_file(git_dir / "shallow", one_a_line(boundary));
+  if (!boundary.empty()) write_file(git_dir / "shallow", shallow_file_text(boundary));
   if (is_submodule) return;
   std::string refs;
   for (const auto& [name, tag] : inputs_.tags())
@@ -225,7 +220,7 @@ void import_build_inputs(const Repository& repo, const fs::path& folder, const R
   }
   if (!lent.empty())
     repo.run({{"index-pack", "--stdin"}, clone->run({{"pack-objects", "--stdout", "--quiet"}, lent})});
-  if (!boundary.empty()) write_file(repo.common_dir() / "shallow", one_a_line(boundary));
+  if (!boundary.empty()) write_file(repo.common_dir() / "shallow", shallow_file_text(boundary));
   Call update{{"update-ref", "--stdin"}};
   for (const auto& [name, id] : tags) update.input += fmt::format("create refs/tags/{} {}\n", name, id.hex());
   repo.run(update);

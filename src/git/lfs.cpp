@@ -1,13 +1,13 @@
 #include "git/lfs.hpp"
 
+#include "git/range.hpp"
 #include "util/pattern.hpp"
 
 namespace backhaul::git {
 namespace {
 
 fs::path lfs_store(const Repository& repo) {
-  const auto chosen = repo.config().find("lfs.storage");
-  return repo.common_dir() / (chosen == repo.config().end() ? "lfs" : chosen->second) / "objects";
+  return repo.common_dir() / repo.config_value("lfs.storage").value_or("lfs") / "objects";
 }
 
 fs::path lfs_file(const Repository& repo, const std::string& hash) {
@@ -64,7 +64,7 @@ void upload_lfs_objects(const Repository& repo, const std::string& remote, const
   if (!fs::exists(lfs_store(repo))) return;
   const Objects& objects = repo.objects();
   std::set<std::string> hashes;
-  for (const auto& id : repo.run_for_ids({{"rev-list", head.hex(), "^" + base.hex()}})) {
+  for (const auto& id : commits_between(repo, head, {base})) {
     const Commit commit = objects.commit(id);
     hashes.merge(stored_objects(repo, objects.diff(objects.parent_tree(commit), commit.tree)));
   }

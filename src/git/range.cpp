@@ -10,6 +10,10 @@ Oids commits_between(const Repository& repo, const Oid& last, const Oids& known)
   return repo.run_for_ids(walk);
 }
 
+Oids first_parent_range(const Repository& repo, const Oid& base, const Oid& last) {
+  return repo.run_for_ids({{"rev-list", "--first-parent", "--reverse", last.hex(), "^" + base.hex()}});
+}
+
 void fetch_range(const Repository& repo, Origin& origin, const Oid& last, const Oids& known) {
   for (long depth = 256; repo.is_shallow(); depth *= 16) {
     const std::set<Oid> boundary = repo.shallow_boundary();

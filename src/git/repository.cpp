@@ -180,6 +180,11 @@ bool Repository::is_ancestor(const Oid& ancestor, const Oid& descendant) const {
          ask(*this, {"merge-base", "--is-ancestor", ancestor.hex(), descendant.hex()});
 }
 
+std::string Repository::patch(const Oid& before, const Oid& after, const std::string& path) const {
+  return run({{"diff-tree", "-r", "-p", "--no-renames", "--no-ext-diff", "--no-textconv", before.hex(),
+               after.hex(), "--", path}});
+}
+
 const std::map<std::string, std::string>& Repository::config() const {
   std::call_once(config_read_, [&] {
     for (const auto& setting : split(run({{"config", "--list", "-z"}}), '\0')) {
@@ -193,9 +198,17 @@ const std::map<std::string, std::string>& Repository::config() const {
   return config_;
 }
 
-bool Repository::config_flag(const std::string& name) const {
+std::optional<std::string> Repository::config_value(const std::string& name) const {
   const auto found = config().find(name);
-  return found != config().end() && !has(Strings{"false", "no", "off", "0", ""}, lower(found->second));
+  return found == config().end() ? std::nullopt : std::optional(found->second);
+}
+
+bool Repository::config_flag(const std::string& name) const {
+  return !has(Strings{"false", "no", "off", "0", ""}, lower(config_value(name).value_or("")));
+}
+
+std::optional<std::string> Repository::remote_url(const std::string& remote) const {
+  return config_value(fmt::format("remote.{}.url", remote));
 }
 
 void Repository::add_config(const std::string& name, const std::string& value) {
@@ -235,12 +248,6 @@ Environment without_repository(Environment environment) {
     environment.erase(name);
   }
   return environment;
-}
-
-bool is_branch_name(std::string_view name) {
-  static const Pattern forbidden(
-      R"(^$|^[-/.]|[/.]$|\.\.|//|/\.|@\{|\.lock(/|$)|[\x00-\x20\x7f~^:?*\[\\]|^(@|HEAD)$)");
-  return !forbidden.matches(name);
 }
 
 }  // namespace backhaul::git

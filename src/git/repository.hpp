@@ -45,9 +45,15 @@ public:
   [[nodiscard]] std::optional<Oid> merge_base(const Oids& commits) const;
   [[nodiscard]] bool is_ancestor(const Oid& ancestor, const Oid& descendant) const;
 
+  /// The patch from one tree to another for one path, whatever diff drivers the user has.
+  [[nodiscard]] std::string patch(const Oid& before, const Oid& after, const std::string& path) const;
+
   /// Every setting, by its name as `git config --list` spells it.
   [[nodiscard]] const std::map<std::string, std::string>& config() const;
+  [[nodiscard]] std::optional<std::string> config_value(const std::string& name) const;
   [[nodiscard]] bool config_flag(const std::string& name) const;
+  /// A remote's URL as it is configured. Absent if there is no such remote.
+  [[nodiscard]] std::optional<std::string> remote_url(const std::string& remote) const;
   /// Adds a setting for the git calls of this run, without showing it in their arguments.
   void add_config(const std::string& name, const std::string& value);
   void set_variable(const std::string& name, const std::string& value) { environment_[name] = value; }
@@ -85,7 +91,5 @@ private:
 
 /// `environment` without the variables that tie git to one repository, as inside a hook.
 Environment without_repository(Environment environment);
-/// Whether git accepts `name` for a branch.
-bool is_branch_name(std::string_view name);
 
 }  // namespace backhaul::git

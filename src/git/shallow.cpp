@@ -18,12 +18,6 @@ fs::path git_lock_of(const Repository& repo) {
   return repo.common_dir() / "shallow.lock";
 }
 
-std::string lines_of(const std::set<Oid>& ids) {
-  std::string text;
-  for (const auto& id : ids) text += id.hex() + "\n";
-  return text;
-}
-
 /// The writer may have been killed in the middle of a line.
 std::set<Oid> ids_in(const fs::path& file) {
   std::set<Oid> ids;
@@ -42,7 +36,8 @@ void restore_history(const Repository& repo, const std::set<Oid>& before) {
     return !before.contains(id) && objects.has(id) && !objects.commit(id).parents.empty() &&
            has_parents(objects, objects.commit(id));
   };
-  if (std::erase_if(boundary, is_needless) > 0) write_file(repo.common_dir() / "shallow", lines_of(boundary));
+  if (std::erase_if(boundary, is_needless) > 0)
+    write_file(repo.common_dir() / "shallow", shallow_file_text(boundary));
 }
 
 void finish_killed_fetch(const Repository& repo) {
@@ -55,7 +50,7 @@ void finish_killed_fetch(const Repository& repo) {
     std::set<Oid> boundary = ids_in(lock);
     std::erase_if(boundary, [&](const Oid& id) { return !repo.objects().has(id); });
     boundary.merge(repo.shallow_boundary());
-    write_file(repo.common_dir() / "shallow", lines_of(boundary));
+    write_file(repo.common_dir() / "shallow", shallow_file_text(boundary));
     fs::remove(lock);
   }
   restore_history(repo, ids_in(mark_of(repo)));
@@ -63,6 +58,12 @@ void finish_killed_fetch(const Repository& repo) {
 }
 
 }  // namespace
+
+std::string shallow_file_text(const std::set<Oid>& ids) {
+  std::string text;
+  for (const auto& id : ids) text += id.hex() + "\n";
+  return text;
+}
 
 bool has_generations(const Objects& objects, const std::set<Oid>& boundary, Oid commit, int depth) {
   for (; objects.has(commit); --depth) {
@@ -86,7 +87,7 @@ FetchGuard::FetchGuard(const Repository& repo) : repo_(repo), lock_(lock_folder(
   boundary_ = repo.shallow_boundary();
   // A lock that is there already belongs to someone else's git.
   marked_ = repo.is_shallow() && !fs::exists(git_lock_of(repo));
-  if (marked_) append_file(mark_of(repo), lines_of(boundary_));
+  if (marked_) append_file(mark_of(repo), shallow_file_text(boundary_));
 }
 
 FetchGuard::~FetchGuard() {

@@ -4,6 +4,9 @@
 
 namespace backhaul::git {
 
+/// What git's file `shallow` holds for these commits.
+std::string shallow_file_text(const std::set<Oid>& ids);
+
 /// Whether the clone has `commit` and its first parents, `depth` commits in all or as many as exist.
 bool has_generations(const Objects& objects, const std::set<Oid>& boundary, Oid commit, int depth);
 

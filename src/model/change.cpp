@@ -18,6 +18,12 @@ git::Oids commits_of(const Changes& changes) {
   return commits;
 }
 
+bool is_among(const Change& change, const Changes& changes) {
+  return std::any_of(changes.begin(), changes.end(), [&](const Change& other) {
+    return (change.pr && other.pr == change.pr) || has(other.commits, change.commits.back());
+  });
+}
+
 std::vector<PullRequest> pulls_of(const Changes& changes) {
   std::vector<PullRequest> pulls;
   for (const auto& change : changes) {

@@ -21,6 +21,8 @@ struct Change {
 using Changes = std::vector<Change>;
 
 git::Oids commits_of(const Changes& changes);
+/// Whether one of `changes` is the same pull request, or has its last commit.
+bool is_among(const Change& change, const Changes& changes);
 /// Those that were read from the forge.
 std::vector<PullRequest> pulls_of(const Changes& changes);
 

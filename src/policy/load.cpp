@@ -5,6 +5,7 @@
 #include "policy/labels.hpp"
 #include "policy/read.hpp"
 #include "policy/scalars.hpp"
+#include "util/branch_name.hpp"
 #include "util/error.hpp"
 #include "util/template.hpp"
 

@@ -20,6 +20,10 @@ const PathRule* Branch::rule_for(std::string_view path) const {
   return nullptr;
 }
 
+bool Policy::lists(std::string_view name) const {
+  return std::any_of(branches.begin(), branches.end(), [&](const Branch& one) { return one.name == name; });
+}
+
 Branch Policy::branch(std::string_view name) const {
   for (const auto& listed : branches) {
     if (listed.name == name) return listed;

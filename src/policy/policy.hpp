@@ -227,8 +227,8 @@ struct Policy {
   std::optional<Pattern> label_pattern = Pattern("^backport ([^ ]+)$", Pattern::Mode::ignoring_case);
   std::string label_branch = "$1";  ///< The branch's name, made from the groups of `label_pattern`.
   bool signoff = false;
-  std::optional<bool>
-      verified_commits;               ///< Whether the forge signs them. Absent: where the target requires it.
+  /// Whether the forge signs commits. If it is absent, it does where the target requires signatures.
+  std::optional<bool> verified_commits;
   std::optional<int> support_window;  ///< How many release lines `cut` keeps alive.
   std::vector<Branch> branches;
   Steps steps;
@@ -243,6 +243,8 @@ struct Policy {
   [[nodiscard]] bool is_source(std::string_view target) const {
     return target == source && downstream_repo.empty();
   }
+  /// Whether `branches` has it.
+  [[nodiscard]] bool lists(std::string_view name) const;
   /// The branch as listed, or an active one with the policy's steps.
   [[nodiscard]] Branch branch(std::string_view name) const;
   /// The listed branches, other than the source, that are not retired.

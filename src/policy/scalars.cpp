@@ -5,6 +5,8 @@
 #include <array>
 #include <map>
 
+#include "policy/korthout_template.hpp"
+#include "util/branch_name.hpp"
 #include "util/error.hpp"
 #include "util/template.hpp"
 
@@ -30,13 +32,15 @@ std::string path_inside_repository(const Value& value) {
 }
 
 std::string dollar_placeholder_hint(const std::string& name, const Strings& placeholders) {
-  static const std::map<std::string, std::string> from_backport_action{
-      {"pull_number", "pr"},     {"target_branch", "target"},         {"pull_title", "title"},
-      {"pull_author", "author"}, {"pull_description", "description"}, {"issue_refs", "issues"}};
-  const auto renamed = from_backport_action.find(name);
-  const std::string meant = renamed != from_backport_action.end() ? renamed->second : name;
+  const std::string meant = placeholders_in(respell_template("${" + name + "}")).at(0);
   if (has(placeholders, meant)) return fmt::format("Write {{{}}}: placeholders here have no '$'.", meant);
   return "Placeholders here have no '$'. " + suggestion(name, placeholders);
+}
+
+/// `13`, `12.9` or `12.9.1`.
+bool is_toolkit_version(std::string_view text) {
+  static const Pattern version(R"(^\d{1,4}(\.\d{1,4}){0,2}$)");
+  return version.matches(text);
 }
 
 }  // namespace
@@ -46,17 +50,6 @@ std::optional<bool> parse_flag(std::string_view text) {
   if (word == "true" || word == "yes" || word == "on") return true;
   if (word == "false" || word == "no" || word == "off") return false;
   return std::nullopt;
-}
-
-bool is_branch_name(std::string_view name) {
-  static const Pattern forbidden(
-      R"([\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|^[-/.]|/\.|[/.]$|\.lock(/|$)|^(@|HEAD|)$)");
-  return !forbidden.matches(name);
-}
-
-bool is_toolkit_version(std::string_view text) {
-  static const Pattern version(R"(^\d{1,4}(\.\d{1,4}){0,2}$)");
-  return version.matches(text);
 }
 
 std::string as_command(const Value& value) {

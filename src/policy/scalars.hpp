@@ -15,10 +15,6 @@ namespace backhaul::policy {
 
 /// True, false, yes, no, on or off, in any case.
 std::optional<bool> parse_flag(std::string_view text);
-/// Whether git accepts it as a branch's name.
-bool is_branch_name(std::string_view name);
-/// `13`, `12.9` or `12.9.1`.
-bool is_toolkit_version(std::string_view text);
 
 /// Text that is not blank.
 std::string as_command(const Value& value);

@@ -8,6 +8,7 @@
 #include "release/policy_change.hpp"
 #include "release/retire.hpp"
 #include "report/escape.hpp"
+#include "util/branch_name.hpp"
 #include "versions/component.hpp"
 
 namespace backhaul::release {
@@ -136,7 +137,7 @@ report::Outcomes run_cut(backport::Pipeline& pipeline, const CutRequest& request
   const policy::Policy& policy = pipeline.policy;
   const backport::Options& options = pipeline.options;
   const std::string source = policy.source;
-  if (!git::is_branch_name(branch) || branch == source || branch == clone.origin().default_branch()) {
+  if (!is_branch_name(branch) || branch == source || branch == clone.origin().default_branch()) {
     throw Error(ErrorKind::usage, fmt::format("'{}' cannot be the name of a release branch", branch),
                 "Name it after its line, as in 1.4.x.");
   }

@@ -5,11 +5,6 @@
 namespace backhaul::release {
 namespace {
 
-bool has_ignoring_case(const Strings& names, std::string_view name) {
-  return std::any_of(names.begin(), names.end(),
-                     [&](const auto& one) { return equal_ignoring_case(one, name); });
-}
-
 /// `[ci] fix(io): Close it` has `ci` and `fix`.
 Strings prefixes_of(std::string_view title) {
   static const Pattern prefix(R"(^(?:\[([^\]]+)\]:? *|([\w.-]+)(?:\([^)]*\))?!?: +))");

@@ -43,8 +43,7 @@ AgentRun run_agent(steps::Runner& runner, const policy::RepairOptions& options, 
       runner.run(step, StepKind::repair, {{"BACKHAUL_BRIEF", brief_file}, {"PYTHONDONTWRITEBYTECODE", "1"}},
                  {.secrets = true, .network = true, .input = brief});
   AgentRun done{run.result, objects.tree_of(start), explanation_in(output, guards)};
-  // The shell's codes for a program that cannot be run or found.
-  done.cannot_start = !run.started || run.exit_code == 126 || run.exit_code == 127;
+  done.cannot_start = !run.started || run.found_no_program();
   if (run.started && run.exit_code == 0) {
     git::Oid tree;
     std::optional<std::string> refusal;

@@ -46,14 +46,11 @@ std::string text_of(const textmerge::Pieces& lines, Range range) {
 std::string what_each_side_did(const git::Conflict& conflict) {
   if (!conflict.target && conflict.base)
     return "The change edits this file, and the target has no such file. The checkout has the source's "
-           "version. "
-           "Look for the place where the target keeps this code, make the edit there and delete this file. "
-           "If "
-           "the target has no such code, only delete this file.\n";
+           "version. Look for the place where the target keeps this code, make the edit there and delete "
+           "this file. If the target has no such code, only delete this file.\n";
   if (!conflict.source && conflict.base)
     return "The change deletes or moves this file, and the target has its own version of it. The checkout "
-           "has "
-           "the target's.\n";
+           "has the target's.\n";
   return "This conflict has no markers. Compare the two versions with `git show`.\n";
 }
 

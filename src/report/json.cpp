@@ -161,7 +161,7 @@ Json to_json(const Result& result) {
 std::string json_document(const Json& members) {
   Json document{{"schema", 1}};
   document.update(members);
-  return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return dump(document, 2) + "\n";
 }
 
 std::string json_report(const Results& results) {

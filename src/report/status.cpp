@@ -82,10 +82,6 @@ std::vector<StatusRow> rows_of(const BranchStatus& status, const StatusFilter& f
   return rows;
 }
 
-std::string count_of_changes(size_t count) {
-  return fmt::format("{} change{}", count, count == 1 ? "" : "s");
-}
-
 size_t count_in(const std::vector<ChangeStatus>& changes, State state) {
   return std::count_if(changes.begin(), changes.end(),
                        [&](const ChangeStatus& change) { return change.state == state; });
@@ -102,14 +98,14 @@ std::string tally(const std::vector<ChangeStatus>& changes) {
 }
 
 std::string totals_of(const BranchStatus& status) {
-  return fmt::format("{} on {} since the branch was cut{}{}", count_of_changes(status.changes.size()),
+  return fmt::format("{} on {} since the branch was cut{}{}", counted(status.changes.size(), "change"),
                      one_line(status.source), status.changes.empty() ? "" : ": ", tally(status.changes));
 }
 
 std::string verdict_of(const BranchStatus& status) {
   const size_t count = status.blockers().size();
   return count == 0 ? "nothing is owed"
-                    : fmt::format("not ready, {} {} still to land", count_of_changes(count),
+                    : fmt::format("not ready, {} {} still to land", counted(count, "change"),
                                   count == 1 ? "is" : "are");
 }
 
@@ -245,7 +241,7 @@ std::string terminal_report(const BranchStatus& status, const StatusFilter& filt
   for (const auto& warning : status.warnings) text += fmt::format("warning: {}\n", one_line(warning));
   if (folded > 0)
     text +=
-        fmt::format("Not listed: {}. Use --state STATE or --all to see them.\n", count_of_changes(folded));
+        fmt::format("Not listed: {}. Use --state STATE or --all to see them.\n", counted(folded, "change"));
   text += advice_on_backlog(status);
   const std::string verdict = verdict_of(status);
   return text + fmt::format("{}: {} ({})\n", style.bold(one_line(status.name)),

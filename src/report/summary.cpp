@@ -33,8 +33,7 @@ std::string terminal_summary(const Results& results) {
   std::map<std::pair<Status, std::string>, Strings> groups;
   for (const auto& result : results)
     groups[{result.status, outcome_in_words(result)}].push_back(headline(result));
-  std::string text =
-      fmt::format("\nSummary of {} backport{}\n", results.size(), results.size() == 1 ? "" : "s");
+  std::string text = fmt::format("\nSummary of {}\n", counted(results.size(), "backport"));
   for (const auto& [outcome, members] : groups) {
     const bool is_left = has({Status::conflict, Status::failed, Status::waiting}, outcome.first);
     text += one_line(fmt::format("{:>5} {}{}", members.size(), outcome.second,

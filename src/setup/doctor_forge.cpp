@@ -152,9 +152,7 @@ void examine_labels(git::Origin& origin, const policy::Policy& policy, forge::Fo
     const policy::Branch branch = policy.branch(name);
     const Strings& known = asking[lower(name)];
     for (const auto& label : branch.labels) {
-      if (std::any_of(known.begin(), known.end(),
-                      [&](const auto& real) { return equal_ignoring_case(real, label); }))
-        continue;
+      if (has_ignoring_case(known, label)) continue;
       const auto near = nearest(label, labels);
       findings.push_back({"labels", Health::problem,
                           fmt::format("the label '{}' of {} does not exist", label, name),

@@ -26,7 +26,7 @@ bool is_public(const git::Repository& repo, const std::string& url) {
 
 /// The user's own credentials may read more than a job can. Enterprise Server may hide all from a stranger.
 void examine_visibility(const Installation& here, const BotJob& job, const Uses& uses, Findings& findings) {
-  if (!here.site || here.is_gitea || here.site->api.ends_with("/api/v3") ||
+  if (!here.site || here.is_gitea || here.site->is_enterprise_server() ||
       equal_ignoring_case(uses.repository, here.site->repository) ||
       is_public(here.repo, here.site->clone_url(uses.repository)))
     return;
@@ -56,14 +56,14 @@ Finding examine_uses(const Installation& here, const BotJob& job, const Uses& us
             about + ", and the server's settings decide where it looks for that",
             "Write the action's whole URL, as in `uses: https://HOST/OWNER/NAME@TAG`."};
   }
-  const std::string url = uses.server.empty() ? here.site->clone_url(uses.repository)
-                                              : fmt::format("{}/{}.git", uses.server, uses.repository);
+  const std::string url =
+      forge::clone_url(uses.server.empty() ? here.site->web : uses.server, uses.repository);
   const Exit listed = here.repo.attempt({.args = {"ls-remote", "--heads", "--tags", "--", url},
                                          .env = {{"GIT_TERMINAL_PROMPT", "0"}},
                                          .timeout = std::chrono::seconds(30)});
   if (!listed.ok()) {
     // Enterprise Server can be set up to take what it lacks from github.com.
-    return {workflow_topic, here.site->api.ends_with("/api/v3") ? Health::warning : Health::problem,
+    return {workflow_topic, here.site->is_enterprise_server() ? Health::warning : Health::problem,
             fmt::format("{}, which cannot be read: {}", about, first_line(trim(listed.err))), name_it};
   }
   const std::string ref = Pattern::escape(uses.ref);

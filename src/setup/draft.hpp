@@ -1,13 +1,10 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
-
+#include "util/json.hpp"
 #include "util/pattern.hpp"
 #include "util/text.hpp"
 
 namespace backhaul::setup {
-
-using Json = nlohmann::ordered_json;
 
 /// A policy in the making, which is valid after every change.
 class Draft {
@@ -28,8 +25,8 @@ public:
 
   /// Empty if it has not been set.
   [[nodiscard]] std::string source() const { return policy_.value("source", ""); }
-  /// Without the source.
   [[nodiscard]] bool has_label_pattern() const { return policy_.contains("label_pattern"); }
+  /// Without the source.
   [[nodiscard]] Strings listed_branches() const;
   [[nodiscard]] std::string yaml() const;
 

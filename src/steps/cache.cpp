@@ -5,6 +5,7 @@
 
 #include "util/cache_home.hpp"
 #include "util/error.hpp"
+#include "util/paths.hpp"
 #include "util/pattern.hpp"
 
 namespace backhaul::steps {
@@ -32,11 +33,6 @@ Descriptor lock_if_free(const fs::path& folder) {
   if (fstat(lock.get(), &held) != 0 || stat(folder.c_str(), &named) != 0 || held.st_ino != named.st_ino)
     lock.close();
   return lock;
-}
-
-std::vector<fs::path> contents_of(const fs::path& folder) {
-  std::error_code error;
-  return {fs::directory_iterator(folder, error), fs::directory_iterator()};
 }
 
 uintmax_t bytes_in(const fs::path& folder) {
@@ -95,8 +91,8 @@ CheckoutPlace::CheckoutPlace(const Environment& environment, const Strings& key)
     : folder_(environment, "checkouts", key) {
   if (folder_.is_temporary()) return;
   // Killed runs leave theirs behind.
-  for (const auto& left : contents_of(path())) remove_tree(left);
-  for (const auto& other : contents_of(path().parent_path())) {
+  for (const auto& left : entries_of(path())) remove_tree(left);
+  for (const auto& other : entries_of(path().parent_path())) {
     if (const Descriptor lock = lock_if_free(other); lock.is_open()) remove_tree(other);
   }
 }
@@ -122,12 +118,12 @@ void BuildCache::keep_within_limit() const {
     progress_.note(fmt::format("BACKHAUL_CACHE grew to {} MiB and was emptied; BACKHAUL_CACHE_LIMIT is {}",
                                own / mebibyte, limit_ / mebibyte));
   }
-  if (own > limit_ || contents_of(path()).empty()) return remove_tree(folder_.path());
+  if (own > limit_ || entries_of(path()).empty()) return remove_tree(folder_.path());
   write_file(folder_.path() / "size", std::to_string(own));
 
   std::vector<CacheUse> uses;
   uintmax_t total = 0;
-  for (const auto& folder : contents_of(folder_.path().parent_path()))
+  for (const auto& folder : entries_of(folder_.path().parent_path()))
     total += uses.emplace_back(use_of(folder)).bytes;
   std::sort(uses.begin(), uses.end(), [](const auto& a, const auto& b) { return a.time < b.time; });
   for (const auto& use : uses) {

@@ -2,12 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "steps/not_run.hpp"
+
 namespace backhaul::steps {
 namespace {
-
-StepResult not_run(const policy::Step& step, StepKind kind, std::string why) {
-  return {.name = step.name, .kind = kind, .status = StepStatus::skipped, .detail = std::move(why)};
-}
 
 /// Writes the list of changed files that still exist, for formatters that take file names.
 fs::path list_files_for(Runner& runner, const Strings& changed) {
@@ -37,12 +35,12 @@ Rewrite generate(Runner& runner, std::optional<Strings> changed) {
   const bool pin_changed = changed && pin && has(*changed, pin->file);
   for (const auto& step : runner.branch().steps.generate) {
     if (any_with(rewrite.results, StepStatus::failed)) {
-      rewrite.results.push_back(not_run(step, StepKind::generate, "an earlier step failed"));
+      rewrite.results.push_back(skipped_after_failure(step, StepKind::generate));
     } else if (changed && !is_triggered(step, *changed) && !(pin_changed && step.toolkit)) {
-      rewrite.results.push_back(not_run(step, StepKind::generate, "none of its inputs or outputs changed"));
+      rewrite.results.push_back(skipped(step, StepKind::generate, "none of its inputs or outputs changed"));
     } else if (step.run.empty()) {
       rewrite.results.push_back(
-          not_run(step, StepKind::generate, "it has no command, so its outputs are merged as text"));
+          skipped(step, StepKind::generate, "it has no command, so its outputs are merged as text"));
     } else {
       // Python's byte code would count as files written outside the outputs.
       const Runner::Run run = runner.run(step, StepKind::generate, {{"PYTHONDONTWRITEBYTECODE", "1"}});
@@ -77,7 +75,7 @@ Rewrite format(Runner& runner, const Strings& changed) {
   git::Oid on_disk = rewrite.tree;
   for (const auto& step : runner.branch().steps.format) {
     if (any_with(rewrite.results, StepStatus::failed)) {
-      rewrite.results.push_back(not_run(step, StepKind::format, "an earlier step failed"));
+      rewrite.results.push_back(skipped_after_failure(step, StepKind::format));
       continue;
     }
     const Environment extra{{"BACKHAUL_CHANGED_FILES", list_files_for(runner, changed)}};

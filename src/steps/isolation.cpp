@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "cuda/layout.hpp"
 #include "steps/python_packages.hpp"
+#include "util/paths.hpp"
 
 namespace backhaul::steps {
 namespace {
@@ -40,7 +40,7 @@ Mounts Isolation::own_folders() const {
                 {Mount::Kind::write, around_.cache},
                 {Mount::Kind::read, checkout.side()},
                 {Mount::Kind::empty, checkout.borrowed()}};
-  for (const auto& link : cuda::entries_of(checkout.borrowed())) {
+  for (const auto& link : entries_of(checkout.borrowed())) {
     mounts.push_back({Mount::Kind::read, link, fs::canonical(link)});
     add_alternates(mounts, link);
   }

@@ -4,7 +4,7 @@
 #include <set>
 #include <sstream>
 
-#include "cuda/layout.hpp"
+#include "util/paths.hpp"
 #include "util/pattern.hpp"
 
 namespace backhaul::steps {
@@ -42,7 +42,7 @@ std::optional<std::string> python_in_first_line(const fs::path& script) {
 /// For an environment's own folder, its `bin`, or a file in that such as `activate`.
 std::optional<std::string> python_of_environment(const fs::path& path) {
   for (const auto& prefix : {path, path.parent_path(), path.parent_path().parent_path()}) {
-    if (cuda::is_there(prefix / "pyvenv.cfg") || cuda::is_there(prefix / "conda-meta"))
+    if (path_exists(prefix / "pyvenv.cfg") || path_exists(prefix / "conda-meta"))
       return prefix / "bin/python";
   }
   return std::nullopt;

@@ -38,8 +38,7 @@ std::string describe_failure(const Exit& exit, const policy::Step& step, bool sa
 /// Names the project alike in all its clones, temporary ones too, so that they share their caches.
 std::string project_of(const git::Repository& repo, const RunnerOptions& options) {
   static const Pattern incidental(R"(^\w+://(?:[^/]*@)?|(?:\.git)?/*$)");
-  const auto url = repo.config().find(fmt::format("remote.{}.url", options.upstream.remote));
-  return incidental.replace(url != repo.config().end() ? url->second : repo.top().string(), "");
+  return incidental.replace(repo.remote_url(options.upstream.remote).value_or(repo.top().string()), "");
 }
 
 }  // namespace

@@ -40,7 +40,6 @@ public:
   [[nodiscard]] const git::Repository& repo() const { return repo_; }
   [[nodiscard]] const policy::Branch& branch() const { return branch_; }
   [[nodiscard]] const git::Oid& commit() const { return commit_; }
-  [[nodiscard]] bool has_checkout() const { return checkout_.has_value(); }
   git::Checkout& checkout();
   /// Carries on from another commit, dropping uncommitted changes.
   void move_to(const git::Oid& commit);
@@ -55,6 +54,9 @@ public:
     StepResult result;
     int exit_code = 0;
     bool started = false;  ///< A step that ran is deferred too if it may have used the wrong code or toolkit.
+
+    /// Whether the shell said that a program is missing or not executable.
+    [[nodiscard]] bool found_no_program() const { return exit_code == 126 || exit_code == 127; }
   };
   /// Runs a step, or defers it. `extra` is added to its environment.
   Run run(const policy::Step& step, StepKind kind, const Environment& extra = {}, const Access& access = {});

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "cuda/layout.hpp"
+#include "util/paths.hpp"
 
 namespace backhaul::steps {
 namespace {
@@ -18,13 +18,13 @@ fs::path plain(const fs::path& path) {
 }
 
 void add_gpus(Mounts& mounts, const Environment& environment) {
-  for (const auto& device : cuda::entries_of("/dev")) {
+  for (const auto& device : entries_of("/dev")) {
     const std::string name = device.filename();
     if (name.starts_with("nvidia") || name == "dri" || name == "dxg")
       mounts.push_back({MountKind::device, device});
   }
   for (const auto& folder : split(lookup(environment, "LD_LIBRARY_PATH").value_or(""), ':')) {
-    if (folder.starts_with('/') && cuda::is_there(fs::path(folder) / "libcuda.so.1"))
+    if (folder.starts_with('/') && path_exists(fs::path(folder) / "libcuda.so.1"))
       mounts.push_back({MountKind::read, plain(folder)});
   }
 }
@@ -70,7 +70,7 @@ Strings arguments_for(const Mount& mount) {
 
 std::string remedy_for(const std::string& complaint) {
   const fs::path rule = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns";
-  if (cuda::is_there(rule) && trim(read_file(rule)) == "1") {
+  if (path_exists(rule) && trim(read_file(rule)) == "1") {
     return "AppArmor keeps bubblewrap from using user namespaces. Allow them with `sudo sysctl -w "
            "kernel.apparmor_restrict_unprivileged_userns=0`, or give bwrap a profile with `userns`.";
   }
@@ -81,16 +81,6 @@ std::string remedy_for(const std::string& complaint) {
 }
 
 }  // namespace
-
-bool is_within(const fs::path& path, const fs::path& folder) {
-  return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
-}
-
-fs::path real_path(const fs::path& path) {
-  std::error_code error;
-  fs::path real = fs::weakly_canonical(path, error);
-  return error ? path : real;
-}
 
 View sandbox_view(const policy::Sandbox& options, const Environment& environment, const fs::path& scratch,
                   const std::vector<fs::path>& hidden) {
@@ -120,7 +110,7 @@ View sandbox_view(const policy::Sandbox& options, const Environment& environment
     if (mount.kind != MountKind::read) continue;
     const fs::path shown = real_path(mount.source);
     for (const auto& folder : hidden) {
-      if (folder != shown && is_within(folder, shown) && !has(fresh, folder) && cuda::is_there(folder))
+      if (folder != shown && is_within(folder, shown) && !has(fresh, folder) && path_exists(folder))
         covers.push_back({MountKind::empty, mount.target / folder.lexically_relative(shown)});
     }
   }

@@ -38,9 +38,4 @@ Command inside(const View& view, Command command, const Environment& user);
 /// Why bubblewrap cannot give that view on this machine, with the remedy as its hint.
 std::optional<Error> why_unavailable(const View& view, const Environment& user);
 
-/// Whether `path` is `folder` or lies in it, going by their names.
-bool is_within(const fs::path& path, const fs::path& folder);
-/// `path` with its links resolved, as far as it exists.
-fs::path real_path(const fs::path& path);
-
 }  // namespace backhaul::steps

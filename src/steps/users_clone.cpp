@@ -2,8 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "cuda/layout.hpp"
-#include "steps/sandbox.hpp"
+#include "util/paths.hpp"
 
 namespace backhaul::steps {
 namespace {
@@ -53,7 +52,7 @@ UsersClone::UsersClone(const git::Repository& repo, std::vector<fs::path> own)
     : git_dir_(real_path(repo.common_dir())), own_(std::move(own)) {
   if (!repo.is_bare()) tops_.push_back(repo.top());
   if (repo.common_dir().filename() == ".git") add_once(tops_, real_path(repo.common_dir().parent_path()));
-  for (const auto& linked : cuda::entries_of(repo.common_dir() / "worktrees")) {
+  for (const auto& linked : entries_of(repo.common_dir() / "worktrees")) {
     const std::string link = small_file(linked / "gitdir");
     if (!link.empty()) add_once(tops_, real_path(linked / trim(link)).parent_path());
   }
@@ -70,8 +69,8 @@ std::optional<fs::path> UsersClone::tools_holding(const fs::path& path) const {
   const fs::path real = real_path(path);
   for (const auto& top : tops_) {
     for (fs::path folder = real; folder != top && is_within(folder, top); folder = folder.parent_path()) {
-      if (folder.filename() == "node_modules" || cuda::is_there(folder / "pyvenv.cfg") ||
-          cuda::is_there(folder / "conda-meta") || cuda::is_there(folder / "bin/nvcc"))
+      if (folder.filename() == "node_modules" || path_exists(folder / "pyvenv.cfg") ||
+          path_exists(folder / "conda-meta") || path_exists(folder / "bin/nvcc"))
         return folder;
     }
   }
@@ -99,7 +98,7 @@ Environment UsersClone::redirect(Environment environment, const fs::path& checko
       const fs::path below = real_path(part).lexically_relative(*top);
       const fs::path same = below == "." ? checkout : checkout / below;
       // Other variables may name untracked settings or data, which are no code of another branch.
-      if (!is_search_path(name) && !cuda::is_there(same)) continue;
+      if (!is_search_path(name) && !path_exists(same)) continue;
       part = same;
       changed = true;
     }
@@ -111,7 +110,7 @@ Environment UsersClone::redirect(Environment environment, const fs::path& checko
 std::vector<UsersClone::Route> UsersClone::routes_in(const fs::path& folder) const {
   std::vector<Route> routes;
   if (tops_.empty()) return routes;
-  for (const auto& entry : cuda::entries_of(folder)) {
+  for (const auto& entry : entries_of(folder)) {
     for (const auto& destination : destinations_of(entry)) {
       if (const auto top = owner_of(destination)) add_once(routes, {entry, *top});
     }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "steps/not_run.hpp"
 #include "steps/test_files.hpp"
 #include "util/interrupt.hpp"
 
@@ -56,13 +57,13 @@ Trial build_and_test(Runner& runner, const std::vector<policy::Step>& builds, co
     return {.detail = fmt::format("its tests could not run without the fix, because '{}' fails", build.name),
             .tail = built.tail};
   }
-  const auto [result, exit_code, started] = attempt(step, tests);
+  const Runner::Run run = attempt(step, tests);
+  const StepResult& result = run.result;
   if (result.status == StepStatus::deferred)
     return {.detail = "its run without the fix does not count: " + result.detail};
-  // These are the shell's codes for a command that is not executable or not there.
-  if (exit_code == 126 || exit_code == 127)
+  if (run.found_no_program())
     return {.detail = "its command could not run without the fix", .tail = result.tail};
-  return {result.status, exit_code < 0 ? "without the fix it timed out" : "", result.tail};
+  return {result.status, run.exit_code < 0 ? "without the fix it timed out" : "", result.tail};
 }
 
 /// Tries a step's tests on `base`. A result counts only if it is the fix that made the difference.
@@ -111,13 +112,11 @@ StepResults verify(Runner& runner, const git::Oid& base, const std::string& last
   for (const auto& step : steps) {
     const git::Edits tests = changed_tests(step, changes);
     if (any_with(results, StepStatus::failed)) {
-      results.push_back({.name = step.name, .detail = "an earlier step failed"});
+      results.push_back(skipped_after_failure(step));
     } else if (step.run.empty()) {
-      results.push_back({.name = step.name,
-                         .status = StepStatus::deferred,
-                         .detail = "it runs in the repository's CI, once the branch is pushed"});
+      results.push_back(deferred_to_ci(step));
     } else if (!step.tests.empty() && tests.empty()) {
-      results.push_back({.name = step.name, .detail = "the change touches no file that matches `tests`"});
+      results.push_back(skipped(step, StepKind::verify, "the change touches no file that matches `tests`"));
     } else {
       results.push_back(run_on_tree(runner, step, tests).result);
     }

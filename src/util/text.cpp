@@ -87,6 +87,21 @@ bool equal_ignoring_case(std::string_view a, std::string_view b) {
   return lower(a) == lower(b);
 }
 
+bool has_ignoring_case(const Strings& names, std::string_view name) {
+  return std::any_of(names.begin(), names.end(),
+                     [&](const auto& one) { return equal_ignoring_case(one, name); });
+}
+
+void add_ignoring_case(Strings& names, const Strings& more) {
+  for (const auto& name : more) {
+    if (!name.empty() && !has_ignoring_case(names, name)) names.push_back(name);
+  }
+}
+
+std::string counted(size_t count, std::string_view noun) {
+  return std::to_string(count).append(" ").append(noun).append(count == 1 ? "" : "s");
+}
+
 std::string_view truncate(std::string_view text, size_t limit) {
   if (text.size() <= limit) return text;
   while (limit > 0 && (static_cast<unsigned char>(text[limit]) & 0xC0U) == 0x80U) --limit;

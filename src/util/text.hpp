@@ -22,6 +22,11 @@ std::string_view first_line(std::string_view text);
 std::string lower(std::string_view text);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 bool equal_ignoring_case(std::string_view a, std::string_view b);
+bool has_ignoring_case(const Strings& names, std::string_view name);
+/// Adds those of `more` that are not empty and that `names` lacks in any case.
+void add_ignoring_case(Strings& names, const Strings& more);
+/// `1 file` or `2 files`.
+std::string counted(size_t count, std::string_view noun);
 /// At most `limit` bytes of `text`, cut between UTF-8 characters.
 std::string_view truncate(std::string_view text, size_t limit);
 /// The value of `text` if it is a decimal number and nothing else.

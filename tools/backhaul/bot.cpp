@@ -90,7 +90,7 @@ Command bot_command() {
       "bot",
       "Act on the GitHub Actions event in the environment",
       "backhaul bot",
-      {{"--hand-off", "DIR", "Prepare the work here for `verify`, and write nothing to GitHub",
+      {{"--hand-off", "DIR", "Prepare the work here for `verify`, and write nothing to the forge",
         &flags->hand_off},
        {"--publish", "DIR", "Publish the work that was prepared there for the same event", &flags->publish},
        {"--results", "PATH", "With --publish: a file from `verify --result`, or a folder of them",

@@ -65,6 +65,12 @@ std::vector<Option> ChangeFlags::for_change() {
   return all;
 }
 
+std::vector<Option> ChangeFlags::for_change_without(const Strings& names) {
+  auto kept = for_change();
+  std::erase_if(kept, [&](const Option& option) { return has(names, option.name); });
+  return kept;
+}
+
 std::vector<Option> ChangeFlags::for_hand_off() {
   return {
       {"--hand-off", "DIR", "Write the work here for `verify` and `publish`, and publish nothing", &hand_off},

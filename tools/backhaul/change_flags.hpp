@@ -22,6 +22,8 @@ struct ChangeFlags {
   std::vector<Option> for_targets();
   /// Those, and `--dry-run`, `--no-steps` and the rest.
   std::vector<Option> for_change();
+  /// The same without the flags of these names.
+  std::vector<Option> for_change_without(const Strings& names);
   /// `--hand-off` and `--stop-after`.
   std::vector<Option> for_hand_off();
   Option install_toolkit();

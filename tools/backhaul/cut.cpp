@@ -22,9 +22,7 @@ Command cut_command() {
                     auto pipeline = invocation.pipeline_in_one_repository(flags->apply(invocation));
                     return finish(invocation, release::run_cut(pipeline, flags->request));
                   }};
-  for (const auto& option : flags->for_change()) {
-    if (option.name != "--to" && option.name != "--allow-api-removal") command.options.push_back(option);
-  }
+  append(command.options, flags->for_change_without({"--to", "--allow-api-removal"}));
   return command;
 }
 

@@ -37,10 +37,7 @@ Command exclude_command() {
       {{"CHANGE", "", "A pull request's number or URL, a commit, or a range A..B", &flags->changes, true},
        {"--reason", "TEXT", "Why; `status` shows it", &flags->reason}},
       run};
-  for (const auto& option : flags->for_change()) {
-    if (has(Strings{"--to", "--local", "--dry-run", "--no-steps", "--draft", "--signoff"}, option.name))
-      command.options.push_back(option);
-  }
+  append(command.options, flags->for_change_without({"--allow-api-removal", "--install-toolkit"}));
   return command;
 }
 

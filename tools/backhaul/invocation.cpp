@@ -18,9 +18,7 @@ git::Repository& Invocation::repo() {
 }
 
 std::string Invocation::named_forge() {
-  const auto configured = repo().config().find("backhaul.forge");
-  return settings_.forge.empty() && configured != repo().config().end() ? configured->second
-                                                                        : settings_.forge;
+  return settings_.forge.empty() ? repo().config_value("backhaul.forge").value_or("") : settings_.forge;
 }
 
 std::string Invocation::settings_folder() {

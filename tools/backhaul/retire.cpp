@@ -19,10 +19,7 @@ Command retire_command() {
                     auto pipeline = invocation.pipeline_in_one_repository(flags->apply(invocation));
                     return finish(invocation, release::run_retire(pipeline, flags->branch));
                   }};
-  for (const auto& option : flags->for_change()) {
-    if (has(Strings{"--local", "--dry-run", "--no-steps", "--draft", "--signoff"}, option.name))
-      command.options.push_back(option);
-  }
+  append(command.options, flags->for_change_without({"--to", "--allow-api-removal", "--install-toolkit"}));
   return command;
 }
 

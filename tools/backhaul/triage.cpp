@@ -71,20 +71,14 @@ private:
     return std::any_of(pauses.begin(), pauses.end(), [&](const backport::PauseFolder& folder) {
       if (!fs::exists(folder.state())) return false;
       const backport::Plan plan = backport::load_paused(folder.state()).plan;
-      return plan.target == branch_ && holds(plan.sources, change);
+      return plan.target == branch_ && is_among(change, plan.sources);
     });
   }
 
   /// Whether an earlier answer took it along as a prerequisite.
   [[nodiscard]] bool was_taken(const Change& change) const {
     return std::any_of(decided_.picks.begin(), decided_.picks.end(), [&](const Result& result) {
-      return result.target == branch_ && result.can_proceed() && holds(result.sources, change);
-    });
-  }
-
-  static bool holds(const Changes& changes, const Change& change) {
-    return std::any_of(changes.begin(), changes.end(), [&](const Change& other) {
-      return (change.pr && other.pr == change.pr) || has(other.commits, change.commits.back());
+      return result.target == branch_ && result.can_proceed() && is_among(change, result.sources);
     });
   }
 

@@ -62,7 +62,7 @@ std::vector<Check> GitHub::list_dispatched_runs(const Dispatch& dispatch) {
 std::optional<long> GitHub::dispatch_workflow(const Dispatch& dispatch,
                                               const std::function<bool()>& took_effect) {
   Json body{{"ref", dispatch.branch}, {"inputs", dispatch.inputs}};
-  if (!is_enterprise_server()) body["return_run_details"] = true;
+  if (!site().is_enterprise_server()) body["return_run_details"] = true;
   std::optional<long> id;
   const auto read = [&](const Json& answer) {
     if (!answer.is_null()) id = answer.at("workflow_run_id").get<long>();

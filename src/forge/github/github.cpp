@@ -42,8 +42,9 @@ GitHub::GitHub(Site site, const Environment& environment, Progress& progress)
                  .advise = github_advice},
                 environment, progress) {
   const std::string& api = this->site().api;
-  graphql_url_ = lookup(environment, "GITHUB_GRAPHQL_URL")
-                     .value_or((is_enterprise_server() ? api.substr(0, api.rfind('/')) : api) + "/graphql");
+  graphql_url_ =
+      lookup(environment, "GITHUB_GRAPHQL_URL")
+          .value_or((this->site().is_enterprise_server() ? api.substr(0, api.rfind('/')) : api) + "/graphql");
 }
 
 bool GitHub::is_by_insider(const Json& json) {
@@ -122,8 +123,7 @@ OpenedPull GitHub::open_pull(const NewPull& wanted) {
       if (opened.created && opened.pull.author == "github-actions[bot]") {
         opened.warnings.emplace_back(
             "it was opened with GITHUB_TOKEN, so its CI does not start until someone approves it; an App "
-            "token "
-            "avoids that");
+            "token avoids that");
       }
       return opened;
     } catch (const Refusal& refusal) {

@@ -40,7 +40,6 @@ private:
   /// Throws `Refusal` for errors that arrive with status 200 too.
   void graphql(const std::string& query, const Json& variables);
   void mutate_pull(const PullRequest& pull, std::string_view mutation);
-  [[nodiscard]] bool is_enterprise_server() const { return site().api.ends_with("/api/v3"); }
 
   std::string graphql_url_;
 };

@@ -16,6 +16,7 @@
 #include "textmerge/infer.hpp"
 #include "textmerge/reshape.hpp"
 #include "util/json.hpp"
+#include "util/paths.hpp"
 #include "util/template.hpp"
 #include "versions/version.hpp"
 
@@ -183,15 +184,15 @@ bool fuzz_policy_edit(std::string_view input) {
 /// The input is `sandbox.read`, a path on each line.
 bool fuzz_sandbox(std::string_view input) {
   static const Scratch folder;
-  const fs::path clone = steps::real_path(folder.path()) / "work/clone";
+  const fs::path clone = real_path(folder.path()) / "work/clone";
   fs::create_directories(clone);
   policy::Sandbox options{.network = false};
   for (const auto& line : split(input, '\n'))
     options.read.push_back(fmt::format("{}/{}", clone.parent_path().parent_path().string(), line.c_str()));
   const steps::View view = steps::sandbox_view(options, {}, folder.path() / "scratch", {clone});
   for (const auto& mount : view.mounts) {
-    const fs::path shown = steps::real_path(mount.source);
-    if (mount.kind != steps::Mount::Kind::read || shown == clone || !steps::is_within(clone, shown)) continue;
+    const fs::path shown = real_path(mount.source);
+    if (mount.kind != steps::Mount::Kind::read || shown == clone || !is_within(clone, shown)) continue;
     const auto covers_it = [&](const steps::Mount& other) {
       return other.kind == steps::Mount::Kind::empty &&
              other.target == mount.target / clone.lexically_relative(shown);

@@ -26,9 +26,10 @@ struct TargetRecords {
 };
 
 /// Finds the labelled pull requests that are still owed.
-class Sweep {
+class PendingSearch {
 public:
-  Sweep(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge, Strings targets, bool refresh)
+  PendingSearch(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge, Strings targets,
+                bool refresh)
       : clone_(clone), policy_(policy), forge_(forge), targets_(std::move(targets)), refresh_(refresh) {}
 
   /// With `held_up_only`, it takes only those whose backport waited or conflicted before.
@@ -174,12 +175,12 @@ private:
 Queue plan_pending(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge,
                    const Strings& targets, bool refresh) {
   backport::require_some_target(clone.origin(), policy, targets);
-  return Sweep(clone, policy, forge, targets, refresh).plan(false);
+  return PendingSearch(clone, policy, forge, targets, refresh).plan(false);
 }
 
 Queue plan_retries(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge,
                    const std::string& target) {
-  return Sweep(clone, policy, forge, {target}, true).plan(true);
+  return PendingSearch(clone, policy, forge, {target}, true).plan(true);
 }
 
 }  // namespace backhaul::backlog

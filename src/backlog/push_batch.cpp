@@ -77,7 +77,7 @@ void PushBatch::send() {
     }
     for (auto& backport : group.backports)
       backport.silent =
-          backport.silent || cut_off_ || (group.swept && backport.result.status == Status::present);
+          backport.silent || cut_off_ || (group.from_backlog && backport.result.status == Status::present);
     pipeline_.announce(group.backports);
     for (const auto& backport : group.backports) {
       if (!backport.awaiting_since) show_(backport.result);

@@ -15,7 +15,7 @@ public:
   /// The backports of one request, which share a comment.
   struct Group {
     backport::Backports backports;
-    bool swept = false;
+    bool from_backlog = false;
     std::set<size_t> due;  ///< Those that are prepared and not yet published.
   };
 

@@ -115,7 +115,7 @@ private:
     std::vector<Request> requests;
     for (const auto& pending : part) {
       if (!takes_more()) break;
-      Request request{.targets = pending.targets, .swept = true};
+      Request request{.targets = pending.targets, .from_backlog = true};
       Backport unread = start({.target = pending.targets[0].name, .sources = {{.pr = pending.number}}});
       unread.silent = true;
       batch_.work_on(unread, [&] { request.pull = pipeline_.forge()->get_pull(pending.number); });
@@ -138,7 +138,7 @@ private:
       if (!takes_more()) break;
       if (--left_ > 0 || requests.size() > 1)
         clone_.progress().note(fmt::format("backporting #{}, with {} to go", request.pull.number, left_));
-      serve(plan(request), request.swept);
+      serve(plan(request), request.from_backlog);
     }
   }
 
@@ -158,10 +158,10 @@ private:
     return backports;
   }
 
-  void serve(Backports backports, bool swept) {
+  void serve(Backports backports, bool from_backlog) {
     const bool slow = std::any_of(backports.begin(), backports.end(),
                                   [&](const Backport& one) { return runs_commands(one); });
-    PushBatch::Group group{std::move(backports), swept};
+    PushBatch::Group group{std::move(backports), from_backlog};
     for (const size_t index : backport::working_order(group.backports)) {
       Backport& backport = group.backports[index];
       if (!backport.result.can_proceed()) continue;

@@ -11,11 +11,11 @@ struct Request {
   std::vector<backport::Target> targets;
   /// Gives the commits to pick. If empty, they are those that the pull request landed.
   std::function<Change()> read;
-  /// Found by a sweep, with nobody waiting for an answer: a target that has it is no news.
-  bool swept = false;
+  /// Found by `pick --pending`, with nobody waiting for an answer: a target that has it is no news.
+  bool from_backlog = false;
 };
 
-/// A pull request that a sweep found in a list, and has not read.
+/// A pull request that `pick --pending` found in a list, and has not read.
 struct PendingPull {
   long number = 0;
   int64_t merged_at = 0;

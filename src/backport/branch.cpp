@@ -24,8 +24,8 @@ std::optional<Strings> messages_since(const git::Objects& objects, const git::Oi
 }
 
 /// Whether two commits differ only in when and by whom they were committed.
-bool is_twin(const git::Objects& objects, const git::Oid& base, const git::Oid& ours,
-             const git::Oid& theirs) {
+bool has_same_content(const git::Objects& objects, const git::Oid& base, const git::Oid& ours,
+                      const git::Oid& theirs) {
   if (objects.commit(ours).is_signed && !objects.commit(theirs).is_signed) return false;
   const auto messages = messages_since(objects, base, ours, SIZE_MAX);
   return objects.tree_of(ours) == objects.tree_of(theirs) && messages &&
@@ -52,7 +52,7 @@ git::Oid keep_locally(const git::Repository& repo, const std::string& branch, co
   };
   if (repo.attempt(move_from({})).ok()) return head;
   const auto existing = repo.resolve(ref);
-  if (existing && is_twin(repo.objects(), base, head, *existing)) return *existing;
+  if (existing && has_same_content(repo.objects(), base, head, *existing)) return *existing;
   if (existing) {
     const bool ours =
         has(replaceable, *existing) ||
@@ -77,7 +77,7 @@ git::Oid push_branch(const git::Repository& repo, git::Origin& destination, cons
       const auto length =
           messages_since(repo.objects(), push.base, push.head, SIZE_MAX).value_or(Strings()).size();
       destination.fetch({*existing}, static_cast<int>(length) + 1);
-      if (is_twin(repo.objects(), push.base, push.head, *existing)) return *existing;
+      if (has_same_content(repo.objects(), push.base, push.head, *existing)) return *existing;
       if (!push.may_replace(*existing)) {
         throw Error(
             ErrorKind::refused,

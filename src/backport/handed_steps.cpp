@@ -138,7 +138,7 @@ void HandedSteps::require_generators_ran(const Plan& plan, const Candidate& cand
              (result.name == step.name && result.status == StepStatus::passed);
     };
     if (step.run.empty() || std::any_of(steps.begin(), steps.end(), has_run)) continue;
-    if (!plan.regenerate_all && !steps::is_triggered(step, paths_at_stake(repo_.objects(), candidate)))
+    if (!plan.regenerate_all && !steps::is_triggered(step, affected_paths(repo_.objects(), candidate)))
       continue;
     throw Error(ErrorKind::refused, fmt::format("generator '{}' has not run on this hand-off", step.name),
                 "Run `pick` or `verify` where the generator's toolkit and GPU are, or pass them "

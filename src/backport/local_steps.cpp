@@ -59,7 +59,7 @@ bool LocalSteps::fails_without_change(const Candidate& candidate, const StepResu
   if (failed.kind == StepKind::verify) results = steps::verify(runner_, candidate.base, failed.name);
   if (failed.kind == StepKind::generate) results = steps::generate(runner_, std::nullopt).results;
   if (failed.kind == StepKind::format)
-    results = steps::format(runner_, paths_at_stake(runner_.repo().objects(), candidate)).results;
+    results = steps::format(runner_, affected_paths(runner_.repo().objects(), candidate)).results;
   runner_.start_afresh(candidate.base);
   return std::any_of(results.begin(), results.end(), [&](const StepResult& result) {
     return result.name == failed.name && result.status == StepStatus::failed;
@@ -82,7 +82,7 @@ Proof LocalSteps::regenerate(const Plan& plan, const Candidate& candidate) {
   runner_.start_afresh(proof.head);
   if (!wanted.generate.empty()) {
     const auto changed =
-        plan.regenerate_all ? std::nullopt : std::optional(paths_at_stake(objects, candidate));
+        plan.regenerate_all ? std::nullopt : std::optional(affected_paths(objects, candidate));
     commit(steps::generate(runner_, changed),
            plan.operation == Operation::regen ? plan.title : "Regenerate for " + plan.target);
   }

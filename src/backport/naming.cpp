@@ -13,10 +13,6 @@ constexpr size_t max_title = 256;
 constexpr size_t max_description = 30000;
 constexpr size_t max_named_changes = 6;
 
-std::string bare_reference(const Change& change) {
-  return change.pr ? std::to_string(*change.pr) : change.commits.back().brief();
-}
-
 /// The issues that a description refers to, as `#1` or `owner/name#1`.
 Strings issues_in(const std::string& description) {
   static const Pattern url(R"(https?://[^/\s]+/([\w.-]+/[\w.-]+)/issues/(\d+))");
@@ -32,7 +28,7 @@ Strings issues_in(const std::string& description) {
 std::map<std::string, Strings> facts_of(const Changes& changes) {
   std::map<std::string, Strings> facts;
   for (const auto& change : changes) {
-    add_once(facts["pr"], bare_reference(change));
+    add_once(facts["pr"], change.bare_reference());
     add_once(facts["references"], change.reference());
     facts["title"].push_back(change.title);
     if (!change.pull) continue;

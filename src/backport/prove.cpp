@@ -93,7 +93,7 @@ bool any_command(const std::vector<policy::Step>& steps) {
   return std::any_of(steps.begin(), steps.end(), [](const auto& step) { return !step.run.empty(); });
 }
 
-Strings paths_at_stake(const git::Objects& objects, const Candidate& candidate) {
+Strings affected_paths(const git::Objects& objects, const Candidate& candidate) {
   Strings paths =
       objects.changed_paths(objects.tree_of(candidate.base), objects.tree_of(candidate.work.head));
   append(paths, candidate.work.held);

@@ -21,7 +21,7 @@ std::optional<Stop> stop_if_unchanged(const git::Objects& objects, const std::st
 bool any_command(const std::vector<policy::Step>& steps);
 
 /// The paths that the candidate changes, and the generated ones that it held back.
-Strings paths_at_stake(const git::Objects& objects, const Candidate& candidate);
+Strings affected_paths(const git::Objects& objects, const Candidate& candidate);
 
 /// Why a step is deferred that would have run an agent's code on the runners.
 inline constexpr const char* repair_not_sent =

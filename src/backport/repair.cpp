@@ -74,7 +74,7 @@ private:
     const auto edited = ask_agent(objects_.write_carrier(files_, {work.head}, "conflicts"));
     if (!edited) return false;
     const git::Oid tree = repair::with_edits(context_, files_, files_, *edited);
-    if (tree == files_) return refuse_idleness();
+    if (tree == files_) return refuse_unchanged();
     if (tree == objects_.tree_of(work.head))
       return refuse("it left nothing of the change, so its edits were dropped");
     files_ = tree;
@@ -101,7 +101,7 @@ private:
     const git::Oid before = objects_.tree_of(current_.work.head);
     const git::Oid tree = repair::with_edits(context_, before, proof_->tree, *edited);
     if (tree == before)
-      return *edited == proof_->tree ? refuse_idleness() : refuse("it changed only generated files");
+      return *edited == proof_->tree ? refuse_unchanged() : refuse("it changed only generated files");
     if (tree == objects_.tree_of(picked_.base) && picked_.work.held.empty())
       return refuse("it left nothing of the change, so its edits were dropped");
     if (const Strings marked = repair::marked_files(objects_, {}, before, tree); !marked.empty())
@@ -166,7 +166,7 @@ private:
   }
 
   /// The brief asks an agent that finds the change impossible to say so and change nothing.
-  bool refuse_idleness() {
+  bool refuse_unchanged() {
     is_hopeless_ = !latest_words_.empty();
     return refuse("it changed nothing");
   }

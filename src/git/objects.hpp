@@ -42,6 +42,8 @@ struct Commit {
   bool is_signed = false;
 
   [[nodiscard]] std::string subject() const;
+  /// Its first parent alone, or nothing for a root commit.
+  [[nodiscard]] Oids first_parent() const { return parents.empty() ? Oids() : Oids{parents[0]}; }
 };
 
 /// A path that differs between two trees. Renames are a deletion and an addition.

@@ -279,9 +279,8 @@ void Assessment::advise(size_t at) {
     status.next = fmt::format("git range-diff --creation-factor=100 {0}~..{0} {1}~..{1}",
                               change.commits.back().brief(), status.backports[0].brief());
   } else {
-    status.next =
-        fmt::format("backhaul pick {} --to {}{}", change.pr ? std::to_string(*change.pr) : change.reference(),
-                    shell_quote(comparison_.branch.name), records_.are_known ? "" : " --local");
+    status.next = fmt::format("backhaul pick {} --to {}{}", change.bare_reference(),
+                              shell_quote(comparison_.branch.name), records_.are_known ? "" : " --local");
   }
   if (status.state == State::partial || status.reverted_on_branch || !status.needs_decision.empty() ||
       !status.conflicts.empty() || status.label.empty())

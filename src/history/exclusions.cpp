@@ -25,8 +25,8 @@ std::string describe(const policy::Exclusion& exclusion) {
 }
 
 std::string exclude_command(const Change& change, const std::string& branch) {
-  return fmt::format("backhaul exclude {} --to {} --reason REASON",
-                     change.pr ? std::to_string(*change.pr) : change.reference(), shell_quote(branch));
+  return fmt::format("backhaul exclude {} --to {} --reason REASON", change.bare_reference(),
+                     shell_quote(branch));
 }
 
 }  // namespace backhaul::history

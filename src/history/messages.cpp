@@ -7,8 +7,8 @@ namespace backhaul::history {
 namespace {
 
 /// The text on each side of a reference, as far as its sentence goes. Lines may be wrapped anywhere.
-struct Surroundings {
-  Surroundings(std::string_view message, std::string_view reference) {
+struct WordsAround {
+  WordsAround(std::string_view message, std::string_view reference) {
     constexpr size_t reach = 160;
     static const Pattern earlier_sentences(R"((?s)^.*(?:[.!?;]\s|\n\s*\n|\n\s*[*-] ))");
     const size_t start = reference.data() - message.data();
@@ -21,7 +21,7 @@ struct Surroundings {
   std::string_view after;
 };
 
-bool says_it_is_fixed(const Surroundings& words) {
+bool says_it_is_fixed(const WordsAround& words) {
   static const std::string gap = R"([\s:,(\[<`'"-])";
   static const std::string fillers =
       "(?:" + gap +
@@ -63,7 +63,7 @@ std::vector<Reference> references_where(std::string_view message, Test is_meant)
   for (auto& reference : references_in(message)) {
     const bool goes_on = !found.empty() &&
                          separator.matches(std::string_view(found.back().text.end(), reference.text.begin()));
-    if (goes_on || is_meant(Surroundings(message, reference.text))) found.push_back(std::move(reference));
+    if (goes_on || is_meant(WordsAround(message, reference.text))) found.push_back(std::move(reference));
   }
   return found;
 }
@@ -99,7 +99,7 @@ std::vector<Reference> fixed_by(std::string_view message) {
 std::vector<Reference> closed_by(std::string_view message) {
   static const Pattern keyword(R"((?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+$)");
   auto found =
-      references_where(message, [](const Surroundings& words) { return keyword.matches(words.before); });
+      references_where(message, [](const WordsAround& words) { return keyword.matches(words.before); });
   std::erase_if(found, [](const Reference& reference) { return !reference.pull; });
   return found;
 }

@@ -18,7 +18,7 @@ Strings oldest_first(const git::Repository& repo, git::Origin& origin, const std
     if (origin.connect({source_tip, tip}) && origin.is_online())
       git::fetch_range(repo, origin, source_tip, {tip});
     auto& [cut, numbers] = ages[branch];
-    cut = -std::ssize(repo.run_for_ids({{"rev-list", "--first-parent", source_tip.hex(), "^" + tip.hex()}}));
+    cut = -std::ssize(git::first_parent_range(repo, tip, source_tip));
     for (const auto& found : number.find_all(branch)) numbers.push_back(parse_number(found[0]).value_or(0));
   }
   std::stable_sort(branches.begin(), branches.end(), [&](const std::string& left, const std::string& right) {
@@ -47,7 +47,7 @@ void add_fixes_of(const BranchStatus& older, BranchHistory& history, bool is_onl
     change.evidence = says_more ? change.evidence + "; " + evidence : evidence;
     if (change.requested) continue;
     change.suggested = true;
-    change.next = pick_command(which.pr ? std::to_string(*which.pr) : which.reference());
+    change.next = pick_command(which.bare_reference());
     change.alternative = exclude_command(which, status.name);
   }
   for (const auto& own : older.branch_only) {

@@ -51,8 +51,7 @@ std::optional<git::Oid> BranchHistory::pick_of(const git::Oid& commit) {
   if (!glance_.branch_may_have(change)) return std::nullopt;
   const git::Oids holders = about(change, Look::thorough).at(0).backports;
   for (const auto& holder : holders) {
-    git::Oids before = objects.commit(holder).parents;
-    before.resize(std::min<size_t>(before.size(), 1));
+    const git::Oids before = objects.commit(holder).first_parent();
     for (const auto& id : git::commits_between(comparison_.repo, holder, before)) {
       // The backport of a merged branch cites that branch's commits, never the merge.
       const git::Oids origins = origins_in(objects.commit(id).message);
@@ -124,8 +123,7 @@ std::vector<ChangeStatus> BranchHistory::look_up(const Change& change, Assessmen
 /// Takes a commit for all that its source has had since the commit's parent.
 const ChangeStatus& BranchHistory::judge_alone(const git::Oid& commit) {
   if (const auto known = judged_alone_.find(commit); known != judged_alone_.end()) return known->second;
-  git::Oids before = comparison_.repo.objects().commit(commit).parents;
-  before.resize(std::min<size_t>(before.size(), 1));
+  const git::Oids before = comparison_.repo.objects().commit(commit).first_parent();
   Divergence both(comparison_, history_at_hand(commit, before), history_at_hand(tip(), before));
   both.read_for({0});
   Matcher matcher(comparison_, both, {});

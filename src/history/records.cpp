@@ -193,7 +193,8 @@ void RecordReader::read_closed_backports(const History& source, Records& records
       records.merged_backports.push_back({pull.merge_commit, changes});
     const auto marker = read_marker(pull.body);
     if (!marker) changes.merge(landings_of_pulls(source, claimed_pulls(pull)));
-    for (const auto& [at, commits] : marker&& pull.merged ? unpicked_by(source, *marker) : Unpicked()) {
+    const Unpicked unpicked = marker && pull.merged ? unpicked_by(source, *marker) : Unpicked();
+    for (const auto& [at, commits] : unpicked) {
       records.merged_drafts.emplace(at, fmt::format("its backport #{} is merged, but was opened without {}",
                                                     pull.number, summarise(commits)));
     }

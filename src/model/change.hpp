@@ -16,6 +16,8 @@ struct Change {
   [[nodiscard]] std::string reference() const {
     return pr ? "#" + std::to_string(*pr) : commits.back().brief();
   }
+  /// `123`, or the abbreviated commit: its name in a command or in a branch's name.
+  [[nodiscard]] std::string bare_reference() const { return pr ? std::to_string(*pr) : reference(); }
 };
 
 using Changes = std::vector<Change>;

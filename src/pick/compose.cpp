@@ -1,6 +1,7 @@
 #include "pick/compose.hpp"
 
 #include "git/commit.hpp"
+#include "git/range.hpp"
 #include "model/change.hpp"
 #include "model/repair.hpp"
 #include "pick/ladder.hpp"
@@ -128,7 +129,7 @@ git::Oid commit_own_work(const git::Repository& repo, const git::Oid& parent, co
 
 bool is_reproducible(const Context& context, const git::Oid& tip, const git::Oids& sources) {
   if (!context.origin.connect({context.base, tip})) return false;
-  const git::Oids commits = context.repo.run_for_ids({{"rev-list", tip.hex(), "^" + context.base.hex()}});
+  const git::Oids commits = git::commits_between(context.repo, tip, {context.base});
   return std::all_of(commits.begin(), commits.end(), [&](const git::Oid& id) {
     const git::Commit commit = context.repo.objects().commit(id);
     return commit.parents.size() == 1 && (is_own_work(commit) || is_own_pick(context, commit, sources));

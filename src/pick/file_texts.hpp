@@ -3,7 +3,7 @@
 #include "pick/attempt.hpp"
 #include "textmerge/infer.hpp"
 
-/// The way between git's entries and the functions of text/.
+/// Reads git's entries as the texts that `textmerge` works on, and stores its results.
 namespace backhaul::pick {
 
 /// The content of an ordinary file that is neither binary nor too large to merge within seconds.

@@ -3,13 +3,14 @@
 #include <fmt/format.h>
 
 #include "git/merge.hpp"
+#include "git/range.hpp"
 #include "pick/cross_check.hpp"
 #include "pick/pull_files.hpp"
 
 namespace backhaul::pick {
 namespace {
 
-[[noreturn]] void distrust(const PullRequest& pull, const std::string& reason) {
+[[noreturn]] void refuse_as_unclear(const PullRequest& pull, const std::string& reason) {
   throw Error(ErrorKind::refused, fmt::format("cannot tell what #{} landed: {}", pull.number, reason),
               "Name the commits instead: backhaul pick COMMIT... --to BRANCH");
 }
@@ -100,18 +101,17 @@ git::Oid fetch_start(git::Clone& clone, const PullRequest& pull, const git::Comm
   if (base == head) {
     // The forge looked again after someone had merged it by hand. Only a merge commit still tells.
     if (last.parents.size() < 2 || last.parents[1] != head)
-      distrust(pull, "the forge no longer knows its commits");
+      refuse_as_unclear(pull, "the forge no longer knows its commits");
     base = last.parents[0];
   }
   if (clone.objects().has(base) && clone.repo().is_ancestor(base, head)) return base;
   const auto start = clone.origin().connect({base, head});
-  if (!start) distrust(pull, "it shares no history with its base");
+  if (!start) refuse_as_unclear(pull, "it shares no history with its base");
   return *start;
 }
 
 long count_between(const git::Repository& repo, const git::Oid& start, const git::Oid& head) {
-  return static_cast<long>(
-      repo.run_for_ids({{"rev-list", "--first-parent", start.hex() + ".." + head.hex()}}).size());
+  return std::ssize(git::first_parent_range(repo, start, head));
 }
 
 /// One merge commit lands a whole stack, so a layer's change is its own commits beneath that merge.
@@ -121,12 +121,13 @@ git::Oids commits_of_layer(git::Clone& clone, forge::Forge& forge, const PullReq
   const git::Oid head(pull.head_commit);
   clone.origin().fetch({head}, landing_depth(pull));
   if (clone.origin().connect({head, merge.parents[1]}) != head)
-    distrust(pull, fmt::format("{} does not merge its head", merge.id.brief()));
+    refuse_as_unclear(pull, fmt::format("{} does not merge its head", merge.id.brief()));
   git::Oids commits = rebased_commits(objects, objects.commit(head), own_commits(clone.repo(), forge, pull));
-  if (commits.empty()) distrust(pull, "it ends in a merge, and landed together with the rest of its stack");
+  if (commits.empty())
+    refuse_as_unclear(pull, "it ends in a merge, and landed together with the rest of its stack");
   const CrossCheck whole =
       cross_check(objects, objects.parent_tree(objects.commit(commits[0])), objects.tree_of(head), files);
-  if (!whole.identical) distrust(pull, "its commits in the stack do not add up to its change");
+  if (!whole.identical) refuse_as_unclear(pull, "its commits in the stack do not add up to its change");
   return commits;
 }
 
@@ -163,9 +164,9 @@ Change landed_change(git::Clone& clone, forge::Forge& forge, const PullRequest& 
     };
     // A merge of something else that happens to contain the head: a forge calls that merged too.
     if (last.parents[1].hex() != pull.head_commit && !alone.identical && !merges_rebased_copies()) {
-      distrust(pull, fmt::format("{} merges a commit other than its head", last.id.brief()));
+      refuse_as_unclear(pull, fmt::format("{} merges a commit other than its head", last.id.brief()));
     }
-    if (!alone.objection.empty()) distrust(pull, alone.objection);
+    if (!alone.objection.empty()) refuse_as_unclear(pull, alone.objection);
     return change_of(commits_of_merge(repo, last, std::max(count, 1L)));
   }
   if (pull.commits != 1 && (!alone.identical || follows_unseen_change(objects, last, pull.commits, files))) {
@@ -176,7 +177,7 @@ Change landed_change(git::Clone& clone, forge::Forge& forge, const PullRequest& 
       if (cross_check(objects, start, last.tree, files).objection.empty()) return change_of(commits);
     }
   }
-  if (!alone.objection.empty()) distrust(pull, alone.objection);
+  if (!alone.objection.empty()) refuse_as_unclear(pull, alone.objection);
   return change_of({last.id});
 }
 

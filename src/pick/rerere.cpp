@@ -13,10 +13,10 @@ bool has_records(const git::Repository& repo, const fs::path& records) {
 }
 
 /// A repository that holds nothing but some conflicts, since `git rerere` writes wherever it reads.
-class Rehearsal {
+class RerereRepository {
 public:
-  Rehearsal(const git::Repository& repo, const git::Oid& marked_tree,
-            const std::vector<git::Conflict>& conflicts)
+  RerereRepository(const git::Repository& repo, const git::Oid& marked_tree,
+                   const std::vector<git::Conflict>& conflicts)
       : repo_(repo) {
     write_file(git_dir() / "HEAD", "ref: refs/heads/main\n");
     fs::create_directory(git_dir() / "refs");
@@ -80,10 +80,10 @@ void replay_rerere(const git::Repository& repo, Attempt& attempt) {
            !git::has_conflict_markers(objects.content(objects.leaf(attempt.tree, conflict.path)));
   });
   if (marked.empty()) return;
-  const Rehearsal rehearsal(repo, attempt.tree, marked);
-  rehearsal.replay(records);
+  const RerereRepository scratch(repo, attempt.tree, marked);
+  scratch.replay(records);
   for (const auto& conflict : marked) {
-    const std::string text = read_file(rehearsal.file(conflict.path));
+    const std::string text = read_file(scratch.file(conflict.path));
     if (git::has_conflict_markers(text, objects.content(conflict.target))) continue;
     const git::Entry result{merged_mode(conflict), objects.write_blob(text)};
     settle(objects, attempt, {{conflict.path, result}},

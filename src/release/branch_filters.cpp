@@ -28,6 +28,12 @@ Pattern filter_pattern(std::string_view filter) {
   return Pattern("^" + expression + "$");
 }
 
+/// The filter that matches just this branch.
+std::string filter_for(const std::string& branch) {
+  static const Pattern filter_syntax(R"([+!])");
+  return filter_syntax.replace(branch, R"(\\\0)");
+}
+
 Strings filters_at(const YamlEditor& editor, const Strings& path) {
   const auto node = editor.find(path);
   if (!node) return {};
@@ -68,11 +74,6 @@ bool passes_filters(const Strings& filters, const std::string& branch) {
     if (filter_pattern(filter.substr(excludes ? 1 : 0)).matches(branch)) passes = !excludes;
   }
   return passes;
-}
-
-std::string filter_for(const std::string& branch) {
-  static const Pattern filter_syntax(R"([+!])");
-  return filter_syntax.replace(branch, R"(\\\0)");
 }
 
 std::string update_branch_filters(const std::string& text, const std::string& path,

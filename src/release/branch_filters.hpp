@@ -11,9 +11,6 @@ inline const Strings workflow_folders{".forgejo/workflows", ".gitea/workflows", 
 /// The last filter that matches decides, and one that starts with `!` excludes.
 bool passes_filters(const Strings& filters, const std::string& branch);
 
-/// The filter that matches just this branch.
-std::string filter_for(const std::string& branch);
-
 struct LineChange {
   Strings existing;  ///< The release branches so far.
   Strings added;

@@ -97,8 +97,7 @@ public:
 
 private:
   [[nodiscard]] Landing landing_of(const git::Oid& id) const {
-    git::Oids known = clone_.objects().commit(id).parents;
-    known.resize(std::min<size_t>(known.size(), 1));
+    const git::Oids known = clone_.objects().commit(id).first_parent();
     return history::History(clone_.repo(), id, known).landings.back();
   }
 

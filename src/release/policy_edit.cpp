@@ -27,11 +27,6 @@ Node::Child entry_for(const NewLine& line, const Node& document) {
   return group_child(line.branch, Node::Kind::map, keys);
 }
 
-bool is_listed_in(const policy::Policy& policy, const std::string& name) {
-  return std::any_of(policy.branches.begin(), policy.branches.end(),
-                     [&](const policy::Branch& branch) { return branch.name == name; });
-}
-
 /// Whether a branch is as it was before, apart from what the edit asks for.
 bool is_as_asked(const policy::Branch& old, const policy::Branch& now, const PolicyEdit& edit) {
   auto expected = old.exclude;
@@ -59,7 +54,7 @@ void apply(YamlEditor& editor, const policy::Policy& before, const PolicyEdit& e
                                   {text_child("change", one.change), text_child("reason", one.reason)}));
     }
   }
-  if (edit.line && !is_listed_in(before, edit.line->branch))
+  if (edit.line && !before.lists(edit.line->branch))
     editor.insert({"branches"}, entry_for(*edit.line, *editor.find({})));
 }
 
@@ -107,7 +102,7 @@ std::string edit_policy(const std::string& text, const std::string& file, const 
     for (const auto& added : edit.exclusions) names.push_back(added.first);
     if (edit.line) names.push_back(edit.line->branch);
     if (std::all_of(names.begin(), names.end(), [&](const std::string& name) {
-          return is_listed_in(after, name) && is_as_asked(before.branch(name), after.branch(name), edit);
+          return after.lists(name) && is_as_asked(before.branch(name), after.branch(name), edit);
         }))
       return editor.text() == unchanged ? text : editor.text();
   } catch (const Error& error) {

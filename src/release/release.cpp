@@ -301,7 +301,7 @@ report::ReleaseResult run_release(backport::Pipeline& pipeline, const ReleaseReq
   versions::component_named(pipeline.policy, request.component);
   if (!request.version.empty()) versions::check_version_request(request.version);
   if (request.publish && !origin.is_online())
-    throw Error(ErrorKind::usage, "--publish needs GitHub", "Leave out --local or --publish.");
+    throw Error(ErrorKind::usage, "--publish needs the forge", "Leave out --local or --publish.");
   const Strings targets = versioned_targets(origin, pipeline.policy, pipeline.options.targets,
                                             request.component, request.version);
   if (targets.size() > 1)

@@ -67,9 +67,7 @@ report::Outcomes run_retire(backport::Pipeline& pipeline, const std::string& bra
   const policy::Policy& policy = pipeline.policy;
   if (branch == policy.source || branch == clone.origin().default_branch())
     throw Error(ErrorKind::usage, fmt::format("{} is not a release branch", branch), "Name the line to end.");
-  const bool is_listed = std::any_of(policy.branches.begin(), policy.branches.end(),
-                                     [&](const policy::Branch& one) { return one.name == branch; });
-  if (!is_listed) clone.origin().fetch_branch(branch);
+  if (!policy.lists(branch)) clone.origin().fetch_branch(branch);
 
   const PolicyEdit edit{.retired = {branch}};
   require_own_policy(clone, policy, edit);

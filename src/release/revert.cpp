@@ -105,7 +105,7 @@ backport::ProposalOrStop propose_revert(backport::Pipeline& pipeline, const Chan
                 fmt::format("cannot tell which lines of {} came from {}", target, change.reference()),
                 "Undo it by hand, and record why with `backhaul exclude`.");
   }
-  const std::string name = change.pr ? std::to_string(*change.pr) : change.reference();
+  const std::string name = change.bare_reference();
   return backport::Proposal{
       .branch = fmt::format("revert-{}-on-{}", name, target),
       .title = fmt::format("Revert \"{}\" on {}", truncate(change.title, 180), target),

@@ -21,12 +21,13 @@ void add_alternates(Mounts& mounts, const fs::path& objects, int depth = 0) {
 
 }  // namespace
 
-Isolation::Isolation(Surroundings surroundings, Command command, std::string script)
-    : around_(std::move(surroundings)), command_(std::move(command)), script_(std::move(script)) {
-  if (around_.sandbox) {
-    view_ = sandbox_view(*around_.sandbox, around_.user, around_.scratch, around_.clone.private_folders());
+Isolation::Isolation(StepContext context, Command command, std::string script)
+    : context_(std::move(context)), command_(std::move(command)), script_(std::move(script)) {
+  if (context_.sandbox) {
+    view_ =
+        sandbox_view(*context_.sandbox, context_.user, context_.scratch, context_.clone.private_folders());
     append(view_.mounts, own_folders());
-    if (const auto error = why_unavailable(view_, around_.user)) {
+    if (const auto error = why_unavailable(view_, context_.user)) {
       throw Error(error->kind(), fmt::format("the policy asks for a sandbox, but {}", error->what()),
                   error->hint() + " Without `sandbox` in the policy, steps run unconfined.");
     }
@@ -35,17 +36,17 @@ Isolation::Isolation(Surroundings surroundings, Command command, std::string scr
 }
 
 Mounts Isolation::own_folders() const {
-  const git::Checkout& checkout = around_.checkout;
+  const git::Checkout& checkout = context_.checkout;
   Mounts mounts{{Mount::Kind::write, checkout.path()},
-                {Mount::Kind::write, around_.cache},
+                {Mount::Kind::write, context_.cache},
                 {Mount::Kind::read, checkout.side()},
                 {Mount::Kind::empty, checkout.borrowed()}};
   for (const auto& link : entries_of(checkout.borrowed())) {
     mounts.push_back({Mount::Kind::read, link, fs::canonical(link)});
     add_alternates(mounts, link);
   }
-  if (around_.toolkit != nullptr && around_.sandbox)
-    mounts.push_back({Mount::Kind::read, around_.toolkit->root});
+  if (context_.toolkit != nullptr && context_.sandbox)
+    mounts.push_back({Mount::Kind::read, context_.toolkit->root});
   return mounts;
 }
 
@@ -54,14 +55,14 @@ Strings Isolation::find_package_folders() const {
   Strings folders = split(lookup(environment, "PYTHONPATH").value_or(""), ':');
   for (const auto& python : pythons_of(script_, environment, command_.directory)) {
     const std::string key = python + "\n" + lookup(environment, "PATH").value_or("");
-    Strings& known = around_.package_folders[key];
+    Strings& known = context_.package_folders[key];
     if (known.empty()) {
       // A step may have written this Python, so it too runs in the sandbox.
       const Command query{.argv = package_folders_query(python),
-                          .directory = around_.checkout.side(),
+                          .directory = context_.checkout.side(),
                           .environment = environment,
                           .timeout = std::chrono::minutes(1)};
-      known = split(run_process(view_.confined ? inside(view_, query, around_.user) : query).out, '\n');
+      known = split(run_process(view_.confined ? inside(view_, query, context_.user) : query).out, '\n');
     }
     for (const auto& folder : known) add_once(folders, folder);
   }
@@ -70,7 +71,7 @@ Strings Isolation::find_package_folders() const {
 
 Isolation::Findings Isolation::inspect() const {
   Findings found;
-  if (around_.toolkit == nullptr && around_.clone.working_trees().empty()) return found;
+  if (context_.toolkit == nullptr && context_.clone.working_trees().empty()) return found;
   // In the sandbox, a folder that is not shown is not there, or is another than ours of that name.
   const auto is_shown = [&](const fs::path& folder) {
     return !view_.confined || std::any_of(view_.mounts.begin(), view_.mounts.end(), [&](const Mount& mount) {
@@ -85,10 +86,10 @@ Isolation::Findings Isolation::inspect() const {
   for (const auto& name : folders) {
     const fs::path folder = (command_.directory / name).lexically_normal();
     if (!is_shown(folder)) continue;
-    append(found.routes, around_.clone.routes_in(folder));
-    if (around_.toolkit != nullptr)
-      append(found.libraries, cuda::other_versions_in(folder, *around_.toolkit));
-    if (const auto tools = around_.clone.tools_holding(folder)) add_once(found.tools, *tools);
+    append(found.routes, context_.clone.routes_in(folder));
+    if (context_.toolkit != nullptr)
+      append(found.libraries, cuda::other_versions_in(folder, *context_.toolkit));
+    if (const auto tools = context_.clone.tools_holding(folder)) add_once(found.tools, *tools);
   }
   return found;
 }
@@ -100,7 +101,7 @@ void Isolation::cover(const Findings& found) {
     if (route.is_copy) continue;
     const auto is_same_tree = [&](const auto& other) { return other.working_tree == route.working_tree; };
     if (std::none_of(covered.routes.begin(), covered.routes.end(), is_same_tree))
-      view.mounts.push_back({Mount::Kind::write, route.working_tree, around_.checkout.path()});
+      view.mounts.push_back({Mount::Kind::write, route.working_tree, context_.checkout.path()});
     covered.routes.push_back(route);
   }
   if (covered.routes.empty() && covered.libraries.empty()) return;
@@ -113,7 +114,7 @@ void Isolation::cover(const Findings& found) {
                               ? Mount{Mount::Kind::empty, libraries.path}
                               : Mount{Mount::Kind::read, libraries.path, "/dev/null"});
   }
-  if (const auto error = why_unavailable(view, around_.user)) {
+  if (const auto error = why_unavailable(view, context_.user)) {
     why_uncovered_ = error->what();
     return;
   }
@@ -122,7 +123,7 @@ void Isolation::cover(const Findings& found) {
 }
 
 Command Isolation::command() const {
-  return view_.mounts.empty() ? command_ : inside(view_, command_, around_.user);
+  return view_.mounts.empty() ? command_ : inside(view_, command_, context_.user);
 }
 
 Strings Isolation::notes() const {

@@ -7,8 +7,8 @@
 
 namespace backhaul::steps {
 
-/// What one step runs among.
-struct Surroundings {
+/// The checkout, toolkit and folders that one step runs with.
+struct StepContext {
   const git::Checkout& checkout;
   const UsersClone& clone;
   const Environment& user;  ///< Without credentials.
@@ -28,7 +28,7 @@ struct Surroundings {
 class Isolation {
 public:
   /// Throws a system error if the policy's sandbox cannot be set up.
-  Isolation(Surroundings surroundings, Command command, std::string script);
+  Isolation(StepContext context, Command command, std::string script);
 
   /// The command to run.
   [[nodiscard]] Command command() const;
@@ -49,7 +49,7 @@ private:
   [[nodiscard]] Mounts own_folders() const;
   void cover(const Findings& found);
 
-  Surroundings around_;
+  StepContext context_;
   Command command_;
   std::string script_;
   View view_;

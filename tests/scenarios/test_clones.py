@@ -90,7 +90,7 @@ def test_local_never_overwrites_a_branch_that_a_person_worked_on(repo, backhaul)
     backhaul(repo, "pick", 1, "--to", "rel", "--local")
     theirs = repo.commit("backport-1-to-rel", {"c.txt": "by hand\n"}, "Adapt", author="maintainer")
     repo.commit("rel", {"notes.txt": "newer\n"})
-    backhaul(repo, "pick", 1, "--to", "rel", "--local", code=None)
+    backhaul(repo, "pick", 1, "--to", "rel", "--local", code=1)
 
     assert repo.rev("backport-1-to-rel") == theirs
 
@@ -104,7 +104,7 @@ def test_local_never_moves_the_branch_that_is_checked_out(repo, backhaul):
     repo.commit("rel", {"notes.txt": "newer\n"})
     clone.git("fetch")
     before = clone.snapshot()
-    backhaul(clone, "pick", 1, "--to", "rel", "--local", code=None)
+    backhaul(clone, "pick", 1, "--to", "rel", "--local", code=1)
 
     assert clone.snapshot() == before
 
@@ -224,9 +224,8 @@ def test_outside_a_repository_it_says_so(project, backhaul):
     clone = project.clone()
     shutil.rmtree(clone.path / ".git")
     run = backhaul(
-        clone, "pick", 1, "--to", "rel", code=None, env={"GIT_CEILING_DIRECTORIES": clone.path.parent}
+        clone, "pick", 1, "--to", "rel", code=2, env={"GIT_CEILING_DIRECTORIES": clone.path.parent}
     )
 
-    assert run.code in (2, 3)
     assert "repository" in run.error["message"]
     assert run.error["hint"]

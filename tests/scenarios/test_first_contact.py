@@ -120,7 +120,7 @@ def test_an_ssh_alias_stands_for_its_host(project, backhaul, tmp_path, alias):
     env = {"PATH": f"{tmp_path}:{backhaul.env['PATH']}", "GITHUB_API_URL": None, "GH_TOKEN": None}
 
     # Should that ever fail, the proxy keeps the request on this machine.
-    backhaul(clone, "pick", 1, env=env | {"https_proxy": backhaul.refusing_url}, code=None)
+    backhaul(clone, "pick", 1, env=env | {"https_proxy": backhaul.refusing_url}, code=3)
 
     assert (tmp_path / "asked").read_text() == f"{host}\n"
 

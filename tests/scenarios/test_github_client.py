@@ -62,9 +62,8 @@ def test_takes_the_first_token_there_is(github, project, backhaul, pick, source)
 @pytest.mark.parametrize("token", [None, "expired"])
 def test_a_missing_or_bad_token_says_which_to_set(github, backhaul, pick, token):
     fake_gh(backhaul, "exit 1")
-    run = pick(env={"GH_TOKEN": token}, code=None)
+    run = pick(env={"GH_TOKEN": token}, code=3 if token else 2)
 
-    assert run.code in (2, 3)
     assert "GH_TOKEN" in explanation(run)
 
 
@@ -196,7 +195,7 @@ def test_a_redirect_to_another_origin_carries_no_token(github, pick):
     elsewhere = Server(lambda request: seen.append(request) or Response.of({"message": "Not Found"}, 404))
     injection = github.inject(faults.redirect(elsewhere.url), *READ, times=None)
     try:
-        pick(code=None)
+        pick(code=2)
     finally:
         elsewhere.stop()
 

@@ -188,17 +188,15 @@ def test_refuses_a_pull_request_that_is_not_merged(github, project, pick, closed
     fix = project.open_pull(FIX)
     if closed:
         project.close(fix)
-    run = pick(fix.number, code=None)
+    run = pick(fix.number, code=1)
 
-    assert run.code in (1, 2)
     assert "merged" in run.error["message"]
     assert not github.writes()
 
 
 def test_an_unknown_number_is_named(github, pick):
-    run = pick(404, code=None)
+    run = pick(404, code=2)
 
-    assert run.code in (2, 3)
     assert "404" in run.error["message"]
     assert run.error["hint"]
 
@@ -273,9 +271,8 @@ def test_to_overrides_the_labels(project, pick):
 
 
 def test_no_label_and_no_target_changes_nothing_and_says_how(github, project, backhaul):
-    run = backhaul(project.clone(), "pick", project.merged_pull(FIX).number, code=None, json=False)
+    run = backhaul(project.clone(), "pick", project.merged_pull(FIX).number, json=False)
 
-    assert run.code in (0, 2)
     assert "--to" in run.text
     assert not github.writes()
 
@@ -295,9 +292,8 @@ def test_a_conflict_on_one_target_does_not_stop_another(project, backhaul):
 
 def test_a_label_for_a_missing_branch_does_not_stop_another(project, backhaul):
     fix = project.merged_pull(FIX, labels=["backport 9.9", "backport rel"])
-    run = backhaul(project.clone("--depth=1"), "pick", fix.number, code=None)
+    run = backhaul(project.clone("--depth=1"), "pick", fix.number, code=1)
 
-    assert run.code != 0
     [missing] = [result for result in run.results if result["target"] == "9.9"]
     assert "9.9" in missing["error"]["message"]
     assert [pull.base for pull in project.open_pulls()] == ["rel"]
@@ -322,7 +318,7 @@ def test_a_frozen_line_takes_an_explicit_request(project, pick):
 
 def test_a_label_that_maps_to_the_source_branch_opens_nothing(project, backhaul):
     fix = project.merged_pull(FIX, labels=["backport main"])
-    backhaul(project.clone(), "pick", fix.number, code=None)
+    backhaul(project.clone(), "pick", fix.number)
 
     assert not project.open_pulls()
     assert "backport-1-to-main" not in project.branches()
@@ -334,7 +330,7 @@ def test_a_merged_backport_with_a_trigger_label_spawns_no_other(project, backhau
     project.label(backport, "backport rel")
     project.land(backport)
 
-    backhaul(project.clone(), "pick", backport.number, code=None)
+    backhaul(project.clone(), "pick", backport.number)
     assert not project.open_pulls()
 
 

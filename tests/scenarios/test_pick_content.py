@@ -160,10 +160,9 @@ def test_an_edit_to_a_later_file_names_the_change_that_added_it(repo, backhaul):
 def test_a_union_merge_across_line_endings_does_not_duplicate_lines_silently(repo, backhaul):
     start(repo, {".gitattributes": "a.txt merge=union\n"})
     repo.commit("rel", {"a.txt": crlf(text())})
-    result = backhaul(repo, "pick", repo.commit("main", FIX), "--to", "rel", "--local", code=None).result
+    result = backhaul(repo, "pick", repo.commit("main", FIX), "--to", "rel", "--local", code=1).result
 
-    if result["status"] == "clean" and not result["warnings"]:
-        assert repo.read(result["head"], "a.txt").splitlines() == FIX["a.txt"].splitlines()
+    assert result["conflicts"] == [{"path": "a.txt", "kind": "merge-driver"}]
 
 
 @pytest.mark.parametrize("side", ["rel", "main"])

@@ -193,7 +193,7 @@ def test_an_interrupt_ends_the_children_and_the_next_run_works(repo, backhaul, t
     wait_until(lambda: pid.exists() or process.poll() is not None)
     os.kill(process.pid, interrupt)
 
-    assert backhaul.finish(process, None).code != 0
+    backhaul.finish(process, -interrupt)
     wait_until(lambda: not is_running(int(pid.read_text())))
     assert len(repo.git("worktree", "list").splitlines()) == 1
     assert backhaul(repo, *args).result["status"] == "clean"
@@ -203,7 +203,7 @@ def test_an_interrupt_ends_the_children_and_the_next_run_works(repo, backhaul, t
 def test_the_worktree_is_private_and_goes_away(repo, backhaul, tmp_path, command):
     start(repo, policy={"verify": [step(f"pwd > {tmp_path}/where; {command}")]})
     fix, clone = repo.commit("main", FIX), repo.clone()
-    backhaul(clone, "pick", fix, "--to", "rel", "--local", code=None)
+    backhaul(clone, "pick", fix, "--to", "rel", "--local", code=0 if command == "true" else 1)
 
     assert not Path((tmp_path / "where").read_text().strip()).exists()
     assert len(clone.git("worktree", "list").splitlines()) == 1

@@ -199,9 +199,9 @@ def test_draft(project, pick, flags, options):
 def test_a_repository_without_drafts_is_explained(project, pick):
     project.allow_drafts = False
     project.merged_pull(FIX)
-    result = pick("--draft", code=None).result
+    result = pick("--draft").result
 
-    assert "draft" in str([result["warnings"], result["error"]]).lower()
+    assert "this repository has no draft pull requests, so it is an ordinary one" in result["warnings"]
 
 
 @pytest.mark.parametrize("method", ["merge", "squash", "rebase"])
@@ -300,9 +300,10 @@ def test_a_reply_that_quotes_the_comment_is_not_edited(project, backhaul, pick):
 def test_a_branch_in_the_way_is_named(project, pick, existing):
     project.branch(existing)
     project.merged_pull(FIX)
-    run = pick(branch="backport/{target}/pr-{pr}", code=None)
+    run = pick(branch="backport/{target}/pr-{pr}")
 
-    assert project.open_pulls() or (existing in run.error["message"] and "branch" in run.error["hint"])
+    assert [pull.head for pull in project.open_pulls()] == [run.result["branch"]]
+    assert "the name backport/rel/pr-1 clashes with another branch" in run.result["warnings"][0]
 
 
 def test_a_template_without_the_target_does_not_mix_two_targets(project, backhaul):
@@ -310,7 +311,8 @@ def test_a_template_without_the_target_does_not_mix_two_targets(project, backhau
     project.commit("old", {"version.txt": "0.9\n"})
     project.set_policy({"pull_request": {"branch": "backport-{pr}"}})
     project.merged_pull(FIX)
-    run = backhaul(project.clone(), "pick", 1, "--to", "rel", "--to", "old", code=None)
+    run = backhaul(project.clone(), "pick", 1, "--to", "rel", "--to", "old", code=1)
 
-    assert run.code != 0 or len(project.open_pulls()) == 2
+    assert [pull.base for pull in project.open_pulls()] == ["rel"]
+    assert "belongs to a pull request into another branch" in run.results[1]["error"]["message"]
     assert all(project.changed(pull.base, pull.head) == ["a.txt"] for pull in project.open_pulls())

@@ -115,7 +115,7 @@ def test_a_persons_commit_is_never_overwritten(project, pick, how, closed):
     if closed:
         project.close(project.open_pulls()[0])
     project.commit("rel", {"notes.txt": "newer\n"})
-    result = pick(code=None).result
+    result = pick(code=1 if closed else 0).result
 
     assert project.rev(BRANCH) == theirs
     assert result["pull_request"] or result["error"]["hint"]
@@ -124,7 +124,7 @@ def test_a_persons_commit_is_never_overwritten(project, pick, how, closed):
 def test_a_branch_that_appears_during_the_run_is_not_overwritten(github, project, pick):
     theirs = project.commit("elsewhere", {"b.txt": "by hand\n"})
     github.inject(faults.before(lambda: project.branch(BRANCH, theirs)), "GET", "service=git-receive-pack")
-    pick(code=None)
+    pick(code=1)
 
     assert project.rev(BRANCH) == theirs
     assert not [pull for pull in project.open_pulls() if pull.head_sha == theirs]
@@ -136,7 +136,7 @@ def test_a_commit_pushed_to_a_leftover_branch_during_the_run_is_not_overwritten(
     project.commit("rel", {"notes.txt": "newer\n"})
     late = faults.before(lambda: project.commit(BRANCH, {"b.txt": "by hand\n"}))
     github.inject(late, "GET", "service=git-receive-pack")
-    pick(code=None)
+    pick(code=1)
 
     assert project.read(BRANCH, "b.txt") == "by hand\n"
 
@@ -147,7 +147,7 @@ def test_a_commit_pushed_to_a_leftover_branch_during_the_run_is_not_overwritten(
 def test_a_rerun_finishes_what_a_failure_left(github, project, fix, pick, path):
     for method in ("POST", "PATCH"):
         github.inject(faults.status(400, "Bad Request"), method, path, times=None)
-    pick(code=None)
+    pick(code=3 if path in ("/git-receive-pack$", "/pulls$") else 0)
     assert any(injection.fired for injection in github.injections)
     github.injections.clear()
 

@@ -7,8 +7,8 @@ namespace backhaul::steps {
 
 Environment without_credentials(Environment environment, const Strings& tokens) {
   static const Pattern withheld(
-      "^(?:(?:GH|GITHUB)_(?:.*_)?(?:TOKEN|PAT)|INPUT_.*|ACTIONS_.*(?:TOKEN|URL)"
-      "|GITHUB_(?:ENV|PATH|OUTPUT|STATE|STEP_SUMMARY)"
+      "^(?:(?:GH|GITHUB|GITEA|FORGEJO)_(?:.*_)?(?:TOKEN|PAT)|INPUT_.*|ACTIONS_.*(?:TOKEN|URL)"
+      "|(?:GITHUB|GITEA|FORGEJO)_(?:ENV|PATH|OUTPUT|STATE|STEP_SUMMARY)"
       "|GIT_ASKPASS|SSH_ASKPASS|GIT_CONFIG_(?:COUNT|PARAMETERS|KEY_.*|VALUE_.*))$");
   std::erase_if(environment, [&](const auto& variable) {
     return withheld.matches(variable.first) ||

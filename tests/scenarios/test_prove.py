@@ -243,6 +243,20 @@ def test_steps_get_no_token(github, project, backhaul, tmp_path):
     assert "authorization" not in seen.lower()
 
 
+def test_steps_get_no_other_token_or_job_file_of_any_forge(repo, backhaul, tmp_path):
+    start(repo, policy={"verify": [step(f"env > {tmp_path}/seen")]})
+    withheld = [
+        f"{forge}_{name}"
+        for forge in ("GITHUB", "GITEA", "FORGEJO")
+        for name in ("ADMIN_TOKEN", "PAT", "ENV", "OUTPUT")
+    ]
+    env = dict.fromkeys([*withheld, "FORGEJO_REF"], "some value")
+    backhaul(repo, "pick", repo.commit("main", FIX), "--to", "rel", "--local", env=env)
+
+    seen = (tmp_path / "seen").read_text().splitlines()
+    assert [line for line in seen if line.endswith("=some value")] == ["FORGEJO_REF=some value"]
+
+
 def test_a_failed_step_publishes_nothing(project, backhaul):
     start(project, policy={"verify": [step("false")]})
     result = backhaul(project.clone(), "pick", project.merged_pull(FIX).number, "--to", "rel", code=1).result

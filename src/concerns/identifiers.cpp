@@ -14,16 +14,12 @@ constexpr size_t longest_context = 300;
 bool is_keyword(std::string_view word) {
   static const Strings words = split(
       "and as assert async auto await bool break case catch char class const continue def default defer "
-      "define "
-      "del delete do done double elif else end endif enum except export extern false False fi finally float "
-      "fn "
-      "for from func function go goto if ifdef ifndef impl import in include inline int interface is lambda "
-      "let "
-      "local long map mut namespace new nil None not null nullptr or package pass private protected pub "
-      "public "
-      "raise range return self short sizeof static str string struct switch template then this throw true "
-      "True "
-      "try type typedef typename union unsigned use using var void while with yield",
+      "define del delete do done double elif else end endif enum except export extern false False fi "
+      "finally float fn for from func function go goto if ifdef ifndef impl import in include inline int "
+      "interface is lambda let local long map mut namespace new nil None not null nullptr or package pass "
+      "private protected pub public raise range return self short sizeof static str string struct switch "
+      "template then this throw true True try type typedef typename union unsigned use using var void while "
+      "with yield",
       ' ');
   static const std::set<std::string_view> keywords(words.begin(), words.end());
   return keywords.contains(word);

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "util/paths.hpp"
+#include "util/pattern.hpp"
 
 namespace backhaul::steps {
 namespace {

@@ -14,10 +14,8 @@ Fetch::Fetch(const Repository& repo, const Request& request, const std::function
   if (request.known)
     append(call.args, {"--negotiation-tip=refs/*", "--negotiation-tip=" + request.known->hex()});
   append(call.args, request.flags);
-  // git compresses a copy of each delta's base into the pack, growing and trimming its heap every time.
-  // Without either, a fetch with 2,000 deltas takes a third less.
+  // git would compress the copy of each delta's base that it adds to the pack, and there can be thousands.
   call.args.insert(call.args.begin(), {"-c", "core.looseCompression=0"});
-  call.env["MALLOC_TOP_PAD_"] = "4194304";
   append(call.args, {"--", request.remote});
   running_ = std::async(std::launch::async, run, call);
 }

@@ -136,7 +136,16 @@ class World:
         assert not [path for path in files if secret.encode() in path.read_bytes()]
 
 
-class Repaired(World):
+class NeedsHistory(World):
+    """A backport that fetches older commits. This clone has so few that it may stop being shallow."""
+
+    def snapshot(self):
+        return super().snapshot() | {
+            "head": self.clone.git("rev-parse", "HEAD", "--symbolic-full-name", "HEAD")
+        }
+
+
+class Repaired(NeedsHistory):
     """The fix conflicts, and the repair command settles it."""
 
     policy = POLICY | {"repair": {"command": "env; sed -i '/^<<<<<<</,/^>>>>>>>/c fixed' a.txt"}}
@@ -150,7 +159,7 @@ class Repaired(World):
         assert self.project.read(backport.head, "a.txt") == text({3: "fixed"})
 
 
-class RolledUp(World):
+class RolledUp(NeedsHistory):
     """A second change fails the test, so the roll-up is bisected. A third passes."""
 
     command = ("pick", "--pending", "--roll-up")
@@ -158,12 +167,6 @@ class RolledUp(World):
     def prepare(self):
         for changes in ({3: "fixed", 10: "fixed too"}, {3: "fixed", 10: "fixed too", 17: "harmless"}):
             self.project.merged_pull({"a.txt": text(changes)}, labels=["backport rel"])
-
-    def snapshot(self):
-        """A backlog needs the history since the cut, so this small clone may stop being shallow."""
-        return super().snapshot() | {
-            "head": self.clone.git("rev-parse", "HEAD", "--symbolic-full-name", "HEAD")
-        }
 
     def assert_is_right(self, run, backport):
         assert run.code in (0, 1), str(run)

@@ -20,6 +20,8 @@
 #include "util/template.hpp"
 #include "versions/version.hpp"
 
+#include <fmt/format.h>
+
 namespace backhaul::fuzz {
 namespace {
 

@@ -9,16 +9,18 @@ namespace {
 using LineSet = std::unordered_set<std::string_view>;
 
 /// How many of `lines` the target's side of a file has and the source's side does not.
-size_t count_on_target_alone(const git::Objects& objects, const git::FileChange& file, const LineSet& lines) {
+/// If the target's side has fewer than `fewest`, the source's is not read and the answer is 0.
+size_t count_on_target_alone(const git::Objects& objects, const git::FileChange& file, const LineSet& lines,
+                             size_t fewest = 1) {
   // A clone may lack large files that have nothing to do with the change.
   const auto is_missing = [&](const auto& side) { return side && side->is_blob() && !objects.has(side->id); };
-  if (is_missing(file.before) || is_missing(file.after)) return 0;
+  if (is_missing(file.after)) return 0;
   const std::string text = read_text(objects, file.after).value_or("");
   LineSet found;
   for (const auto line : split_lines(text)) {
     if (lines.contains(trim(line))) found.insert(trim(line));
   }
-  if (found.empty()) return 0;
+  if (found.size() < fewest || is_missing(file.before)) return 0;
   const std::string on_source = objects.content(file.before);
   for (const auto line : split_lines(on_source)) found.erase(trim(line));
   return found.size();
@@ -87,16 +89,18 @@ std::optional<std::string> Surroundings::file_with_code(const std::string& path,
     return !file.after || file.path == path || fs::path(file.path).extension() != fs::path(path).extension();
   });
   objects_.prefetch(files);
+  const size_t needed = std::max(fewest_lines, (lines.size() + 2) / 3);
   std::optional<std::string> home;
   size_t best = 0;
   size_t second = 0;
   for (const auto& file : files) {
-    const size_t count = count_on_target_alone(objects_, file, lines);
+    // A file with less than half of what is needed can neither win nor cast doubt on the winner.
+    const size_t count = count_on_target_alone(objects_, file, lines, (needed + 1) / 2);
     second = std::max(second, std::min(best, count));
     if (count > best) home = file.path;
     best = std::max(best, count);
   }
-  return best >= fewest_lines && 3 * best >= lines.size() && best > 2 * second ? home : std::nullopt;
+  return best >= needed && best > 2 * second ? home : std::nullopt;
 }
 
 std::optional<std::string> Surroundings::second_copy(const std::string& path, std::string_view before,

@@ -1,5 +1,6 @@
 #include "concerns/language.hpp"
 
+#include <cstring>
 #include <map>
 
 #include "util/text.hpp"
@@ -68,8 +69,8 @@ std::string blank_out(std::string text, Language language, bool strings_too) {
         text.data() + from, text.data() + to, [](char c) { return c != '\n'; }, ' ');
     return to;
   };
-  for (size_t at = text.find_first_of(openers); at != std::string::npos;
-       at = text.find_first_of(openers, at)) {
+  const auto next_opener = [&](size_t from) { return from + std::strcspn(text.c_str() + from, openers); };
+  for (size_t at = next_opener(0); at < text.size(); at = next_opener(at)) {
     const std::string_view rest = std::string_view(text).substr(at);
     const bool opens_hash_comment = rest[0] == '#' && (language == Language::python || at == 0 ||
                                                        contains(" \t\n", text.substr(at - 1, 1)));
@@ -77,7 +78,7 @@ std::string blank_out(std::string text, Language language, bool strings_too) {
       at = blank(at, std::min(text.find('\n', at), text.size()));
     } else if (rest.starts_with("/*")) {
       at = blank(at, std::min(text.find("*/", at + 2), text.size() - 2) + 2);
-    } else if (rest[0] == '#' || rest[0] == '/') {
+    } else if (rest[0] == '#' || rest[0] == '/' || rest[0] == '\0') {
       ++at;
     } else {
       const std::string_view quote = rest.substr(0, rest.starts_with(std::string(3, rest[0])) ? 3 : 1);

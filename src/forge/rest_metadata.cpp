@@ -6,6 +6,8 @@
 namespace backhaul::forge {
 namespace {
 
+using http::dump;
+
 constexpr size_t max_assignees = 10;
 
 class Writer {

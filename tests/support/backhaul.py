@@ -99,6 +99,8 @@ class Backhaul:
             "GIT_CONFIG_NOSYSTEM": "1",
             "GIT_ALLOW_PROTOCOL": "file:http",  # No https: git cannot reach a real host.
             "ASAN_OPTIONS": f"exitcode={_SANITIZER_EXIT}",
+            # A step's supervisor is a fork, which seems to leak its parent's threads.
+            "TSAN_OPTIONS": f"exitcode={_SANITIZER_EXIT}:report_thread_leaks=0",
             "UBSAN_OPTIONS": f"exitcode={_SANITIZER_EXIT}:print_stacktrace=1",
         }
 

@@ -52,7 +52,7 @@ inline void start_libgit2() {
     git_libgit2_opts(GIT_OPT_SET_CACHE_OBJECT_LIMIT, GIT_OBJECT_TREE, size_t{16} << 20U);
     git_libgit2_opts(GIT_OPT_SET_CACHE_MAX_SIZE, ssize_t{12} << 20U);
     // Mapped parts of packs count as memory in use, and a long history touches most of a pack.
-    git_libgit2_opts(GIT_OPT_SET_MWINDOW_SIZE, size_t{512} << 10U);
+    git_libgit2_opts(GIT_OPT_SET_MWINDOW_SIZE, size_t{4} << 20U);
     git_libgit2_opts(GIT_OPT_SET_MWINDOW_MAPPED_LIMIT, size_t{32} << 20U);
     return code;
   }();

@@ -1,11 +1,11 @@
 #include "backlog/join.hpp"
 
-#include "backport/changes.hpp"
 #include "history/claims.hpp"
+#include "request/changes.hpp"
 
 namespace backhaul::backlog {
 
-Changes take_unpublished_backport(backport::Backports& unpublished, const Result& result) {
+Changes take_unpublished_backport(Backports& unpublished, const Result& result) {
   const Changes& needed = result.prerequisites;
   for (auto other = unpublished.begin(); other != unpublished.end(); ++other) {
     const git::Oids held = commits_of(other->result.sources);
@@ -23,7 +23,7 @@ Changes take_unpublished_backport(backport::Backports& unpublished, const Result
 Changes open_backport_to_join(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge,
                               const Result& result) {
   const Changes& needed = result.prerequisites;
-  backport::BackportPulls pulls(clone, policy, forge);
+  request::BackportPulls pulls(clone, policy, forge);
   for (auto pull : pulls.open(result.target)) {
     const auto is_carried = [&](const Change& change) {
       return history::claim_on(pull, change) != history::Claim::none;
@@ -36,7 +36,7 @@ Changes open_backport_to_join(git::Clone& clone, const policy::Policy& policy, f
     forge.downstream().remember(pull);
     if (!pull.open || !is_untouched(pull) || !std::all_of(needed.begin(), needed.end(), is_carried)) continue;
     const Marker marker = *read_marker(pull.body);
-    backport::ChangeReader reader(clone, &forge);
+    request::ChangeReader reader(clone, &forge);
     Changes changes = reader.landed(reader.read_pulls(marker.prs));
     if (commits_of(changes).size() == marker.commits.size()) return changes;
   }

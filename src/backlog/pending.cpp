@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "backport/labels.hpp"
-#include "backport/naming.hpp"
 #include "backport/plan.hpp"
 #include "backport/status_comment.hpp"
 #include "history/claims.hpp"
 #include "history/exclusions.hpp"
+#include "request/labels.hpp"
+#include "request/naming.hpp"
 
 namespace backhaul::backlog {
 namespace {
@@ -38,7 +38,7 @@ public:
     for (const auto& entry : labelled_pulls()) {
       const Labelled& source = entry.second;
       PendingPull pending{entry.first, source.merged_at,
-                          backport::labelled_targets(origin_, policy_, source.pull.labels)};
+                          request::labelled_targets(origin_, policy_, source.pull.labels)};
       std::erase_if(pending.targets,
                     [&](const auto& target) { return !is_owed(source, target.name, held_up_only); });
       if (!pending.targets.empty()) queue.backlog.push_back(std::move(pending));
@@ -63,12 +63,12 @@ public:
 private:
   std::map<long, Labelled> labelled_pulls() {
     std::map<long, Labelled> found;
-    const auto is_served = [&](const backport::Target& target) {
+    const auto is_served = [&](const Target& target) {
       return (targets_.empty() || has(targets_, target.name)) && origin_.tip(target.name) &&
              policy_.branch(target.name).state != policy::State::retired;
     };
     for (const auto& label : forge_.list_labels()) {
-      const auto asked = backport::labelled_targets(origin_, policy_, {label});
+      const auto asked = request::labelled_targets(origin_, policy_, {label});
       if (std::none_of(asked.begin(), asked.end(), is_served)) continue;
       for (const auto& listed : forge_.pulls_with_label(label)) {
         if (listed.open) continue;
@@ -81,7 +81,7 @@ private:
 
   bool is_owed(const Labelled& source, const std::string& target, bool held_up_only) {
     if ((!targets_.empty() && !has(targets_, target)) ||
-        !backport::is_wanted(origin_, policy_, source.pull, target))
+        !request::is_wanted(origin_, policy_, source.pull, target))
       return false;
     add_once(served_, target);
     TargetRecords& records = records_of(target);
@@ -96,7 +96,7 @@ private:
       return past == history::PastBackport::none && is_due() && is_still_needed(source, target);
     }
     ++open_count_;
-    if (open->second.head == backport::roll_up_branch(policy_.pull_request, target) &&
+    if (open->second.head == request::roll_up_branch(policy_.pull_request, target) &&
         is_excluded(source, target))
       add_once(stale_roll_ups_, target);
     return may_be_unfinished(source, open->second, records) && !is_outdated(open->second) && is_due();
@@ -162,7 +162,7 @@ private:
   Strings targets_;
   bool refresh_;
   git::Origin& origin_ = clone_.origin();
-  backport::BackportPulls pulls_{clone_, policy_, forge_};
+  request::BackportPulls pulls_{clone_, policy_, forge_};
   backport::Histories histories_{clone_, policy_, &forge_};
   Strings served_ = targets_;
   Strings stale_roll_ups_;

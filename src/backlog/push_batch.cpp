@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "backport/destination.hpp"
 #include "backport/signing.hpp"
+#include "forge/failure.hpp"
+#include "request/destination.hpp"
 
 namespace backhaul::backlog {
 namespace {
@@ -14,7 +15,7 @@ constexpr int failures_of_an_outage = 3;
 
 }  // namespace
 
-void PushBatch::work_on(backport::Backport& backport, const std::function<void()>& work) {
+void PushBatch::work_on(Backport& backport, const std::function<void()>& work) {
   Result& result = backport.result;
   if (result.error) return;
   if (cut_off_) {
@@ -24,7 +25,7 @@ void PushBatch::work_on(backport::Backport& backport, const std::function<void()
                               "published; run the same command again");
     return;
   }
-  backport::fail_on_error(result, work);
+  fail_on_error(result, work);
   const auto failed_for = [&](ErrorKind kind) { return result.error && result.error->kind() == kind; };
   if (!failed_for(ErrorKind::outage) && !failed_for(ErrorKind::rate_limit)) return;
   backport.silent = true;
@@ -50,7 +51,7 @@ void PushBatch::add(Group group) {
 void PushBatch::push_new_branches() {
   if (cut_off_ || pipeline_.options.dry_run) return;
   const auto remote = [&]() -> git::Origin& {
-    return backport::push_remote(pipeline_.clone, pipeline_.policy, pipeline_.forge());
+    return request::push_remote(pipeline_.clone, pipeline_.policy, pipeline_.forge());
   };
   std::map<std::string, git::Oid> branches;
   for (const auto& group : waiting_) {
@@ -72,7 +73,7 @@ void PushBatch::send() {
   push_new_branches();
   for (auto& group : std::exchange(waiting_, {})) {
     for (const size_t index : group.due) {
-      backport::Backport& backport = group.backports[index];
+      Backport& backport = group.backports[index];
       work_on(backport, [&] { pipeline_.deliver(backport); });
     }
     for (auto& backport : group.backports)

@@ -14,7 +14,7 @@ class PushBatch {
 public:
   /// The backports of one request, which share a comment.
   struct Group {
-    backport::Backports backports;
+    Backports backports;
     bool from_backlog = false;
     std::set<size_t> due;  ///< Those that are prepared and not yet published.
   };
@@ -22,7 +22,7 @@ public:
   PushBatch(backport::Pipeline& pipeline, const ShowResult& show) : pipeline_(pipeline), show_(show) {}
 
   /// Does work for a backport, unless the forge is cut off.
-  void work_on(backport::Backport& backport, const std::function<void()>& work);
+  void work_on(Backport& backport, const std::function<void()>& work);
   /// Whether the forge has stopped answering, or its quota is used up.
   [[nodiscard]] bool is_cut_off() const { return cut_off_; }
 
@@ -30,7 +30,7 @@ public:
   void add(Group group);
   void send();
   /// The backports that have left, in their order.
-  backport::Backports& sent() { return sent_; }
+  Backports& sent() { return sent_; }
 
 private:
   void push_new_branches();
@@ -39,7 +39,7 @@ private:
   const ShowResult& show_;
   std::vector<Group> waiting_;
   size_t batch_size_ = 1;
-  backport::Backports sent_;
+  Backports sent_;
   int failures_ = 0;
   bool cut_off_ = false;
 };

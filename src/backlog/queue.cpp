@@ -5,18 +5,15 @@
 #include "backlog/join.hpp"
 #include "backlog/push_batch.hpp"
 #include "backport/hand_off.hpp"
-#include "backport/labels.hpp"
 #include "backport/plan.hpp"
 #include "backport/prove.hpp"
+#include "forge/failure.hpp"
 #include "pick/landed.hpp"
 #include "pick/landing_order.hpp"
+#include "request/labels.hpp"
 
 namespace backhaul::backlog {
 namespace {
-
-using backport::Backport;
-using backport::Backports;
-using backport::start;
 
 /// Publishing reads all of a hand-off's sources again before it writes, which must fit in an hour's quota.
 constexpr long max_handed_off = 50;
@@ -40,7 +37,7 @@ void put_in_landing_order(git::Clone& clone, std::vector<Request>& requests) {
     }
   }
   const auto cannot_fetch = [&](const git::Oids& commits) {
-    return backport::catch_failure([&] { origin.fetch(commits, depth); }).has_value();
+    return catch_failure([&] { origin.fetch(commits, depth); }).has_value();
   };
   if (cannot_fetch(wanted)) {
     // If the remote itself is gone, this ends the run before each pull request is tried in vain.
@@ -84,7 +81,7 @@ public:
           fmt::format("{} pull requests were not reached; `backhaul pick --pending` carries on", left_));
     }
     batch_.send();
-    if (hands_off()) write_hand_off(clone_, policy_, pipeline_.options, batch_.sent());
+    if (hands_off()) backport::write_hand_off(clone_, policy_, pipeline_.options, batch_.sent());
     return pipeline_.conclude(batch_.sent());
   }
 
@@ -120,8 +117,8 @@ private:
       unread.silent = true;
       batch_.work_on(unread, [&] { request.pull = pipeline_.forge()->get_pull(pending.number); });
       if (!unread.result.can_proceed()) batch_.add({{unread}});
-      std::erase_if(request.targets, [&](const backport::Target& target) {
-        return !backport::is_wanted(clone_.origin(), policy_, request.pull, target.name);
+      std::erase_if(request.targets, [&](const Target& target) {
+        return !request::is_wanted(clone_.origin(), policy_, request.pull, target.name);
       });
       if (!request.pull.open && !request.targets.empty()) {
         requests.push_back(std::move(request));
@@ -146,14 +143,15 @@ private:
     Changes changes;
     Backport unread = start({.sources = {unread_change(request.pull)}});
     batch_.work_on(unread, [&] {
-      changes =
-          request.read ? Changes{request.read()} : reader_.landed({request.pull}, names_of(request.targets));
+      changes = request.read ? Changes{request.read()}
+                             : reader_.landed({request.pull}, request::names_of(request.targets));
     });
     Backports backports;
     for (const auto& target : request.targets) {
       unread.plan.target = unread.result.target = target.name;
-      backports.push_back(changes.empty() ? unread
-                                          : start(plan_backport(clone_.origin(), policy_, target, changes)));
+      backports.push_back(changes.empty()
+                              ? unread
+                              : start(backport::plan_backport(clone_.origin(), policy_, target, changes)));
     }
     return backports;
   }
@@ -205,7 +203,7 @@ private:
   Queue queue_;
   git::Clone& clone_ = pipeline_.clone;
   const policy::Policy& policy_ = pipeline_.policy;
-  backport::ChangeReader reader_{clone_, pipeline_.forge()};
+  request::ChangeReader reader_{clone_, pipeline_.forge()};
   size_t left_ = queue_.outdated.size() + queue_.requests.size() + queue_.backlog.size();
   PushBatch batch_;
 };

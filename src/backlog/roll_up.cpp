@@ -3,21 +3,19 @@
 #include <fmt/format.h>
 
 #include "backport/compose.hpp"
-#include "backport/labels.hpp"
 #include "backport/local_steps.hpp"
-#include "backport/naming.hpp"
 #include "backport/plan.hpp"
 #include "backport/prove.hpp"
 #include "backport/verdicts.hpp"
+#include "forge/failure.hpp"
 #include "history/claims.hpp"
 #include "pick/landing_order.hpp"
 #include "report/escape.hpp"
+#include "request/labels.hpp"
+#include "request/naming.hpp"
 
 namespace backhaul::backlog {
 namespace {
-
-using backport::Backport;
-using backport::Plan;
 
 std::string why_left_out(const Result& result) {
   if (result.error) return result.error->what();
@@ -37,19 +35,19 @@ public:
   RollUp(backport::Pipeline& pipeline, const std::string& target, const ShowResult& show)
       : pipeline_(pipeline), show_(show), empty_(backport::plan_target(clone_.origin(), policy_, {target})) {
     empty_.is_roll_up = true;
-    empty_.branch = backport::roll_up_branch(policy_.pull_request, target);
+    empty_.branch = request::roll_up_branch(policy_.pull_request, target);
   }
 
   /// The roll-up, published if it passes, after a backport for each change that it leaves out.
-  backport::Backports run(const std::vector<long>& pending) {
-    if (empty_.stop) return {backport::start(empty_)};
+  Backports run(const std::vector<long>& pending) {
+    if (empty_.stop) return {start(empty_)};
     // The remote lacks the commits that are made here, so it cannot be asked for their history later on.
     clone_.origin().connect(
         {*empty_.base, clone_.origin().fetch_branch(clone_.origin().source_name(policy_.source))});
     Changes changes = those_that_apply(read(pending));
     size_t known_good = 0;
     while (!changes.empty()) {
-      Backport whole = backport::start(described(plan_of(changes)));
+      Backport whole = start(described(plan_of(changes)));
       clone_.progress().note(fmt::format(
           "{}: testing {}", empty_.target,
           changes.size() == 1 ? changes[0].reference() : fmt::format("{} changes together", changes.size())));
@@ -81,12 +79,12 @@ public:
 private:
   struct Culprit {
     size_t index;
-    backport::Proof proof;  ///< Of the changes up to and including it.
+    Proof proof;  ///< Of the changes up to and including it.
   };
 
   /// The changes of the open roll-up, and those of `pending` that no other open backport has.
   Changes read(std::vector<long> pending) {
-    backport::BackportPulls pulls(clone_, policy_, *pipeline_.forge());
+    request::BackportPulls pulls(clone_, policy_, *pipeline_.forge());
     for (const auto& pull : pulls.open(empty_.target)) {
       const bool is_roll_up = pull.head == empty_.branch && pulls.is_from_here(pull);
       if (is_roll_up && !pulls.can_rebuild(pull)) {
@@ -101,19 +99,20 @@ private:
       held_ = history::claimed_pulls(pull);
     }
     append(pending, held_);
-    backport::ChangeReader reader(clone_, pipeline_.forge());
+    request::ChangeReader reader(clone_, pipeline_.forge());
     Changes changes;
     for (const auto& pull : reader.read_pulls(pending)) {
-      if (!backport::is_wanted(clone_.origin(), policy_, pull, empty_.target)) continue;
+      if (!request::is_wanted(clone_.origin(), policy_, pull, empty_.target)) continue;
       Result unread{.target = empty_.target, .sources = {unread_change(pull)}};
-      backport::fail_on_error(unread, [&] { append(changes, reader.landed({pull})); });
+      fail_on_error(unread, [&] { append(changes, reader.landed({pull})); });
       if (unread.error) leave_out(unread);
     }
     pick::sort_by_landing(clone_.repo(), clone_.origin(), changes);
     Changes wanted;
     for (const auto& change : changes) {
-      const Plan plan = without_unwanted(pipeline_.histories.of(empty_.target), plan_of({change}), true);
-      plan.stop ? leave_out(backport::start(plan).result) : append(wanted, plan.sources);
+      const Plan plan =
+          backport::without_unwanted(pipeline_.histories.of(empty_.target), plan_of({change}), true);
+      plan.stop ? leave_out(start(plan).result) : append(wanted, plan.sources);
     }
     return wanted;
   }
@@ -166,7 +165,7 @@ private:
 
   /// The first change with which the steps fail. The first `good` changes are known to pass, unless that is
   /// none; nothing is returned if the target fails without any.
-  std::optional<Culprit> bisect(const Changes& changes, size_t good, backport::Proof failure) {
+  std::optional<Culprit> bisect(const Changes& changes, size_t good, Proof failure) {
     size_t bad = changes.size();
     good = std::min(good, bad - 1);
     // What the open roll-up holds has passed before, so the first other change is the likeliest.
@@ -175,7 +174,7 @@ private:
     while (bad - good > 1) {
       const bool tries_suspect = !held_.empty() && good <= suspect && suspect < bad;
       const size_t middle = tries_suspect ? std::max(suspect, good + 1) : (good + bad) / 2;
-      backport::Proof proof = prove_first(changes, middle);
+      Proof proof = prove_first(changes, middle);
       if (proof.has_failed()) failure = proof;
       (proof.has_failed() ? bad : good) = middle;
     }
@@ -183,15 +182,16 @@ private:
     return std::nullopt;
   }
 
-  backport::Proof prove_first(const Changes& changes, size_t count) {
+  Proof prove_first(const Changes& changes, size_t count) {
     clone_.progress().note(fmt::format("{}: looking for the change that fails, with the first {} of {}",
                                        empty_.target, count, changes.size()));
     const Plan plan = plan_of({changes.begin(), changes.begin() + static_cast<long>(count)});
     backport::LocalSteps steps(clone_, bisecting_, pipeline_.settings, pipeline_.options, plan);
-    const auto candidate = compose(
-        pipeline_.histories.inform(
-            context_for(clone_, bisecting_, pipeline_.options, plan.target, *plan.base), plan.sources),
-        pipeline_.options, plan, &steps);
+    const auto candidate =
+        compose(pipeline_.histories.inform(
+                    backport::context_for(clone_, bisecting_, pipeline_.options, plan.target, *plan.base),
+                    plan.sources),
+                pipeline_.options, plan, &steps);
     return prove(clone_.objects(), bisecting_, pipeline_.options, plan, candidate, steps);
   }
 
@@ -212,7 +212,7 @@ private:
   [[nodiscard]] Plan plan_of(Changes changes) const {
     Plan plan = empty_;
     plan.sources = std::move(changes);
-    return with_title(policy_, plan);
+    return request::with_title(policy_, plan);
   }
 
   [[nodiscard]] Plan described(Plan plan) const {
@@ -233,7 +233,7 @@ private:
   Plan empty_;  ///< The roll-up's plan, with no change yet.
   std::optional<long> open_pull_;
   std::vector<long> held_;  ///< By the open roll-up.
-  backport::Backports done_;
+  Backports done_;
 };
 
 }  // namespace
@@ -244,14 +244,14 @@ Results run_roll_up(backport::Pipeline& pipeline, const Queue& queue, const Show
     for (const auto& target : pull.targets) pending[target.name].push_back(pull.number);
   }
   for (const auto& pull : queue.outdated) {
-    if (pull.head == backport::roll_up_branch(pipeline.policy.pull_request, pull.base)) pending[pull.base];
+    if (pull.head == request::roll_up_branch(pipeline.policy.pull_request, pull.base)) pending[pull.base];
   }
   for (const auto& target : queue.stale_roll_ups) pending[target];
-  backport::Backports backports;
+  Backports backports;
   for (const auto& item : pending) {
-    const auto failure = backport::catch_failure(
-        [&] { append(backports, RollUp(pipeline, item.first, show).run(item.second)); });
-    if (failure) backports.push_back(backport::start({.target = item.first, .stop = failure}));
+    const auto failure =
+        catch_failure([&] { append(backports, RollUp(pipeline, item.first, show).run(item.second)); });
+    if (failure) backports.push_back(start({.target = item.first, .stop = failure}));
   }
   return pipeline.conclude(backports);
 }

@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include "backport/status_comment.hpp"
-#include "backport/values.hpp"
+#include "forge/failure.hpp"
+#include "model/backport.hpp"
 #include "report/markdown.hpp"
 
 namespace backhaul::backport {

@@ -59,7 +59,7 @@ Candidate compose(pick::Context context, const Options& options, const Plan& pla
                        .remaining = commits_of(plan.sources),
                        .resolutions = plan.resolutions,
                        .signoff = options.signoff || context.policy.signoff}};
-  pick::Composition& work = candidate.work;
+  Composition& work = candidate.work;
   if (plan.tree) {
     const std::string message = plan.title + (plan.explanation.empty() ? "" : "\n\n" + plan.explanation);
     if (plan.tree != context.repo.objects().tree_of(work.head))
@@ -75,7 +75,7 @@ Candidate compose(pick::Context context, const Options& options, const Plan& pla
 Candidate settle(const pick::Context& context, Candidate candidate, const git::Oid& tree, Rule rule,
                  const std::string& note) {
   const git::Objects& objects = context.repo.objects();
-  pick::Composition& work = candidate.work;
+  Composition& work = candidate.work;
   for (const auto& conflict : work.conflicts) {
     work.resolutions.push_back(
         {.path = conflict.path,
@@ -89,7 +89,7 @@ Candidate settle(const pick::Context& context, Candidate candidate, const git::O
   return candidate;
 }
 
-git::Oid name_in_markers(git::Objects& objects, const pick::Composition& work, const Change& change) {
+git::Oid name_in_markers(git::Objects& objects, const Composition& work, const Change& change) {
   static const Pattern closing(R"((?m)^(>{7,} source)(\r?)$)");
   const std::string subject = objects.commit(work.remaining.at(0)).subject();
   const std::string_view words = truncate(std::string_view(subject).substr(0, subject.rfind(" (#")), 100);
@@ -128,7 +128,7 @@ bool is_ruled_out(const git::Objects& objects, const git::Oids& commits,
 }
 
 Result with_candidate(const git::Objects& objects, Result result, const Candidate& candidate) {
-  const pick::Composition& work = candidate.work;
+  const Composition& work = candidate.work;
   result.resolutions = work.resolutions;
   result.conflicts = work.conflicts;
   result.unpicked = work.remaining;

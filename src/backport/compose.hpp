@@ -1,8 +1,9 @@
 #pragma once
 
-#include "backport/options.hpp"
 #include "backport/step_source.hpp"
 #include "git/clone.hpp"
+#include "model/options.hpp"
+#include "pick/compose.hpp"
 
 namespace backhaul::backport {
 
@@ -22,7 +23,7 @@ Candidate settle(const pick::Context& context, Candidate candidate, const git::O
                  const std::string& note = "");
 
 /// The tree that `work` stopped on, with `change` named in the marker that closes each conflict.
-git::Oid name_in_markers(git::Objects& objects, const pick::Composition& work, const Change& change);
+git::Oid name_in_markers(git::Objects& objects, const Composition& work, const Change& change);
 
 /// Settles conflicts with the policy's resolver until it fails or none is left.
 Candidate run_resolver(const pick::Context& context, Candidate candidate, StepSource& steps);

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "backport/options.hpp"
-#include "backport/values.hpp"
 #include "git/clone.hpp"
+#include "model/backport.hpp"
+#include "model/options.hpp"
 
 namespace backhaul::backport {
 

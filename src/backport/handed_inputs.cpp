@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "backport/prove.hpp"
-#include "git/checkout.hpp"
+#include "workspace/checkout.hpp"
 
 namespace backhaul::backport {
 
@@ -24,7 +24,8 @@ void write_build_inputs(git::Clone& clone, const policy::Policy& policy, const H
   for (const auto& [base, heads] : heads_by_base) {
     try {
       const Scratch place;
-      git::Checkout checkout(clone.repo(), base, place.path(), {clone.origin().remote(), clone.is_online()});
+      workspace::Checkout checkout(clone.repo(), base, place.path(),
+                                   {clone.origin().remote(), clone.is_online()});
       checkout.export_inputs(inputs_folder(folder));
       for (const auto& head : heads) {
         if (head == base) continue;

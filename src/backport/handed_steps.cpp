@@ -24,7 +24,7 @@ HandedSteps::HandedSteps(const git::Repository& repo, policy::Branch branch, Han
   std::erase_if(verified_, [&](const VerifyResult& result) { return !result.is_for(work_); });
 }
 
-StepSource::Resolved HandedSteps::resolve(const pick::Composition& work) {
+StepSource::Resolved HandedSteps::resolve(const Composition& work) {
   const git::Objects& objects = repo_.objects();
   Resolved resolved{work_.steps};
   std::erase_if(resolved.steps, [](const StepResult& step) { return step.kind != StepKind::resolve; });
@@ -69,7 +69,7 @@ StepSource::Repaired HandedSteps::repair(const pick::Context& context, const Bac
     if (step != work_.steps.end() && repaired.candidate.has_conflicts()) repaired.failure = *step;
     return repaired;
   }
-  pick::Composition& work = repaired.candidate.work;
+  Composition& work = repaired.candidate.work;
   while (!work.conflicts.empty()) {
     const auto tree = work_.repair_trees.find(work.remaining[0]);
     if (tree == work_.repair_trees.end()) return {*backport.candidate};

@@ -17,7 +17,7 @@ public:
               repair::Guards guards);
 
   bool will_run(const policy::Step& /*generator*/) override { return true; }
-  Resolved resolve(const pick::Composition& work) override;
+  Resolved resolve(const Composition& work) override;
   Repaired repair(const pick::Context& context, const Backport& backport) override;
   Proof regenerate(const Plan& plan, const Candidate& candidate) override;
   StepResults verify(const git::Oid& base, const git::Oid& head) override;

@@ -1,10 +1,11 @@
 #include "backport/histories.hpp"
 
-#include "backport/changes.hpp"
 #include "backport/compose.hpp"
-#include "backport/pulls.hpp"
 #include "concerns/concerns.hpp"
+#include "forge/failure.hpp"
 #include "pick/ladder.hpp"
+#include "request/changes.hpp"
+#include "request/pulls.hpp"
 
 namespace backhaul::backport {
 namespace {
@@ -25,7 +26,7 @@ history::Trial try_pick(git::Clone& clone, const policy::Policy& policy, const s
   trial.changed = objects.changed_paths(tree, attempt.tree);
   std::erase_if(trial.changed, [&](const std::string& path) { return has(trial.conflicts, path); });
   if (!trial.conflicts.empty()) return trial;
-  const pick::Composition composition{
+  const Composition composition{
       .head = attempt.tree == tree ? onto : objects.write_carrier(attempt.tree, {onto}, "trial"),
       .resolutions = attempt.resolutions,
       .held = attempt.held};
@@ -51,13 +52,14 @@ history::BranchHistory& Histories::of(const std::string& branch) {
   forge::Forge* forge = forge_();
   std::optional<history::ForgeAccess> access;
   if (forge != nullptr) {
-    access.emplace(history::ForgeAccess{*forge,
-                                        [this, forge](const PullRequest& pull) {
-                                          return BackportPulls(clone_, policy_, *forge).is_believed(pull);
-                                        },
-                                        [this, forge](const PullRequest& pull) {
-                                          return commits_of(ChangeReader(clone_, forge).landed({pull}));
-                                        }});
+    access.emplace(
+        history::ForgeAccess{*forge,
+                             [this, forge](const PullRequest& pull) {
+                               return request::BackportPulls(clone_, policy_, *forge).is_believed(pull);
+                             },
+                             [this, forge](const PullRequest& pull) {
+                               return commits_of(request::ChangeReader(clone_, forge).landed({pull}));
+                             }});
   }
   const auto try_here = [this, branch](const git::Oid& commit, const git::Oid& onto) {
     std::optional<history::Trial> trial;

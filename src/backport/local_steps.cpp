@@ -38,7 +38,7 @@ bool LocalSteps::will_run(const policy::Step& generator) {
   return !options_.hand_off.empty() || !runner_.obstacle(generator);
 }
 
-StepSource::Resolved LocalSteps::resolve(const pick::Composition& work) {
+StepSource::Resolved LocalSteps::resolve(const Composition& work) {
   if (!options_.hand_off.empty() && options_.stop_after == Stage::compose) return {};
   runner_.move_to(runner_.repo().objects().write_carrier(work.marked_tree, {work.head}, "conflicts"));
   const auto resolved =

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "backport/options.hpp"
 #include "backport/step_source.hpp"
 #include "git/clone.hpp"
+#include "model/options.hpp"
 #include "steps/runner.hpp"
 
 namespace backhaul::backport {
@@ -16,7 +16,7 @@ public:
              std::optional<policy::MatrixEntry> entry = std::nullopt);
 
   bool will_run(const policy::Step& generator) override;
-  Resolved resolve(const pick::Composition& work) override;
+  Resolved resolve(const Composition& work) override;
   Repaired repair(const pick::Context& context, const Backport& backport) override;
   Proof regenerate(const Plan& plan, const Candidate& candidate) override;
   StepResults verify(const git::Oid& base, const git::Oid& head) override;

@@ -1,6 +1,7 @@
 #include "backport/metadata.hpp"
 
-#include "backport/values.hpp"
+#include "forge/failure.hpp"
+#include "model/backport.hpp"
 
 namespace backhaul::backport {
 namespace {

@@ -4,11 +4,12 @@
 
 #include "backport/pause.hpp"
 #include "backport/paused_work.hpp"
-#include "backport/pulls.hpp"
+#include "forge/failure.hpp"
 #include "git/range.hpp"
 #include "history/claims.hpp"
 #include "model/change.hpp"
 #include "pick/newer_backport.hpp"
+#include "request/pulls.hpp"
 
 namespace backhaul::backport {
 namespace {
@@ -41,7 +42,7 @@ void add_open(git::Clone& clone, const policy::Policy& policy, forge::Forge& for
     if (const auto target = target_in(branch.first, plan, clone.origin())) add_once(targets, *target);
   }
   if (targets.empty()) return;
-  BackportPulls pulls(clone, policy, forge);
+  request::BackportPulls pulls(clone, policy, forge);
   for (const auto& target : targets) {
     for (const auto& pull : pulls.open(target)) {
       const bool is_ours = pulls.is_from_here(pull) ||
@@ -80,7 +81,7 @@ void add_paused(const git::Repository& repo, const PauseFolder& folder, const Pl
   if (fs::exists(pause_folder(repo, plan.branch).path) &&
       !pick::is_newer_branch(state.plan.target, plan.target))
     return;
-  const pick::Composition& work = state.candidate.work;
+  const Composition& work = state.candidate.work;
   const PausedWork done = read_paused_work(repo, folder, work);
   const git::Oid head = done.objection ? work.head
                                        : repo.objects().write_carrier(done.worktree.tree, {work.head},

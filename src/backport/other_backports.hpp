@@ -1,8 +1,9 @@
 #pragma once
 
-#include "backport/values.hpp"
 #include "forge/forge.hpp"
 #include "git/clone.hpp"
+#include "model/backport.hpp"
+#include "pick/compose.hpp"
 
 namespace backhaul::backport {
 

@@ -54,7 +54,7 @@ Result pause(const git::Repository& repo, const policy::File& policy, const Sett
   // A run that was killed before it saved its state may have left the index locked.
   if (!fs::exists(folder.state())) worktree.remove();
   fs::create_directories(folder.path);
-  const pick::Composition& work = candidate.work;
+  const Composition& work = candidate.work;
   repo.run({{"update-ref", folder.ref(),
              repo.objects().write_carrier(work.marked_tree, {work.head}, "conflicts").hex()}});
   worktree.show(work.head, {work.marked_tree, work.conflicts});

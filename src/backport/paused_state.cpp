@@ -17,7 +17,7 @@ std::optional<git::Entry> load_entry(const Json& json) {
   return json.is_null() ? std::nullopt : std::optional(git::Entry{json.at("mode"), load_id(json.at("id"))});
 }
 
-Json store_work(const pick::Composition& work) {
+Json store_work(const Composition& work) {
   Json json{{"head", work.head.hex()},     {"remaining", report::to_json(work.remaining)},
             {"held", work.held},           {"marked_tree", work.marked_tree.hex()},
             {"signoff", work.signoff},     {"conflicts", Json::array()},
@@ -46,12 +46,12 @@ Json store_work(const pick::Composition& work) {
   return json;
 }
 
-pick::Composition load_work(const Json& json) {
-  pick::Composition work{.head = load_id(json.at("head")),
-                         .remaining = load_ids(json.at("remaining")),
-                         .held = json.at("held"),
-                         .marked_tree = load_id(json.at("marked_tree")),
-                         .signoff = json.at("signoff")};
+Composition load_work(const Json& json) {
+  Composition work{.head = load_id(json.at("head")),
+                   .remaining = load_ids(json.at("remaining")),
+                   .held = json.at("held"),
+                   .marked_tree = load_id(json.at("marked_tree")),
+                   .signoff = json.at("signoff")};
   for (const auto& one : json.at("conflicts")) {
     work.conflicts.push_back({one.at("path"),
                               git::conflict_kind_name.parse(one.at("kind").get<std::string>())

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "backport/options.hpp"
-#include "backport/values.hpp"
+#include "model/backport.hpp"
+#include "model/options.hpp"
 
 namespace backhaul::backport {
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "forge/failure.hpp"
 #include "repair/guards.hpp"
 
 namespace backhaul::backport {
@@ -24,7 +25,7 @@ std::string how_to_decide(const git::Conflict& conflict) {
 }
 
 std::optional<Error> find_objection(const git::Objects& objects, const PauseFolder& folder,
-                                    const pick::Composition& work, const git::WorktreeState& state,
+                                    const Composition& work, const git::WorktreeState& state,
                                     const Strings& unmerged) {
   if (const Strings marked = repair::marked_files(objects, work.conflicts, work.marked_tree, state.tree);
       !marked.empty())
@@ -49,7 +50,7 @@ std::optional<Error> find_objection(const git::Objects& objects, const PauseFold
                   folder.worktree().string()));
 }
 
-std::string messages_since(const git::Repository& repo, const pick::Composition& work, const git::Oid& head) {
+std::string messages_since(const git::Repository& repo, const Composition& work, const git::Oid& head) {
   if (head == work.head) return "";
   const std::string source_message(trim(repo.objects().commit(work.remaining.at(0)).message));
   Strings messages;
@@ -65,8 +66,7 @@ std::string messages_since(const git::Repository& repo, const pick::Composition&
 
 }  // namespace
 
-PausedWork read_paused_work(const git::Repository& repo, const PauseFolder& folder,
-                            const pick::Composition& work) {
+PausedWork read_paused_work(const git::Repository& repo, const PauseFolder& folder, const Composition& work) {
   const git::ConflictWorktree worktree(repo, folder.worktree());
   if (!worktree.is_linked()) {
     throw Error(ErrorKind::refused,

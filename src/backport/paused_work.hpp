@@ -13,8 +13,7 @@ struct PausedWork {
 };
 
 /// Refuses a worktree that git has lost track of.
-PausedWork read_paused_work(const git::Repository& repo, const PauseFolder& folder,
-                            const pick::Composition& work);
+PausedWork read_paused_work(const git::Repository& repo, const PauseFolder& folder, const Composition& work);
 
 /// After a backport was made without its pause, as by reusing another target's: drops the pause if nobody has
 /// worked in it, and otherwise returns a warning.

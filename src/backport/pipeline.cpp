@@ -5,23 +5,25 @@
 #include "backport/announce.hpp"
 #include "backport/branch.hpp"
 #include "backport/compose.hpp"
-#include "backport/destination.hpp"
 #include "backport/hand_off.hpp"
 #include "backport/local_backport.hpp"
 #include "backport/local_steps.hpp"
-#include "backport/naming.hpp"
 #include "backport/other_backports.hpp"
 #include "backport/pause.hpp"
 #include "backport/paused_work.hpp"
 #include "backport/plan.hpp"
+#include "backport/prerequisites.hpp"
 #include "backport/prove.hpp"
 #include "backport/publish.hpp"
 #include "backport/repair.hpp"
-#include "backport/second_look.hpp"
+#include "backport/review.hpp"
 #include "backport/verdicts.hpp"
 #include "backport/waiting.hpp"
+#include "forge/failure.hpp"
 #include "pick/landing_order.hpp"
 #include "pick/newer_backport.hpp"
+#include "request/destination.hpp"
+#include "request/naming.hpp"
 #include "util/branch_name.hpp"
 
 namespace backhaul::backport {
@@ -59,7 +61,7 @@ void Pipeline::prepare(Backport& backport, StepSource* steps, const std::functio
     if (forge() != nullptr && options.queued && backport.plan.operation == Operation::pick &&
         (result.status == Status::resolved || !result.prerequisites.empty())) {
       catch_up();
-      BackportPulls pulls(clone, policy, *forge());
+      request::BackportPulls pulls(clone, policy, *forge());
       result = unless_waiting(context_of(backport), histories.of(result.target), *forge(), pulls, result);
     }
     if (result.can_proceed() || result.status == Status::conflict) repair(backport, source);
@@ -69,7 +71,12 @@ void Pipeline::prepare(Backport& backport, StepSource* steps, const std::functio
     }
     const Candidate& candidate = *backport.candidate;
     if (!backport.proof || result.resolutions.empty()) return;
-    if (has_repair(result.resolutions)) result = with_repair_review(context_of(backport), result, candidate);
+    if (has_repair(result.resolutions)) {
+      const Review found = review(context_of(backport), backport.plan, candidate, backport.proof->head);
+      if (!result.repair) result.repair = Repair{.finished = true};
+      result.repair->difference = found.difference;
+      for (const auto& concern : found.concerns) add_once(result.concerns, concern);
+    }
     prepared_.emplace_back(commits_of(backport.plan.sources),
                            as_other_backport(clone.repo(), result.target, candidate.base, candidate.work.head,
                                              "in the same run"));
@@ -205,7 +212,7 @@ void Pipeline::choose_branch(Backport& backport) {
                 "Change `pull_request.branch` in the policy; the default is backport-{pr}-to-{target}.");
   }
   Result& result = backport.result;
-  result.branch = storable_name(wanted, push_remote(clone, policy, forge()).branches());
+  result.branch = storable_name(wanted, request::push_remote(clone, policy, forge()).branches());
   if (result.branch != wanted) {
     result.warnings.push_back(
         fmt::format("the name {} clashes with another branch, so {} is used", wanted, result.branch));
@@ -216,7 +223,7 @@ void Pipeline::choose_branch(Backport& backport) {
 /// finishing whatever an interrupted run left undone.
 void Pipeline::look_for_open_pull(Backport& backport) {
   Result& result = backport.result;
-  BackportPulls pulls(clone, policy, *forge());
+  request::BackportPulls pulls(clone, policy, *forge());
   const auto [pull, warnings] = pulls.find_open(backport.plan, result.branch);
   append(result.warnings, warnings);
   if (!pull) return;
@@ -266,17 +273,17 @@ void Pipeline::make_candidate(Backport& backport, StepSource* steps) {
   // A prerequisite can conflict, or use a missing name, in its turn.
   constexpr int most_rounds = 5;
   for (int round = 0; round < most_rounds && options.prerequisites == Prerequisites::include; ++round) {
-    Changes needed =
-        find_prerequisites(backport, second_look(context_of(backport), backport.plan, *candidate).missing);
+    Changes needed = find_prerequisites(
+        backport, review(context_of(backport), backport.plan, *candidate, candidate->work.head).missing);
     if (needed.empty()) break;
-    for (auto& change : needed) change = ChangeReader(clone, forge()).with_pull(change);
+    for (auto& change : needed) change = request::ChangeReader(clone, forge()).with_pull(change);
     backport.plan = with_prerequisites(clone, policy, backport.plan, needed);
     candidate = compose(context(), options, backport.plan, steps);
   }
   if (steps != nullptr && !options.no_steps && !policy.resolve.command.empty())
     candidate = run_resolver(context(), *candidate, *steps);
   result.sources = backport.plan.sources;
-  const concerns::Findings findings = second_look(context_of(backport), backport.plan, *candidate);
+  const Review findings = review(context_of(backport), backport.plan, *candidate, candidate->work.head);
   for (const auto& concern : findings.concerns) add_once(result.concerns, concern);
   if (forge() != nullptr) {
     for (const auto& concern : check_closed_pulls(clone.objects(), *forge(), result.sources))
@@ -288,8 +295,19 @@ void Pipeline::make_candidate(Backport& backport, StepSource* steps) {
   result = with_candidate(clone.objects(), result, *candidate);
   if (const Change* change = result.conflicting_change())
     candidate->work.marked_tree = name_in_markers(clone.objects(), candidate->work, *change);
-  if (!result.sources.empty()) result = with_verdicts(histories.of(result.target), result, policy.source);
-  if (candidate->has_conflicts()) result.reproduce = reproduce_command(settings, options, backport.plan);
+  if (!result.sources.empty()) {
+    const Applied applied = candidate->has_conflicts() ? Applied::conflicts
+                            : result.can_proceed()     ? Applied::changes_files
+                                                       : Applied::changes_nothing;
+    const Verdicts verdicts =
+        verdicts_on(histories.of(result.target), result.target, result.sources, applied, policy.source);
+    for (const auto& concern : verdicts.concerns) add_once(result.concerns, concern);
+    for (const auto& warning : verdicts.warnings) add_once(result.warnings, warning);
+    result.is_empty = verdicts.is_empty;
+    if (verdicts.denies_present) result.status = Status::skipped;
+  }
+  if (candidate->has_conflicts())
+    result.reproduce = request::reproduce_command(settings, options, backport.plan);
 }
 
 /// The earlier changes after which the commit that conflicts would apply, or that define what is `missing`.
@@ -298,7 +316,7 @@ Changes Pipeline::find_prerequisites(Backport& backport, const std::vector<conce
   for (const auto& id : search_prerequisites(context_of(backport), backport.plan, *backport.candidate,
                                              missing, backport.result.warnings)) {
     const Change change = change_of_commit(clone.objects().commit(id));
-    changes.push_back(change.pr ? change : ChangeReader(clone, forge()).with_pull(change));
+    changes.push_back(change.pr ? change : request::ChangeReader(clone, forge()).with_pull(change));
   }
   if (!missing.empty()) pick::sort_by_landing(clone.repo(), clone.origin(), changes);
   return changes;

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "backport/changes.hpp"
 #include "backport/histories.hpp"
-#include "backport/pulls.hpp"
 #include "backport/step_source.hpp"
 #include "concerns/concerns.hpp"
+#include "request/changes.hpp"
+#include "request/pulls.hpp"
 
 namespace backhaul::backport {
 

@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "backport/labels.hpp"
-#include "backport/naming.hpp"
+#include "forge/failure.hpp"
 #include "pick/landing_order.hpp"
+#include "request/labels.hpp"
+#include "request/naming.hpp"
 
 namespace backhaul::backport {
 
@@ -46,8 +47,8 @@ Plan plan_target(git::Origin& origin, const policy::Policy& policy, const Target
 Plan plan_backport(git::Origin& origin, const policy::Policy& policy, const Target& target, Changes changes) {
   Plan plan = plan_target(origin, policy, target);
   plan.sources = std::move(changes);
-  plan.branch = branch_name_for(policy.pull_request, plan.target, plan.sources);
-  return with_title(policy, std::move(plan));
+  plan.branch = request::branch_name_for(policy.pull_request, plan.target, plan.sources);
+  return request::with_title(policy, std::move(plan));
 }
 
 Backports plan_picks(git::Clone& clone, const policy::Policy& policy, const Strings& targets,
@@ -66,11 +67,11 @@ Backports plan_picks(git::Clone& clone, const policy::Policy& policy, const Stri
                   fmt::format("{} is not a pull request, so no label names its target", change.reference()),
                   "Name the branch with --to.");
     }
-    const auto labelled = labelled_targets(origin, policy, change.pull->labels);
+    const auto labelled = request::labelled_targets(origin, policy, change.pull->labels);
     if (labelled.empty())
       clone.progress().note(fmt::format("{} has no backport label; --to names a branch", change.reference()));
     const auto ignored =
-        labelled.empty() ? std::nullopt : why_labels_are_ignored(origin, policy, *change.pull);
+        labelled.empty() ? std::nullopt : request::why_labels_are_ignored(origin, policy, *change.pull);
     for (const auto& target : labelled) {
       if (!ignored) {
         owed[target.name].push_back(change);
@@ -91,7 +92,7 @@ Plan with_prerequisites(git::Clone& clone, const policy::Policy& policy, Plan pl
   append(plan.prerequisites, prerequisites);
   append(plan.sources, prerequisites);
   pick::sort_by_landing(clone.repo(), clone.origin(), plan.sources);
-  return with_title(policy, std::move(plan));
+  return request::with_title(policy, std::move(plan));
 }
 
 Backports plan_proposals(

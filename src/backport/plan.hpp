@@ -2,8 +2,8 @@
 
 #include <variant>
 
-#include "backport/values.hpp"
 #include "git/clone.hpp"
+#include "model/backport.hpp"
 
 namespace backhaul::backport {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "backport/options.hpp"
 #include "backport/step_source.hpp"
+#include "model/options.hpp"
 
 namespace backhaul::backport {
 

@@ -5,13 +5,14 @@
 #include "backport/branch.hpp"
 #include "backport/compose.hpp"
 #include "backport/description.hpp"
-#include "backport/destination.hpp"
 #include "backport/histories.hpp"
 #include "backport/prove.hpp"
-#include "backport/pulls.hpp"
 #include "backport/remote_steps.hpp"
 #include "backport/signing.hpp"
+#include "forge/failure.hpp"
 #include "report/escape.hpp"
+#include "request/destination.hpp"
+#include "request/pulls.hpp"
 
 namespace backhaul::backport {
 namespace {
@@ -43,7 +44,7 @@ public:
     if (ci_.run_workflows(result_)) {
       if (!result_.can_proceed() && !existing && policy_.pull_request.on_failure == policy::Fallback::stop) {
         warn_on_error(result_.warnings, "delete the branch", [&] {
-          push_remote(clone_, policy_, &forge_).push(result_.branch, std::nullopt, result_.head);
+          request::push_remote(clone_, policy_, &forge_).push(result_.branch, std::nullopt, result_.head);
         });
         return false;
       }
@@ -130,7 +131,8 @@ private:
   bool is_ours(const git::Oid& tip) {
     if (backport_.existing) return backport_.existing->head_commit == tip.hex();
     if (backport_.has_published(tip.hex())) return true;
-    const auto pulls = BackportPulls(clone_, policy_, forge_).from_branch(result_.branch, result_.target);
+    const auto pulls =
+        request::BackportPulls(clone_, policy_, forge_).from_branch(result_.branch, result_.target);
     // With no {target} in the branch's template, it may be another target's backport.
     if (std::any_of(pulls.begin(), pulls.end(),
                     [&](const auto& pull) { return pull.open && pull.base != result_.target; })) {
@@ -158,7 +160,7 @@ private:
     clone_.progress().tick("pushing " + result_.branch);
     try {
       result_.head = push_branch(
-          repo, push_remote(clone_, policy_, &forge_),
+          repo, request::push_remote(clone_, policy_, &forge_),
           {result_.branch, *result_.base, *result_.head, [&](const git::Oid& tip) { return is_ours(tip); }});
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::git) throw;
@@ -178,7 +180,7 @@ private:
     marker.needs_metadata = marker.needs_review || has_metadata(policy_, result_.sources);
     const auto ask_for = [&](bool draft) {
       return forge_.open_pull({backport_.plan.title, body(marker, draft), result_.target, result_.branch,
-                               push_repository(clone_, policy_, forge_), draft});
+                               request::push_repository(clone_, policy_, forge_), draft});
     };
     const bool wants_draft = readiness().draft;
     forge::OpenedPull opened;

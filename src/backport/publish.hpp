@@ -1,9 +1,9 @@
 #pragma once
 
 #include "backport/metadata.hpp"
-#include "backport/options.hpp"
-#include "backport/values.hpp"
 #include "git/clone.hpp"
+#include "model/backport.hpp"
+#include "model/options.hpp"
 
 namespace backhaul::backport {
 

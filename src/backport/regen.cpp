@@ -5,6 +5,7 @@
 #include "backport/local_steps.hpp"
 #include "backport/plan.hpp"
 #include "backport/prove.hpp"
+#include "forge/failure.hpp"
 #include "report/escape.hpp"
 
 namespace backhaul::backport {

@@ -70,7 +70,7 @@ private:
   }
 
   bool settle_conflicts() {
-    const pick::Composition& work = picked_.work;
+    const Composition& work = picked_.work;
     const auto edited = ask_agent(objects_.write_carrier(files_, {work.head}, "conflicts"));
     if (!edited) return false;
     const git::Oid tree = repair::with_edits(context_, files_, files_, *edited);
@@ -306,21 +306,6 @@ private:
 Repaired run_repair(const pick::Context& context, const Settings& settings, const Options& options,
                     const Backport& backport, LocalSteps& steps) {
   return RepairLoop(context, settings, options, backport, steps).run();
-}
-
-Result with_repair_review(const pick::Context& context, Result result, const Candidate& candidate) {
-  const git::Objects& objects = context.repo.objects();
-  const repair::Comparison comparison{commits_of(result.sources), objects.tree_of(candidate.base),
-                                      objects.tree_of(candidate.work.head)};
-  const Strings paths = repair::repaired_paths(candidate.work.resolutions);
-  if (!result.repair) result.repair = Repair{.finished = true};
-  result.repair->difference = repair::describe_difference(objects, comparison, paths);
-  for (const auto& concern : repair::find_weakened_tests(objects, context.branch, comparison, paths))
-    add_once(result.concerns, concern);
-  // Generated code lands later.
-  if (candidate.work.held.empty())
-    append(result.concerns, repair::find_dropped_code(objects, comparison, paths));
-  return result;
 }
 
 repair::Situation situation_of(const pick::Context& context, const Backport& backport) {

@@ -13,10 +13,6 @@ namespace backhaul::backport {
 StepSource::Repaired run_repair(const pick::Context& context, const Settings& settings,
                                 const Options& options, const Backport& backport, LocalSteps& steps);
 
-/// `result`, which holds a candidate that a repair wrote part of, with what its reviewer needs: how it
-/// differs from the source's change, and a concern for each test that it weakens.
-Result with_repair_review(const pick::Context& context, Result result, const Candidate& candidate);
-
 /// What a brief says about a backport before any attempt.
 repair::Situation situation_of(const pick::Context& context, const Backport& backport);
 

@@ -6,6 +6,7 @@
 #include "backport/plan.hpp"
 #include "backport/regen.hpp"
 #include "backport/repair.hpp"
+#include "forge/failure.hpp"
 
 namespace backhaul::backport {
 namespace {
@@ -27,8 +28,9 @@ Change checked_source(Pipeline& pipeline, const Change& claimed, const std::stri
     }
     return claimed;
   }
-  Change landed =
-      ChangeReader(clone, pipeline.forge()).landed({pipeline.forge()->get_pull(*claimed.pr)}, {target}).at(0);
+  Change landed = request::ChangeReader(clone, pipeline.forge())
+                      .landed({pipeline.forge()->get_pull(*claimed.pr)}, {target})
+                      .at(0);
   // A merge commit that was named on its own is picked as one change.
   if (claimed.commits == git::Oids{git::Oid(landed.pull->merge_commit)} &&
       clone.objects().commit(claimed.commits[0]).parents.size() > 1)

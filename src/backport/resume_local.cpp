@@ -2,10 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "backport/naming.hpp"
 #include "backport/plan.hpp"
+#include "forge/failure.hpp"
 #include "git/commit.hpp"
 #include "git/range.hpp"
+#include "request/naming.hpp"
 
 namespace backhaul::backport {
 namespace {
@@ -16,7 +17,7 @@ public:
   explicit RecordedSteps(const LocalBackport& local) : local_(local) {}
 
   bool will_run(const policy::Step& /*generator*/) override { return true; }
-  Resolved resolve(const pick::Composition& /*work*/) override { return {}; }
+  Resolved resolve(const Composition& /*work*/) override { return {}; }
   Repaired repair(const pick::Context& /*context*/, const Backport& backport) override {
     return {backport.candidate.value(), std::nullopt, local_.repair};
   }
@@ -41,7 +42,7 @@ private:
 Change with_pull_if_landed(Pipeline& pipeline, Change change) {
   const auto pull = change.pr ? pipeline.forge()->find_pull(*change.pr) : std::nullopt;
   if (!pull || pull->merge_commit != change.commits.back().hex())
-    return ChangeReader(pipeline.clone, pipeline.forge()).with_pull(change);
+    return request::ChangeReader(pipeline.clone, pipeline.forge()).with_pull(change);
   change.pull = pull;
   return change;
 }
@@ -74,7 +75,7 @@ git::Oid rebased(git::Clone& clone, const Plan& plan, const git::Oid& tip, const
 bool is_published(Pipeline& pipeline, const Plan& plan, const git::Oid& head) {
   git::Clone& clone = pipeline.clone;
   const auto pull =
-      BackportPulls(clone, pipeline.policy, *pipeline.forge()).find_open(plan, plan.branch).pull;
+      request::BackportPulls(clone, pipeline.policy, *pipeline.forge()).find_open(plan, plan.branch).pull;
   if (!pull || !read_marker(pull->body)) return false;
   const git::Oid pushed(read_marker(pull->body)->head);
   clone.origin().fetch({pushed});
@@ -89,7 +90,7 @@ Results resume_local(Pipeline& pipeline, const LocalBackport& local) {
   plan.branch = local.state.plan.branch;
   for (const auto& source : local.state.plan.sources)
     plan.sources.push_back(with_pull_if_landed(pipeline, source));
-  Backports backports{start(with_title(pipeline.policy, plan))};
+  Backports backports{start(request::with_title(pipeline.policy, plan))};
   Backport& backport = backports[0];
   if (plan.stop) return pipeline.conclude(backports);
 

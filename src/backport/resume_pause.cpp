@@ -3,15 +3,15 @@
 #include <fmt/format.h>
 
 #include "backport/compose.hpp"
-#include "backport/naming.hpp"
 #include "backport/paused_work.hpp"
+#include "request/naming.hpp"
 
 namespace backhaul::backport {
 namespace {
 
 /// The candidate after its conflict, if another target's backport has come to settle that since it paused.
 std::optional<Candidate> settle_by_reuse(const pick::Context& context, Candidate candidate) {
-  pick::Composition& work = candidate.work;
+  Composition& work = candidate.work;
   const size_t remaining = work.remaining.size();
   const auto earlier = std::exchange(work.resolutions, {});
   work.conflicts.clear();
@@ -62,7 +62,7 @@ void record_published(const PauseFolder& folder, PausedState& state, const Resul
 }
 
 /// The worktree is about to go. If the agent changed what a person had edited there, this says where that is.
-std::optional<std::string> keep_replaced_edits(git::Objects& objects, const pick::Composition& paused,
+std::optional<std::string> keep_replaced_edits(git::Objects& objects, const Composition& paused,
                                                const git::Oid& edited, const git::Oid& result) {
   Strings replaced;
   for (const auto& change : objects.diff(paused.marked_tree, edited)) {
@@ -109,7 +109,7 @@ Results resume_pause(Pipeline& pipeline, const PauseFolder& folder, PausedState 
     if (source.pr && clone.is_online()) source.pull = pipeline.forge()->get_pull(*source.pr);
   }
 
-  Backports backports{start(with_title(pipeline.policy, plan))};
+  Backports backports{start(request::with_title(pipeline.policy, plan))};
   Backport& backport = backports[0];
   Result& result = backport.result;
   backport.resumed = {paused.work.marked_tree, done.worktree, state.published};

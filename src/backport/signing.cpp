@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "backport/destination.hpp"
 #include "git/commit.hpp"
+#include "request/destination.hpp"
 
 namespace backhaul::backport {
 namespace {
@@ -32,13 +32,13 @@ std::optional<git::Oid> copy_through_forge(git::Clone& clone, const policy::Poli
   git::Oids copies{base};
   for (const auto& commit : commits) {
     const forge::SignedCommit copy = forge.sign_commit(
-        objects, {push_repository(clone, policy, forge), copies.back(), objects.parent_tree(commit),
+        objects, {request::push_repository(clone, policy, forge), copies.back(), objects.parent_tree(commit),
                   commit.tree, crediting_author(commit, runner)});
     if (!copy.verified) return std::nullopt;
     copies.push_back(copy.id);
   }
   // An id covers all that is in a commit, so what git fetches settles what the forge made.
-  push_remote(clone, policy, &forge).fetch({copies.back()}, static_cast<int>(copies.size()));
+  request::push_remote(clone, policy, &forge).fetch({copies.back()}, static_cast<int>(copies.size()));
   for (size_t i = 0; i < commits.size(); ++i) {
     const git::Commit copy = objects.commit(copies[i + 1]);
     if (copy.tree == commits[i].tree && copy.parents == git::Oids{copies[i]}) continue;

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "backport/values.hpp"
+#include "model/backport.hpp"
+#include "pick/compose.hpp"
 
 namespace backhaul::backport {
 
@@ -18,7 +19,7 @@ public:
   };
 
   /// What the policy's resolver makes of the conflicts that `work` stopped on.
-  virtual Resolved resolve(const pick::Composition& work) = 0;
+  virtual Resolved resolve(const Composition& work) = 0;
 
   struct Repaired {
     Candidate candidate;         ///< The backport's own, unless a repair finished.

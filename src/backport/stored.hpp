@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "backport/options.hpp"
+#include "model/options.hpp"
 #include "report/json.hpp"
 
 /// Pieces that paused backports and hand-offs both store. docs/formats.md describes them.

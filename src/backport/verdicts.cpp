@@ -64,36 +64,38 @@ Plan without_unwanted(history::BranchHistory& history, Plan plan, bool is_unatte
   return plan;
 }
 
-Result with_verdicts(history::BranchHistory& history, Result result, const std::string& source) {
-  const bool changes_nothing = result.status == Status::present || result.status == Status::skipped;
-  result.is_empty = changes_nothing;
-  for (const auto& change : result.sources) {
-    const auto look = result.status == Status::conflict ? history::Look::thorough : history::Look::quick;
+Verdicts verdicts_on(history::BranchHistory& history, const std::string& target, const Changes& changes,
+                     Applied applied, const std::string& source) {
+  const bool changes_nothing = applied == Applied::changes_nothing;
+  Verdicts verdicts;
+  verdicts.is_empty = changes_nothing;
+  for (const auto& change : changes) {
+    const auto look = applied == Applied::conflicts ? history::Look::thorough : history::Look::quick;
     for (const auto& status : history.about(change, look)) {
-      result.is_empty = result.is_empty && status.left_out == Reason::empty;
+      verdicts.is_empty = verdicts.is_empty && status.left_out == Reason::empty;
       const bool is_partial =
           !status.backports.empty() && status.state != history::State::backported && !status.incidental;
       const bool is_unwanted =
           status.left_out == Reason::nothing_to_revert || status.left_out == Reason::policy;
       if (is_partial || status.has_merged_draft || status.left_out == Reason::empty ||
           (changes_nothing && is_unwanted)) {
-        const std::string lead = is_partial ? fmt::format("{} has a part of ", result.target) : "";
-        add_once(result.warnings, lead + explain(change, status));
-        if (changes_nothing && status.left_out != Reason::empty) result.status = Status::skipped;
+        const std::string lead = is_partial ? fmt::format("{} has a part of ", target) : "";
+        add_once(verdicts.warnings, lead + explain(change, status));
+        if (changes_nothing && status.left_out != Reason::empty) verdicts.denies_present = true;
       }
       if (status.left_out == Reason::policy && !changes_nothing) {
-        add_once(result.concerns, {ConcernKind::excluded, "",
-                                   fmt::format("{} is excluded from {}: {}", change.reference(),
-                                               result.target, status.evidence)});
+        add_once(verdicts.concerns,
+                 {ConcernKind::excluded, "",
+                  fmt::format("{} is excluded from {}: {}", change.reference(), target, status.evidence)});
       }
       for (const auto& later : status.missing_follow_ups) {
-        if (is_among(later.change, result.sources)) continue;
+        if (is_among(later.change, changes)) continue;
         const Concern concern = concern_about(change, later, source);
-        changes_nothing ? add_once(result.warnings, concern.detail) : add_once(result.concerns, concern);
+        changes_nothing ? add_once(verdicts.warnings, concern.detail) : add_once(verdicts.concerns, concern);
       }
     }
   }
-  return result;
+  return verdicts;
 }
 
 }  // namespace backhaul::backport

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "backport/values.hpp"
 #include "history/branch_history.hpp"
+#include "model/backport.hpp"
 
 namespace backhaul::backport {
 
@@ -11,7 +11,17 @@ namespace backhaul::backport {
 /// what the source has reverted and what would land twice, and stops the plan if nothing is left.
 Plan without_unwanted(history::BranchHistory& history, Plan plan, bool is_unattended);
 
-/// `result` with the concerns that history raises, and `skipped` where `present` would not be true.
-Result with_verdicts(history::BranchHistory& history, Result result, const std::string& source);
+/// What came of picking the changes.
+enum class Applied { changes_files, changes_nothing, conflicts };
+
+struct Verdicts {
+  Concerns concerns;
+  Strings warnings;
+  bool denies_present = false;  ///< The pick changes nothing, yet it is not true that the target has it.
+  bool is_empty = false;        ///< The changes themselves change no file.
+};
+
+Verdicts verdicts_on(history::BranchHistory& history, const std::string& target, const Changes& changes,
+                     Applied applied, const std::string& source);
 
 }  // namespace backhaul::backport

@@ -7,6 +7,7 @@
 #include "backport/plan.hpp"
 #include "backport/prove.hpp"
 #include "backport/remote_steps.hpp"
+#include "forge/failure.hpp"
 #include "steps/not_run.hpp"
 
 namespace backhaul::backport {

@@ -2,16 +2,17 @@
 
 #include <fmt/format.h>
 
-#include "backport/labels.hpp"
 #include "history/claims.hpp"
 #include "pick/prerequisites.hpp"
+#include "request/labels.hpp"
 
 namespace backhaul::backport {
 namespace {
 
 /// What a backport would be waiting for, in words, if `change` is on its way.
 std::optional<std::string> progress_of(const pick::Context& context, history::BranchHistory& history,
-                                       forge::Forge& forge, BackportPulls& pulls, const Change& change) {
+                                       forge::Forge& forge, request::BackportPulls& pulls,
+                                       const Change& change) {
   const std::string& target = context.branch.name;
   for (const auto& backport : pulls.open(target)) {
     if (history::claim_on(backport, change) != history::Claim::none)
@@ -20,7 +21,7 @@ std::optional<std::string> progress_of(const pick::Context& context, history::Br
   // Its own run may not have opened it yet.
   std::optional<PullRequest> pull = change.pull;
   if (!pull && change.pr) pull = forge.pull_that_landed(change.commits.back().hex());
-  if (!pull || !is_wanted(context.origin, context.policy, *pull, target) ||
+  if (!pull || !request::is_wanted(context.origin, context.policy, *pull, target) ||
       history.past_backport(pull->number) != history::PastBackport::none)
     return std::nullopt;
   const history::ChangeStatus status =
@@ -32,7 +33,7 @@ std::optional<std::string> progress_of(const pick::Context& context, history::Br
 }  // namespace
 
 Result unless_waiting(const pick::Context& context, history::BranchHistory& history, forge::Forge& forge,
-                      BackportPulls& pulls, Result result) {
+                      request::BackportPulls& pulls, Result result) {
   Changes needed = result.prerequisites;
   if (result.status == Status::resolved) {
     // Inference got round the missing lines, but the result would conflict with their own backport.

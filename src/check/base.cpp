@@ -4,7 +4,7 @@
 
 #include "forge/advice.hpp"
 
-#include "backport/labels.hpp"
+#include "request/labels.hpp"
 #include "versions/component.hpp"
 
 namespace backhaul::check {
@@ -16,7 +16,7 @@ constexpr size_t max_guessed_branches = 30;
 Strings long_lived_branches(backport::Pipeline& pipeline, const PullRequest& pull) {
   Strings names{pipeline.policy.source};
   for (const auto& branch : pipeline.policy.branches) add_once(names, branch.name);
-  for (const auto& target : backport::labelled_targets(pipeline.clone.origin(), pipeline.policy, pull.labels))
+  for (const auto& target : request::labelled_targets(pipeline.clone.origin(), pipeline.policy, pull.labels))
     add_once(names, target.name);
   static const Pattern release_like(
       R"((?i)^(?:(?:rel|releases?|stable|maint|maintenance|lts|support|branch)(?:[-/_]?v?\d[\d.]*x?)?|v?\d+\.[\d.]*x?(?:-\w+)?)$)");

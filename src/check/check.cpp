@@ -2,11 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "backport/labels.hpp"
 #include "backport/plan.hpp"
 #include "check/base.hpp"
 #include "check/difference.hpp"
+#include "forge/failure.hpp"
 #include "git/merge.hpp"
+#include "request/labels.hpp"
 
 namespace backhaul::check {
 namespace {
@@ -29,14 +30,12 @@ Change would_land(backport::Pipeline& pipeline, Check& check, const git::Oid& fo
   return {pull.number, {objects.write_carrier(tree, {parent}, "trial")}, pull.title, pull};
 }
 
-Result try_backport(backport::Pipeline& pipeline, const backport::Target& target, const Change& change) {
+Result try_backport(backport::Pipeline& pipeline, const Target& target, const Change& change) {
   git::Origin& origin = pipeline.clone.origin();
-  backport::Plan plan = backport::plan_backport(origin, pipeline.policy, target, {change});
+  Plan plan = backport::plan_backport(origin, pipeline.policy, target, {change});
   // The remote lacks a trial commit, so it cannot be asked for that commit's history later on.
   if (!plan.stop)
-    plan.stop = backport::catch_failure([&] {
-      origin.connect({*plan.base, origin.fetch_branch(change.pull->base)});
-    });
+    plan.stop = catch_failure([&] { origin.connect({*plan.base, origin.fetch_branch(change.pull->base)}); });
   Result result = pipeline.try_out(plan);
   result.head.reset();
   result.branch.clear();
@@ -48,14 +47,13 @@ Result try_backport(backport::Pipeline& pipeline, const backport::Target& target
   return result;
 }
 
-std::vector<backport::Target> targets_to_try(backport::Pipeline& pipeline, Check& check,
-                                             const Strings& targets) {
-  std::vector<backport::Target> chosen;
-  for (const auto& target : targets) chosen.push_back({target, backport::Asked::explicitly});
+std::vector<Target> targets_to_try(backport::Pipeline& pipeline, Check& check, const Strings& targets) {
+  std::vector<Target> chosen;
+  for (const auto& target : targets) chosen.push_back({target, Asked::explicitly});
   if (!targets.empty()) return chosen;
-  chosen = backport::labelled_targets(pipeline.clone.origin(), pipeline.policy, check.pull.labels);
+  chosen = request::labelled_targets(pipeline.clone.origin(), pipeline.policy, check.pull.labels);
   if (!chosen.empty() &&
-      backport::why_labels_are_ignored(pipeline.clone.origin(), pipeline.policy, check.pull)) {
+      request::why_labels_are_ignored(pipeline.clone.origin(), pipeline.policy, check.pull)) {
     check.warnings.push_back(
         fmt::format("its backport labels are ignored, because its base is not {}", pipeline.policy.source));
     chosen.clear();
@@ -77,7 +75,7 @@ Check check_pull(backport::Pipeline& pipeline, const PullRequest& pull, const St
   git::Oid before;
   git::Oid after(pull.head_commit);
   if (pull.merged) {
-    change = backport::ChangeReader(pipeline.clone, pipeline.forge()).landed({pull}).at(0);
+    change = request::ChangeReader(pipeline.clone, pipeline.forge()).landed({pull}).at(0);
     after = change->commits.back();
     before = pipeline.clone.objects().commit(change->commits[0]).parents.at(0);
   } else {

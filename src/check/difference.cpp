@@ -17,7 +17,7 @@ constexpr size_t max_patch = 100'000;
 Changes sources_of(backport::Pipeline& pipeline, Check& check, const git::Oid& before,
                    const git::Oid& after) {
   Changes sources;
-  backport::ChangeReader reader(pipeline.clone, pipeline.forge());
+  request::ChangeReader reader(pipeline.clone, pipeline.forge());
   size_t tried = 0;
   // Anyone can write anything there, so a source that cannot be read is no error.
   const auto add = [&](const std::string& name, const std::function<Changes()>& read) {

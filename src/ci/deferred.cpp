@@ -4,6 +4,7 @@
 
 #include "backport/plan.hpp"
 #include "backport/status_comment.hpp"
+#include "forge/failure.hpp"
 #include "policy/labels.hpp"
 #include "report/escape.hpp"
 
@@ -21,8 +22,7 @@ std::string keep_request(backport::Pipeline& pipeline, const PullRequest& pull, 
   return label;
 }
 
-backport::Stop queue_for_later(backport::Pipeline& pipeline, const PullRequest& pull,
-                               const std::string& target) {
+Stop queue_for_later(backport::Pipeline& pipeline, const PullRequest& pull, const std::string& target) {
   if (pull.open && pull.base != pipeline.policy.source) {
     throw Error(ErrorKind::refused,
                 fmt::format("only a pull request into {} can be queued", pipeline.policy.source),
@@ -40,7 +40,7 @@ backport::Stop queue_for_later(backport::Pipeline& pipeline, const PullRequest& 
 }  // namespace
 
 void defer_unserved(backport::Pipeline& pipeline, const backlog::Request& request, Results& results) {
-  backport::Backports queued;
+  Backports queued;
   for (const auto& target : request.targets) {
     const auto result = std::find_if(results.begin(), results.end(), [&](const Result& one) {
       return one.target == target.name &&
@@ -48,13 +48,13 @@ void defer_unserved(backport::Pipeline& pipeline, const backlog::Request& reques
                          [&](const Change& change) { return change.pr == request.pull.number; });
     });
     if (result == results.end()) {
-      backport::Plan plan = backport::plan_target(pipeline.clone.origin(), pipeline.policy, target);
+      Plan plan = backport::plan_target(pipeline.clone.origin(), pipeline.policy, target);
       plan.sources = {backlog::unread_change(request.pull)};
-      const auto failure = backport::catch_failure([&] {
+      const auto failure = catch_failure([&] {
         if (!plan.stop) plan.stop = queue_for_later(pipeline, request.pull, target.name);
       });
       if (failure) plan.stop = failure;
-      queued.push_back(backport::start(plan));
+      queued.push_back(start(plan));
     } else if (!result->prerequisites.empty() &&
                (result->status == Status::waiting || result->needs_person())) {
       try {

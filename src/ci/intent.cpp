@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "backport/labels.hpp"
-#include "backport/pulls.hpp"
 #include "backport/status_comment.hpp"
 #include "ci/pushed.hpp"
 #include "ci/requests.hpp"
 #include "history/claims.hpp"
+#include "request/labels.hpp"
+#include "request/pulls.hpp"
 
 namespace backhaul::ci {
 namespace {
@@ -94,7 +94,7 @@ private:
               .was_pushed_to = event_.action.starts_with("synchronize")};
     }
     const bool is_asked_for = !inputs_.targets().empty() ||
-                              !backport::labelled_targets(clone_.origin(), policy, pull.labels).empty();
+                              !request::labelled_targets(clone_.origin(), policy, pull.labels).empty();
     if (!pull.merged && (!is_asked_for || changes_.pushed_commits(pull).empty()))
       return nothing_to_do(fmt::format("#{} was closed without being merged", pull.number));
     if (event_.action == "labeled" && event_.label.empty()) return on_unnamed_label(policy, pull);
@@ -116,10 +116,9 @@ private:
   Intent on_unnamed_label(const policy::Policy& policy, const PullRequest& pull) {
     Intent intent = serve_landed(policy, {pull});
     if (intent.requests.empty()) return intent;
-    backport::BackportPulls backports(clone_, policy, forge_);
-    std::erase_if(intent.requests[0].targets, [&](const backport::Target& target) {
-      return backports.has_closed(target.name, pull.number);
-    });
+    request::BackportPulls backports(clone_, policy, forge_);
+    std::erase_if(intent.requests[0].targets,
+                  [&](const Target& target) { return backports.has_closed(target.name, pull.number); });
     return intent.requests[0].targets.empty() ? nothing_to_do("its backports are merged or closed") : intent;
   }
 
@@ -170,7 +169,7 @@ private:
   const std::function<policy::Policy()>& read_policy_;
   const Event& event_;
   const Inputs& inputs_;
-  backport::ChangeReader changes_{clone_, &forge_};
+  request::ChangeReader changes_{clone_, &forge_};
 };
 
 }  // namespace

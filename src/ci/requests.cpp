@@ -2,13 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "backport/labels.hpp"
 #include "model/marker.hpp"
+#include "request/labels.hpp"
 
 namespace backhaul::ci {
 namespace {
-
-using backport::Asked;
 
 /// For `cherry_picking: pull_request_head`: the commits as they were before the merge.
 Change head_change(git::Clone& clone, forge::Forge& forge, const PullRequest& pull, bool skip_merges) {
@@ -37,10 +35,10 @@ Change head_change(git::Clone& clone, forge::Forge& forge, const PullRequest& pu
 }  // namespace
 
 backlog::Request RequestReader::automatic(const PullRequest& pull) {
-  std::vector<backport::Target> asked = backport::labelled_targets(clone_.origin(), policy_, pull.labels);
+  std::vector<Target> asked = request::labelled_targets(clone_.origin(), policy_, pull.labels);
   for (const auto& target : inputs_.targets()) asked.push_back({target, Asked::by_label});
   if (asked.empty()) return {pull};
-  if (const auto why = backport::why_labels_are_ignored(clone_.origin(), policy_, pull, "/backport BRANCH")) {
+  if (const auto why = request::why_labels_are_ignored(clone_.origin(), policy_, pull, "/backport BRANCH")) {
     clone_.progress().note(*why);
     return {pull};
   }
@@ -50,15 +48,14 @@ backlog::Request RequestReader::automatic(const PullRequest& pull) {
 backlog::Request RequestReader::explicit_request(const PullRequest& pull, Strings targets) {
   append(targets, inputs_.targets());
   if (targets.empty() || inputs_.source_pr())
-    append(targets, names_of(backport::labelled_targets(clone_.origin(), policy_, pull.labels)));
+    append(targets, request::names_of(request::labelled_targets(clone_.origin(), policy_, pull.labels)));
   if (targets.empty() && policy_.active_branches().size() == 1) targets = policy_.active_branches();
-  std::vector<backport::Target> asked;
+  std::vector<Target> asked;
   for (const auto& target : targets) asked.push_back({target, Asked::explicitly});
   return request_for(pull, asked);
 }
 
-backlog::Request RequestReader::request_for(const PullRequest& pull,
-                                            const std::vector<backport::Target>& asked) {
+backlog::Request RequestReader::request_for(const PullRequest& pull, const std::vector<Target>& asked) {
   backlog::Request request{pull};
   // The branches that it came from and went into have it.
   Strings seen;

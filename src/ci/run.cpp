@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include "backlog/pending.hpp"
-#include "backport/labels.hpp"
 #include "backport/metadata.hpp"
 #include "backport/resume_hand_off.hpp"
 #include "check/report.hpp"
 #include "ci/deferred.hpp"
+#include "request/labels.hpp"
 
 namespace backhaul::ci {
 namespace {
@@ -28,11 +28,11 @@ backlog::Queue plan_queue(git::Clone& clone, forge::Forge& forge, const Intent& 
 bool was_asked_for(git::Clone& clone, forge::Forge& forge, const Intent& intent, const Change& change,
                    const std::string& target) {
   for (const auto& request : intent.requests) {
-    if (change.pr == request.pull.number && has(names_of(request.targets), target)) return true;
+    if (change.pr == request.pull.number && has(request::names_of(request.targets), target)) return true;
   }
-  if (change.pr && backport::is_wanted(clone.origin(), intent.policy, forge.get_pull(*change.pr), target))
+  if (change.pr && request::is_wanted(clone.origin(), intent.policy, forge.get_pull(*change.pr), target))
     return true;
-  const auto open = backport::BackportPulls(clone, intent.policy, forge).open(target);
+  const auto open = request::BackportPulls(clone, intent.policy, forge).open(target);
   return std::any_of(open.begin(), open.end(), [&](const auto& pull) {
     const auto marker = read_marker(pull.body);
     return marker && std::all_of(change.commits.begin(), change.commits.end(),
@@ -79,18 +79,18 @@ Outcome run_check_event(Pipeline pipeline, const Intent& intent, bool dry_run) {
 
 }  // namespace
 
-Outcome run_bot(git::Clone& clone, forge::Forge& forge, const backport::Settings& settings,
-                const Intent& intent, const BotOptions& bot) {
-  const auto pipeline_with = [&](const backport::Options& options) {
+Outcome run_bot(git::Clone& clone, forge::Forge& forge, const Settings& settings, const Intent& intent,
+                const BotOptions& bot) {
+  const auto pipeline_with = [&](const Options& options) {
     return Pipeline(
         clone, intent.policy, [&] { return &forge; }, settings, options);
   };
   const bool prepares = !bot.hand_off.empty();
-  backport::Options options{.dry_run = bot.dry_run,
-                            .no_steps = bot.no_steps,
-                            .refresh = intent.kind == Intent::Kind::retry,
-                            .queued = true,
-                            .hand_off = bot.hand_off};
+  Options options{.dry_run = bot.dry_run,
+                  .no_steps = bot.no_steps,
+                  .refresh = intent.kind == Intent::Kind::retry,
+                  .queued = true,
+                  .hand_off = bot.hand_off};
   if (intent.kind == Intent::Kind::nothing || intent.kind == Intent::Kind::check) {
     if (prepares) backport::write_hand_off(clone, intent.policy, options, {});
     if (intent.kind == Intent::Kind::nothing) return {.notices = {intent.reason}};

@@ -25,7 +25,7 @@ struct Outcome {
 };
 
 /// `backhaul bot`.
-Outcome run_bot(git::Clone& clone, forge::Forge& forge, const backport::Settings& settings,
-                const Intent& intent, const BotOptions& bot);
+Outcome run_bot(git::Clone& clone, forge::Forge& forge, const Settings& settings, const Intent& intent,
+                const BotOptions& bot);
 
 }  // namespace backhaul::ci

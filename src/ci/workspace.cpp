@@ -8,7 +8,7 @@ namespace backhaul::ci {
 namespace {
 
 /// Shallow and without blobs: a clean pick needs only the few files that it touches.
-void make_empty_clone(const fs::path& folder, const backport::Settings& settings) {
+void make_empty_clone(const fs::path& folder, const Settings& settings) {
   const auto server = lookup(settings.environment, "GITHUB_SERVER_URL");
   const std::string repository = settings.repository.empty()
                                      ? lookup(settings.environment, "GITHUB_REPOSITORY").value_or("")
@@ -46,7 +46,7 @@ void choose_identity(git::Repository& repo, const Inputs& inputs) {
   choose("email", "EMAIL", "github-actions[bot]@users.noreply.github.com");
 }
 
-Workspace::Workspace(backport::Settings given, const Inputs& inputs) : settings(std::move(given)) {
+Workspace::Workspace(Settings given, const Inputs& inputs) : settings(std::move(given)) {
   if (const std::string token = inputs.text("github_token"); !token.empty())
     settings.environment["GH_TOKEN"] = token;
   if (settings.downstream_repo.empty()) settings.downstream_repo = inputs.downstream_repo();

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "backport/options.hpp"
 #include "ci/inputs.hpp"
 #include "git/repository.hpp"
+#include "model/options.hpp"
 
 namespace backhaul::ci {
 
@@ -12,9 +12,9 @@ void choose_identity(git::Repository& repo, const Inputs& inputs);
 /// Where the bot works: in the job's checkout or, if there is none, in a repository of its own that holds
 /// only what gets fetched.
 struct Workspace {
-  Workspace(backport::Settings given, const Inputs& inputs);
+  Workspace(Settings given, const Inputs& inputs);
 
-  backport::Settings settings;
+  Settings settings;
   std::optional<Scratch> scratch;
 };
 

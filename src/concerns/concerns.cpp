@@ -58,7 +58,7 @@ std::string describe_missing(const pick::Context& context, const MissingName& mi
 }  // namespace
 
 Findings find_concerns(const pick::Context& context, const git::Oids& commits,
-                       const pick::Composition& composition) {
+                       const Composition& composition) {
   const Picked picked(context, commits, composition);
   Findings findings;
   for (const auto check : {check_wrong_file, check_wrong_function, check_duplicate, check_duplicate_by_union,
@@ -78,7 +78,7 @@ Findings find_concerns(const pick::Context& context, const git::Oids& commits,
 }
 
 Concerns find_dropped(const pick::Context& context, const git::Oids& commits,
-                      const pick::Composition& composition) {
+                      const Composition& composition) {
   const Picked picked(context, commits, composition);
   Concerns concerns;
   for (const auto check : {check_dropped_by_rule, check_dropped_by_driver})

@@ -22,11 +22,10 @@ struct Findings {
 
 /// Runs every check on `composition`, which is `commits` picked onto `context.base`.
 Findings find_concerns(const pick::Context& context, const git::Oids& commits,
-                       const pick::Composition& composition);
+                       const Composition& composition);
 
 /// Only the concerns about what a path rule or a merge driver left out.
-Concerns find_dropped(const pick::Context& context, const git::Oids& commits,
-                      const pick::Composition& composition);
+Concerns find_dropped(const pick::Context& context, const git::Oids& commits, const Composition& composition);
 
 /// The changes on the source, before the last of `commits`, that brought what is missing. It deepens a
 /// shallow clone.

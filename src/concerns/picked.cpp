@@ -6,7 +6,7 @@
 
 namespace backhaul::concerns {
 
-Picked::Picked(const pick::Context& picked_in, const git::Oids& commits, const pick::Composition& composed)
+Picked::Picked(const pick::Context& picked_in, const git::Oids& commits, const Composition& composed)
     : context(picked_in), objects(picked_in.repo.objects()), composition(composed) {
   for (const auto& resolution : composition.resolutions) {
     if (resolution.rule == Rule::move) moved_.insert(resolution.path);

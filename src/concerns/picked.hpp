@@ -31,7 +31,7 @@ struct PickedFile {
 /// What every check is given: a finished composition, file by file.
 class Picked {
 public:
-  Picked(const pick::Context& picked_in, const git::Oids& commits, const pick::Composition& composed);
+  Picked(const pick::Context& picked_in, const git::Oids& commits, const Composition& composed);
 
   /// Empty for a file that is absent, binary or very large.
   [[nodiscard]] std::string text(const std::optional<git::Entry>& entry) const;
@@ -44,7 +44,7 @@ public:
 
   const pick::Context& context;
   const git::Objects& objects;
-  const pick::Composition& composition;
+  const Composition& composition;
   std::vector<PickedFile> files;
 
 private:

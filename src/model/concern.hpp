@@ -20,10 +20,12 @@ enum class ConcernKind {
   excluded,          ///< The policy excludes the change, and it was picked by name.
   weakened_test,     ///< A repair removed, skipped or weakened a test.
   other_change,      ///< A commit closed the pull request, and what it landed is not that one's change.
+  not_checked,       ///< A check could not be made, so what it looks for may be there.
 };
-inline constexpr Names<ConcernKind, 12> concern_kind_name{
+inline constexpr Names<ConcernKind, 13> concern_kind_name{
     {"wrong-function", "wrong-file", "duplicate", "missing-name", "dropped", "wrong-version",
-     "released-section", "reverted", "fixed-later", "excluded", "weakened-test", "other-change"}};
+     "released-section", "reverted", "fixed-later", "excluded", "weakened-test", "other-change",
+     "not-checked"}};
 
 /// A reason to look at a backport, although nothing in it conflicts. It changes neither the status nor the
 /// exit code.

@@ -1,19 +1,9 @@
 #pragma once
 
+#include "model/composition.hpp"
 #include "pick/attempt.hpp"
 
 namespace backhaul::pick {
-
-/// A backport's commits in the making.
-struct Composition {
-  git::Oid head;
-  git::Oids remaining;  ///< Still to pick. After a stop, the first is the one that conflicts.
-  std::vector<Resolution> resolutions;
-  Strings held;
-  std::vector<git::Conflict> conflicts;
-  git::Oid marked_tree;  ///< After a stop, the tree with conflict markers.
-  bool signoff = false;
-};
 
 /// Picks the remaining commits onto `head` until one conflicts. One that changes nothing is left out.
 void compose(const Context& context, Composition& composition);

@@ -176,7 +176,7 @@ report::Outcomes run_bump(backport::Pipeline& pipeline, const std::string& name,
                 "Name one under the component's `notes`, as in {file: CHANGELOG.md}.");
   }
   const auto start = since.empty() ? std::nullopt : std::optional(tag_named(clone, since));
-  const backport::Backports planned = backport::plan_proposals(
+  const Backports planned = backport::plan_proposals(
       clone, policy, Operation::bump, targets, [&](const auto& branch, const auto& tip) {
         return is_toolkit ? propose_toolkit(clone, branch, tip, request)
                           : propose_bump(pipeline, branch, tip, *component, request, start);

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "backport/destination.hpp"
 #include "policy/labels.hpp"
 #include "release/bump.hpp"
 #include "release/policy_change.hpp"
 #include "release/retire.hpp"
 #include "report/escape.hpp"
+#include "request/destination.hpp"
 #include "util/branch_name.hpp"
 #include "versions/component.hpp"
 
@@ -32,7 +32,7 @@ git::Oid starting_point(git::Clone& clone, forge::Forge* forge, const std::strin
   const git::Oid source_tip = clone.origin().fetch_branch(source);
   const auto existing = clone.origin().tip(branch);
   const git::Oid start = !from.empty()
-                             ? backport::ChangeReader(clone, forge).named_commits(from).back().commits.back()
+                             ? request::ChangeReader(clone, forge).named_commits(from).back().commits.back()
                              : existing.value_or(source_tip);
   const auto has_start = [&](const git::Oid& tip) { return clone.origin().connect({start, tip}) == start; };
   if (existing && !from.empty() && !has_start(*existing)) {
@@ -86,12 +86,11 @@ versions::Version version_after(const versions::Version& at_cut, const CutReques
 }
 
 /// A bump on the source for each component that the new branch releases and that has version files.
-backport::Backports plan_next_versions(git::Clone& clone, const policy::Policy& policy,
-                                       const CutRequest& request, const NewLine& line,
-                                       const git::Oid& start) {
+Backports plan_next_versions(git::Clone& clone, const policy::Policy& policy, const CutRequest& request,
+                             const NewLine& line, const git::Oid& start) {
   versions::check_version_request(request.next);
   const git::Objects& objects = clone.objects();
-  backport::Backports bumps;
+  Backports bumps;
   for (const auto& component : policy.components) {
     if (policy.components.size() > 1 && !line.lines.contains(component.name)) continue;
     const auto at_cut = versions::read_version(objects, objects.tree_of(start), component);
@@ -105,7 +104,7 @@ backport::Backports plan_next_versions(git::Clone& clone, const policy::Policy& 
     }
     const auto propose = [&](const policy::Branch& source, const git::Oid& tip) -> backport::ProposalOrStop {
       if (versions::read_version(objects, objects.tree_of(tip), component) >= next)
-        return backport::Stop{Status::present};
+        return Stop{Status::present};
       return propose_version(clone, source, tip, component, next);
     };
     append(bumps, backport::plan_proposals(clone, policy, Operation::bump, {policy.source}, propose));
@@ -122,7 +121,7 @@ void create_branch(git::Clone& clone, const std::string& branch, const git::Oid&
     clone.repo().run({{"update-ref", "-m", "backhaul cut", "refs/heads/" + branch, start.hex(), ""}});
     return;
   }
-  backport::require_no_pushurl_fork(clone);
+  request::require_no_pushurl_fork(clone);
   if (!clone.origin().push(branch, start, std::nullopt)) {
     throw Error(ErrorKind::refused, fmt::format("somebody else created {} meanwhile", branch),
                 "Look at it, then run again to finish the cut.");
@@ -135,7 +134,7 @@ report::Outcomes run_cut(backport::Pipeline& pipeline, const CutRequest& request
   const std::string& branch = request.branch;
   git::Clone& clone = pipeline.clone;
   const policy::Policy& policy = pipeline.policy;
-  const backport::Options& options = pipeline.options;
+  const Options& options = pipeline.options;
   const std::string source = policy.source;
   if (!is_branch_name(branch) || branch == source || branch == clone.origin().default_branch()) {
     throw Error(ErrorKind::usage, fmt::format("'{}' cannot be the name of a release branch", branch),
@@ -150,7 +149,7 @@ report::Outcomes run_cut(backport::Pipeline& pipeline, const CutRequest& request
   const PolicyChange change = listing_of(policy, line);
   plan_policy_change(clone, policy, change);
   const auto bumps =
-      request.next.empty() ? backport::Backports() : plan_next_versions(clone, policy, request, line, start);
+      request.next.empty() ? Backports() : plan_next_versions(clone, policy, request, line, start);
 
   report::Outcome cut{{.target = branch, .branch = branch, .head = start}};
   if (clone.origin().tip(branch)) {

@@ -2,11 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "backport/policy_file.hpp"
+#include "forge/failure.hpp"
 #include "history/exclusions.hpp"
 #include "policy/load.hpp"
 #include "release/policy_change.hpp"
 #include "report/escape.hpp"
+#include "request/policy_file.hpp"
 
 namespace backhaul::release {
 namespace {
@@ -30,7 +31,7 @@ bool lists(const std::vector<policy::Exclusion>& exclusions, const std::string& 
 
 policy::Policy policy_at(const git::Objects& objects, const git::Oid& commit) {
   const git::Oid tree = objects.tree_of(commit);
-  const std::string path = backport::policy_path_in(objects, tree);
+  const std::string path = request::policy_path_in(objects, tree);
   return path.empty() ? policy::Policy() : policy::parse(objects.content(objects.leaf(tree, path)), path);
 }
 
@@ -69,7 +70,7 @@ Pending find_pending(backport::Pipeline& pipeline) {
     return pending;
   }
   forge::Forge& forge = *pipeline.forge();
-  backport::BackportPulls pulls(clone, pipeline.policy, forge);
+  request::BackportPulls pulls(clone, pipeline.policy, forge);
   Strings taken;
   for (const auto& listed : pulls.open(clone.origin().default_branch())) {
     if (!listed.head.starts_with(exclusions_branch) || !pulls.is_from_here(listed)) continue;
@@ -125,11 +126,11 @@ void note_open_exclusions(git::Clone& clone, const policy::Policy& policy, forge
                           history::BranchStatus& status) {
   // A downstream repository has no say in the policy.
   if (forge == nullptr || &forge->downstream() != forge || status.blockers().empty()) return;
-  backport::BackportPulls pulls(clone, policy, *forge);
+  request::BackportPulls pulls(clone, policy, *forge);
   for (const auto& pull : pulls.open(clone.origin().default_branch())) {
     if (!pull.head.starts_with(exclusions_branch) || !pulls.is_from_here(pull)) continue;
     policy::Branch proposed;
-    backport::warn_on_error(status.warnings, fmt::format("read the exclusions in #{}", pull.number), [&] {
+    warn_on_error(status.warnings, fmt::format("read the exclusions in #{}", pull.number), [&] {
       proposed.exclude = proposed_by(clone, policy, git::Oid(pull.head_commit))[status.name];
     });
     for (auto& one : status.changes) {

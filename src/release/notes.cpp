@@ -2,10 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "backport/values.hpp"
+#include "forge/failure.hpp"
 #include "git/merge.hpp"
 #include "git/range.hpp"
 #include "history/history.hpp"
+#include "model/backport.hpp"
 #include "model/marker.hpp"
 #include "policy/value.hpp"
 #include "release/note_groups.hpp"
@@ -131,7 +132,7 @@ private:
       return {};
     const git::Oid head(change.pull->head_commit);
     const git::Oids base{git::Oid(marker->base)};
-    const auto is_gone = backport::catch_failure([&] {
+    const auto is_gone = catch_failure([&] {
       clone_.origin().fetch({head, base[0]});
       git::fetch_range(clone_.repo(), clone_.origin(), head, base);
     });

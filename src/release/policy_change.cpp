@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "backport/policy_file.hpp"
+#include "forge/failure.hpp"
 #include "release/branch_filters.hpp"
 #include "report/escape.hpp"
+#include "request/policy_file.hpp"
 
 namespace backhaul::release {
 namespace {
@@ -19,7 +20,7 @@ void edit_workflows(git::Objects& objects, const policy::Policy& policy, const P
     for (const auto& file : objects.files(proposal.tree, folder)) {
       const std::string& path = file.first;
       if (!file.second.is_file() || !(path.ends_with(".yml") || path.ends_with(".yaml"))) continue;
-      backport::warn_on_error(proposal.warnings, "update the list of branches in " + path, [&] {
+      warn_on_error(proposal.warnings, "update the list of branches in " + path, [&] {
         const std::string old = objects.content(file.second);
         const std::string text = update_branch_filters(old, path, change);
         if (text == old) return;
@@ -35,7 +36,7 @@ void edit_workflows(git::Objects& objects, const policy::Policy& policy, const P
 bool uses_own_policy(git::Clone& clone, const policy::Policy& policy) {
   const git::Objects& objects = clone.objects();
   const git::Oid tree = objects.tree_of(clone.origin().fetch_branch(clone.origin().default_branch()));
-  const std::string path = backport::policy_path_in(objects, tree);
+  const std::string path = request::policy_path_in(objects, tree);
   return (path.empty() ? "" : objects.content(objects.leaf(tree, path))) == policy.file.text;
 }
 
@@ -47,17 +48,15 @@ void require_own_policy(git::Clone& clone, const policy::Policy& policy, const P
               fmt::format("Leave out --policy, or edit that file by hand to {}.", describe(edit)));
 }
 
-backport::Backports plan_policy_change(git::Clone& clone, const policy::Policy& policy,
-                                       const PolicyChange& change) {
+Backports plan_policy_change(git::Clone& clone, const policy::Policy& policy, const PolicyChange& change) {
   git::Objects& objects = clone.objects();
   const auto propose = [&](const policy::Branch&, const git::Oid& tip) -> backport::ProposalOrStop {
     if (!uses_own_policy(clone, policy)) {
-      return backport::Stop{Status::skipped,
-                            fmt::format("{} is not the repository's policy; {} in it by hand",
-                                        policy.file.name, describe(change.edit))};
+      return Stop{Status::skipped, fmt::format("{} is not the repository's policy; {} in it by hand",
+                                               policy.file.name, describe(change.edit))};
     }
     const git::Oid tree = objects.tree_of(tip);
-    std::string path = backport::policy_path_in(objects, tree);
+    std::string path = request::policy_path_in(objects, tree);
     if (path.empty()) path = policy::policy_paths[0];
     const auto entry = objects.leaf(tree, path);
     const std::string text = edit_policy(entry ? objects.content(entry) : "schema: 1\n", path, change.edit);
@@ -76,7 +75,7 @@ backport::Backports plan_policy_change(git::Clone& clone, const policy::Policy& 
 }
 
 Result run_policy_change(backport::Pipeline& pipeline, PolicyChange change) {
-  backport::Options options = pipeline.options;
+  Options options = pipeline.options;
   if (change.operation != Operation::cut && pipeline.policy.pull_request.require.empty())
     options.no_steps = true;
   backport::Pipeline own(pipeline.clone, pipeline.policy, pipeline.forge, pipeline.settings, options);

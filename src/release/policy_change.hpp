@@ -21,8 +21,7 @@ struct PolicyChange {
 
 /// Plans the edit and, where it lists or retires a branch, the same in the workflows that run backhaul.
 /// Throws if the policy cannot be edited.
-backport::Backports plan_policy_change(git::Clone& clone, const policy::Policy& policy,
-                                       const PolicyChange& change);
+Backports plan_policy_change(git::Clone& clone, const policy::Policy& policy, const PolicyChange& change);
 
 /// Takes it through the pipeline. An exclusion or a retirement changes no code, so it runs the steps only if
 /// the policy requires some for every pull request.

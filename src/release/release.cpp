@@ -3,11 +3,12 @@
 #include <fmt/format.h>
 
 #include "backport/branch_status.hpp"
-#include "backport/destination.hpp"
 #include "backport/plan.hpp"
 #include "backport/verify.hpp"
+#include "forge/failure.hpp"
 #include "release/bump.hpp"
 #include "release/notes.hpp"
+#include "request/destination.hpp"
 #include "versions/component.hpp"
 
 namespace backhaul::release {
@@ -43,7 +44,7 @@ public:
     if (tagged) {
       accept_tag(*tagged, existing);
     } else {
-      if (is_online()) backport::require_no_pushurl_fork(clone_);
+      if (is_online()) request::require_no_pushurl_fork(clone_);
       pass_gate(version);
       if (!options_.no_steps && !prove_tip()) return;
     }
@@ -224,7 +225,7 @@ private:
     if (proof.error) throw Error(*proof.error);
     if (proof.status == Status::skipped) append(result_.warnings, proof.warnings);
     if (proof.needs_person()) {
-      result_ = backport::stopped(result_, backport::Stop{Status::failed, "nothing was tagged"});
+      result_ = stopped(result_, Stop{Status::failed, "nothing was tagged"});
       return false;
     }
     // A step with `tests` runs a change's own tests, and a release is no change.
@@ -283,7 +284,7 @@ private:
   report::ReleaseResult& report_;
   git::Clone& clone_ = pipeline_.clone;
   const policy::Policy& policy_ = pipeline_.policy;
-  const backport::Options& options_ = pipeline_.options;
+  const Options& options_ = pipeline_.options;
   forge::Forge* forge_ = pipeline_.forge();
   Result& result_ = report_.result;
   std::string target_ = result_.target;
@@ -307,11 +308,10 @@ report::ReleaseResult run_release(backport::Pipeline& pipeline, const ReleaseReq
   if (targets.size() > 1)
     throw Error(ErrorKind::usage, "`release` takes one branch at a time", "Give --to once.");
 
-  report::ReleaseResult report{
-      backport::start(backport::plan_target(origin, pipeline.policy, {targets[0]})).result,
-      request.component};
+  report::ReleaseResult report{start(backport::plan_target(origin, pipeline.policy, {targets[0]})).result,
+                               request.component};
   if (report.result.can_proceed())
-    backport::fail_on_error(report.result, [&] { Releaser(pipeline, request, report).run(); });
+    fail_on_error(report.result, [&] { Releaser(pipeline, request, report).run(); });
   return report;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "forge/failure.hpp"
 #include "release/policy_change.hpp"
 #include "report/escape.hpp"
 #include "versions/version.hpp"
@@ -19,11 +20,10 @@ void close_backports(forge::Forge& forge, const std::string& branch, bool dry_ru
     if (!dry_run) {
       if (forge.has_auto_merge(pull)) forge.disable_auto_merge(pull);
       forge.close_pull(pull);
-      backport::warn_on_error(
-          outcome.result.warnings, fmt::format("say why #{} was closed", pull.number), [&] {
-            forge.post_comment(pull.number,
-                               fmt::format("Closed because {} is retired.", report::md_code(branch)));
-          });
+      warn_on_error(outcome.result.warnings, fmt::format("say why #{} was closed", pull.number), [&] {
+        forge.post_comment(pull.number,
+                           fmt::format("Closed because {} is retired.", report::md_code(branch)));
+      });
     }
     outcome.done.push_back(
         fmt::format("{} #{}, {}", dry_run ? "would close" : "closed", pull.number, pull.title));
@@ -56,7 +56,7 @@ void close_line(backport::Pipeline& pipeline, const std::string& branch, report:
                     branch, shell_quote(branch)));
     return;
   }
-  backport::fail_on_error(outcome.result, [&] {
+  fail_on_error(outcome.result, [&] {
     close_backports(*pipeline.forge(), branch, pipeline.options.dry_run, outcome);
     delete_labels(*pipeline.forge(), pipeline.policy, branch, pipeline.options.dry_run, outcome);
   });

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "backport/branch_status.hpp"
+#include "forge/failure.hpp"
 #include "git/range.hpp"
 #include "history/messages.hpp"
 #include "release/exclude.hpp"
@@ -68,9 +69,9 @@ backport::ProposalOrStop propose_revert(backport::Pipeline& pipeline, const Chan
   const auto branch = backport::branch_status(clone, pipeline.policy, pipeline.forge(), target);
   const auto status =
       backport::locate(clone, pipeline.policy, pipeline.forge(), change, {target}).at(0).status;
-  if (status.backports.empty() && status.reverted_on_branch) return backport::Stop{Status::present};
+  if (status.backports.empty() && status.reverted_on_branch) return Stop{Status::present};
   if (status.backports.empty() && status.state != history::State::backported) {
-    if (status.left_out == history::Reason::policy) return backport::Stop{Status::present};
+    if (status.left_out == history::Reason::policy) return Stop{Status::present};
     throw Error(ErrorKind::refused, fmt::format("{} does not have {}", target, change.reference()),
                 status.open_pull
                     ? fmt::format("Close its backport #{}, and record why with `backhaul exclude`.",
@@ -88,7 +89,7 @@ backport::ProposalOrStop propose_revert(backport::Pipeline& pipeline, const Chan
     const git::Merge merge = git::merge_trees(clone.repo(), {commit.tree, tree, objects.parent_tree(commit)});
     if (!merge.conflicts.empty()) {
       conflicts = merge.conflicts;
-      return backport::Stop{
+      return Stop{
           Status::conflict, "",
           Error(ErrorKind::refused,
                 fmt::format("later changes to {} conflict with undoing {}", target, change.reference()),
@@ -141,7 +142,7 @@ report::Outcomes run_revert(backport::Pipeline& pipeline, const Change& change, 
   for (auto& one : planned) one.result.conflicts = conflicts[one.plan.target];
 
   report::Outcomes outcomes;
-  backport::Options options = pipeline.options;
+  Options options = pipeline.options;
   options.targets.clear();
   for (const auto& result : pipeline.run(std::move(planned))) {
     outcomes.push_back(report::proposal_outcome(result, "revert " + change.reference(), options.dry_run));
@@ -150,7 +151,7 @@ report::Outcomes run_revert(backport::Pipeline& pipeline, const Change& change, 
   if (options.targets.empty()) return outcomes;
   backport::Pipeline reverted(pipeline.clone, policy, pipeline.forge, pipeline.settings, options);
   Result record{.target = pipeline.clone.origin().default_branch()};
-  backport::fail_on_error(record, [&] { record = run_exclude(reverted, {change}, why).at(0); });
+  fail_on_error(record, [&] { record = run_exclude(reverted, {change}, why).at(0); });
   outcomes.push_back(report::proposal_outcome(
       record, fmt::format("exclude {} from {}", change.reference(), join(options.targets, ", ")),
       options.dry_run));

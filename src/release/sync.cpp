@@ -21,7 +21,7 @@ backport::ProposalOrStop propose_sync(git::Clone& clone, const std::string& sour
     if (rule.rule == policy::Rule::sync) globs.push_back(report::md_code(rule.match.text()));
   }
   if (globs.empty())
-    return backport::Stop{Status::skipped, fmt::format("the policy gives {} no `sync` path", branch.name)};
+    return Stop{Status::skipped, fmt::format("the policy gives {} no `sync` path", branch.name)};
 
   git::Objects& objects = clone.objects();
   const git::Oid source_tip = clone.origin().fetch_branch(source);

@@ -10,7 +10,7 @@
 namespace backhaul::repair {
 namespace {
 
-void record_edits(const git::Objects& objects, pick::Composition& work, const git::Oid& before,
+void record_edits(const git::Objects& objects, Composition& work, const git::Oid& before,
                   const git::Oid& after, const std::string& detail) {
   const Strings known = repaired_paths(work.resolutions);
   for (const auto& path : objects.changed_paths(before, after)) {
@@ -35,8 +35,7 @@ git::Oid with_edits(const pick::Context& context, const git::Oid& onto, const gi
   return objects.edit_tree(objects.edit_tree(onto, deletions), others);
 }
 
-pick::Composition settle_conflicts(const pick::Context& context, pick::Composition work,
-                                   const git::Oid& tree) {
+Composition settle_conflicts(const pick::Context& context, Composition work, const git::Oid& tree) {
   const git::Objects& objects = context.repo.objects();
   for (const auto& conflict : work.conflicts) {
     std::string detail = git::conflict_kind_name(conflict.kind) + " conflict";
@@ -58,8 +57,8 @@ pick::Composition settle_conflicts(const pick::Context& context, pick::Compositi
   return work;
 }
 
-pick::Composition add_correction(const pick::Context& context, pick::Composition work,
-                                 const git::Oids& sources, const git::Oid& tree) {
+Composition add_correction(const pick::Context& context, Composition work, const git::Oids& sources,
+                           const git::Oid& tree) {
   const git::Objects& objects = context.repo.objects();
   const git::Oid picked = objects.tree_of(work.head);
   if (tree == picked) return work;
@@ -75,7 +74,7 @@ pick::Composition add_correction(const pick::Context& context, pick::Composition
   return work;
 }
 
-std::optional<git::Oid> find_correction(const pick::Context& context, const pick::Composition& work,
+std::optional<git::Oid> find_correction(const pick::Context& context, const Composition& work,
                                         const git::Oids& sources) {
   if (!context.reuse || !context.other_backports) return std::nullopt;
   const git::Objects& objects = context.repo.objects();

@@ -10,16 +10,15 @@ git::Oid with_edits(const pick::Context& context, const git::Oid& onto, const gi
                     const git::Oid& after);
 
 /// Commits `tree` for the commit that `work` stopped on, and picks the remaining ones.
-pick::Composition settle_conflicts(const pick::Context& context, pick::Composition work,
-                                   const git::Oid& tree);
+Composition settle_conflicts(const pick::Context& context, Composition work, const git::Oid& tree);
 
 /// Adds a commit with `tree` to the finished backport of `sources`.
-pick::Composition add_correction(const pick::Context& context, pick::Composition work,
-                                 const git::Oids& sources, const git::Oid& tree);
+Composition add_correction(const pick::Context& context, Composition work, const git::Oids& sources,
+                           const git::Oid& tree);
 
 /// `work`'s tree with the correction that another target's backport of `sources` got, if there is one that
 /// applies.
-std::optional<git::Oid> find_correction(const pick::Context& context, const pick::Composition& work,
+std::optional<git::Oid> find_correction(const pick::Context& context, const Composition& work,
                                         const git::Oids& sources);
 
 /// The files that a repair settled or edited.

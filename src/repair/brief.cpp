@@ -136,7 +136,7 @@ void add_change(Sections& sections, const pick::Context& context, const Situatio
   });
 }
 
-void add_conflicts(Sections& sections, const pick::Context& context, const pick::Composition& work) {
+void add_conflicts(Sections& sections, const pick::Context& context, const Composition& work) {
   if (work.conflicts.empty()) return;
   Strings paths;
   for (const auto& conflict : work.conflicts) paths.push_back(md_code(truncate(conflict.path, 200)));
@@ -251,7 +251,7 @@ void add_steps(Sections& sections, const pick::Context& context, const Situation
 }  // namespace
 
 std::string write_brief(const pick::Context& context, const Situation& situation) {
-  const pick::Composition& work = situation.work;
+  const Composition& work = situation.work;
   const git::Oids commits = work.conflicts.empty() ? situation.sources : git::Oids{work.remaining.at(0)};
   Sections sections{{task(context, situation) +
                      git_commands(work.conflicts.empty() ? context.base : work.head, commits.back()) +

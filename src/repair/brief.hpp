@@ -12,7 +12,7 @@ inline constexpr size_t max_brief_bytes = 96'000;
 /// Where a backport stands. It has nothing from the forge, whose titles and comments strangers can edit.
 struct Situation {
   git::Oids sources;  ///< All the commits of the backport, oldest first.
-  pick::Composition work;
+  Composition work;
   git::Oids prerequisites;
   Concerns concerns;
   std::string toolkit;                ///< The CUDA version that the branch asks for, if any.

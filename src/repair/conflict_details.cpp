@@ -107,7 +107,7 @@ std::string describe_conflict(const pick::Context& context, const git::Conflict&
   return text + (places.empty() ? what_each_side_did(conflict) : report::md_block(places, "text", 12'000));
 }
 
-std::string describe_history(const pick::Context& context, const pick::Composition& work,
+std::string describe_history(const pick::Context& context, const Composition& work,
                              const git::Conflict& conflict, const git::Oid& fork) {
   const git::Objects& objects = context.repo.objects();
   const git::Commit commit = objects.commit(work.remaining.at(0));

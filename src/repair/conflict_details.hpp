@@ -9,7 +9,7 @@ namespace backhaul::repair {
 std::string describe_conflict(const pick::Context& context, const git::Conflict& conflict);
 
 /// The commits on each branch that made the conflicting lines differ since `fork`, where the branches parted.
-std::string describe_history(const pick::Context& context, const pick::Composition& work,
+std::string describe_history(const pick::Context& context, const Composition& work,
                              const git::Conflict& conflict, const git::Oid& fork);
 
 }  // namespace backhaul::repair

@@ -9,13 +9,13 @@
 #include "policy/load.hpp"
 #include "steps/api_guard.hpp"
 #include "steps/runner.hpp"
-#include "steps/sandbox.hpp"
+#include "workspace/sandbox.hpp"
 
 namespace backhaul::setup {
 namespace {
 
 /// Someone who has just edited the policy would take "valid" to be about their copy.
-void examine_policy_file(git::Clone& clone, const policy::Policy& policy, const backport::Settings& settings,
+void examine_policy_file(git::Clone& clone, const policy::Policy& policy, const Settings& settings,
                          Findings& findings) {
   const auto& [file, text] = policy.file;
   if (file.empty()) {
@@ -111,8 +111,8 @@ void examine_cuda(git::Clone& clone, const policy::Policy& policy, const Environ
 
 void examine_sandbox(const policy::Sandbox& sandbox, const Environment& environment, Findings& findings) {
   const Scratch scratch;
-  const steps::View view = steps::sandbox_view(sandbox, environment, scratch.path(), {});
-  const auto error = steps::why_unavailable(view, environment);
+  const workspace::View view = workspace::sandbox_view(sandbox, environment, scratch.path(), {});
+  const auto error = workspace::why_unavailable(view, environment);
   findings.push_back(error ? Finding{"sandbox", Health::problem, error->what(), error->hint()}
                            : Finding{"sandbox", Health::ok, "bubblewrap can confine the steps"});
 }
@@ -142,7 +142,7 @@ void examine_git(const git::Repository& repo, Findings& findings) {
   }
 }
 
-void examine_policy(git::Clone& clone, const policy::Policy& policy, const backport::Settings& settings,
+void examine_policy(git::Clone& clone, const policy::Policy& policy, const Settings& settings,
                     Findings& findings) {
   examine(findings, "policy", [&] { examine_policy_file(clone, policy, settings, findings); });
   if (policy.steps.sandbox)

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "backport/options.hpp"
 #include "forge/forge.hpp"
 #include "git/clone.hpp"
+#include "model/options.hpp"
 
 namespace backhaul::setup {
 
@@ -26,7 +26,7 @@ bool examine(Findings& findings, const char* topic, const std::function<void()>&
 
 void examine_git(const git::Repository& repo, Findings& findings);
 /// The policy, and the branches that it lists with their toolkits.
-void examine_policy(git::Clone& clone, const policy::Policy& policy, const backport::Settings& settings,
+void examine_policy(git::Clone& clone, const policy::Policy& policy, const Settings& settings,
                     Findings& findings);
 /// Returns what the token may do.
 forge::Access examine_token(forge::Forge& forge, Findings& findings);

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "backport/destination.hpp"
 #include "forge/advice.hpp"
 #include "policy/labels.hpp"
+#include "request/destination.hpp"
 #include "setup/doctor.hpp"
 
 namespace backhaul::setup {
@@ -132,7 +132,7 @@ forge::Access examine_token(forge::Forge& forge, Findings& findings) {
 
 void examine_repository(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge,
                         const forge::Access& access, Findings& findings) {
-  examine_push(clone, forge, backport::push_remote(clone, policy, &forge).remote(), findings);
+  examine_push(clone, forge, request::push_remote(clone, policy, &forge).remote(), findings);
   if (policy.pull_request.auto_merge != policy::AutoMerge::off && !access.allows_auto_merge) {
     findings.push_back({"policy", Health::problem,
                         "it asks for auto-merge, which the repository does not allow",

@@ -4,9 +4,9 @@
 
 #include "cuda/pin.hpp"
 #include "cuda/search_paths.hpp"
-#include "steps/isolation.hpp"
-#include "steps/secrets.hpp"
 #include "steps/step_log.hpp"
+#include "workspace/credentials.hpp"
+#include "workspace/isolation.hpp"
 
 namespace backhaul::steps {
 namespace {
@@ -59,7 +59,7 @@ std::string pinned_toolkit(const git::Objects& objects, const policy::Branch& br
 Runner::Runner(const git::Repository& repo, policy::Branch branch, const git::Oid& commit,
                RunnerOptions options)
     : repo_(repo), branch_(std::move(branch)), commit_(commit), options_(std::move(options)) {
-  const Environment user = without_credentials(options_.environment, options_.tokens);
+  const Environment user = workspace::without_credentials(options_.environment, options_.tokens);
   for (const auto& name : options_.withheld) {
     const auto value = lookup(user, name);
     if (!value) continue;
@@ -67,11 +67,11 @@ Runner::Runner(const git::Repository& repo, policy::Branch branch, const git::Oi
     // A short value is a setting, such as a region, and would match unrelated text.
     if (value->size() >= 8) options_.tokens.push_back(*value);
   }
-  options_.environment = without_credentials(user, options_.tokens);
+  options_.environment = workspace::without_credentials(user, options_.tokens);
   for (const auto& name : options_.withheld) options_.environment.erase(name);
 }
 
-git::Checkout& Runner::checkout() {
+workspace::Checkout& Runner::checkout() {
   if (checkout_) return *checkout_;
   place_.emplace(options_.environment, Strings{project_of(repo_, options_), branch_.name});
   return checkout_.emplace(repo_, commit_, place_->path(), options_.upstream);
@@ -144,7 +144,7 @@ cuda::Gpus Runner::gpus_for(const policy::Step& step) {
   return cuda::visible_with(*gpus_, selection->second);
 }
 
-Environment Runner::environment_for(const policy::Step& step, const UsersClone& clone) {
+Environment Runner::environment_for(const policy::Step& step, const workspace::UsersClone& clone) {
   Environment environment = clone.redirect(variables_for(step), checkout().path());
   environment["PWD"] = checkout().path();
   environment["BACKHAUL_CACHE"] = cache().path();
@@ -164,7 +164,7 @@ void Runner::keep_log(const fs::path& log, StepResult& result) const {
   fs::copy_file(log, result.log, fs::copy_options::overwrite_existing);
 }
 
-const BuildCache& Runner::cache() {
+const workspace::BuildCache& Runner::cache() {
   if (cache_) return *cache_;
   std::string version;
   try {
@@ -199,8 +199,8 @@ Runner::Run Runner::run(const policy::Step& step, StepKind kind, const Environme
   if (result.status == StepStatus::deferred) return {result};
   const cuda::Search* search = toolkit_for(step);
   const fs::path work = checkout().path();
-  const UsersClone clone(options_.clone != nullptr ? *options_.clone : repo_,
-                         {place_->path(), cache().path()});
+  const workspace::UsersClone clone(options_.clone != nullptr ? *options_.clone : repo_,
+                                    {place_->path(), cache().path()});
   Command command{.argv = shell_command(step.run, options_.environment),
                   .directory = work,
                   .environment = environment_for(step, clone),
@@ -210,7 +210,7 @@ Runner::Run Runner::run(const policy::Step& step, StepKind kind, const Environme
   overlay(command.environment, extra);
   std::optional<policy::Sandbox> sandbox = branch_.steps.sandbox;
   if (sandbox && access.network) sandbox->network = true;
-  const Isolation isolation(
+  const workspace::Isolation isolation(
       {checkout(), clone, options_.environment, sandbox, search != nullptr ? &*search->toolkit : nullptr,
        cache().path(), sandbox_scratch(), package_folders_},
       command, step.run);

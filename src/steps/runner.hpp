@@ -2,14 +2,13 @@
 
 #include "cuda/gpu.hpp"
 #include "cuda/toolkit.hpp"
-#include "git/checkout.hpp"
 #include "model/step_result.hpp"
 #include "policy/policy.hpp"
-#include "steps/cache.hpp"
+#include "workspace/cache.hpp"
+#include "workspace/checkout.hpp"
+#include "workspace/users_clone.hpp"
 
 namespace backhaul::steps {
-
-class UsersClone;
 
 struct RunnerOptions {
   Environment environment;  ///< The user's.
@@ -19,7 +18,7 @@ struct RunnerOptions {
   fs::path logs;  ///< Where the logs of failed steps stay.
   /// Variables that only a command with `Access::secrets` gets. Their values are kept out of every log.
   Strings withheld;
-  git::Upstream upstream;
+  workspace::Upstream upstream;
   /// The user's clone, if the steps' repository is another, temporary one.
   const git::Repository* clone = nullptr;
 };
@@ -40,7 +39,7 @@ public:
   [[nodiscard]] const git::Repository& repo() const { return repo_; }
   [[nodiscard]] const policy::Branch& branch() const { return branch_; }
   [[nodiscard]] const git::Oid& commit() const { return commit_; }
-  git::Checkout& checkout();
+  workspace::Checkout& checkout();
   /// Carries on from another commit, dropping uncommitted changes.
   void move_to(const git::Oid& commit);
   /// Likewise, but also drops every file that a command left, ignored or not. Only the cache stays.
@@ -67,9 +66,9 @@ private:
   /// The user's variables, with the policy's over them.
   [[nodiscard]] Environment variables_for(const policy::Step& step) const;
   cuda::Gpus gpus_for(const policy::Step& step);
-  Environment environment_for(const policy::Step& step, const UsersClone& clone);
+  Environment environment_for(const policy::Step& step, const workspace::UsersClone& clone);
   void follow_pin();
-  const BuildCache& cache();
+  const workspace::BuildCache& cache();
   [[nodiscard]] fs::path sandbox_scratch() const { return place_->path() / "sandbox"; }
   /// A result that says where the step runs.
   StepResult describe(const policy::Step& step, StepKind kind);
@@ -80,10 +79,10 @@ private:
   git::Oid commit_;
   RunnerOptions options_;
   Environment secrets_;
-  std::optional<CheckoutPlace> place_;
-  std::optional<git::Checkout> checkout_;
+  std::optional<workspace::CheckoutPlace> place_;
+  std::optional<workspace::Checkout> checkout_;
   bool is_fresh_ = true;  ///< No command has run in the checkout.
-  std::optional<BuildCache> cache_;
+  std::optional<workspace::BuildCache> cache_;
   std::map<std::string, Strings> package_folders_;
   std::optional<std::string> toolkit_version_;
   std::optional<cuda::Search> toolkit_;

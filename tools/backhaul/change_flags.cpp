@@ -78,13 +78,13 @@ std::vector<Option> ChangeFlags::for_hand_off() {
        "Write the hand-off after the pick (compose) or the generators (generate, the default)", &stop_after}};
 }
 
-backport::Options ChangeFlags::apply(Invocation& invocation) {
+Options ChangeFlags::apply(Invocation& invocation) {
   invocation.settings().local = local;
-  backport::Options result = options;
+  Options result = options;
   result.targets = expand_targets(invocation, options.targets);
   result.hand_off = hand_off;
   if (stop_after.empty()) return result;
-  const auto stage = backport::stage_name.parse(stop_after);
+  const auto stage = stage_name.parse(stop_after);
   if (!stage || hand_off.empty()) {
     throw Error(ErrorKind::usage,
                 stage ? "--stop-after needs --hand-off" : "'" + stop_after + "' is not a stage to stop after",

@@ -13,7 +13,7 @@ Strings expand_targets(Invocation& invocation, const Strings& named);
 
 /// The flags that commands which make a change share.
 struct ChangeFlags {
-  backport::Options options;
+  Options options;
   bool local = false;
   std::string hand_off;
   std::string stop_after;
@@ -29,7 +29,7 @@ struct ChangeFlags {
   Option install_toolkit();
 
   /// Checks the flags, passes `--local` on to the invocation, and gives the options.
-  backport::Options apply(Invocation& invocation);
+  Options apply(Invocation& invocation);
 };
 
 }  // namespace backhaul::cli

@@ -16,7 +16,7 @@ int run_check_command(Invocation& invocation, const CheckFlags& flags) {
   // The trial's commits are thrown away, so they need neither a known user nor a signature.
   invocation.repo().add_config("commit.gpgsign", "false");
   ci::choose_identity(invocation.repo(), ci::Inputs({}));
-  backport::ChangeReader reader(invocation.clone(), invocation.forge());
+  request::ChangeReader reader(invocation.clone(), invocation.forge());
   const auto number = reader.pull_number(flags.pull);
   if (!number) {
     throw Error(ErrorKind::usage, "'" + flags.pull + "' is not a pull request",

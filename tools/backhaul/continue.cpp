@@ -23,9 +23,9 @@ int run_continue(Invocation& invocation, const ContinueFlags& flags) {
   const backport::PauseFolder folder = backport::choose_pause(invocation.repo(), flags.name);
   const backport::PausedState state = backport::open_pause(folder);
 
-  backport::Options options = state.options;
-  options.pause = backport::Pause::always;
-  options.prerequisites = flags.repair ? backport::Prerequisites::find : backport::Prerequisites::ignore;
+  Options options = state.options;
+  options.pause = Pause::always;
+  options.prerequisites = flags.repair ? Prerequisites::find : Prerequisites::ignore;
   options.dry_run = flags.dry_run;
   options.repair = flags.repair;
   options.no_steps = (options.no_steps || flags.no_steps) && !flags.repair;

@@ -16,7 +16,7 @@ Command exclude_command() {
     release::checked_reason(flags->reason);
     auto pipeline = invocation.pipeline_in_one_repository(flags->apply(invocation));
     const Strings& targets = pipeline.options.targets;
-    backport::ChangeReader reader(pipeline.clone, pipeline.forge());
+    request::ChangeReader reader(pipeline.clone, pipeline.forge());
     Changes changes = reader.read(flags->changes, targets, pipeline.policy.source);
     Strings names;
     for (auto& change : changes) {

@@ -33,7 +33,7 @@ setup::Initialised initialise_in(Invocation& invocation, InitFlags options) {
 /// A clone with no remote, or no way to it, still has branches of its own to go by.
 setup::Initialised initialise_from_any_branches(Invocation& invocation, const InitFlags& flags) {
   if (!flags.local && reaches_remote(invocation)) return initialise_in(invocation, flags);
-  backport::Settings settings = invocation.settings();
+  Settings settings = invocation.settings();
   settings.local = true;
   Invocation offline(settings, invocation.console());
   return initialise_in(offline, flags);

@@ -1,10 +1,10 @@
 #include "invocation.hpp"
 
-#include "backport/policy_file.hpp"
 #include "forge/advice.hpp"
 #include "forge/remote.hpp"
 #include "report/json.hpp"
 #include "report/summary.hpp"
+#include "request/policy_file.hpp"
 
 namespace backhaul::cli {
 
@@ -76,12 +76,12 @@ std::optional<std::string> Invocation::fork_warning() {
 }
 
 const policy::Policy& Invocation::policy() {
-  if (!policy_) pin_policy(backport::find_policy(settings_, clone()));
+  if (!policy_) pin_policy(request::find_policy(settings_, clone()));
   return *policy_;
 }
 
 void Invocation::pin_policy(const policy::File& file) {
-  policy::Policy read = backport::read_policy(file, clone().origin());
+  policy::Policy read = request::read_policy(file, clone().origin());
   if (!settings_.downstream_repo.empty()) read.downstream_repo = settings_.downstream_repo;
   if (!read.downstream_repo.empty())
     read.downstream_repo = switch_to_downstream(read.downstream_repo, read.source);
@@ -89,7 +89,7 @@ void Invocation::pin_policy(const policy::File& file) {
 }
 
 void Invocation::pin_policy_for_steps(const policy::File& file) {
-  policy_ = backport::read_policy(file, clone().origin());
+  policy_ = request::read_policy(file, clone().origin());
 }
 
 std::string Invocation::switch_to_downstream(std::string name, const std::string& source) {
@@ -115,7 +115,7 @@ std::string Invocation::switch_to_downstream(std::string name, const std::string
   return name;
 }
 
-backport::Pipeline Invocation::pipeline_in_one_repository(const backport::Options& options) {
+backport::Pipeline Invocation::pipeline_in_one_repository(const Options& options) {
   if (policy().downstream_repo.empty()) return pipeline(options);
   throw Error(ErrorKind::usage,
               "this command works within one repository, and backports go to " + policy().downstream_repo,
@@ -123,7 +123,7 @@ backport::Pipeline Invocation::pipeline_in_one_repository(const backport::Option
               "policy of its own.");
 }
 
-backport::Pipeline Invocation::pipeline(const backport::Options& options) {
+backport::Pipeline Invocation::pipeline(const Options& options) {
   const policy::Policy& read = policy();
   return {clone(), read, [this] { return forge(); }, settings_, options};
 }

@@ -8,11 +8,10 @@ namespace backhaul::cli {
 /// What a command runs with. The clone, the forge and the policy are each set up when it first asks for them.
 class Invocation {
 public:
-  Invocation(backport::Settings settings, Console& console)
-      : settings_(std::move(settings)), console_(console) {}
+  Invocation(Settings settings, Console& console) : settings_(std::move(settings)), console_(console) {}
 
   /// May be changed until `repo` is first called.
-  backport::Settings& settings() { return settings_; }
+  Settings& settings() { return settings_; }
   Console& console() { return console_; }
 
   git::Repository& repo();
@@ -30,10 +29,10 @@ public:
   /// The same for a run that needs no branch, and so no downstream repository.
   void pin_policy_for_steps(const policy::File& file);
 
-  backport::Pipeline pipeline(const backport::Options& options);
+  backport::Pipeline pipeline(const Options& options);
   /// For the commands that change the source or its policy together with a release branch. Throws a usage
   /// error if those are in two repositories.
-  backport::Pipeline pipeline_in_one_repository(const backport::Options& options);
+  backport::Pipeline pipeline_in_one_repository(const Options& options);
 
   /// Prints results as text or JSON and gives the exit code.
   int finish(const Results& results);
@@ -44,7 +43,7 @@ private:
   /// Returns its full name, or nothing if it is this repository.
   std::string switch_to_downstream(std::string name, const std::string& source);
 
-  backport::Settings settings_;
+  Settings settings_;
   Console& console_;
   std::optional<git::Repository> repo_;
   std::optional<git::Clone> clone_;

@@ -13,7 +13,7 @@ Command matrix_command() {
   Command command{
       "matrix", "Print the verify jobs as JSON for an Actions strategy.matrix", "backhaul matrix --to 12.9.x",
       flags->for_targets(), [flags](Invocation& invocation) {
-        const backport::Options options = flags->apply(invocation);
+        const Options options = flags->apply(invocation);
         const std::string matrix = backport::matrix_json(
             options.hand_off.empty()
                 ? backport::branch_matrix(invocation.clone(), invocation.policy(),

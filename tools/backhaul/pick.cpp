@@ -21,16 +21,16 @@ struct PickFlags : ChangeFlags {
 };
 
 /// A conflict pauses when a person will read the outcome: at a terminal, or as text outside CI.
-backport::Pause pause_mode(Invocation& invocation, const PickFlags& flags) {
-  if (flags.no_pause) return backport::Pause::never;
-  if (flags.pause || Console::is_interactive()) return backport::Pause::always;
+Pause pause_mode(Invocation& invocation, const PickFlags& flags) {
+  if (flags.no_pause) return Pause::never;
+  if (flags.pause || Console::is_interactive()) return Pause::always;
   const Environment& environment = invocation.settings().environment;
   const bool unattended =
       invocation.console().wants_json() || lookup(environment, "CI") || lookup(environment, "GITHUB_ACTIONS");
-  return unattended ? backport::Pause::never : backport::Pause::unless_drafted;
+  return unattended ? Pause::never : Pause::unless_drafted;
 }
 
-Results pick_pending(Invocation& invocation, const PickFlags& flags, backport::Options options) {
+Results pick_pending(Invocation& invocation, const PickFlags& flags, Options options) {
   if (!flags.changes.empty() || flags.pause) {
     throw Error(ErrorKind::usage, "--pending finds the changes itself, and never pauses",
                 "Name changes without --pending, or narrow it with --to.");
@@ -39,7 +39,7 @@ Results pick_pending(Invocation& invocation, const PickFlags& flags, backport::O
   options.queued = !flags.roll_up;
   options.repair = options.repair && !flags.roll_up;
   options.refresh = options.refresh || flags.roll_up;
-  options.pause = backport::Pause::never;
+  options.pause = Pause::never;
   auto pipeline = invocation.pipeline(options);
   const backlog::Queue queue = backlog::plan_pending(pipeline.clone, pipeline.policy, *pipeline.forge(),
                                                      options.targets, options.refresh);
@@ -70,12 +70,12 @@ int run_pick_command(Invocation& invocation, PickFlags& flags) {
     throw Error(ErrorKind::usage, "two of the flags contradict each other",
                 "Give only one of each --with/--no pair.");
   }
-  backport::Options options = flags.apply(invocation);
+  Options options = flags.apply(invocation);
   options.infer = !flags.no_infer;
   options.repair = !flags.no_repair;
   options.pause = pause_mode(invocation, flags);
-  if (flags.with_prerequisites) options.prerequisites = backport::Prerequisites::include;
-  if (flags.no_prerequisites) options.prerequisites = backport::Prerequisites::ignore;
+  if (flags.with_prerequisites) options.prerequisites = Prerequisites::include;
+  if (flags.no_prerequisites) options.prerequisites = Prerequisites::ignore;
   if (flags.roll_up && (!flags.pending || !options.hand_off.empty() || flags.with_prerequisites)) {
     throw Error(ErrorKind::usage,
                 "--roll-up goes with --pending, and not with --hand-off or --with-prerequisites",
@@ -91,7 +91,7 @@ int run_pick_command(Invocation& invocation, PickFlags& flags) {
   if (flags.local && options.targets.empty())
     throw Error(ErrorKind::usage, "--local cannot see labels", "Name the branch with --to.");
   const Changes changes =
-      backport::ChangeReader(invocation.clone(), invocation.forge())
+      request::ChangeReader(invocation.clone(), invocation.forge())
           .read(flags.changes, options.targets, flags.local ? invocation.policy().source : "");
   auto pipeline = invocation.pipeline(options);
   const auto warning =

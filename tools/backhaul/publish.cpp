@@ -16,7 +16,7 @@ struct PublishFlags {
 Results publish_hand_off(Invocation& invocation, const PublishFlags& flags) {
   invocation.settings().local = flags.local;
   const backport::HandOff hand_off = backport::load_hand_off(flags.hand_off);
-  backport::Options options = hand_off.options;
+  Options options = hand_off.options;
   options.dry_run = flags.dry_run;
   auto pipeline = invocation.pipeline(options);
   return backport::resume_hand_off(pipeline, flags.hand_off, hand_off,
@@ -39,7 +39,7 @@ Results publish_branches(Invocation& invocation, const PublishFlags& flags) {
   if (invocation.settings().downstream_repo.empty()) invocation.settings().downstream_repo = downstream;
   Results results;
   for (const auto& local : locals) {
-    backport::Options options = local.state.options;
+    Options options = local.state.options;
     options.dry_run = flags.dry_run;
     auto pipeline = invocation.pipeline(options);
     append(results, backport::resume_local(pipeline, local));

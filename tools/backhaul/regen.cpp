@@ -12,7 +12,7 @@ Command regen_command() {
   const auto flags = std::make_shared<Flags>();
   Command command{"regen", "Rerun the generators on a branch", "backhaul regen --to 12.9.x",
                   flags->for_change(), [flags](Invocation& invocation) {
-                    const backport::Options options = flags->apply(invocation);
+                    const Options options = flags->apply(invocation);
                     if (flags->check && (options.no_steps || !options.hand_off.empty())) {
                       throw Error(ErrorKind::usage, "--check has to run the generators here",
                                   "Leave out --no-steps and --hand-off.");

@@ -14,7 +14,7 @@ Command revert_command() {
   const auto flags = std::make_shared<Flags>();
   const auto run = [flags](Invocation& invocation) {
     auto pipeline = invocation.pipeline_in_one_repository(flags->apply(invocation));
-    const Changes changes = backport::ChangeReader(pipeline.clone, pipeline.forge())
+    const Changes changes = request::ChangeReader(pipeline.clone, pipeline.forge())
                                 .read({flags->change}, pipeline.options.targets, pipeline.policy.source);
     if (changes.size() != 1)
       throw Error(ErrorKind::usage, "revert takes one change",

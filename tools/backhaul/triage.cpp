@@ -70,7 +70,7 @@ private:
     const auto pauses = backport::list_pauses(invocation_.repo());
     return std::any_of(pauses.begin(), pauses.end(), [&](const backport::PauseFolder& folder) {
       if (!fs::exists(folder.state())) return false;
-      const backport::Plan plan = backport::load_paused(folder.state()).plan;
+      const Plan plan = backport::load_paused(folder.state()).plan;
       return plan.target == branch_ && is_among(change, plan.sources);
     });
   }
@@ -83,7 +83,7 @@ private:
   }
 
   bool decide(const Change& listed) {
-    backport::ChangeReader reader(invocation_.clone(), invocation_.forge());
+    request::ChangeReader reader(invocation_.clone(), invocation_.forge());
     const bool is_pull = listed.pr && invocation_.forge()->find_pull(*listed.pr);
     const Changes changes =
         reader.read({is_pull ? listed.reference() : listed.commits.back().hex()}, {branch_});
@@ -130,13 +130,13 @@ private:
 
   /// Returns false if it failed, and so leaves something to decide.
   bool pick(char answer, const Changes& changes) {
-    backport::Options options = options_;
+    Options options = options_;
     options.repair = answer == 'r';
-    options.pause = answer == 's' ? backport::Pause::always : backport::Pause::never;
-    if (answer == 'w') options.prerequisites = backport::Prerequisites::include;
+    options.pause = answer == 's' ? Pause::always : Pause::never;
+    if (answer == 'w') options.prerequisites = Prerequisites::include;
     // A search that has just found nothing is not worth the wait again.
-    if (!has_prerequisites_) options.prerequisites = backport::Prerequisites::ignore;
-    const Result result = invocation_.pipeline(options).run({backport::start(plan(changes))}).at(0);
+    if (!has_prerequisites_) options.prerequisites = Prerequisites::ignore;
+    const Result result = invocation_.pipeline(options).run({start(plan(changes))}).at(0);
     console_.print(report::terminal_report(result, console_.style()));
     if (result.needs_person() && result.worktree.empty() && !result.pull_request) return false;
     decided_.picks.push_back(result);
@@ -166,13 +166,13 @@ private:
     }
   }
 
-  backport::Plan plan(const Changes& changes) {
+  Plan plan(const Changes& changes) {
     return backport::plan_backport(invocation_.clone().origin(), invocation_.policy(), {branch_}, changes);
   }
 
   Invocation& invocation_;
   Console& console_ = invocation_.console();
-  backport::Options options_;
+  Options options_;
   std::string branch_;
   Decided& decided_;
   bool has_prerequisites_ = false;  ///< Of the change in question.

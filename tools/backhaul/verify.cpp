@@ -2,10 +2,11 @@
 #include "backport/verify.hpp"
 #include "backport/handed_inputs.hpp"
 #include "backport/plan.hpp"
-#include "backport/policy_file.hpp"
 #include "change_flags.hpp"
 #include "commands.hpp"
-#include "git/checkout.hpp"
+#include "forge/failure.hpp"
+#include "request/policy_file.hpp"
+#include "workspace/checkout.hpp"
 
 namespace backhaul::cli {
 
@@ -13,13 +14,12 @@ namespace {
 
 /// It works in a temporary repository, filled from the hand-off. Only for a hand-off without history, as
 /// release 0.1.0 wrote them, does it use the clone that it is run in, if there is one.
-int verify_handed(Invocation& invocation, const backport::Options& options,
-                  const backport::VerifyRequest& request) {
+int verify_handed(Invocation& invocation, const Options& options, const backport::VerifyRequest& request) {
   const backport::HandOff hand_off = backport::load_hand_off(options.hand_off);
-  backport::Settings settings = invocation.settings();
+  Settings settings = invocation.settings();
   settings.local = true;
   std::optional<Scratch> scratch;
-  const bool in_clone = !backport::catch_failure([&] { invocation.repo(); });
+  const bool in_clone = !catch_failure([&] { invocation.repo(); });
   const fs::path inputs = backport::inputs_folder(options.hand_off);
   if (!in_clone || fs::exists(inputs)) {
     settings.directory = scratch.emplace().path();
@@ -31,11 +31,11 @@ int verify_handed(Invocation& invocation, const backport::Options& options,
     git::Repository::create(settings.directory, settings.environment);
   }
   if (fs::exists(inputs))
-    git::import_build_inputs({settings.directory, settings.environment, invocation.console()}, inputs,
-                             settings.users_clone);
+    workspace::import_build_inputs({settings.directory, settings.environment, invocation.console()}, inputs,
+                                   settings.users_clone);
   Invocation offline(settings, invocation.console());
   offline.pin_policy_for_steps(
-      settings.policy_file.empty() ? hand_off.policy : backport::find_policy(settings, offline.clone()));
+      settings.policy_file.empty() ? hand_off.policy : request::find_policy(settings, offline.clone()));
   auto pipeline = offline.pipeline(options);
   return invocation.finish(backport::verify_hand_off(pipeline, hand_off, request));
 }
@@ -51,7 +51,7 @@ Command verify_command() {
   Command command{
       "verify", "Run the verify steps on a branch or a hand-off", "backhaul verify --to 12.9.x",
       flags->for_targets(), [flags](Invocation& invocation) {
-        const backport::Options options = flags->apply(invocation);
+        const Options options = flags->apply(invocation);
         const backport::VerifyRequest request{flags->entry, flags->result};
         if (!options.hand_off.empty()) return verify_handed(invocation, options, request);
         auto pipeline = invocation.pipeline(options);

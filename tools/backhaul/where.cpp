@@ -23,7 +23,7 @@ Command where_command() {
         const policy::Policy& policy = invocation.policy();
         git::Clone& clone = invocation.clone();
         const Changes changes =
-            backport::ChangeReader(clone, invocation.forge()).read({flags->change}, {}, policy.source);
+            request::ChangeReader(clone, invocation.forge()).read({flags->change}, {}, policy.source);
         if (changes.size() != 1)
           throw Error(ErrorKind::usage, "that is a range of changes", "Name one pull request or commit.");
         Strings branches = flags->branches;

@@ -12,13 +12,13 @@
 #include "repair/guards.hpp"
 #include "repair/test_outline.hpp"
 #include "report/escape.hpp"
-#include "steps/sandbox.hpp"
 #include "textmerge/infer.hpp"
 #include "textmerge/reshape.hpp"
 #include "util/json.hpp"
 #include "util/paths.hpp"
 #include "util/template.hpp"
 #include "versions/version.hpp"
+#include "workspace/sandbox.hpp"
 
 #include <fmt/format.h>
 
@@ -191,18 +191,18 @@ bool fuzz_sandbox(std::string_view input) {
   policy::Sandbox options{.network = false};
   for (const auto& line : split(input, '\n'))
     options.read.push_back(fmt::format("{}/{}", clone.parent_path().parent_path().string(), line.c_str()));
-  const steps::View view = steps::sandbox_view(options, {}, folder.path() / "scratch", {clone});
+  const workspace::View view = workspace::sandbox_view(options, {}, folder.path() / "scratch", {clone});
   for (const auto& mount : view.mounts) {
     const fs::path shown = real_path(mount.source);
-    if (mount.kind != steps::Mount::Kind::read || shown == clone || !is_within(clone, shown)) continue;
-    const auto covers_it = [&](const steps::Mount& other) {
-      return other.kind == steps::Mount::Kind::empty &&
+    if (mount.kind != workspace::Mount::Kind::read || shown == clone || !is_within(clone, shown)) continue;
+    const auto covers_it = [&](const workspace::Mount& other) {
+      return other.kind == workspace::Mount::Kind::empty &&
              other.target == mount.target / clone.lexically_relative(shown);
     };
     require(std::any_of(view.mounts.begin(), view.mounts.end(), covers_it),
             "a folder above the clone hides it");
   }
-  const Strings argv = steps::inside(view, {.argv = {"make"}}, {}).argv;
+  const Strings argv = workspace::inside(view, {.argv = {"make"}}, {}).argv;
   require(!has(argv, "--share-net") && std::count(argv.begin(), argv.end(), "--") == 1,
           "a path is no option");
   return true;

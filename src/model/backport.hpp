@@ -1,0 +1,115 @@
+#pragma once
+
+#include <functional>
+#include "git/worktree.hpp"
+#include "model/composition.hpp"
+#include "model/marker.hpp"
+#include "model/result.hpp"
+#include "policy/policy.hpp"
+#include "util/glob.hpp"
+
+namespace backhaul {
+
+/// The values that pass between the stages. docs/architecture.md traces a backport through them.
+
+/// Why a stage leaves nothing for the next one to do.
+struct Stop {
+  Status status = Status::skipped;
+  std::string reason;  ///< A warning for the user. May be empty.
+  std::optional<Error> error;
+};
+
+/// Who asked for a target. A frozen branch takes explicit requests only.
+enum class Asked { by_label, explicitly };
+
+struct Target {
+  std::string name;
+  Asked asked = Asked::explicitly;
+};
+
+/// What is to be done on one target: either `sources` are picked, or `tree` is committed.
+struct Plan {
+  Operation operation = Operation::pick;
+  std::string target;
+  Asked asked = Asked::explicitly;
+  std::optional<git::Oid> base;  ///< The target's tip. Absent only after a stop.
+  Changes sources;               ///< In landing order.
+  Changes prerequisites;         ///< Those of `sources` that are taken only because the others need them.
+  std::optional<git::Oid> tree;
+  std::vector<Resolution> resolutions;  ///< What the policy's rules did to arrive at `tree`.
+  bool regenerate_all = false;          ///< Run every generator, not just those whose inputs changed.
+  bool is_roll_up = false;  ///< Its pull request is the one of `branch`, whichever changes that holds so far.
+  std::string branch;
+  std::string title;
+  std::string description;  ///< The first words of the pull request's body, in Markdown.
+  std::string explanation;  ///< What the commit of `tree` says after its subject.
+  Strings warnings;
+  std::optional<Stop> stop;
+};
+
+/// A plan's commits, made on `base` as far as they apply.
+struct Candidate {
+  git::Oid base;
+  Composition work;
+  Globs regenerated;  ///< Generated files, which were not merged because their generators will run.
+  /// For each source commit whose conflicts the resolver settled, the tree that it left.
+  std::map<git::Oid, git::Oid> resolver_trees;
+  /// The same for the repair command, and the tree that it made of the whole backport after a step failed.
+  std::map<git::Oid, git::Oid> repair_trees;
+  std::optional<git::Oid> correction;
+  StepResults steps;  ///< The resolver's and the repair command's.
+  Strings warnings;
+  bool by_person = false;  ///< A person settled a conflict in it.
+
+  [[nodiscard]] bool has_conflicts() const { return !work.conflicts.empty(); }
+};
+
+/// What the policy's steps made of a candidate, and what they found.
+struct Proof {
+  git::Oid head;  ///< The candidate's, with the commits of generators and formatters on top.
+  git::Oid tree;  ///< Its tree, which is the only one that `steps` say anything about.
+  StepResults steps;
+  ApiChange api;
+  Strings warnings;
+  std::optional<Stop> stop;
+
+  [[nodiscard]] bool has_failed() const { return any_with(steps, StepStatus::failed); }
+  /// Whether a generator was deferred, so that the generated files may be stale.
+  [[nodiscard]] bool awaits_generator() const {
+    return any_with(steps, StepStatus::deferred, StepKind::generate);
+  }
+};
+
+/// What a backport that goes on from a pause has to respect.
+struct Resumption {
+  git::Oid shown;               ///< The tree that the worktree was given.
+  git::WorktreeState worktree;  ///< As it was read. If it differs later, it has work that must not be lost.
+  git::Oids published;          ///< What earlier runs from this pause published, which this one may replace.
+};
+
+/// Each stage's value for one target, as far as it has come. Only the pipeline changes it.
+struct Backport {
+  Plan plan;
+  Result result;
+  std::optional<PullRequest> existing;  ///< The open pull request that it rebuilds.
+  std::optional<Candidate> candidate;
+  std::optional<Proof> proof;
+  std::optional<Resumption> resumed;
+  /// When its pull request was published, if checks on that are still to be waited for.
+  std::optional<std::chrono::steady_clock::time_point> awaiting_since;
+  bool silent = false;  ///< The source pull request is not to get a comment about it, or has one already.
+
+  [[nodiscard]] bool has_published(const std::string& commit) const {
+    return resumed && git::Oid::is_valid(commit) && has(resumed->published, git::Oid(commit));
+  }
+};
+
+using Backports = std::vector<Backport>;
+
+/// A backport that has been planned and no more.
+Backport start(Plan plan);
+
+/// `result`, ended as `stop` says, if there is one.
+Result stopped(Result result, const std::optional<Stop>& stop);
+
+}  // namespace backhaul

@@ -1,0 +1,61 @@
+#include "request/policy_file.hpp"
+
+#include <fmt/format.h>
+
+#include "policy/load.hpp"
+
+namespace backhaul::request {
+
+std::string policy_path_in(const git::Objects& objects, const git::Oid& tree) {
+  std::string found;
+  for (const char* path : policy::policy_paths) {
+    if (!objects.leaf(tree, path)) continue;
+    if (!found.empty()) {
+      throw Error(ErrorKind::policy, fmt::format("the default branch has both {} and {}", found, path),
+                  "Keep one of them.");
+    }
+    found = path;
+  }
+  return found;
+}
+
+policy::File find_policy(const Settings& settings, git::Clone& clone) {
+  if (const fs::path& given = settings.policy_file; !given.empty()) {
+    // Relative to where the user is; failing that, to -C, as git would take it.
+    const bool is_under_directory = !fs::exists(given) && fs::exists(settings.directory / given);
+    return {given,
+            read_file(is_under_directory ? settings.directory / given : given, policy::max_policy_bytes)};
+  }
+  git::Origin& origin = clone.origin();
+  const std::string branch = origin.default_branch();
+  if (branch.empty()) return {};
+  if (!clone.is_online() && branch != "main" && branch != "master" && !clone.repo().is_bare() &&
+      !clone.repo().resolve(fmt::format("refs/remotes/{}/HEAD", origin.remote()))) {
+    clone.progress().note(
+        fmt::format("this clone names no default branch, so the policy is read from {}, which is checked "
+                    "out; --policy names another",
+                    branch));
+  }
+  // Reading files needs no history, and so need not wait for a fetch that is under way.
+  const git::Objects& objects = clone.objects();
+  const auto tip = origin.tip(branch);
+  const git::Oid tree = objects.tree_of(tip && objects.has(*tip) ? *tip : origin.fetch_branch(branch));
+  if (const std::string path = policy_path_in(objects, tree); !path.empty())
+    return {path, objects.content(objects.leaf(tree, path))};
+  for (const char* path : policy::policy_paths) {
+    if (!fs::exists(clone.repo().top() / path)) continue;
+    clone.progress().note(fmt::format(
+        "the policy in your working tree is not on {} yet, so it is not used; --policy {} uses it", branch,
+        path));
+  }
+  return {};
+}
+
+policy::Policy read_policy(const policy::File& file, git::Origin& origin) {
+  policy::Policy policy = file.name.empty() ? policy::Policy() : policy::parse(file.text, file.name);
+  policy.file = file;
+  if (policy.source.empty()) policy.source = origin.default_branch();
+  return policy;
+}
+
+}  // namespace backhaul::request

@@ -1,0 +1,138 @@
+#include "workspace/cache.hpp"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include "util/cache_home.hpp"
+#include "util/error.hpp"
+#include "util/paths.hpp"
+#include "util/pattern.hpp"
+
+namespace backhaul::workspace {
+namespace {
+
+constexpr int most_runs_at_once = 64;
+constexpr uintmax_t mebibyte = uintmax_t{1} << 20U;
+
+/// Readable, and still different for keys that read alike.
+std::string folder_name_for(const Strings& key) {
+  static const Pattern unusual(R"([^\w.]+)");
+  Strings words;
+  for (const auto& part : key) {
+    if (!part.empty())
+      words.push_back(unusual.replace(fs::path(part).filename().string().substr(0, 20), "_"));
+  }
+  return fmt::format("{}-{:08x}", join(words, "-"), std::hash<std::string>()(join(key, "\n")) & 0xFFFFFFFFU);
+}
+
+/// Another run can remove the folder between our opening it and locking it.
+Descriptor lock_if_free(const fs::path& folder) {
+  Descriptor lock = try_lock_folder(folder);
+  struct stat held {};
+  struct stat named {};
+  if (fstat(lock.get(), &held) != 0 || stat(folder.c_str(), &named) != 0 || held.st_ino != named.st_ino)
+    lock.close();
+  return lock;
+}
+
+uintmax_t bytes_in(const fs::path& folder) {
+  uintmax_t bytes = 0;
+  std::error_code error;
+  for (fs::recursive_directory_iterator it(folder, fs::directory_options::skip_permission_denied, error), end;
+       it != end; it.increment(error)) {
+    struct stat status {};
+    if (lstat(it->path().c_str(), &status) == 0 && !S_ISDIR(status.st_mode)) bytes += status.st_size;
+  }
+  return bytes;
+}
+
+uintmax_t cache_limit(const Environment& environment) {
+  const std::string text = lookup(environment, "BACKHAUL_CACHE_LIMIT").value_or("5000");
+  const auto number = parse_number(trim(text));
+  if (!number) {
+    throw Error(ErrorKind::usage, fmt::format("BACKHAUL_CACHE_LIMIT is '{}', which is not a number", text),
+                "Give the limit in MiB, as in 5000.");
+  }
+  return std::min<uintmax_t>(*number, UINT32_MAX) * mebibyte;
+}
+
+/// A cache notes its size when it is given back, so that other runs need not measure it. The note's time
+/// is that of its last use.
+struct CacheUse {
+  fs::file_time_type time;
+  uintmax_t bytes = 0;
+  fs::path folder;
+};
+
+CacheUse use_of(const fs::path& folder) {
+  std::error_code missing;
+  const auto time = fs::last_write_time(folder / "size", missing);
+  if (missing) return {time, bytes_in(folder), folder};
+  return {time, static_cast<uintmax_t>(parse_number(read_file(folder / "size")).value_or(0)), folder};
+}
+
+}  // namespace
+
+ReservedFolder::ReservedFolder(const Environment& environment, const char* group, const Strings& key) {
+  const fs::path home = cache_home(environment);
+  const std::string name = folder_name_for(key);
+  std::error_code error;
+  if (!home.empty()) fs::create_directories(home / group, error);
+  for (int number = 1; number <= most_runs_at_once && !home.empty() && !error; ++number) {
+    path_ = fs::canonical(home / group) / (number == 1 ? name : fmt::format("{}-{}", name, number));
+    mkdir(path_.c_str(), S_IRWXU);
+    lock_ = lock_if_free(path_);
+    if (lock_.is_open()) return;
+  }
+  path_ = fs::canonical(scratch_.emplace().path());
+}
+
+CheckoutPlace::CheckoutPlace(const Environment& environment, const Strings& key)
+    : folder_(environment, "checkouts", key) {
+  if (folder_.is_temporary()) return;
+  // Killed runs leave theirs behind.
+  for (const auto& left : entries_of(path())) remove_tree(left);
+  for (const auto& other : entries_of(path().parent_path())) {
+    if (const Descriptor lock = lock_if_free(other); lock.is_open()) remove_tree(other);
+  }
+}
+
+BuildCache::BuildCache(const Environment& environment, const Strings& key, Progress& progress)
+    : limit_(cache_limit(environment)), folder_(environment, "builds", key), progress_(progress) {
+  fs::create_directories(path());
+  // If this run is killed, the next must measure what it added.
+  fs::remove(folder_.path() / "size");
+}
+
+BuildCache::~BuildCache() {
+  try {
+    if (!folder_.is_temporary()) keep_within_limit();
+  } catch (const std::exception& error) {
+    progress_.note(fmt::format("could not tidy the build caches: {}", error.what()));
+  }
+}
+
+void BuildCache::keep_within_limit() const {
+  const uintmax_t own = bytes_in(path());
+  if (own > limit_) {
+    progress_.note(fmt::format("BACKHAUL_CACHE grew to {} MiB and was emptied; BACKHAUL_CACHE_LIMIT is {}",
+                               own / mebibyte, limit_ / mebibyte));
+  }
+  if (own > limit_ || entries_of(path()).empty()) return remove_tree(folder_.path());
+  write_file(folder_.path() / "size", std::to_string(own));
+
+  std::vector<CacheUse> uses;
+  uintmax_t total = 0;
+  for (const auto& folder : entries_of(folder_.path().parent_path()))
+    total += uses.emplace_back(use_of(folder)).bytes;
+  std::sort(uses.begin(), uses.end(), [](const auto& a, const auto& b) { return a.time < b.time; });
+  for (const auto& use : uses) {
+    if (total <= limit_) break;
+    if (const Descriptor lock = lock_if_free(use.folder); lock.is_open()) {
+      remove_tree(use.folder);
+      total -= use.bytes;
+    }
+  }
+}
+
+}  // namespace backhaul::workspace

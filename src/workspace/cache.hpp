@@ -1,0 +1,63 @@
+#pragma once
+
+#include <optional>
+
+#include "util/environment.hpp"
+#include "util/files.hpp"
+#include "util/progress.hpp"
+#include "util/text.hpp"
+
+/// The folders in the user's cache that make a second build faster than the first.
+namespace backhaul::workspace {
+
+/// A folder whose path follows from `key`, and which no other run uses while this object lives. If another
+/// run holds it, this one gets the next of a numbered series, so runs neither wait nor share. Without a
+/// cache that can be written, it is a temporary folder.
+class ReservedFolder {
+public:
+  ReservedFolder(const Environment& environment, const char* group, const Strings& key);
+
+  [[nodiscard]] const fs::path& path() const { return path_; }
+  [[nodiscard]] bool is_temporary() const { return scratch_.has_value(); }
+
+private:
+  fs::path path_;
+  Descriptor lock_;
+  std::optional<Scratch> scratch_;
+};
+
+/// The place for a checkout. It is empty at first and removed afterwards, but its path is the same each
+/// time, since compiler caches go by the paths of the sources.
+class CheckoutPlace {
+public:
+  CheckoutPlace(const Environment& environment, const Strings& key);
+  CheckoutPlace(const CheckoutPlace&) = delete;
+  CheckoutPlace& operator=(const CheckoutPlace&) = delete;
+  ~CheckoutPlace() { remove_tree(path()); }
+
+  [[nodiscard]] const fs::path& path() const { return folder_.path(); }
+
+private:
+  ReservedFolder folder_;
+};
+
+/// What steps know as `BACKHAUL_CACHE`. When it is given back and all caches together are over their limit,
+/// the least recently used are deleted. They go whole, since a part of one may not be valid.
+class BuildCache {
+public:
+  BuildCache(const Environment& environment, const Strings& key, Progress& progress);
+  BuildCache(const BuildCache&) = delete;
+  BuildCache& operator=(const BuildCache&) = delete;
+  ~BuildCache();
+
+  [[nodiscard]] fs::path path() const { return folder_.path() / "files"; }
+
+private:
+  void keep_within_limit() const;
+
+  uintmax_t limit_;
+  ReservedFolder folder_;
+  Progress& progress_;
+};
+
+}  // namespace backhaul::workspace

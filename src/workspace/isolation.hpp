@@ -1,0 +1,60 @@
+#pragma once
+
+#include "cuda/wheels.hpp"
+#include "workspace/checkout.hpp"
+#include "workspace/sandbox.hpp"
+#include "workspace/users_clone.hpp"
+
+namespace backhaul::workspace {
+
+/// The checkout, toolkit and folders that one step runs with.
+struct StepContext {
+  const Checkout& checkout;
+  const UsersClone& clone;
+  const Environment& user;  ///< Without credentials.
+  const std::optional<policy::Sandbox>& sandbox;
+  const cuda::Toolkit* toolkit;  ///< Null for a step that has none.
+  fs::path cache;
+  fs::path scratch;  ///< For the sandbox's home and temporary folders.
+  /// Each Python's package folders, since asking takes a while.
+  std::map<std::string, Strings>& package_folders;
+};
+
+/// Keeps a step to its checkout and its toolkit.
+///
+/// Variables cannot stop Python from importing an editable install of the user's clone, or from loading
+/// another CUDA version's wheels. Where it finds those, it lays the checkout over the clone and hides the
+/// wheels, with bubblewrap. What it cannot cover makes the step no proof.
+class Isolation {
+public:
+  /// Throws a system error if the policy's sandbox cannot be set up.
+  Isolation(StepContext context, Command command, std::string script);
+
+  /// The command to run.
+  [[nodiscard]] Command command() const;
+  /// What was covered, for the step's result.
+  [[nodiscard]] Strings notes() const;
+  /// After the step, which may have installed or replaced packages: why it proves nothing.
+  [[nodiscard]] std::optional<std::string> doubt() const;
+
+private:
+  struct Findings {
+    std::vector<UsersClone::Route> routes;
+    std::vector<cuda::Libraries> libraries;
+    std::vector<fs::path> tools;  ///< Folders in the clone that the step still needs.
+  };
+
+  [[nodiscard]] Strings find_package_folders() const;
+  [[nodiscard]] Findings inspect() const;
+  [[nodiscard]] Mounts own_folders() const;
+  void cover(const Findings& found);
+
+  StepContext context_;
+  Command command_;
+  std::string script_;
+  View view_;
+  Findings covered_;
+  std::string why_uncovered_;
+};
+
+}  // namespace backhaul::workspace

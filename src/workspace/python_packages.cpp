@@ -1,0 +1,106 @@
+#include "workspace/python_packages.hpp"
+
+#include <fstream>
+#include <set>
+#include <sstream>
+
+#include "util/paths.hpp"
+#include "util/pattern.hpp"
+
+namespace backhaul::workspace {
+namespace {
+
+/// The words of a script, with the variables that are known beforehand filled in.
+Strings words_of(const std::string& script, const Environment& environment) {
+  static const Pattern variable(R"(\$(?:\{(\w+)\}|\((\w+)\)|(\w+)))");
+  static const Pattern word(R"re("([^"\n]*)"|'([^'\n]*)'|([^\s;&|()<>`="']+))re");
+  std::string text = replace_all(script, "~/", "$HOME/");
+  const std::string written = text;
+  const auto uses = variable.find_all(written);
+  for (auto use = uses.rbegin(); use != uses.rend(); ++use) {
+    const std::string name = std::string((*use)[1]) + std::string((*use)[2]) + std::string((*use)[3]);
+    if (const auto value = lookup(environment, name))
+      text.replace(use->front().data() - written.data(), use->front().size(), *value);
+  }
+  Strings words;
+  for (const auto& found : word.find_all(text))
+    add_once(words, std::string(found[1]) + std::string(found[2]) + std::string(found[3]));
+  std::erase(words, "");
+  return words;
+}
+
+std::optional<std::string> python_in_first_line(const fs::path& script) {
+  static const Pattern shebang(R"(^#! ?(/\S*/python[\d.]*)\s)");
+  std::error_code error;
+  if (!fs::is_regular_file(script, error)) return std::nullopt;
+  std::string start(256, '\0');
+  std::ifstream(script).read(start.data(), std::ssize(start));
+  const auto found = shebang.find(start);
+  return found ? std::optional<std::string>((*found)[1]) : std::nullopt;
+}
+
+/// For an environment's own folder, its `bin`, or a file in that such as `activate`.
+std::optional<std::string> python_of_environment(const fs::path& path) {
+  for (const auto& prefix : {path, path.parent_path(), path.parent_path().parent_path()}) {
+    if (path_exists(prefix / "pyvenv.cfg") || path_exists(prefix / "conda-meta"))
+      return prefix / "bin/python";
+  }
+  return std::nullopt;
+}
+
+/// The text of the shell script or makefile that a word of a command stands for; empty if there is none.
+std::string script_named(const std::string& word, const fs::path& directory) {
+  static const Pattern by_name(R"(\.(?:sh|bash|mk)$|(?:^|/)Makefile$)");
+  static const Pattern by_shebang(R"(^#!.*\b(?:ba|da|z)?sh\b)");
+  const fs::path file = directory / (word == "make" ? "Makefile" : word);
+  std::error_code error;
+  if (fs::file_size(file, error) > (1U << 16U)) return "";
+  std::ostringstream text;
+  text << std::ifstream(file).rdbuf();
+  return by_name.matches(file.string()) || by_shebang.matches(text.view()) ? text.str() : "";
+}
+
+/// The words of a script, and of the scripts that it calls.
+Strings words_reached_from(const std::string& script, const Environment& environment,
+                           const fs::path& directory) {
+  Strings words = words_of(script, environment);
+  std::set<std::string> seen(words.begin(), words.end());
+  for (size_t i = 0; i < words.size(); ++i) {
+    for (const auto& word : words_of(script_named(words[i], directory), environment)) {
+      if (seen.insert(word).second) words.push_back(word);
+    }
+  }
+  return words;
+}
+
+}  // namespace
+
+Strings pythons_of(const std::string& script, const Environment& environment, const fs::path& directory) {
+  static const Pattern python(R"((?:^|/)python[\d.]*$)");
+  Strings pythons{"python3"};
+  for (const auto& word : words_reached_from(script, environment, directory)) {
+    const bool is_path = contains(word, "/");
+    const fs::path path =
+        is_path ? (directory / word).lexically_normal() : find_program(word, environment).value_or("");
+    if (path.empty()) continue;
+    if (python.matches(word)) {
+      add_once(pythons, is_path ? path.string() : word);
+    } else if (const auto own = python_of_environment(path); own && is_path) {
+      add_once(pythons, *own);
+    } else if (const auto named = python_in_first_line(path)) {
+      add_once(pythons, *named);
+    }
+  }
+  return pythons;
+}
+
+Strings package_folders_query(const std::string& python) {
+  const std::string script =
+      "import site\n"
+      "user = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []\n"
+      "print('\\n'.join(user + site.getsitepackages()))";
+  // Through the shell, so that a name is looked up among the programs that the step can see.
+  return {"/bin/sh", "-c", R"(exec "$0" -B -c "$1")", python, script};
+}
+
+}  // namespace backhaul::workspace

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "util/process.hpp"
+
+namespace backhaul::workspace {
+
+/// The Pythons that a shell command may use: the one on `PATH`, those whose environment it names by a path,
+/// and those of the Python scripts, shell scripts and makefiles that it calls. Each is a name to look up or a
+/// full path.
+Strings pythons_of(const std::string& script, const Environment& environment, const fs::path& directory);
+
+/// The arguments of a command that prints, one a line, the folders in which that Python's packages are.
+Strings package_folders_query(const std::string& python);
+
+}  // namespace backhaul::workspace

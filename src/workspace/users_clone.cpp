@@ -1,0 +1,129 @@
+#include "workspace/users_clone.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "util/paths.hpp"
+#include "util/pattern.hpp"
+
+namespace backhaul::workspace {
+namespace {
+
+std::string small_file(const fs::path& file) {
+  std::error_code error;
+  return fs::file_size(file, error) < (1U << 20U) ? read_file(file) : "";
+}
+
+fs::path path_of_url(const std::string& url) {
+  static const Pattern escape("%([0-9A-Fa-f]{2})");
+  if (!url.starts_with("file:///")) return {};
+  std::string path = url;
+  const auto escapes = escape.find_all(url);
+  for (auto found = escapes.rbegin(); found != escapes.rend(); ++found) {
+    const auto byte = static_cast<char>(std::stoi(std::string((*found)[1]), nullptr, 16));
+    path.replace(found->front().data() - url.data(), 3, 1, byte);
+  }
+  return path.substr(std::string_view("file://").size());
+}
+
+/// Where an entry of a folder leads: a link's target, or the paths in a file of an editable install.
+std::vector<fs::path> destinations_of(const fs::path& entry) {
+  static const Pattern import_hook(R"(\.(?:pth|egg-link)$|^_.*editable.*\.py$)");
+  static const Pattern quoted_path(R"re(['"](/[^'"\n]+))re");
+  std::error_code error;
+  if (fs::is_symlink(entry, error)) return {entry};
+  if (!import_hook.matches(entry.filename().string())) return {};
+  const std::string text = small_file(entry);
+  std::vector<fs::path> paths;
+  for (const auto& found : quoted_path.find_all(text)) paths.emplace_back(found[1]);
+  if (entry.extension() == ".py") return paths;
+  for (const auto& line : split(text, '\n')) paths.push_back(entry.parent_path() / trim(line));
+  return paths;
+}
+
+}  // namespace
+
+bool is_search_path(const std::string& variable) {
+  static const Pattern search_path(
+      "^(?:PATH|CPATH|(?:PYTHON|CLASS|GO)PATH|PERL5LIB|RUBYLIB|.*(?:LIBRARY|INCLUDE|PREFIX|MODULE|LOAD|NODE|"
+      "PKG_CONFIG)_PATH)$");
+  return search_path.matches(variable);
+}
+
+UsersClone::UsersClone(const git::Repository& repo, std::vector<fs::path> own)
+    : git_dir_(real_path(repo.common_dir())), own_(std::move(own)) {
+  if (!repo.is_bare()) tops_.push_back(repo.top());
+  if (repo.common_dir().filename() == ".git") add_once(tops_, real_path(repo.common_dir().parent_path()));
+  for (const auto& linked : entries_of(repo.common_dir() / "worktrees")) {
+    const std::string link = small_file(linked / "gitdir");
+    if (!link.empty()) add_once(tops_, real_path(linked / trim(link)).parent_path());
+  }
+  std::sort(tops_.rbegin(), tops_.rend());
+}
+
+std::vector<fs::path> UsersClone::private_folders() const {
+  std::vector<fs::path> folders = tops_;
+  if (!has(tops_, git_dir_.parent_path())) folders.push_back(git_dir_);
+  return folders;
+}
+
+std::optional<fs::path> UsersClone::tools_holding(const fs::path& path) const {
+  const fs::path real = real_path(path);
+  for (const auto& top : tops_) {
+    for (fs::path folder = real; folder != top && is_within(folder, top); folder = folder.parent_path()) {
+      if (folder.filename() == "node_modules" || path_exists(folder / "pyvenv.cfg") ||
+          path_exists(folder / "conda-meta") || path_exists(folder / "bin/nvcc"))
+        return folder;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<fs::path> UsersClone::owner_of(const fs::path& path) const {
+  if (!path.is_absolute()) return std::nullopt;
+  const fs::path real = real_path(path);
+  const auto holds_it = [&](const fs::path& folder) { return is_within(real, folder); };
+  const auto top = std::find_if(tops_.begin(), tops_.end(), holds_it);
+  if (top == tops_.end() || std::any_of(own_.begin(), own_.end(), holds_it) || tools_holding(real))
+    return std::nullopt;
+  return *top;
+}
+
+Environment UsersClone::redirect(Environment environment, const fs::path& checkout) const {
+  for (auto& [name, value] : environment) {
+    if (name == "HOME") continue;
+    Strings parts = split(value, ':');
+    bool changed = false;
+    for (auto& part : parts) {
+      const auto top = owner_of(part);
+      if (!top) continue;
+      const fs::path below = real_path(part).lexically_relative(*top);
+      const fs::path same = below == "." ? checkout : checkout / below;
+      // Other variables may name untracked settings or data, which are no code of another branch.
+      if (!is_search_path(name) && !path_exists(same)) continue;
+      part = same;
+      changed = true;
+    }
+    if (changed) value = join(parts, ":");
+  }
+  return environment;
+}
+
+std::vector<UsersClone::Route> UsersClone::routes_in(const fs::path& folder) const {
+  std::vector<Route> routes;
+  if (tops_.empty()) return routes;
+  for (const auto& entry : entries_of(folder)) {
+    for (const auto& destination : destinations_of(entry)) {
+      if (const auto top = owner_of(destination)) add_once(routes, {entry, *top});
+    }
+    if (entry.extension() != ".dist-info") continue;
+    // Installers record here where a package came from, unless that is an index.
+    const auto origin = nlohmann::json::parse(small_file(entry / "direct_url.json"), nullptr, false);
+    if (!origin.contains("url") || !origin["url"].is_string()) continue;
+    const nlohmann::json::json_pointer editable("/dir_info/editable");
+    if (const auto top = owner_of(path_of_url(origin["url"])))
+      routes.push_back({entry, *top, !origin.contains(editable) || origin[editable] != true});
+  }
+  return routes;
+}
+
+}  // namespace backhaul::workspace

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "git/repository.hpp"
+
+namespace backhaul::workspace {
+
+/// The user's own working trees. They hold another branch's code, so a step that reaches them tests that
+/// code and not the backport.
+class UsersClone {
+public:
+  /// `own` are folders that do not count even if they lie in a working tree, such as the checkout.
+  UsersClone(const git::Repository& repo, std::vector<fs::path> own);
+
+  [[nodiscard]] const std::vector<fs::path>& working_trees() const { return tops_; }
+  /// Those, and the repository with its configuration.
+  [[nodiscard]] std::vector<fs::path> private_folders() const;
+
+  /// `environment` with its paths into a working tree leading to the same place in `checkout`.
+  [[nodiscard]] Environment redirect(Environment environment, const fs::path& checkout) const;
+
+  /// The folder of installed tools in a working tree, such as `.venv`, that `path` lies in.
+  [[nodiscard]] std::optional<fs::path> tools_holding(const fs::path& path) const;
+
+  /// An entry of a folder of programs or Python packages through which the user's code is used.
+  struct Route {
+    fs::path entry;
+    fs::path working_tree;
+    bool is_copy =
+        false;  ///< Installed from there, as by `pip install .`, and not a link or editable install.
+
+    bool operator==(const Route&) const = default;
+  };
+  [[nodiscard]] std::vector<Route> routes_in(const fs::path& folder) const;
+
+private:
+  /// The working tree whose code `path` is part of.
+  [[nodiscard]] std::optional<fs::path> owner_of(const fs::path& path) const;
+
+  std::vector<fs::path> tops_;  ///< The innermost first.
+  fs::path git_dir_;
+  std::vector<fs::path> own_;
+};
+
+/// Whether the variable is a list of folders that programs search, such as PATH or PYTHONPATH.
+bool is_search_path(const std::string& variable);
+
+}  // namespace backhaul::workspace

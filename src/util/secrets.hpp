@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,11 +11,12 @@
 
 namespace backhaul {
 
-/// The values that must not leave this machine.
+/// The values that must not leave this machine. Each is known as it is and in base64.
 class Secrets {
 public:
   Secrets() = default;
-  /// The forge's `tokens`, the variables that are `named`, and any other variable that looks like a secret.
+  /// The forge's `tokens`, the variables that are `named`, any other variable whose name and value look like
+  /// those of a secret, and the passwords in URLs.
   Secrets(const Environment& environment, const Strings& tokens, const Strings& named);
 
   /// `text` with `***` in place of every secret.
@@ -22,14 +24,20 @@ public:
   /// The name of a secret that `bytes` holds more often than `before` does.
   [[nodiscard]] std::optional<std::string> find_in(std::string_view bytes,
                                                    std::string_view before = "") const;
+  /// For output that comes in pieces: how much of `text` can be masked now, whatever follows it.
+  [[nodiscard]] size_t safe_length(std::string_view text) const;
 
 private:
-  struct Secret {
-    std::string name;
-    std::string value;
+  struct Span {
+    size_t begin;
+    size_t end;
   };
 
-  std::vector<Secret> secrets_;  ///< The longest first, since one may hold another.
+  void add(const std::string& name, const std::string& value);
+  /// Where `text` holds secrets, in order. Those that overlap are one span.
+  [[nodiscard]] std::vector<Span> spans_in(std::string_view text) const;
+
+  std::map<std::string, std::string> names_;  ///< By each form in which a secret may appear.
 };
 
 }  // namespace backhaul

@@ -8,12 +8,12 @@ namespace {
 constexpr size_t max_explanation = 4000;
 
 /// The last lines of `output` that fit in an explanation.
-std::string explanation_in(std::ifstream& output, const Guards& guards) {
+std::string explanation_in(std::ifstream& output, const Secrets& secrets) {
   // Far more than is kept, so that a secret which this cuts in two is not.
   constexpr std::streamoff read_bytes = 1 << 20;
   const std::streamoff size = output.seekg(0, std::ios::end).tellg();
   output.seekg(std::max<std::streamoff>(size - read_bytes, 0));
-  std::string text = guards.masked({std::istreambuf_iterator<char>(output), {}});
+  std::string text = secrets.mask({std::istreambuf_iterator<char>(output), {}});
   if (text.size() > max_explanation) {
     const size_t start = text.size() - max_explanation;
     const size_t line_end = text.find('\n', start);
@@ -22,12 +22,26 @@ std::string explanation_in(std::ifstream& output, const Guards& guards) {
   return std::string(trim(text));
 }
 
+/// Puts the checkout's files into `done`, or says why they are refused.
+std::optional<std::string> take_edits(steps::Runner& runner, const Guards& guards, AgentRun& done) {
+  try {
+    const auto tree = runner.collect(done.result);
+    if (!tree) return done.result.detail;
+    auto refusal = guards.refusal(runner.repo().objects(), done.tree, *tree);
+    if (!refusal) done.tree = *tree;
+    return refusal;
+  } catch (const Error& error) {
+    return "it left files that git cannot commit (" + std::string(first_line(error.what())) + ")";
+  }
+}
+
 }  // namespace
 
 AgentRun run_agent(steps::Runner& runner, const policy::RepairOptions& options, const Guards& guards,
                    const git::Oid& start, const std::string& brief) {
   const git::Objects& objects = runner.repo().objects();
   runner.start_afresh(start);
+  runner.use_copy_of_cache();
   const fs::path brief_file = runner.checkout().side() / "brief.md";
   write_file(brief_file, brief);
   // Agents print their answer to standard output and their progress to standard error. The file is opened
@@ -42,24 +56,16 @@ AgentRun run_agent(steps::Runner& runner, const policy::RepairOptions& options, 
   const auto run =
       runner.run(step, StepKind::repair, {{"BACKHAUL_BRIEF", brief_file}, {"PYTHONDONTWRITEBYTECODE", "1"}},
                  {.secrets = true, .network = true, .input = brief});
-  AgentRun done{run.result, objects.tree_of(start), explanation_in(output, guards)};
+  AgentRun done{run.result, objects.tree_of(start), explanation_in(output, runner.secrets())};
   done.cannot_start = !run.started || run.found_no_program();
   if (run.started && run.exit_code == 0) {
-    git::Oid tree;
-    std::optional<std::string> refusal;
-    try {
-      tree = runner.checkout().snapshot();
-      refusal = guards.refusal(objects, done.tree, tree);
-    } catch (const Error& error) {
-      refusal = "it left files that git cannot commit (" +
-                guards.masked(std::string(first_line(error.what()))) + ")";
-    }
+    const auto refusal = take_edits(runner, guards, done);
     done.result.status = refusal ? StepStatus::failed : StepStatus::passed;
-    done.result.detail = refusal ? *refusal + ", so its edits were dropped" : "";
-    if (!refusal) done.tree = tree;
+    done.result.detail = refusal ? runner.secrets().mask(*refusal) + ", so its edits were dropped" : "";
   }
-  // Nothing that it built or left in an ignored file may help a step to pass.
+  // Nothing else that it left may help a step to pass.
   runner.start_afresh(start);
+  runner.use_copy_of_cache();
   return done;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "git/range.hpp"
 #include "model/change.hpp"
 #include "repair/conflict_details.hpp"
 #include "repair/difference.hpp"
@@ -151,13 +152,17 @@ void add_conflicts(Sections& sections, const pick::Context& context, const Compo
       [&](const auto& conflict) { return describe_conflict(context, conflict) + "\n"; });
   const auto fork = context.origin.connect({context.base, work.remaining.at(0)});
   if (!fork) return;
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(5);
+  // Each file takes a walk through the commits of both branches.
+  constexpr long commits_to_walk = 20'000;
+  const auto commits = git::commits_between(context.repo, work.remaining.at(0), {*fork}).size() +
+                       git::commits_between(context.repo, context.base, {*fork}).size();
+  const long most_files = std::max(commits_to_walk / static_cast<long>(commits + 100), 3L);
   add_section(sections,
               "## History of the conflicting lines\n\nThe latest commits since the branches parted.",
               work.conflicts, &git::Conflict::path, [&](const git::Conflict& conflict) {
-                return std::chrono::steady_clock::now() < deadline
+                return &conflict - work.conflicts.data() < most_files
                            ? describe_history(context, work, conflict, *fork) + "\n"
-                           : fmt::format("There was no time to read that of {}.\n", md_code(conflict.path));
+                           : fmt::format("That of {} is left out.\n", md_code(conflict.path));
               });
 }
 

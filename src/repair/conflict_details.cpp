@@ -63,10 +63,17 @@ std::string log_of(const git::Repository& repo, const git::Oid& fork, const git:
   for (const auto& range : ranges)
     args.push_back(fmt::format("-L{},{}:{}", range.begin + 1, range.end, path));
   append(args, {tip.hex(), "^" + fork.hex()});
+  // Following lines reads every version of the file, so it goes back only so far.
+  constexpr size_t most_versions = 100;
+  const Strings versions = split(repo.attempt({{"rev-list", fmt::format("--max-count={}", most_versions),
+                                                tip.hex(), "^" + fork.hex(), "--", path}})
+                                     .out,
+                                 '\n');
+  if (versions.size() == most_versions) args.push_back("^" + versions.back());
   if (ranges.empty()) append(args, {"--name-status", "--", path});
-  const Exit exit = repo.attempt({.args = args, .timeout = std::chrono::seconds(5)});
+  const Exit exit = repo.attempt({args});
   if (!exit.ok()) return "The history could not be read.\n";
-  if (exit.out.empty()) return "None.\n";
+  if (exit.out.empty()) return versions.size() == most_versions ? "None lately.\n" : "None.\n";
   // Only the lines that each commit changed: the others are in the conflict already.
   static const Pattern unchanged(R"((?m)^(?:diff --git .*\n--- .*\n\+\+\+ .*| .*)\n)");
   static const Pattern next_commit(R"((?m)^commit [0-9a-f]+, )");

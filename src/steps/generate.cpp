@@ -52,12 +52,13 @@ Rewrite generate(Runner& runner, std::optional<Strings> changed) {
       // An output that the change names is tracked on the source, even if git ignores it.
       Strings tracked = changed.value_or(Strings());
       std::erase_if(tracked, [&](const std::string& path) { return !any_matches(step.outputs, path); });
-      const git::Oid tree = runner.checkout().snapshot(tracked, step.outputs);
-      Strings written = objects.changed_paths(rewrite.tree, tree);
+      const auto tree = runner.collect(result, tracked, step.outputs);
+      if (!tree) continue;
+      Strings written = objects.changed_paths(rewrite.tree, *tree);
       if (changed) append(*changed, written);
       std::erase_if(written, [&](const std::string& path) { return any_matches(step.outputs, path); });
       if (written.empty()) {
-        rewrite.tree = tree;
+        rewrite.tree = *tree;
       } else {
         result.status = StepStatus::failed;
         result.detail = fmt::format("it changed {}, outside its `outputs`; declare or ignore such files",
@@ -81,16 +82,16 @@ Rewrite format(Runner& runner, const Strings& changed) {
     const Environment extra{{"BACKHAUL_CHANGED_FILES", list_files_for(runner, changed)}};
     Runner::Run run = runner.run(step, StepKind::format, extra);
     // pre-commit and its like exit 1 to say that they fixed something.
-    if (run.exit_code == 1 && runner.checkout().snapshot() != on_disk) {
+    if (run.exit_code == 1 && !runner.checkout().files().written().empty()) {
       fs::remove(run.result.log);
       run = runner.run(step, StepKind::format, extra);
     }
-    rewrite.results.push_back(run.result);
-    if (run.result.status != StepStatus::passed) continue;
+    StepResult& result = rewrite.results.emplace_back(run.result);
+    const auto tree = result.status == StepStatus::passed ? runner.collect(result) : std::nullopt;
+    if (!tree) continue;
     git::Edits kept;
     Strings undone;
-    const git::Oid before = std::exchange(on_disk, runner.checkout().snapshot());
-    for (const auto& change : objects.diff(before, on_disk)) {
+    for (const auto& change : objects.diff(std::exchange(on_disk, *tree), *tree)) {
       if (allowed.contains(change.path)) {
         kept[change.path] = change.after;
       } else {

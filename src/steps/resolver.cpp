@@ -2,13 +2,14 @@
 
 #include <fmt/format.h>
 
+#include "git/conflict_markers.hpp"
+
 namespace backhaul::steps {
 
 bool still_marked(const git::Objects& objects, const git::Conflict& conflict,
                   const std::optional<git::Entry>& entry) {
-  const std::string text = objects.content(entry);
-  return git::has_conflict_markers(text, objects.content(conflict.target)) &&
-         git::has_conflict_markers(text, objects.content(conflict.source));
+  return git::has_leftover_markers(conflict.path, objects.content(entry),
+                                   {objects.content(conflict.target), objects.content(conflict.source)});
 }
 
 Resolved run_resolver(Runner& runner, const policy::ResolveOptions& options,
@@ -39,15 +40,16 @@ Resolved run_resolver(Runner& runner, const policy::ResolveOptions& options,
     resolved.result.detail = why;
     return resolved;
   };
-  const git::Oid tree = runner.checkout().snapshot();
-  const Strings written = objects.changed_paths(objects.tree_of(runner.commit()), tree);
+  const auto tree = runner.collect(resolved.result);
+  if (!tree) return resolved;
+  const git::Oid before = objects.tree_of(runner.commit());
+  if (const Strings marked = git::marked_files(objects, conflicts, before, *tree); !marked.empty())
+    return fail("it left conflict markers in " + summarise(marked));
+  const Strings written = objects.changed_paths(before, *tree);
   for (const auto& conflict : conflicts) {
-    const auto entry = objects.leaf(tree, conflict.path);
-    if (still_marked(objects, conflict, entry))
-      return fail(fmt::format("it left conflict markers in {}", conflict.path));
     // Without markers to remove, doing nothing would pass for a decision.
     if (!has(written, conflict.path)) return fail(fmt::format("it left {} as it was", conflict.path));
-    resolved.files[conflict.path] = entry;
+    resolved.files[conflict.path] = objects.leaf(*tree, conflict.path);
   }
   for (const auto& path : written) {
     if (!resolved.files.contains(path))

@@ -5,6 +5,7 @@
 #include "cuda/pin.hpp"
 #include "cuda/search_paths.hpp"
 #include "steps/step_log.hpp"
+#include "util/paths.hpp"
 #include "workspace/credentials.hpp"
 #include "workspace/isolation.hpp"
 
@@ -15,30 +16,32 @@ void overlay(Environment& environment, const Environment& more) {
   for (const auto& [name, value] : more) environment[name] = value;
 }
 
-/// The shell of a `run` in GitHub Actions. Debian's sh would take `make &>log` for a job in the background,
-/// and so for a success.
+/// Not Debian's sh, which has no `pipefail`, and would take `make &>log` for a job in the background.
 Strings shell_command(const std::string& script, const Environment& environment) {
-  const auto bash = find_program("bash", environment);
-  if (!bash) return {"/bin/sh", "-e", "-c", script};
-  // Not for every pipe: `head` and `grep -q` stop reading, which fails the writer now and then.
-  static const Pattern hides_status(R"(\|&?\s*(?:tee|tail)\b)");
-  return {*bash, "-e", hides_status.matches(script) ? "-o" : "+o", "pipefail", "-c", script};
+  const fs::path usual = path_exists("/bin/bash") ? "/bin/bash" : "/bin/sh";
+  return {find_program("bash", environment).value_or(usual), "-e", "-o", "pipefail", "-c", script};
 }
 
 std::string describe_failure(const Exit& exit, const policy::Step& step, bool sandboxed) {
   constexpr int not_found = 127;
+  constexpr int broken_pipe = 141;
   if (exit.timed_out) return fmt::format("timed out after {} s", step.timeout.count());
-  return fmt::format(
-      "exited with {}{}", exit.code,
-      sandboxed && exit.code == not_found
-          ? "; the sandbox hides programs outside the system's folders unless `sandbox.read` lists them"
-          : "");
+  std::string text = fmt::format("exited with {}", exit.code);
+  if (exit.code == broken_pipe) text += "; a pipe's reader stopped early, as `head` and `grep -q` do";
+  if (exit.code == not_found && sandboxed)
+    text += "; the sandbox hides programs outside the system's folders unless `sandbox.read` lists them";
+  return text;
+}
+
+/// Whether the step says something of the files, which is worthless if it ran on any others.
+bool needs_exact_files(StepKind kind) {
+  return kind == StepKind::verify || kind == StepKind::generate;
 }
 
 /// Names the project alike in all its clones, temporary ones too, so that they share their caches.
 std::string project_of(const git::Repository& repo, const RunnerOptions& options) {
-  static const Pattern incidental(R"(^\w+://(?:[^/]*@)?|(?:\.git)?/*$)");
-  return incidental.replace(repo.remote_url(options.upstream.remote).value_or(repo.top().string()), "");
+  static const Pattern login_and_suffix(R"(^\w+://(?:[^/]*@)?|(?:\.git)?/*$)");
+  return login_and_suffix.replace(repo.remote_url(options.upstream.remote).value_or(repo.top().string()), "");
 }
 
 }  // namespace
@@ -58,17 +61,19 @@ std::string pinned_toolkit(const git::Objects& objects, const policy::Branch& br
 
 Runner::Runner(const git::Repository& repo, policy::Branch branch, const git::Oid& commit,
                RunnerOptions options)
-    : repo_(repo), branch_(std::move(branch)), commit_(commit), options_(std::move(options)) {
-  const Environment user = workspace::without_credentials(options_.environment, options_.tokens);
+    : repo_(repo),
+      branch_(std::move(branch)),
+      commit_(commit),
+      options_(std::move(options)),
+      secrets_(options_.environment, options_.tokens, options_.withheld) {
+  Environment user = workspace::without_credentials(options_.environment, options_.tokens);
+  Strings keys;
   for (const auto& name : options_.withheld) {
-    const auto value = lookup(user, name);
-    if (!value) continue;
-    secrets_[name] = *value;
-    // A short value is a setting, such as a region, and would match unrelated text.
-    if (value->size() >= 8) options_.tokens.push_back(*value);
+    const auto variable = withheld_.insert(user.extract(name));
+    // A short value is a setting, such as a version, which other variables hold by chance.
+    if (variable.inserted && variable.position->second.size() >= 8) keys.push_back(variable.position->second);
   }
-  options_.environment = workspace::without_credentials(user, options_.tokens);
-  for (const auto& name : options_.withheld) options_.environment.erase(name);
+  options_.environment = workspace::without_credentials(user, keys);
 }
 
 workspace::Checkout& Runner::checkout() {
@@ -87,9 +92,13 @@ void Runner::start_afresh(const git::Oid& commit) {
   if (is_fresh_) return move_to(commit);
   commit_ = commit;
   checkout_->start_afresh(commit);
-  remove_tree(sandbox_scratch());
   is_fresh_ = true;
   follow_pin();
+}
+
+void Runner::use_copy_of_cache() {
+  copies_cache_ = true;
+  cache_.reset();
 }
 
 /// Another commit may have changed the file that pins the toolkit.
@@ -172,15 +181,19 @@ const workspace::BuildCache& Runner::cache() {
   } catch (const Error&) {
     // The file that pins the toolkit may hold conflict markers. A step that needs the toolkit says so.
   }
-  return cache_.emplace(options_.environment, Strings{project_of(repo_, options_), branch_.name, version},
-                        repo_.progress());
+  cache_.emplace(options_.environment, Strings{project_of(repo_, options_), branch_.name, version},
+                 repo_.progress());
+  if (copies_cache_) cache_->replace_by_copy(options_.environment);
+  return *cache_;
 }
 
 StepResult Runner::describe(const policy::Step& step, StepKind kind) {
   StepResult result{.name = step.name, .kind = kind, .entry = options_.entry ? options_.entry->name : ""};
-  if (const auto lacking = obstacle(step)) {
+  auto lacking = obstacle(step);
+  if (!lacking && needs_exact_files(kind)) lacking = checkout().what_is_missing();
+  if (lacking) {
     result.status = StepStatus::deferred;
-    result.detail = *lacking;
+    result.detail = secrets_.mask(*lacking);
     return result;
   }
   if (const cuda::Search* search = toolkit_for(step)) result.toolkit = search->toolkit->version;
@@ -212,16 +225,19 @@ Runner::Run Runner::run(const policy::Step& step, StepKind kind, const Environme
   if (sandbox && access.network) sandbox->network = true;
   const workspace::Isolation isolation(
       {checkout(), clone, options_.environment, sandbox, search != nullptr ? &*search->toolkit : nullptr,
-       cache().path(), sandbox_scratch(), package_folders_},
+       cache().path(), place_->path() / "sandbox", package_folders_},
       command, step.run);
 
   repo_.progress().note(
       fmt::format("{}: running {} step '{}'", branch_.name, step_kind_name(kind), step.name));
   const fs::path file = place_->path() / "step.log";
-  StepLog log(file, step.name, options_.tokens, repo_.progress());
+  StepLog log(file, step.name, secrets_, repo_.progress());
   command = isolation.command();
-  if (access.secrets) overlay(command.environment, secrets_);
-  command.on_output = [&](std::string_view piece) { log.take(piece); };
+  if (access.secrets) overlay(command.environment, withheld_);
+  command.on_output = [&](std::string_view piece) {
+    log.take(piece);
+    if (access.meanwhile) access.meanwhile();
+  };
   is_fresh_ = false;
   const Exit exit = run_process(command);
   const std::string tail = log.finish();
@@ -233,8 +249,7 @@ Runner::Run Runner::run(const policy::Step& step, StepKind kind, const Environme
     result.tail = tail;
     keep_log(file, result);
   }
-  if (const auto doubt =
-          kind == StepKind::verify || kind == StepKind::generate ? isolation.doubt() : std::nullopt) {
+  if (const auto doubt = needs_exact_files(kind) ? isolation.doubt() : std::nullopt) {
     details.push_back(*doubt);
     if (exit.ok()) result.status = StepStatus::deferred;
   }
@@ -242,6 +257,25 @@ Runner::Run Runner::run(const policy::Step& step, StepKind kind, const Environme
   append(details, isolation.notes());
   result.detail = join(details, "; ");
   return {result, exit.timed_out ? -1 : exit.code, true};
+}
+
+std::optional<git::Oid> Runner::collect(StepResult& result, const Strings& forced, const Globs& outputs) {
+  const git::Objects& objects = repo_.objects();
+  const Strings paths = checkout().files().written(forced, outputs);
+  // Read from the disk, since git would keep them for good, and has only a pointer for a file in LFS.
+  for (const auto& path : paths) {
+    const fs::path file = checkout().path() / path;
+    std::string now = path + '\0';
+    if (fs::is_symlink(file)) now += fs::read_symlink(file);
+    if (fs::is_regular_file(fs::symlink_status(file))) now += read_file(file, fs::file_size(file));
+    const auto before = objects.leaf(objects.tree_of(commit_), path);
+    const auto secret = secrets_.find_in(now, before ? path + '\0' + objects.content(before) : "");
+    if (!secret) continue;
+    result.status = StepStatus::failed;
+    result.detail = fmt::format("it wrote a secret ({}) into {}", *secret, secrets_.mask(path));
+    return std::nullopt;
+  }
+  return checkout().files().store(paths);
 }
 
 }  // namespace backhaul::steps

@@ -4,6 +4,7 @@
 #include "cuda/toolkit.hpp"
 #include "model/step_result.hpp"
 #include "policy/policy.hpp"
+#include "util/secrets.hpp"
 #include "workspace/cache.hpp"
 #include "workspace/checkout.hpp"
 #include "workspace/users_clone.hpp"
@@ -28,6 +29,7 @@ struct Access {
   bool secrets = false;
   bool network = false;  ///< Even in a sandbox that has none.
   std::string input;
+  std::function<void()> meanwhile;  ///< Called several times a second while it runs.
 };
 
 /// Runs one branch's commands on one commit. The checkout, the toolkit and the GPUs are each looked for
@@ -39,26 +41,33 @@ public:
   [[nodiscard]] const git::Repository& repo() const { return repo_; }
   [[nodiscard]] const policy::Branch& branch() const { return branch_; }
   [[nodiscard]] const git::Oid& commit() const { return commit_; }
+  [[nodiscard]] const Secrets& secrets() const { return secrets_; }
   workspace::Checkout& checkout();
+  const workspace::BuildCache& cache();
   /// Carries on from another commit, dropping uncommitted changes.
   void move_to(const git::Oid& commit);
   /// Likewise, but also drops every file that a command left, ignored or not. Only the cache stays.
   void start_afresh(const git::Oid& commit);
+  /// For code that nobody has reviewed: from here on, commands get a new copy of the cache, which is not
+  /// kept.
+  void use_copy_of_cache();
 
   /// What this machine lacks for the step, if anything.
   std::optional<std::string> obstacle(const policy::Step& step);
 
-  using Access = steps::Access;
   struct Run {
     StepResult result;
     int exit_code = 0;
-    bool started = false;  ///< A step that ran is deferred too if it may have used the wrong code or toolkit.
+    bool started = false;  ///< One that ran is deferred too if it may have used the wrong code or toolkit.
 
     /// Whether the shell said that a program is missing or not executable.
     [[nodiscard]] bool found_no_program() const { return exit_code == 126 || exit_code == 127; }
   };
   /// Runs a step, or defers it. `extra` is added to its environment.
   Run run(const policy::Step& step, StepKind kind, const Environment& extra = {}, const Access& access = {});
+  /// The tree with what the command of `result` wrote, as `WorkFolder::written` chooses it. If that holds a
+  /// secret, nothing is stored and `result` becomes a failure.
+  std::optional<git::Oid> collect(StepResult& result, const Strings& forced = {}, const Globs& outputs = {});
 
 private:
   const std::string& toolkit_version();
@@ -68,8 +77,6 @@ private:
   cuda::Gpus gpus_for(const policy::Step& step);
   Environment environment_for(const policy::Step& step, const workspace::UsersClone& clone);
   void follow_pin();
-  const workspace::BuildCache& cache();
-  [[nodiscard]] fs::path sandbox_scratch() const { return place_->path() / "sandbox"; }
   /// A result that says where the step runs.
   StepResult describe(const policy::Step& step, StepKind kind);
   void keep_log(const fs::path& log, StepResult& result) const;
@@ -78,11 +85,13 @@ private:
   policy::Branch branch_;
   git::Oid commit_;
   RunnerOptions options_;
-  Environment secrets_;
+  Secrets secrets_;
+  Environment withheld_;
   std::optional<workspace::CheckoutPlace> place_;
   std::optional<workspace::Checkout> checkout_;
   bool is_fresh_ = true;  ///< No command has run in the checkout.
   std::optional<workspace::BuildCache> cache_;
+  bool copies_cache_ = false;
   std::map<std::string, Strings> package_folders_;
   std::optional<std::string> toolkit_version_;
   std::optional<cuda::Search> toolkit_;

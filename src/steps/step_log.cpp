@@ -17,39 +17,23 @@ std::string_view last_bytes(std::string_view text, size_t count) {
 
 }  // namespace
 
-StepLog::StepLog(fs::path file, std::string name, Strings secrets, Progress& progress)
-    : file_(std::move(file)), name_(std::move(name)), secrets_(std::move(secrets)), progress_(progress) {
-  std::erase(secrets_, "");
-  // One may contain another.
-  std::sort(secrets_.begin(), secrets_.end(),
-            [](const auto& a, const auto& b) { return a.size() > b.size(); });
+StepLog::StepLog(fs::path file, std::string name, const Secrets& secrets, Progress& progress)
+    : file_(std::move(file)), name_(std::move(name)), secrets_(secrets), progress_(progress) {
   write_file(file_, "");
 }
 
 void StepLog::take(std::string_view piece) {
   unchecked_ += piece;
-  for (const auto& secret : secrets_) unchecked_ = replace_all(unchecked_, secret, "***");
-  release(unchecked_.size() - start_of_secret());
+  release(secrets_.safe_length(unchecked_));
   const auto seconds =
       std::chrono::duration_cast<std::chrono::seconds>(std::chrono::steady_clock::now() - start_);
   progress_.tick(fmt::format("{} ({} s) {}", name_, seconds.count(), latest_line_));
 }
 
-size_t StepLog::start_of_secret() const {
-  size_t longest = 0;
-  for (const std::string_view secret : secrets_) {
-    for (size_t length = secret.size() - 1; length > longest; --length) {
-      if (unchecked_.ends_with(secret.substr(0, length))) longest = length;
-      if (longest == length) break;
-    }
-  }
-  return longest;
-}
-
 void StepLog::release(size_t count) {
-  const std::string_view text(unchecked_.data(), count);
+  const std::string text = secrets_.mask(unchecked_.substr(0, count));
   if (count > 0 && total_ < kept_at_start) append_file(file_, text.substr(0, kept_at_start - total_));
-  total_ += count;
+  total_ += text.size();
   end_ += text;
   if (end_.size() > 2 * kept_at_end) end_.erase(0, end_.size() - kept_at_end);
   if (total_ <= kept_at_start) show_lines(text);

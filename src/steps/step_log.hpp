@@ -4,6 +4,7 @@
 
 #include "util/files.hpp"
 #include "util/progress.hpp"
+#include "util/secrets.hpp"
 #include "util/text.hpp"
 
 namespace backhaul::steps {
@@ -12,21 +13,19 @@ namespace backhaul::steps {
 /// the file keeps the start and the end.
 class StepLog {
 public:
-  StepLog(fs::path file, std::string name, Strings secrets, Progress& progress);
+  StepLog(fs::path file, std::string name, const Secrets& secrets, Progress& progress);
 
   void take(std::string_view piece);
   /// Completes the file, and returns the last lines.
   std::string finish();
 
 private:
-  /// How many bytes at the end of `unchecked_` the next piece could make into a secret.
-  [[nodiscard]] size_t start_of_secret() const;
   void release(size_t count);
   void show_lines(std::string_view text);
 
   fs::path file_;
   std::string name_;
-  Strings secrets_;
+  const Secrets& secrets_;
   Progress& progress_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::string unchecked_;

@@ -4,7 +4,7 @@
 
 #include "steps/not_run.hpp"
 #include "steps/test_files.hpp"
-#include "util/interrupt.hpp"
+#include "workspace/write_watch.hpp"
 
 namespace backhaul::steps {
 namespace {
@@ -13,26 +13,32 @@ void add_detail(StepResult& result, const std::string& text) {
   result.detail += (result.detail.empty() ? "" : "; ") + text;
 }
 
-/// Runs one step, and then puts back the tracked files that it changed.
+/// Runs one step. If it changes tracked files, they are put back and it does not count as passed.
 Runner::Run run_on_tree(Runner& runner, const policy::Step& step, const git::Edits& tests) {
+  if (runner.obstacle(step)) return runner.run(step, StepKind::verify);
   Environment extra;
-  if (!tests.empty() && !runner.obstacle(step)) {
+  if (!tests.empty()) {
     std::string list;
     for (const auto& test : tests) list += test.first + "\n";
     const fs::path file = runner.checkout().side() / "changed-tests";
     write_file(file, list);
     extra["BACKHAUL_CHANGED_TESTS"] = file;
   }
-  Runner::Run run = runner.run(step, StepKind::verify, extra);
+  workspace::WriteWatch watch(runner.checkout().path(), runner.checkout().tracked());
+  Runner::Run run = runner.run(step, StepKind::verify, extra, {.meanwhile = [&] { watch.read_events(); }});
   if (!run.started) return run;
-  run.result.tree = runner.repo().objects().tree_of(runner.commit()).hex();
-  run.result.modified = runner.checkout().edited();
-  if (!run.result.modified.empty()) {
-    add_detail(run.result, fmt::format("it changed {}, which was undone", summarise(run.result.modified)));
-    // Python and some build tools tell a file's versions apart by its time in whole seconds.
-    pause_for(std::chrono::seconds(1));
-    runner.move_to(runner.commit());
-  }
+  StepResult& result = run.result;
+  result.tree = runner.repo().objects().tree_of(runner.commit()).hex();
+  result.modified = runner.checkout().edited();
+  if (result.modified.empty()) result.modified = watch.finish();
+  if (result.modified.empty()) return run;
+  add_detail(result,
+             fmt::format("it changed {}, which was undone; a step that changes tracked files is no proof, "
+                         "so make it a `format` or `generate` step, or have git ignore them",
+                         summarise(result.modified)));
+  if (result.status == StepStatus::passed) result.status = StepStatus::deferred;
+  runner.cache().discard();
+  runner.move_to(runner.commit());
   return run;
 }
 
@@ -53,8 +59,9 @@ Trial build_and_test(Runner& runner, const std::vector<policy::Step>& builds, co
   };
   for (const auto& build : builds) {
     const StepResult built = attempt(build, {}).result;
-    if (built.status != StepStatus::failed) continue;
-    return {.detail = fmt::format("its tests could not run without the fix, because '{}' fails", build.name),
+    if (built.status == StepStatus::passed) continue;
+    return {.detail = fmt::format("its tests could not run without the fix, because '{}' {}", build.name,
+                                  built.status == StepStatus::failed ? "fails" : "is no proof there"),
             .tail = built.tail};
   }
   const Runner::Run run = attempt(step, tests);
@@ -102,6 +109,16 @@ Trial try_without_fix(Runner& runner, const git::Oid& base, const std::vector<po
 
 }  // namespace
 
+StepResult counted_after(const StepResults& earlier, StepResult result) {
+  const auto doubtful = std::ranges::find_if(earlier, [](const StepResult& step) {
+    return step.status == StepStatus::deferred && !step.tree.empty();
+  });
+  if (result.status != StepStatus::passed || doubtful == earlier.end()) return result;
+  result.status = StepStatus::deferred;
+  add_detail(result, fmt::format("it may have used what '{}' left, which is no proof", doubtful->name));
+  return result;
+}
+
 StepResults verify(Runner& runner, const git::Oid& base, const std::string& last) {
   const git::Objects& objects = runner.repo().objects();
   const auto& steps = runner.branch().steps.verify;
@@ -118,7 +135,7 @@ StepResults verify(Runner& runner, const git::Oid& base, const std::string& last
     } else if (!step.tests.empty() && tests.empty()) {
       results.push_back(skipped(step, StepKind::verify, "the change touches no file that matches `tests`"));
     } else {
-      results.push_back(run_on_tree(runner, step, tests).result);
+      results.push_back(counted_after(results, run_on_tree(runner, step, tests).result));
     }
     if (step.name == last) break;
   }

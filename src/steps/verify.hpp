@@ -12,4 +12,8 @@ namespace backhaul::steps {
 /// `base` plus those files and their helpers. With `last`, the steps after the one of that name are left out.
 StepResults verify(Runner& runner, const git::Oid& base, const std::string& last = "");
 
+/// `result` as it counts after the `earlier` steps in its checkout. One of those that ran and is deferred all
+/// the same may have built other code than the published, so no later step passes.
+StepResult counted_after(const StepResults& earlier, StepResult result);
+
 }  // namespace backhaul::steps

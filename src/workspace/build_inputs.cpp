@@ -40,11 +40,13 @@ BuildInputs::BuildInputs(const git::Repository& repo, const git::Oid& commit, fs
   if (is_local_path(fetch_url_)) fetch_url_ = (repo.top() / fetch_url_).lexically_normal();
   static const Pattern password(R"(^(https?://)[^/]*@)");
   url_ = password.replace(fetch_url_, R"(\1)");
+  if (repo.config_flag(incomplete_history_setting))
+    missing_history_ = "the job that wrote the hand-off could not fetch the tags and history";
   if (!has_remote || !upstream_.online) return;
   try {
     fetch_history_and_tags(commit);
   } catch (const Error& error) {
-    repo.progress().note(fmt::format("the steps may lack tags or history: {}", error.what()));
+    missing_history_ = fmt::format("the tags and history could not be fetched: {}", first_line(error.what()));
   }
 }
 
@@ -102,29 +104,25 @@ void BuildInputs::fetch_history_and_tags(const git::Oid& commit) {
   }
 }
 
-const git::Repository* BuildInputs::find_submodule(const git::Oid& commit,
+const git::Repository& BuildInputs::find_submodule(const git::Oid& commit,
                                                    const std::vector<fs::path>& nearby,
                                                    const std::string& url) {
-  if (repo_.objects().has(commit)) return &repo_;
+  if (repo_.objects().has(commit)) return repo_;
   open_store(modules_, "modules");
-  if (modules_->objects().has(commit)) return &*modules_;
+  if (modules_->objects().has(commit)) return *modules_;
   for (const auto& folder : nearby) {
     git::Call local = store_fetch({"--depth=1"}, folder, {commit});
     local.env["GIT_ALLOW_PROTOCOL"] = "file";
-    if (fs::exists(folder) && modules_->attempt(local).ok()) return &*modules_;
+    if (fs::exists(folder) && modules_->attempt(local).ok()) return *modules_;
   }
-  std::string why = "the clone lacks it, and this run is offline";
-  if (upstream_.online || is_local_path(url) || url.starts_with("file://")) {
-    git::Call remote = store_fetch({"--depth=1"}, url, {commit});
-    remote.env["GIT_PROTOCOL_FROM_USER"] = "0";  // The URL comes from a file, so git is as wary as usual.
-    repo_.progress().tick("fetching the submodule " + url);
-    const Exit exit = modules_->attempt(remote);
-    if (exit.ok()) return &*modules_;
-    why = trim(exit.err);
-  }
-  if (unavailable_.insert(url).second)
-    repo_.progress().note(fmt::format("the submodule {} is not checked out for the steps: {}", url, why));
-  return nullptr;
+  if (!upstream_.online && !is_local_path(url) && !url.starts_with("file://"))
+    throw Error(ErrorKind::git, "this run is offline, and has no copy of it",
+                "Run `git submodule update --init`.");
+  git::Call remote = store_fetch({"--depth=1"}, url, {commit});
+  remote.env["GIT_PROTOCOL_FROM_USER"] = "0";  // The URL comes from a file, so git is as wary as usual.
+  repo_.progress().tick("fetching the submodule " + url);
+  modules_->run(remote);
+  return *modules_;
 }
 
 }  // namespace backhaul::workspace

@@ -10,9 +10,12 @@ struct Upstream {
   bool online = false;
 };
 
+/// Set in the repository of a hand-off whose first job could not fetch the history.
+inline constexpr const char* incomplete_history_setting = "backhaul.incomplete";
+
 /// What a build needs besides a commit's files: history and tags, from which tools such as setuptools-scm
 /// take the version, and the commits of submodules. What the clone lacks is fetched into repositories
-/// under `folder`, so the clone stays as it is. A fetch that fails is only noted: the build may not need it.
+/// under `folder`, so the clone stays as it is.
 class BuildInputs {
 public:
   BuildInputs(const git::Repository& repo, const git::Oid& commit, fs::path folder, Upstream upstream);
@@ -22,13 +25,16 @@ public:
   [[nodiscard]] const git::Tags& tags() const { return tags_; }
   /// The commits whose parents are not there.
   [[nodiscard]] const std::set<git::Oid>& boundary() const { return boundary_; }
+  /// Why the history or the tags are not all there, if fetching them failed.
+  [[nodiscard]] const std::optional<std::string>& missing_history() const { return missing_history_; }
   /// The folders that hold all these objects, the clone's first.
   [[nodiscard]] std::vector<fs::path> object_folders() const;
   /// The file in which `git init` described the file system of `folder`.
   [[nodiscard]] fs::path file_system_settings() const { return folder_ / "modules/.git/config"; }
 
-  /// A repository that has this commit of a submodule, or null. `nearby` are tried before the URL.
-  const git::Repository* find_submodule(const git::Oid& commit, const std::vector<fs::path>& nearby,
+  /// A repository that has this commit of a submodule. `nearby` are tried before the URL. Throws if that
+  /// fails.
+  const git::Repository& find_submodule(const git::Oid& commit, const std::vector<fs::path>& nearby,
                                         const std::string& url);
 
 private:
@@ -44,7 +50,7 @@ private:
   std::string url_;
   git::Tags tags_;
   std::set<git::Oid> boundary_;
-  std::set<std::string> unavailable_;  ///< The URLs of the submodules that the user was told about.
+  std::optional<std::string> missing_history_;
   std::optional<git::Repository> history_;
   std::optional<git::Repository> modules_;
 };

@@ -7,6 +7,7 @@
 #include "util/error.hpp"
 #include "util/paths.hpp"
 #include "util/pattern.hpp"
+#include "util/process.hpp"
 
 namespace backhaul::workspace {
 namespace {
@@ -99,6 +100,7 @@ CheckoutPlace::CheckoutPlace(const Environment& environment, const Strings& key)
 
 BuildCache::BuildCache(const Environment& environment, const Strings& key, Progress& progress)
     : limit_(cache_limit(environment)), folder_(environment, "builds", key), progress_(progress) {
+  put_back();  // After a run that was killed.
   fs::create_directories(path());
   // If this run is killed, the next must measure what it added.
   fs::remove(folder_.path() / "size");
@@ -106,10 +108,25 @@ BuildCache::BuildCache(const Environment& environment, const Strings& key, Progr
 
 BuildCache::~BuildCache() {
   try {
+    put_back();
     if (!folder_.is_temporary()) keep_within_limit();
   } catch (const std::exception& error) {
     progress_.note(fmt::format("could not tidy the build caches: {}", error.what()));
   }
+}
+
+void BuildCache::replace_by_copy(const Environment& environment) const {
+  fs::rename(path(), set_aside());
+  // Build tools go by the files' times, which `fs::copy` loses. A part of a cache may not be valid.
+  if (!run_process({.argv = {"/bin/cp", "-a", set_aside(), path()}, .environment = environment}).ok())
+    remove_tree(path());
+  fs::create_directory(path());
+}
+
+void BuildCache::put_back() const {
+  if (!path_exists(set_aside())) return;
+  remove_tree(path());
+  fs::rename(set_aside(), path());
 }
 
 void BuildCache::keep_within_limit() const {

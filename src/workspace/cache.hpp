@@ -51,8 +51,14 @@ public:
   ~BuildCache();
 
   [[nodiscard]] fs::path path() const { return folder_.path() / "files"; }
+  /// Sets the cache aside until it is given back. Meanwhile `path` holds a copy, which is then deleted.
+  void replace_by_copy(const Environment& environment) const;
+  /// Has all that is in it deleted when it is given back, unless that is a copy.
+  void discard() const { fs::create_directory(set_aside()); }
 
 private:
+  [[nodiscard]] fs::path set_aside() const { return folder_.path() / "set-aside"; }
+  void put_back() const;
   void keep_within_limit() const;
 
   uintmax_t limit_;

@@ -4,6 +4,8 @@
 
 #include "git/lfs.hpp"
 #include "git/shallow.hpp"
+#include "util/paths.hpp"
+#include "util/pattern.hpp"
 
 namespace backhaul::workspace {
 namespace {
@@ -18,8 +20,15 @@ bool is_real_folder(const fs::path& folder) {
   return fs::canonical(folder, error) == folder && fs::is_directory(folder);
 }
 
+bool is_lfs_pointer(const fs::path& file) {
+  constexpr uintmax_t longest_pointer = 1024;
+  std::error_code error;
+  return fs::file_size(file, error) <= longest_pointer &&
+         read_file(file).starts_with("version https://git-lfs");
+}
+
 /// Shows the part's commit to the git commands that run inside it.
-void set_head(const git::WorkFolder& files, const git::Oid& commit) {
+void set_head(const WorkFolder& files, const git::Oid& commit) {
   const fs::path git_dir = files.path() / ".git";
   if (!is_real_folder(git_dir)) return;
   const fs::path head = files.index().string() + ".head";
@@ -35,23 +44,25 @@ void set_head(const git::WorkFolder& files, const git::Oid& commit) {
 Checkout::Checkout(const git::Repository& repo, const git::Oid& commit, const fs::path& place,
                    const Upstream& upstream)
     : repo_(repo), place_(fs::canonical(place)), inputs_(repo, commit, place_ / "fetched", upstream) {
-  fs::create_directories(side());
-  fs::create_directories(borrowed());
-  int count = 0;
-  for (const auto& folder : inputs_.object_folders())
-    fs::create_directory_symlink(folder, borrowed() / std::to_string(count++));
   start_afresh(commit);
 }
 
 void Checkout::start_afresh(const git::Oid& commit) {
   repo_.progress().tick("checking out the result");
-  for (const auto& part : parts_) fs::remove(part.files.index());
   parts_.clear();
-  remove_tree(path());
-  if (!fs::create_directory(path())) {
-    throw Error(ErrorKind::system, fmt::format("cannot delete all that a step left in {}", path().string()),
+  missing_submodule_.reset();
+  // Tools look for their settings and packages in the folders above a project, too.
+  for (const auto& left : entries_of(place_)) {
+    if (left.filename() == "fetched") continue;
+    remove_tree(left);
+    if (!path_exists(left)) continue;
+    throw Error(ErrorKind::system, fmt::format("cannot delete all that a step left in {}", left.string()),
                 "Delete that folder. A step that uses sudo or a container must not leave files of root's.");
   }
+  for (const auto& folder : {path(), side(), borrowed()}) fs::create_directory(folder);
+  int count = 0;
+  for (const auto& folder : inputs_.object_folders())
+    fs::create_directory_symlink(folder, borrowed() / std::to_string(count++));
   add_part(repo_, path(), commit, inputs_.url(), repo_.common_dir());
   repo_.progress().tick("");
 }
@@ -63,9 +74,8 @@ void Checkout::add_part(const git::Repository& source, const fs::path& folder, c
                    "-c", "core.ignoreCase=false",
                    "-c", "include.path=" + inputs_.file_system_settings().string()};
   append(settings, git::lfs_settings(source));
-  // A submodule's LFS objects are on its own server, which may be out of reach.
-  if (!parts_.empty())
-    append(settings, {"-c", "remote.origin.url=" + url, "-c", "lfs.skipDownloadErrors=true"});
+  append(settings, {"-c", "lfs.skipDownloadErrors=true"});  // `what_is_missing` finds such files.
+  if (!parts_.empty()) append(settings, {"-c", "remote.origin.url=" + url});
   const fs::path index = place_ / fmt::format("index-{}", parts_.size());
   const Part& part = parts_.emplace_back(Part{{source, folder, index, settings}, commit});
   part.files.check_out(commit);
@@ -106,43 +116,60 @@ void Checkout::add_submodules(const git::Repository& source, const Part& parent,
   const git::Repository own(parent.files.path(), git::without_repository(repo_.environment()),
                             repo_.progress());
   static const Pattern declared(R"((?s)^submodule\.(.+)\.path\n(.+)$)");
-  for (const auto& setting :
-       split(own.attempt({{"config", "--file=.gitmodules", "--list", "-z"}}).out, '\0')) {
+  const Exit settings = own.attempt({{"config", "--file=.gitmodules", "--list", "-z"}});
+  if (!settings.ok()) missing_submodule_ = fmt::format(".gitmodules is invalid: {}", trim(settings.err));
+  for (const auto& setting : split(settings.out, '\0')) {
     const auto found = declared.find(setting);
     if (!found) continue;
     const std::string name((*found)[1]);
     const std::string where((*found)[2]);
     const auto entry = source.objects().leaf(tree, where);
-    if (!entry || entry->mode != git::Entry::submodule_mode ||
-        !own.attempt({{"submodule", "init", "--", where}}).ok())
-      continue;
+    if (!entry || entry->mode != git::Entry::submodule_mode) continue;
     const auto configured = [&](const char* key) {
       return std::string(
           trim(own.attempt({{"config", "--local", fmt::format("submodule.{}.{}", name, key)}}).out));
     };
-    const std::string url = configured("url");
     const fs::path folder = parent.files.path() / where;
-    if (url.empty() || configured("update") == "none" || !is_real_folder(folder) || !fs::is_empty(folder))
-      continue;
+    const fs::path in_checkout = folder.lexically_relative(path());
     const fs::path kept = git_dir / "modules" / name;
-    const fs::path in_clone = repo_.top() / folder.lexically_relative(path()) / ".git";
-    if (const git::Repository* holder = inputs_.find_submodule(entry->id, {kept, in_clone}, url))
-      add_part(*holder, folder, entry->id, url, kept);
+    try {
+      own.run({{"submodule", "init", "--", where}});
+      if (configured("update") == "none" || !is_real_folder(folder) || !fs::is_empty(folder)) continue;
+      const std::string url = configured("url");
+      add_part(inputs_.find_submodule(entry->id, {kept, repo_.top() / in_checkout / ".git"}, url), folder,
+               entry->id, url, kept);
+    } catch (const Error& error) {
+      missing_submodule_ = fmt::format("the submodule {} is not checked out for the steps: {}",
+                                       in_checkout.string(), first_line(error.what()));
+    }
   }
 }
 
-git::Oid Checkout::snapshot(const Strings& forced, const Globs& outputs) const {
-  return parts_.front().files.snapshot(forced, outputs);
+Strings Checkout::tracked() const {
+  return from_top([](const WorkFolder& files) { return files.list(); });
 }
 
 Strings Checkout::edited() const {
+  return from_top(
+      [](const WorkFolder& files) { return is_real_folder(files.path()) ? files.edited() : Strings{"."}; });
+}
+
+Strings Checkout::from_top(const std::function<Strings(const WorkFolder&)>& list) const {
   Strings paths;
   for (const auto& part : parts_) {
     const fs::path prefix = part.files.path().lexically_relative(path());
-    for (const auto& name : is_real_folder(part.files.path()) ? part.files.edited() : Strings{"."})
-      paths.push_back((prefix / name).lexically_normal());
+    for (const auto& name : list(part.files)) paths.push_back((prefix / name).lexically_normal());
   }
   return paths;
+}
+
+std::optional<std::string> Checkout::what_is_missing() const {
+  if (missing_submodule_) return missing_submodule_;
+  Strings pointers = from_top([](const WorkFolder& files) { return files.list({":(attr:filter=lfs)"}); });
+  std::erase_if(pointers, [&](const std::string& name) { return !is_lfs_pointer(path() / name); });
+  if (pointers.empty()) return inputs_.missing_history();
+  return fmt::format("the content of {} could not be fetched from Git LFS{}", summarise(pointers),
+                     find_program("git-lfs", repo_.environment()) ? "" : ": git-lfs is not installed");
 }
 
 bool Checkout::has_other_submodules(const git::Oid& commit) const {
@@ -170,6 +197,7 @@ void Checkout::reset(const git::Oid& commit) {
 void Checkout::export_inputs(const fs::path& folder) {
   const git::Repository own(path(), git::without_repository(repo_.environment()), repo_.progress());
   std::string manifest = fmt::format("url {}\n", inputs_.url());
+  if (inputs_.missing_history()) manifest += "incomplete\n";
   const auto list_commits = [&](const Strings& flags) {
     git::Call call{{"rev-list", fmt::format("--max-count={}", exported_commits), "--stdin"}, "HEAD\n"};
     append(call.args, flags);
@@ -215,6 +243,7 @@ void import_build_inputs(const git::Repository& repo, const fs::path& folder, co
       const Strings words = split(line, ' ');
       if (words.size() == 2 && words[0] == "shallow") boundary.emplace(words[1]);
       if (words.size() == 3 && words[0] == "tag") tags[words[2]] = git::Oid(words[1]);
+      if (line == "incomplete") repo.run({{"config", incomplete_history_setting, "true"}});
       if (line.starts_with("url ")) repo.run({{"config", "--", "remote.origin.url", line.substr(4)}});
     }
   }

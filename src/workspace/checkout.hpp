@@ -1,9 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <list>
 
-#include "git/work_folder.hpp"
 #include "workspace/build_inputs.hpp"
+#include "workspace/work_folder.hpp"
 
 namespace backhaul::workspace {
 
@@ -24,15 +25,17 @@ public:
   /// A folder of links, through which the checkout's repository reaches the objects that it borrows.
   [[nodiscard]] fs::path borrowed() const { return place_ / "borrowed"; }
 
-  /// The tree of the files as they are now, written to the clone's objects. New files count unless git
-  /// ignores them. Those of `forced` count even then, and those of `outputs` unless a `.gitignore` names
-  /// them.
-  [[nodiscard]] git::Oid snapshot(const Strings& forced = {}, const Globs& outputs = {}) const;
-  /// The tracked files that were changed since the last reset or snapshot, in submodules too.
+  /// The repository's own files, without those of its submodules.
+  [[nodiscard]] const WorkFolder& files() const { return parts_.front().files; }
+  /// The tracked files, in submodules too.
+  [[nodiscard]] Strings tracked() const;
+  /// Those of them that were changed.
   [[nodiscard]] Strings edited() const;
+  /// What it lacks of a full checkout: a submodule, the content of a file in Git LFS, or the tags.
+  [[nodiscard]] std::optional<std::string> what_is_missing() const;
   /// Makes the tracked files and HEAD those of `commit`. Other files stay, unless its submodules differ.
   void reset(const git::Oid& commit);
-  /// Deletes everything and checks out `commit`.
+  /// Deletes all that commands left, also beside the files, and checks out `commit`.
   void start_afresh(const git::Oid& commit);
 
   /// Writes the recent history, tags and submodules into `folder`, for `import_build_inputs`. A later call
@@ -42,7 +45,7 @@ public:
 private:
   /// The repository itself or one of its submodules.
   struct Part {
-    git::WorkFolder files;
+    WorkFolder files;
     git::Oid commit;
   };
 
@@ -51,12 +54,15 @@ private:
                 const std::string& url, const fs::path& git_dir);
   void add_submodules(const git::Repository& source, const Part& parent, const fs::path& git_dir);
   void create_repository(const Part& part, const std::string& url) const;
+  /// The files that `list` gives for each part, as paths from the top.
+  [[nodiscard]] Strings from_top(const std::function<Strings(const WorkFolder&)>& list) const;
   [[nodiscard]] bool has_other_submodules(const git::Oid& commit) const;
 
   const git::Repository& repo_;
   fs::path place_;
   BuildInputs inputs_;
   std::list<Part> parts_;  ///< Each before its submodules.
+  std::optional<std::string> missing_submodule_;
   std::set<git::Oid> exported_;
   std::set<git::Oid> exported_submodules_;
 };

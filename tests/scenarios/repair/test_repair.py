@@ -1,11 +1,14 @@
 """The repair command finishes what rules cannot, and is held to the steps. Scripts play the agent."""
 
+import os
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from support import Repository, submodule
+from support import Repository
 from support.samples import start, text
+from support.steps import wait_until
 
 BRANCH = "backport-1-to-rel"
 KEY = "sk-model-key-1234"
@@ -233,12 +236,53 @@ def test_generated_files_are_made_again_from_the_agents_edits(project, backhaul,
     assert project.read(BRANCH, "out") == "settled\n"
 
 
-def test_a_file_that_the_agent_leaves_ignored_does_not_help_a_step(project, backhaul, agent):
-    policy = agent.policy("echo x >c.txt; touch built", attempts=1)
-    start(project, {".gitignore": "built\n"}, policy | {"verify": ["test ! -f d.txt || test -f built"]})
+@pytest.mark.parametrize(
+    "file", ["built", "../built", "../side/built", ".git/built", "$BACKHAUL_CACHE/built"]
+)
+def test_a_file_that_the_agent_leaves_uncommitted_does_not_help_a_step(project, backhaul, agent, file):
+    policy = agent.policy(f"echo x >c.txt; touch {file}", attempts=1)
+    start(project, {".gitignore": "built\n"}, policy | {"verify": [f"test ! -f d.txt || test -f {file}"]})
     project.merged_pull({"d.txt": "new\n"}, labels=["backport rel"])
+    result = backhaul(project.clone(), "pick", 1, code=1).result
 
-    assert backhaul(project.clone(), "pick", 1, code=1).result["status"] == "failed"
+    assert "fails on its result" in repair_step(result)["detail"]
+
+
+SPOIL = 'echo true >"$BACKHAUL_CACHE/tool"'
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        f'{SPOIL}; echo $MODEL_KEY >"$BACKHAUL_CACHE/log"; exit 1',
+        f"{SPOIL}; echo $MODEL_KEY >c.txt",
+        f"echo '{SPOIL}; exit 1' >hook",
+    ],
+    ids=["it gives up", "it is refused", "a step runs its code"],
+)
+def test_nothing_of_a_repair_outlives_it(project, backhaul, agent, script):
+    install = f"""test -e "$BACKHAUL_CACHE/tool" || echo '{NOT_BROKEN}' >"$BACKHAUL_CACHE/tool\""""
+    test = f'{install}; test ! -e hook || sh hook; sh "$BACKHAUL_CACHE/tool"'
+    breakage(
+        project, agent.policy(f'test -e "$BACKHAUL_CACHE/tool"; {script}', attempts=1) | {"verify": [test]}
+    )
+    backhaul(clone := project.clone(), "pick", 1, code=1)
+
+    [tool] = backhaul.home.rglob("tool")
+    assert (tool.read_text(), os.listdir(tool.parent)) == (f"{NOT_BROKEN}\n", ["tool"])
+    stored = subprocess.check_output(["git", "cat-file", "--batch-all-objects", "--batch"], cwd=clone.path)
+    assert KEY.encode() not in stored
+    assert backhaul(clone, "pick", 1, "--no-repair", code=1).result["status"] == "failed"
+
+
+def test_nor_does_it_outlive_a_run_that_is_killed(project, backhaul, agent, tmp_path):
+    test = f'test -e "$BACKHAUL_CACHE/tool" || {NOT_BROKEN}'
+    breakage(project, agent.policy(f"{SPOIL}; touch {tmp_path}/began; sleep 600") | {"verify": [test]})
+    with backhaul.start(clone := project.clone(), "pick", 1) as process:
+        wait_until((tmp_path / "began").exists)
+        process.kill()
+
+    assert backhaul(clone, "pick", 1, "--no-repair", code=1).result["status"] == "failed"
 
 
 def test_a_step_that_the_target_fails_too_costs_no_attempt(project, backhaul, agent):
@@ -275,6 +319,7 @@ def test_only_the_agent_gets_its_secret_and_nobody_the_token(github, project, ba
     ("script", "why"),
     [
         (f"{SETTLE}; echo $MODEL_KEY >c.txt", "a secret (MODEL_KEY) into c.txt"),
+        (f"{SETTLE}; echo $MODEL_KEY | base64 >c.txt", "a secret (MODEL_KEY) into c.txt"),
         (f"{SETTLE}; touch $MODEL_KEY", "a secret (MODEL_KEY) into ***"),
         (f"{SETTLE}; mkdir -p .github/workflows; touch .github/workflows/x.yml", "x.yml, which is protected"),
         (f"{SETTLE}; mkdir -p .gitea; touch .gitea/backhaul.yml", "backhaul.yml, which is protected"),
@@ -283,6 +328,7 @@ def test_only_the_agent_gets_its_secret_and_nobody_the_token(github, project, ba
         (f"{SETTLE}; git clone -q . other", "another git repository in other"),
         (f"{SETTLE}; exit 4", "exited with 4"),
         ("echo x >c.txt", "conflict markers in a.txt"),
+        ("sed -i '/^[<>]/d' a.txt", "conflict markers in a.txt"),
         ("git checkout HEAD^ a.txt", "nothing of the change"),
         ("true", "changed nothing"),
     ],
@@ -434,13 +480,3 @@ def test_a_local_repair_is_published_with_its_explanation(project, backhaul, age
     backhaul(clone, "publish", BRANCH)
 
     assert "Because of the old way" in project.open_pulls()[0].body and len(agent.briefs) == 1
-
-
-def test_a_missing_submodule_is_mentioned_once_for_all_attempts(repo, backhaul, agent):
-    modules = '[submodule "lib"]\npath = lib\nurl = http://127.0.0.1:9/lib.git\n'
-    start(repo, {".gitmodules": modules}, agent.policy("echo mended >b.txt") | {"verify": [NOT_BROKEN]})
-    repo.commit("rel", {"lib": submodule("1" * 40)})
-    fix = repo.commit("main", {"b.txt": "broken\n"})
-    run = backhaul(repo, "pick", fix, "--to", "rel", "--local", json=False)
-
-    assert run.text.count("is not checked out for the steps") == 1

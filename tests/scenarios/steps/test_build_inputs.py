@@ -1,10 +1,12 @@
 """Steps get submodules, LFS objects, history and tags, on a machine with a clone and on one without."""
 
 import hashlib
+import os
+import shutil
 
 import pytest
 
-from support import Repository
+from support import Repository, faults
 from support.repository import submodule
 from support.samples import start, text
 from support.steps import require, statuses, step
@@ -59,14 +61,44 @@ def test_submodules_with_relative_urls_are_checked_out_and_put_back(github, proj
     library.commit("main", {"later.txt": "later\n"})
     check = "grep deep lib/lib/deep.txt && test ! -e lib/later.txt"
     steps = [
-        step(f"{check} && echo >lib/lib/deep.txt", "edit"),
         step(f"{check} && git submodule update --init --recursive"),
+        step("echo >lib/lib/deep.txt", "edit"),
+        step(check, "again"),
     ]
     start(project, with_submodule("../library.git", pinned), {"verify": steps})
     run = prove(project.clone("--depth=1"))
 
-    assert statuses(run) == [("edit", "passed"), *PASSED]
-    assert run.result["steps"][0]["modified"] == ["lib/lib/deep.txt"]
+    assert statuses(run) == [*PASSED, ("edit", "deferred"), ("again", "deferred")]
+    assert run.result["steps"][1]["modified"] == ["lib/lib/deep.txt"]
+
+
+@pytest.mark.parametrize(
+    ("more", "status"),
+    [("", "deferred"), ("url =\n", "deferred"), ("[broken\n", "deferred"), ("update = none\n", "passed")],
+)
+def test_a_submodule_that_cannot_be_fetched_leaves_no_proof(github, project, prove, more, status):
+    github.create_project("example/library").commit("main", {"code.txt": "code\n"})
+    files = with_submodule("../library.git", "1" * 40)
+    files[".gitmodules"] += more
+    start(project, files, {"verify": [step("true")], "pull_request": {"auto_merge": "squash"}})
+    [result] = prove(project.clone()).result["steps"]
+
+    assert result["status"] == status
+    if status == "deferred":
+        assert "module" in result["detail"] and not any(pull.auto_merge for pull in project.open_pulls())
+
+
+def test_tags_that_cannot_be_fetched_leave_no_proof(project, prove, backhaul, tmp_path):
+    start(project, policy={"verify": [step("true")]})
+    project.git("tag", "--annotate", "--message=1.0", "v1.0", "rel")
+    git = tmp_path / "bin/git"
+    git.parent.mkdir()
+    git.write_text(f'#!/bin/sh\ncase "$*" in *tree:0*) exit 128;; esac\nexec {shutil.which("git")} "$@"\n')
+    git.chmod(0o755)
+    backhaul.env["PATH"] = f"{git.parent}:{os.environ['PATH']}"
+    [result] = prove(project.clone("--no-tags")).result["steps"]
+
+    assert result["status"] == "deferred" and "the tags and history" in result["detail"]
 
 
 def test_offline_a_submodule_comes_from_the_clone(repo, backhaul, tmp_path):
@@ -113,6 +145,20 @@ def test_files_in_lfs_have_their_content(project, prove, tmp_path):
     start(project, server.files("content\n"), {"verify": [test]})
 
     assert statuses(prove(server.clone(project))) == PASSED
+
+
+@pytest.mark.parametrize("why", ["the server lacks it", "the user skips it"])
+def test_a_file_that_stays_a_pointer_leaves_no_proof(github, project, prove, backhaul, tmp_path, why):
+    github.inject(faults.status(404), path="/info/lfs/", times=None)
+    server = LfsServer(tmp_path / "lfs.git")
+    start(project, server.files("content\n"), {"verify": [step("true")]})
+    if why == "the server lacks it":
+        server.file_of("content\n").unlink()
+    else:
+        backhaul.env["GIT_LFS_SKIP_SMUDGE"] = "1"
+    [result] = prove(server.clone(project)).result["steps"]
+
+    assert result["status"] == "deferred" and "data.bin could not be fetched" in result["detail"]
 
 
 @pytest.mark.parametrize("where", ["in the clone", "on a runner"])

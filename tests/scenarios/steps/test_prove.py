@@ -51,13 +51,24 @@ def test_steps_run_in_order_on_the_result_with_the_branchs_environment(pick, tmp
     assert all(name in run.err for name in ("table", "tidy", "test"))
 
 
-@pytest.mark.parametrize("command", ["false &>log", "false | tee log", "if [[ -e a.txt ]]; then exit 1; fi"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "false &>log",
+        "false | tee log",
+        "false | cat",
+        "x=$(false | sort)",
+        "if [[ -e a.txt ]]; then exit 1; fi",
+    ],
+)
 def test_the_shell_hides_no_failure(pick, command):
     assert statuses(pick({"verify": [step(command)]}, code=1)) == [("test", "failed")]
 
 
-def test_a_reader_that_stops_early_is_no_failure(pick):
-    assert statuses(pick({"verify": [step("yes | head -1")]})) == [("test", "passed")]
+def test_a_reader_that_stops_early_is_named_as_the_cause(pick):
+    [result] = pick({"verify": [step("yes | head -1")]}, code=1).result["steps"]
+
+    assert result["detail"] == "exited with 141; a pipe's reader stopped early, as `head` and `grep -q` do"
 
 
 def test_a_branch_overrides_the_steps(pick):

@@ -33,16 +33,46 @@ def pick(repo, backhaul):
 def test_a_step_that_edits_a_tracked_file_cannot_make_the_next_pass(pick, edit):
     run = pick({"verify": [step(f"echo good >good; {edit}", "fix"), step("grep good b.txt")]}, code=1)
 
-    assert statuses(run) == [("fix", "passed"), ("test", "failed")]
+    assert statuses(run) == [("fix", "deferred"), ("test", "failed")]
     assert run.result["steps"][0]["modified"] == ["b.txt"]
 
 
-def test_a_step_gets_what_earlier_ones_built_and_names_its_tree(repo, pick):
-    build = step("rm c.txt; touch built built.tmp", "build")
-    result = pick({"verify": [build, step("ls c.txt built built.tmp && git diff --exit-code HEAD")]}).result
+@pytest.mark.parametrize("sandbox", [False, True])
+@pytest.mark.parametrize(
+    "build",
+    [
+        "sed -i s/broken/ok/ b.txt; cp b.txt out",
+        "sed -i s/broken/ok/ b.txt; cp b.txt out; git checkout b.txt",
+        "echo ok >b.txt; cp b.txt out; echo broken >b.txt",
+        "mv b.txt away; test -e b.txt || echo ok >out; mv away b.txt",
+    ],
+)
+def test_what_is_built_from_a_changed_file_is_no_proof(pick, build, sandbox):
+    if sandbox:
+        require_bubblewrap()
+    steps = [step("true", "lint"), step(build, "build"), step("grep ok out")]
+    run = pick({"sandbox": sandbox, "verify": steps}, {"b.txt": "broken\n"})
 
-    assert [one["tree"] for one in result["steps"]] == [repo.tree(result["head"])] * 2
-    assert "it changed c.txt, which was undone" in result["steps"][0]["detail"]
+    assert statuses(run) == [("lint", "passed"), ("build", "deferred"), ("test", "deferred")]
+    _, built, tested = run.result["steps"]
+    assert built["modified"] == ["b.txt"] and "make it a `format` or `generate` step" in built["detail"]
+    assert "what 'build' left" in tested["detail"]
+
+
+def test_nor_is_it_kept_in_the_cache_for_the_next_run(repo, backhaul):
+    build = 'test -e "$BACKHAUL_CACHE/out" || { echo ok >b.txt; cp b.txt "$BACKHAUL_CACHE/out"; }'
+    start(repo, policy={"verify": [step(f'{build}; grep ok "$BACKHAUL_CACHE/out"')]})
+
+    for _ in range(2):
+        assert statuses(backhaul(repo, "verify", "--local", "--to", "rel")) == [("test", "deferred")]
+
+
+def test_a_step_gets_what_earlier_ones_built_and_names_its_tree(repo, pick):
+    build = step("cp c.txt new; mv new c.txt; touch b.txt built built.tmp", "build")
+    run = pick({"verify": [build, step("ls c.txt built built.tmp && git diff --exit-code HEAD")]})
+
+    assert statuses(run) == [("build", "passed"), ("test", "passed")]
+    assert [one["tree"] for one in run.result["steps"]] == [repo.tree(run.result["head"])] * 2
 
 
 def test_nothing_that_is_left_unpublished_reaches_a_verify_step(pick):

@@ -9,13 +9,13 @@
 #include "model/marker.hpp"
 #include "policy/load.hpp"
 #include "release/policy_edit.hpp"
-#include "repair/guards.hpp"
 #include "repair/test_outline.hpp"
 #include "report/escape.hpp"
 #include "textmerge/infer.hpp"
 #include "textmerge/reshape.hpp"
 #include "util/json.hpp"
 #include "util/paths.hpp"
+#include "util/secrets.hpp"
 #include "util/template.hpp"
 #include "versions/version.hpp"
 #include "workspace/sandbox.hpp"
@@ -136,8 +136,8 @@ bool fuzz_code(std::string_view input) {
     for (const auto& line : outline.lines()) require(line.scope != nullptr, "each line has a scope");
   }
   const std::string secret = "sk-model-key-1234";
-  const repair::Guards guards({.secrets = {"KEY"}}, {{"KEY", secret}}, {});
-  require(!contains(guards.masked(text + secret + text), secret), "a secret is masked wherever it stands");
+  const Secrets secrets({{"KEY", secret}}, {}, {"KEY"});
+  require(!contains(secrets.mask(text + secret + text), secret), "a secret is masked wherever it stands");
   return !tests.empty();
 }
 

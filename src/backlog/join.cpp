@@ -5,15 +5,15 @@
 
 namespace backhaul::backlog {
 
-Changes take_unpublished_backport(Backports& unpublished, const Result& result) {
-  const Changes& needed = result.prerequisites;
+Changes take_unpublished_backport(Backports& unpublished, const Backport& backport) {
+  const Changes& needed = backport.remarks.lacking;
   for (auto other = unpublished.begin(); other != unpublished.end(); ++other) {
-    const git::Oids held = commits_of(other->result.sources);
+    const git::Oids held = commits_of(other->plan.sources);
     const auto is_held = [&](const Change& change) { return has(held, change.commits.back()); };
-    if (!other->result.can_proceed() || other->result.target != result.target ||
+    if (!other->can_proceed() || other->plan.target != backport.plan.target ||
         !std::all_of(needed.begin(), needed.end(), is_held))
       continue;
-    Changes changes = other->result.sources;
+    Changes changes = other->plan.sources;
     unpublished.erase(other);
     return changes;
   }
@@ -21,10 +21,10 @@ Changes take_unpublished_backport(Backports& unpublished, const Result& result) 
 }
 
 Changes open_backport_to_join(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge,
-                              const Result& result) {
-  const Changes& needed = result.prerequisites;
+                              const Backport& backport) {
+  const Changes& needed = backport.remarks.lacking;
   request::BackportPulls pulls(clone, policy, forge);
-  for (auto pull : pulls.open(result.target)) {
+  for (auto pull : pulls.open(backport.plan.target)) {
     const auto is_carried = [&](const Change& change) {
       return history::claim_on(pull, change) != history::Claim::none;
     };

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "backport/plan.hpp"
-#include "backport/status_comment.hpp"
 #include "history/claims.hpp"
 #include "history/exclusions.hpp"
+#include "publish/status_comment.hpp"
 #include "request/labels.hpp"
 #include "request/naming.hpp"
 
@@ -53,7 +53,7 @@ public:
     }
     queue.stale_roll_ups = stale_roll_ups_;
     for (const auto& target : served_) {
-      for (const auto& pull : pulls_.open(target)) {
+      for (const auto& pull : pulls_.open(policy_.target(target))) {
         if (is_outdated(pull)) queue.outdated.push_back(pull);
       }
     }
@@ -64,7 +64,7 @@ private:
   std::map<long, Labelled> labelled_pulls() {
     std::map<long, Labelled> found;
     const auto is_served = [&](const Target& target) {
-      return (targets_.empty() || has(targets_, target.name)) && origin_.tip(target.name) &&
+      return (targets_.empty() || has(targets_, target.name)) && origin_.tip(target.branch) &&
              policy_.branch(target.name).state != policy::State::retired;
     };
     for (const auto& label : forge_.list_labels()) {
@@ -109,7 +109,7 @@ private:
   TargetRecords& records_of(const std::string& target) {
     if (records_.contains(target)) return records_[target];
     TargetRecords records;
-    for (const auto& pull : pulls_.open(target)) {
+    for (const auto& pull : pulls_.open(policy_.target(target))) {
       for (const long number : history::claimed_pulls(pull)) records.open.emplace(number, pull);
       if (read_marker(pull.body)) records.newest = std::max(records.newest, pull.number);
     }
@@ -117,9 +117,8 @@ private:
   }
 
   /// What backhaul's comment on a pull request says about a target.
-  backport::Section said_about(const Labelled& source, const std::string& target) {
-    return backport::read_sections(
-        backport::status_comments(forge_, forge_.comments_on(source.pull)))[target];
+  publish::Section said_about(const Labelled& source, const std::string& target) {
+    return publish::read_sections(publish::status_comments(forge_, forge_.comments_on(source.pull)))[target];
   }
 
   /// Whether an interrupted run may have left the backport without its metadata, or its source without a

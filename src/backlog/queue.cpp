@@ -3,10 +3,7 @@
 #include <fmt/format.h>
 
 #include "backlog/join.hpp"
-#include "backlog/push_batch.hpp"
-#include "backport/hand_off.hpp"
 #include "backport/plan.hpp"
-#include "backport/prove.hpp"
 #include "forge/failure.hpp"
 #include "pick/landed.hpp"
 #include "pick/landing_order.hpp"
@@ -18,6 +15,8 @@ namespace {
 /// Publishing reads all of a hand-off's sources again before it writes, which must fit in an hour's quota.
 constexpr long max_handed_off = 50;
 constexpr size_t first_part_of_backlog = 16;
+/// A forge can fail on one pull request for good, as on a huge diff, and that must not hold up the rest.
+constexpr int failures_of_an_outage = 3;
 
 /// Also fetches, at once, what all of them need. Merge times cannot give the order: a merge queue lands
 /// several pull requests in one second. One whose commit cannot be fetched goes first, and fails in its turn.
@@ -33,7 +32,7 @@ void put_in_landing_order(git::Clone& clone, std::vector<Request>& requests) {
     depth = std::max(depth, pick::landing_depth(request.pull));
     wanted.emplace_back(request.pull.merge_commit);
     for (const auto& target : request.targets) {
-      if (const auto tip = origin.tip(target.name)) add_once(wanted, *tip);
+      if (const auto tip = origin.tip(target.branch)) add_once(wanted, *tip);
     }
   }
   const auto cannot_fetch = [&](const git::Oids& commits) {
@@ -70,7 +69,7 @@ std::vector<std::vector<PendingPull>> in_parts(std::vector<PendingPull> backlog)
 class QueueRun {
 public:
   QueueRun(backport::Pipeline& pipeline, Queue queue, const ShowResult& show)
-      : pipeline_(pipeline), queue_(std::move(queue)), batch_(pipeline, show) {}
+      : pipeline_(pipeline), queue_(std::move(queue)), show_(show) {}
 
   Results run() {
     for (const auto& pull : queue_.outdated) rebuild(pull);
@@ -80,18 +79,33 @@ public:
       clone_.progress().note(
           fmt::format("{} pull requests were not reached; `backhaul pick --pending` carries on", left_));
     }
-    batch_.send();
-    if (hands_off()) backport::write_hand_off(clone_, policy_, pipeline_.options, batch_.sent());
-    return pipeline_.conclude(batch_.sent());
+    return pipeline_.conclude(done_);
   }
 
 private:
   [[nodiscard]] bool hands_off() const { return !pipeline_.options.hand_off.empty(); }
 
-  [[nodiscard]] bool takes_more() {
-    const auto goes_on = [](const Backport& backport) { return backport.result.can_proceed(); };
-    return !batch_.is_cut_off() && (!hands_off() || std::count_if(batch_.sent().begin(), batch_.sent().end(),
-                                                                  goes_on) < max_handed_off);
+  [[nodiscard]] bool takes_more() const {
+    return !is_cut_off_ &&
+           (!hands_off() || std::ranges::count_if(done_, &Backport::can_proceed) < max_handed_off);
+  }
+
+  /// Does work for a backport, unless the forge has stopped answering or its quota is used up.
+  void work_on(Backport& backport, const std::function<void()>& work) {
+    if (is_cut_off_) {
+      backport.stop = {Status::skipped,
+                       pipeline_.forge()->capabilities().name +
+                           " stopped answering or reached its rate limit before this backport was "
+                           "published; run the same command again"};
+      return;
+    }
+    fail_on_error(backport, work);
+    const auto failed_for = [&](ErrorKind kind) {
+      return backport.has_error() && backport.stop->error->kind() == kind;
+    };
+    if (!failed_for(ErrorKind::outage) && !failed_for(ErrorKind::rate_limit)) return;
+    backport.silent = true;
+    is_cut_off_ = ++failures_ == failures_of_an_outage || failed_for(ErrorKind::rate_limit);
   }
 
   void rebuild(const PullRequest& pull) {
@@ -99,10 +113,11 @@ private:
     const Marker marker = read_marker(pull.body).value();
     Strings words = marker.prs.empty() ? marker.commits : Strings();
     for (const long number : marker.prs) words.push_back(fmt::format("#{}", number));
-    Backport backport = start({.target = pull.base});
-    batch_.work_on(backport, [&] {
+    const Target target = policy_.target(pull.base);
+    Backport backport = start({.target = target});
+    work_on(backport, [&] {
       backport = start(
-          backport::plan_backport(clone_.origin(), policy_, {pull.base}, reader_.read(words, {pull.base})));
+          backport::plan_backport(clone_.origin(), policy_, {target}, reader_.read(words, {target.branch})));
     });
     serve({backport}, false);
     --left_;
@@ -113,10 +128,9 @@ private:
     for (const auto& pending : part) {
       if (!takes_more()) break;
       Request request{.targets = pending.targets, .from_backlog = true};
-      Backport unread = start({.target = pending.targets[0].name, .sources = {{.pr = pending.number}}});
-      unread.silent = true;
-      batch_.work_on(unread, [&] { request.pull = pipeline_.forge()->get_pull(pending.number); });
-      if (!unread.result.can_proceed()) batch_.add({{unread}});
+      Backport unread = start({.target = pending.targets[0], .sources = {{.pr = pending.number}}});
+      work_on(unread, [&] { request.pull = pipeline_.forge()->get_pull(pending.number); });
+      if (unread.stop) serve({unread}, true);
       std::erase_if(request.targets, [&](const Target& target) {
         return !request::is_wanted(clone_.origin(), policy_, request.pull, target.name);
       });
@@ -142,13 +156,13 @@ private:
   Backports plan(const Request& request) {
     Changes changes;
     Backport unread = start({.sources = {unread_change(request.pull)}});
-    batch_.work_on(unread, [&] {
+    work_on(unread, [&] {
       changes = request.read ? Changes{request.read()}
                              : reader_.landed({request.pull}, request::names_of(request.targets));
     });
     Backports backports;
     for (const auto& target : request.targets) {
-      unread.plan.target = unread.result.target = target.name;
+      unread.plan.target = target;
       backports.push_back(changes.empty()
                               ? unread
                               : start(backport::plan_backport(clone_.origin(), policy_, target, changes)));
@@ -156,56 +170,51 @@ private:
     return backports;
   }
 
+  /// The backports of one request share a comment.
   void serve(Backports backports, bool from_backlog) {
-    const bool slow = std::any_of(backports.begin(), backports.end(),
-                                  [&](const Backport& one) { return runs_commands(one); });
-    PushBatch::Group group{std::move(backports), from_backlog};
-    for (const size_t index : backport::working_order(group.backports)) {
-      Backport& backport = group.backports[index];
-      if (!backport.result.can_proceed()) continue;
-      // Nothing that is ready waits for a build, and two backports with one branch must see each other.
-      if (slow || batch_.holds_branch(backport.plan.branch)) batch_.send();
-      batch_.work_on(backport, [&] {
+    for (const size_t index : backport::working_order(backports)) {
+      Backport& backport = backports[index];
+      if (backport.stop) continue;
+      work_on(backport, [&] {
         prepare_or_join(backport);
-        if (slow) return pipeline_.deliver(backport);
-        if (backport.candidate && !hands_off()) group.due.insert(index);
+        pipeline_.deliver(backport);
       });
     }
-    batch_.add(std::move(group));
-  }
-
-  [[nodiscard]] bool runs_commands(const Backport& one) const {
-    using backport::any_command;
-    const policy::Steps steps = policy_.branch(one.plan.target).steps;
-    return one.result.can_proceed() && !pipeline_.options.no_steps &&
-           (any_command(steps.generate) || any_command(steps.format) || any_command(steps.verify) ||
-            !policy_.repair.command.empty());
+    for (auto& backport : backports)
+      backport.silent =
+          backport.silent || is_cut_off_ || (from_backlog && backport.status() == Status::present);
+    pipeline_.announce(backports);
+    for (const auto& backport : backports) {
+      if (!backport.delivery.awaiting_since) show_(result_of(backport));
+    }
+    append(done_, backports);
   }
 
   void prepare_or_join(Backport& backport) {
-    const auto catch_up = [&] { batch_.send(); };
-    pipeline_.prepare(backport, nullptr, catch_up);
-    const Result& result = backport.result;
-    if (policy_.resolve.dependents != policy::Dependents::join || result.can_proceed() ||
-        result.prerequisites.empty() || result.pull_request)
+    pipeline_.prepare(backport);
+    if (policy_.resolve.dependents != policy::Dependents::join || backport.can_proceed() ||
+        backport.remarks.lacking.empty() || backport.existing)
       return;
-    Changes changes = hands_off() ? take_unpublished_backport(batch_.sent(), result) : Changes();
-    if (changes.empty()) changes = open_backport_to_join(clone_, policy_, *pipeline_.forge(), result);
+    const Plan& plan = backport.plan;
+    Changes changes = hands_off() ? take_unpublished_backport(done_, backport) : Changes();
+    if (changes.empty()) changes = open_backport_to_join(clone_, policy_, *pipeline_.forge(), backport);
     if (changes.empty()) return;
-    append(changes, result.sources);
+    append(changes, plan.sources);
     pick::sort_by_landing(clone_.repo(), clone_.origin(), changes);
-    backport = start(
-        backport::plan_backport(clone_.origin(), policy_, {result.target, backport.plan.asked}, changes));
-    pipeline_.prepare(backport, nullptr, catch_up);
+    backport = start(backport::plan_backport(clone_.origin(), policy_, {plan.target, plan.asked}, changes));
+    pipeline_.prepare(backport);
   }
 
   backport::Pipeline& pipeline_;
   Queue queue_;
+  const ShowResult& show_;
   git::Clone& clone_ = pipeline_.clone;
   const policy::Policy& policy_ = pipeline_.policy;
   request::ChangeReader reader_{clone_, pipeline_.forge()};
   size_t left_ = queue_.outdated.size() + queue_.requests.size() + queue_.backlog.size();
-  PushBatch batch_;
+  Backports done_;
+  int failures_ = 0;
+  bool is_cut_off_ = false;
 };
 
 }  // namespace

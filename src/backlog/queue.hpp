@@ -8,7 +8,7 @@ namespace backhaul::backlog {
 
 struct Request {
   PullRequest pull;
-  std::vector<Target> targets;
+  std::vector<RequestedTarget> targets;
   /// Gives the commits to pick. If empty, they are those that the pull request landed.
   std::function<Change()> read;
   /// Found by `pick --pending`, with nobody waiting for an answer: a target that has it is no news.
@@ -19,7 +19,7 @@ struct Request {
 struct PendingPull {
   long number = 0;
   int64_t merged_at = 0;
-  std::vector<Target> targets;
+  std::vector<RequestedTarget> targets;
 };
 
 struct Queue {

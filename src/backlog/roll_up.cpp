@@ -5,8 +5,8 @@
 #include "backport/compose.hpp"
 #include "backport/local_steps.hpp"
 #include "backport/plan.hpp"
-#include "backport/prove.hpp"
 #include "backport/verdicts.hpp"
+#include "backport/verify.hpp"
 #include "forge/failure.hpp"
 #include "history/claims.hpp"
 #include "pick/landing_order.hpp"
@@ -16,6 +16,15 @@
 
 namespace backhaul::backlog {
 namespace {
+
+/// How often a roll-up is tested again after a failure that did not repeat.
+constexpr int most_chance_failures = 3;
+
+Backport without_blame(Backport backport, const std::string& reason) {
+  backport.remarks.warnings.push_back(reason);
+  backport.silent = true;
+  return backport;
+}
 
 std::string why_left_out(const Result& result) {
   if (result.error) return result.error->what();
@@ -33,7 +42,9 @@ std::string why_left_out(const Result& result) {
 class RollUp {
 public:
   RollUp(backport::Pipeline& pipeline, const std::string& target, const ShowResult& show)
-      : pipeline_(pipeline), show_(show), empty_(backport::plan_target(clone_.origin(), policy_, {target})) {
+      : pipeline_(pipeline),
+        show_(show),
+        empty_(backport::plan_target(clone_.origin(), policy_, {policy_.target(target)})) {
     empty_.is_roll_up = true;
     empty_.branch = request::roll_up_branch(policy_.pull_request, target);
   }
@@ -46,41 +57,55 @@ public:
         {*empty_.base, clone_.origin().fetch_branch(clone_.origin().source_name(policy_.source))});
     Changes changes = those_that_apply(read(pending));
     size_t known_good = 0;
+    int chance_failures = 0;
     while (!changes.empty()) {
       Backport whole = start(described(plan_of(changes)));
       clone_.progress().note(fmt::format(
-          "{}: testing {}", empty_.target,
+          "{}: testing {}", empty_.target.name,
           changes.size() == 1 ? changes[0].reference() : fmt::format("{} changes together", changes.size())));
       pipeline_.prepare(whole);
-      const bool fails = whole.proof && whole.proof->has_failed();
-      const auto culprit = fails ? bisect(changes, known_good, *whole.proof) : std::nullopt;
-      if (!culprit) {
-        if (fails)
-          whole.result.warnings.push_back(empty_.target +
-                                          " fails its verify steps without any of these changes");
-        pipeline_.deliver(whole);
-        done_.push_back(whole);
+      if (!whole.verification || !whole.verification->has_failed()) {
+        finish(whole);
         break;
       }
-      leave_out(backport::with_proof({.target = empty_.target, .sources = {changes[culprit->index]}},
-                                     culprit->proof));
-      changes.erase(changes.begin() + static_cast<long>(culprit->index));
-      known_good = culprit->index;
+      known_good = bisect(changes, known_good);
+      // Nobody is blamed for a failure that does not repeat, or that the target has by itself.
+      Backport suspect = verify_first(changes, known_good + 1);
+      if (!suspect.verification->has_failed()) {
+        if (++chance_failures < most_chance_failures) continue;
+        finish(without_blame(whole, "its steps fail only some of the time, so no change can be blamed"));
+        break;
+      }
+      const StepResult failure =
+          *std::ranges::find(suspect.verification->steps, StepStatus::failed, &StepResult::status);
+      if (fails_on_target(suspect, failure, known_good)) {
+        if (failure.kind == StepKind::verify) {
+          finish(without_blame(whole,
+                               empty_.target.name + " fails its verify steps without any of these changes"));
+          break;
+        }
+        suspect = without_blame(suspect, fmt::format("step '{}' fails on {} without this change too",
+                                                     failure.name, empty_.target.name));
+      }
+      suspect.plan.sources = {changes[known_good]};
+      suspect.candidate.reset();
+      leave_out(suspect);
+      changes.erase(changes.begin() + static_cast<long>(known_good));
       changes = those_that_apply(changes);
     }
     if (changes.empty() && open_pull_ && !done_.empty()) {
       const std::string advice = fmt::format("nothing is left of the roll-up #{}; close it", *open_pull_);
       clone_.progress().note(advice);
-      done_.back().result.warnings.push_back(advice);
+      done_.back().remarks.warnings.push_back(advice);
     }
     return done_;
   }
 
 private:
-  struct Culprit {
-    size_t index;
-    Proof proof;  ///< Of the changes up to and including it.
-  };
+  void finish(Backport whole) {
+    pipeline_.deliver(whole);
+    done_.push_back(std::move(whole));
+  }
 
   /// The changes of the open roll-up, and those of `pending` that no other open backport has.
   Changes read(std::vector<long> pending) {
@@ -102,17 +127,17 @@ private:
     request::ChangeReader reader(clone_, pipeline_.forge());
     Changes changes;
     for (const auto& pull : reader.read_pulls(pending)) {
-      if (!request::is_wanted(clone_.origin(), policy_, pull, empty_.target)) continue;
-      Result unread{.target = empty_.target, .sources = {unread_change(pull)}};
+      if (!request::is_wanted(clone_.origin(), policy_, pull, empty_.target.name)) continue;
+      Backport unread = start({.target = empty_.target, .sources = {unread_change(pull)}});
       fail_on_error(unread, [&] { append(changes, reader.landed({pull})); });
-      if (unread.error) leave_out(unread);
+      if (unread.stop) leave_out(unread);
     }
     pick::sort_by_landing(clone_.repo(), clone_.origin(), changes);
     Changes wanted;
     for (const auto& change : changes) {
       const Plan plan =
-          backport::without_unwanted(pipeline_.histories.of(empty_.target), plan_of({change}), true);
-      plan.stop ? leave_out(start(plan).result) : append(wanted, plan.sources);
+          backport::without_unwanted(pipeline_.histories.of(empty_.target.name), plan_of({change}), true);
+      plan.stop ? leave_out(start(plan)) : append(wanted, plan.sources);
     }
     return wanted;
   }
@@ -122,22 +147,20 @@ private:
     Changes applying;
     Plan plan = empty_;
     for (size_t i = 0; i < changes.size(); ++i) {
-      clone_.progress().tick(fmt::format("{}: applying {} ({} of {})", plan.target, changes[i].reference(),
-                                         i + 1, changes.size()));
+      clone_.progress().tick(fmt::format("{}: applying {} ({} of {})", plan.target.name,
+                                         changes[i].reference(), i + 1, changes.size()));
       plan.sources = {changes[i]};
-      Result result = pipeline_.try_out(plan);
-      if (const Change* needed = left_out_among(result.prerequisites)) {
-        result = {.target = result.target,
-                  .status = Status::waiting,
-                  .sources = result.sources,
-                  .prerequisites = result.prerequisites,
-                  .warnings = {fmt::format("it needs {}, which is left out", needed->reference())}};
+      Backport trial = pipeline_.try_out(plan);
+      if (const Change* needed = left_out_among(trial.remarks.lacking)) {
+        trial.stop = {Status::waiting, fmt::format("it needs {}, which is left out", needed->reference())};
+        trial.candidate.reset();
+        trial.remarks = {.lacking = trial.remarks.lacking};
       }
-      if (result.can_proceed()) {
+      if (trial.can_proceed()) {
         applying.push_back(changes[i]);
-        plan.base = result.head;
+        plan.base = trial.candidate->work.head;
       } else {
-        leave_out(result);
+        leave_out(trial);
       }
     }
     clone_.progress().tick("");
@@ -147,25 +170,23 @@ private:
   [[nodiscard]] const Change* left_out_among(const Changes& changes) const {
     for (const auto& change : changes) {
       for (const auto& one : done_) {
-        if (one.result.status != Status::present &&
-            has(commits_of(one.result.sources), change.commits.back()))
+        if (one.status() != Status::present && has(commits_of(one.plan.sources), change.commits.back()))
           return &change;
       }
     }
     return nullptr;
   }
 
-  void leave_out(Result result) {
-    result.base = empty_.base;
-    result.head.reset();
-    result.branch.clear();
-    show_(result);
-    done_.push_back({.result = result, .silent = result.status == Status::present});
+  void leave_out(Backport backport) {
+    backport.plan.base = empty_.base;
+    backport.is_trial = true;
+    backport.silent = backport.silent || backport.status() == Status::present;
+    show_(result_of(backport));
+    done_.push_back(std::move(backport));
   }
 
-  /// The first change with which the steps fail. The first `good` changes are known to pass, unless that is
-  /// none; nothing is returned if the target fails without any.
-  std::optional<Culprit> bisect(const Changes& changes, size_t good, Proof failure) {
+  /// The position of the first change with which the steps fail. The first `good` changes are known to pass.
+  size_t bisect(const Changes& changes, size_t good) {
     size_t bad = changes.size();
     good = std::min(good, bad - 1);
     // What the open roll-up holds has passed before, so the first other change is the likeliest.
@@ -174,30 +195,33 @@ private:
     while (bad - good > 1) {
       const bool tries_suspect = !held_.empty() && good <= suspect && suspect < bad;
       const size_t middle = tries_suspect ? std::max(suspect, good + 1) : (good + bad) / 2;
-      Proof proof = prove_first(changes, middle);
-      if (proof.has_failed()) failure = proof;
-      (proof.has_failed() ? bad : good) = middle;
+      (verify_first(changes, middle).verification->has_failed() ? bad : good) = middle;
     }
-    if (good > 0 || !target_fails()) return Culprit{good, failure};
-    return std::nullopt;
+    return good;
   }
 
-  Proof prove_first(const Changes& changes, size_t count) {
+  Backport verify_first(const Changes& changes, size_t count) {
     clone_.progress().note(fmt::format("{}: looking for the change that fails, with the first {} of {}",
-                                       empty_.target, count, changes.size()));
-    const Plan plan = plan_of({changes.begin(), changes.begin() + static_cast<long>(count)});
+                                       empty_.target.name, count, changes.size()));
+    Backport part = start(plan_of({changes.begin(), changes.begin() + static_cast<long>(count)}));
+    const Plan& plan = part.plan;
     backport::LocalSteps steps(clone_, bisecting_, pipeline_.settings, pipeline_.options, plan);
-    const auto candidate =
-        compose(pipeline_.histories.inform(
-                    backport::context_for(clone_, bisecting_, pipeline_.options, plan.target, *plan.base),
-                    plan.sources),
-                pipeline_.options, plan, &steps);
-    return prove(clone_.objects(), bisecting_, pipeline_.options, plan, candidate, steps);
+    part.candidate = backport::compose(
+        pipeline_.histories.inform(
+            backport::context_for(clone_, bisecting_, pipeline_.options, plan.target.name, *plan.base),
+            plan.sources),
+        pipeline_.options, plan, &steps);
+    part.verification =
+        backport::verify(clone_.objects(), bisecting_, pipeline_.options, plan, *part.candidate, steps);
+    return part;
   }
 
-  bool target_fails() {
-    backport::LocalSteps steps(clone_, bisecting_, pipeline_.settings, pipeline_.options, empty_);
-    return any_with(steps.verify(*empty_.base, *empty_.base), StepStatus::failed);
+  /// A verify step has passed with the `good` changes, if there are any. A generator may not have run for
+  /// them.
+  bool fails_on_target(const Backport& suspect, const StepResult& failure, size_t good) {
+    if (failure.kind == StepKind::api || (failure.kind == StepKind::verify && good > 0)) return false;
+    return backport::LocalSteps(clone_, bisecting_, pipeline_.settings, pipeline_.options, empty_)
+        .fails_without_change(*suspect.candidate, failure);
   }
 
   /// A search needs only to know whether the steps pass, not what tests do without their fix.
@@ -218,9 +242,9 @@ private:
   [[nodiscard]] Plan described(Plan plan) const {
     if (!done_.empty()) plan.description += "\n\n### Left out\n";
     for (const auto& one : done_) {
-      const Change& change = one.result.sources.at(0);
+      const Change& change = one.plan.sources.at(0);
       plan.description += fmt::format("\n- {} {}: {}", change.reference(), report::md_inert(change.title),
-                                      report::md_inert(why_left_out(one.result)));
+                                      report::md_inert(why_left_out(result_of(one))));
     }
     return plan;
   }
@@ -251,7 +275,7 @@ Results run_roll_up(backport::Pipeline& pipeline, const Queue& queue, const Show
   for (const auto& item : pending) {
     const auto failure =
         catch_failure([&] { append(backports, RollUp(pipeline, item.first, show).run(item.second)); });
-    if (failure) backports.push_back(start({.target = item.first, .stop = failure}));
+    if (failure) backports.push_back(start({.target = pipeline.policy.target(item.first), .stop = failure}));
   }
   return pipeline.conclude(backports);
 }

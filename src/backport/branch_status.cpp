@@ -28,7 +28,7 @@ BranchStatus status_of(Histories& histories, const policy::Policy& policy, const
 BranchStatus with_open_pulls(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,
                              BranchStatus status) {
   if (forge == nullptr) return status;
-  for (const auto& pull : request::BackportPulls(clone, policy, *forge).open(status.name)) {
+  for (const auto& pull : request::BackportPulls(clone, policy, *forge).open(policy.target(status.name))) {
     const auto marker = read_marker(pull.body);
     if (!marker || marker->operation != Operation::revert || !git::Oid::is_valid(pull.head_commit)) continue;
     status.open_reverts.push_back({.change = {pull.number, {git::Oid(pull.head_commit)}, pull.title},

@@ -89,12 +89,15 @@ Candidate settle(const pick::Context& context, Candidate candidate, const git::O
   return candidate;
 }
 
-git::Oid name_in_markers(git::Objects& objects, const Composition& work, const Change& change) {
+git::Oid name_in_markers(git::Objects& objects, const Composition& work, const Changes& sources) {
+  const auto change = std::ranges::find_if(
+      sources, [&](const Change& one) { return has(one.commits, work.remaining.at(0)); });
+  if (sources.size() < 2 || change == sources.end()) return work.marked_tree;
   static const Pattern closing(R"((?m)^(>{7,} source)(\r?)$)");
   const std::string subject = objects.commit(work.remaining.at(0)).subject();
   const std::string_view words = truncate(std::string_view(subject).substr(0, subject.rfind(" (#")), 100);
   const std::string rewrite =
-      fmt::format("\\1: {} {}\\2", change.reference(), replace_all(words, "\\", "\\\\"));
+      fmt::format("\\1: {} {}\\2", change->reference(), replace_all(words, "\\", "\\\\"));
   git::Edits edits;
   for (const auto& conflict : work.conflicts) {
     const auto entry = objects.leaf(work.marked_tree, conflict.path);
@@ -103,6 +106,16 @@ git::Oid name_in_markers(git::Objects& objects, const Composition& work, const C
           git::Entry{entry->mode, objects.write_blob(closing.replace(objects.blob(entry->id), rewrite))};
   }
   return objects.edit_tree(work.marked_tree, edits);
+}
+
+git::Oid commit_conflicts(const git::Repository& repo, const Composition& work) {
+  git::Edits left_out;
+  for (const auto& conflict : work.conflicts) {
+    if (conflict.is_missing_on_target()) left_out[conflict.path] = std::nullopt;
+  }
+  return pick::commit_own_work(
+      repo, work.head, repo.objects().edit_tree(work.marked_tree, left_out),
+      "Unresolved conflicts: " + repo.objects().commit(work.remaining.at(0)).subject(), work.signoff);
 }
 
 Candidate run_resolver(const pick::Context& context, Candidate candidate, StepSource& steps) {
@@ -127,33 +140,15 @@ bool is_ruled_out(const git::Objects& objects, const git::Oids& commits,
                                          [&](const auto& path) { return dropped.contains(path); });
 }
 
-Result with_candidate(const git::Objects& objects, Result result, const Candidate& candidate) {
-  const Composition& work = candidate.work;
-  result.resolutions = work.resolutions;
-  result.conflicts = work.conflicts;
-  result.unpicked = work.remaining;
-  result.steps = candidate.steps;
-  for (const auto& warning : candidate.warnings) add_once(result.warnings, warning);
-  for (const auto& one : result.resolutions) {
-    if (one.rule == Rule::already_picked) add_once(result.warnings, one.detail);
-  }
-  const bool changes_nothing =
-      work.held.empty() && objects.tree_of(work.head) == objects.tree_of(candidate.base);
-  if (candidate.has_conflicts()) {
-    result.status = Status::conflict;
-  } else if (result.sources.empty() || !changes_nothing) {
-    if (work.head != candidate.base) result.head = work.head;
-    result.status = result.needs_review() ? Status::resolved : Status::clean;
-  } else if (is_ruled_out(objects, commits_of(result.sources), result.resolutions)) {
-    result.status = Status::skipped;
-    result.warnings.push_back(
-        fmt::format("the path rules of {} leave nothing of this change", result.target));
-  } else {
-    const bool dropped = std::any_of(result.concerns.begin(), result.concerns.end(),
-                                     [](const Concern& one) { return one.kind == ConcernKind::dropped; });
-    result.status = candidate.by_person || dropped ? Status::skipped : Status::present;
-  }
-  return result;
+Stop stop_for_no_change(const git::Objects& objects, const Plan& plan, const Candidate& candidate,
+                        const Concerns& concerns, bool history_denies) {
+  if (is_ruled_out(objects, commits_of(plan.sources), candidate.work.resolutions))
+    return {Status::skipped,
+            fmt::format("the path rules of {} leave nothing of this change", plan.target.name)};
+  const bool is_in_doubt = std::ranges::any_of(concerns, [](const Concern& one) {
+    return one.kind == ConcernKind::dropped || one.kind == ConcernKind::not_checked;
+  });
+  return {candidate.by_person || is_in_doubt || history_denies ? Status::skipped : Status::present};
 }
 
 }  // namespace backhaul::backport

@@ -22,8 +22,12 @@ Candidate compose(pick::Context context, const Options& options, const Plan& pla
 Candidate settle(const pick::Context& context, Candidate candidate, const git::Oid& tree, Rule rule,
                  const std::string& note = "");
 
-/// The tree that `work` stopped on, with `change` named in the marker that closes each conflict.
-git::Oid name_in_markers(git::Objects& objects, const Composition& work, const Change& change);
+/// The tree that `work` stopped on. If there are several `sources`, the marker that closes each conflict
+/// names the one that met it.
+git::Oid name_in_markers(git::Objects& objects, const Composition& work, const Changes& sources);
+
+/// A commit of the tree that `work` stopped on, for a draft. A file that the target does not have stays out.
+git::Oid commit_conflicts(const git::Repository& repo, const Composition& work);
 
 /// Settles conflicts with the policy's resolver until it fails or none is left.
 Candidate run_resolver(const pick::Context& context, Candidate candidate, StepSource& steps);
@@ -32,7 +36,8 @@ Candidate run_resolver(const pick::Context& context, Candidate candidate, StepSo
 bool is_ruled_out(const git::Objects& objects, const git::Oids& commits,
                   const std::vector<Resolution>& resolutions);
 
-/// `result` with what the candidate holds, and the status that follows from that.
-Result with_candidate(const git::Objects& objects, Result result, const Candidate& candidate);
+/// What it means that a candidate changes no file: `present` only if nothing speaks against that.
+Stop stop_for_no_change(const git::Objects& objects, const Plan& plan, const Candidate& candidate,
+                        const Concerns& concerns, bool history_denies);
 
 }  // namespace backhaul::backport

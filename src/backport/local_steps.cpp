@@ -1,7 +1,7 @@
 #include "backport/local_steps.hpp"
 
-#include "backport/prove.hpp"
 #include "backport/repair.hpp"
+#include "backport/verify.hpp"
 #include "steps/generate.hpp"
 #include "steps/resolver.hpp"
 #include "steps/verify.hpp"
@@ -31,7 +31,7 @@ LocalSteps::LocalSteps(git::Clone& clone, const policy::Policy& policy, const Se
     : policy_(policy),
       settings_(settings),
       options_(options),
-      runner_(clone.repo(), policy.branch(plan.target), plan.base.value(),
+      runner_(clone.repo(), policy.branch(plan.target.name), plan.base.value(),
               runner_options(clone, policy, settings, options, std::move(entry))) {}
 
 bool LocalSteps::will_run(const policy::Step& generator) {
@@ -66,31 +66,31 @@ bool LocalSteps::fails_without_change(const Candidate& candidate, const StepResu
   });
 }
 
-Proof LocalSteps::regenerate(const Plan& plan, const Candidate& candidate) {
+Verification LocalSteps::regenerate(const Plan& plan, const Candidate& candidate) {
   const git::Objects& objects = runner_.repo().objects();
-  Proof proof{candidate.work.head, objects.tree_of(candidate.work.head)};
+  Verification verification{candidate.work.head, objects.tree_of(candidate.work.head)};
   const auto commit = [&](const steps::Rewrite& rewrite, const std::string& message) {
-    append(proof.steps, rewrite.results);
-    append(proof.warnings, rewrite.warnings);
-    if (rewrite.tree != proof.tree)
-      proof.head =
-          pick::commit_own_work(runner_.repo(), proof.head, rewrite.tree, message, candidate.work.signoff);
-    proof.tree = rewrite.tree;
-    runner_.move_to(proof.head);
+    append(verification.steps, rewrite.results);
+    append(verification.warnings, rewrite.warnings);
+    if (rewrite.tree != verification.tree)
+      verification.head = pick::commit_own_work(runner_.repo(), verification.head, rewrite.tree, message,
+                                                candidate.work.signoff);
+    verification.tree = rewrite.tree;
+    runner_.move_to(verification.head);
   };
   const policy::Steps& wanted = runner_.branch().steps;
-  runner_.start_afresh(proof.head);
+  runner_.start_afresh(verification.head);
   if (!wanted.generate.empty()) {
     const auto changed =
         plan.regenerate_all ? std::nullopt : std::optional(affected_paths(objects, candidate));
     commit(steps::generate(runner_, changed),
-           plan.operation == Operation::regen ? plan.title : "Regenerate for " + plan.target);
+           plan.operation == Operation::regen ? plan.title : "Regenerate for " + plan.target.name);
   }
-  if (proof.has_failed() || wanted.format.empty()) return proof;
-  if (const Strings changed = objects.changed_paths(objects.tree_of(candidate.base), proof.tree);
+  if (verification.has_failed() || wanted.format.empty()) return verification;
+  if (const Strings changed = objects.changed_paths(objects.tree_of(candidate.base), verification.tree);
       !changed.empty())
-    commit(steps::format(runner_, changed), "Format for " + plan.target);
-  return proof;
+    commit(steps::format(runner_, changed), "Format for " + plan.target.name);
+  return verification;
 }
 
 StepResults LocalSteps::verify(const git::Oid& base, const git::Oid& head) {

@@ -18,7 +18,7 @@ public:
   bool will_run(const policy::Step& generator) override;
   Resolved resolve(const Composition& work) override;
   Repaired repair(const pick::Context& context, const Backport& backport) override;
-  Proof regenerate(const Plan& plan, const Candidate& candidate) override;
+  Verification regenerate(const Plan& plan, const Candidate& candidate) override;
   StepResults verify(const git::Oid& base, const git::Oid& head) override;
 
   /// Whether a step that failed on the candidate also fails on its base.

@@ -2,14 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "backport/pause.hpp"
-#include "backport/paused_work.hpp"
 #include "forge/failure.hpp"
 #include "git/range.hpp"
 #include "history/claims.hpp"
 #include "model/change.hpp"
 #include "pick/newer_backport.hpp"
 #include "request/pulls.hpp"
+#include "saved/pause.hpp"
+#include "saved/paused_work.hpp"
 
 namespace backhaul::backport {
 namespace {
@@ -18,14 +18,15 @@ using OtherBackports = std::vector<pick::OtherBackport>;
 
 /// The branch that `name` is for, if it is the name of the plan's branch with another target in it.
 std::optional<std::string> target_in(const std::string& name, const Plan& plan, git::Origin& origin) {
-  const size_t at = plan.branch.rfind(plan.target);
+  const size_t at = plan.branch.rfind(plan.target.name);
   if (at == std::string::npos) return std::nullopt;
   const std::string start = plan.branch.substr(0, at);
-  const std::string end = plan.branch.substr(at + plan.target.size());
+  const std::string end = plan.branch.substr(at + plan.target.name.size());
   if (name.size() <= start.size() + end.size() || !name.starts_with(start) || !name.ends_with(end))
     return std::nullopt;
   std::string target = name.substr(start.size(), name.size() - start.size() - end.size());
-  return target != plan.target && origin.branches().contains(target) ? std::optional(target) : std::nullopt;
+  return target != plan.target.name && origin.branches().contains(target) ? std::optional(target)
+                                                                          : std::nullopt;
 }
 
 void add_branch(git::Clone& clone, const std::string& target, const git::Oid& head, const std::string& where,
@@ -44,7 +45,7 @@ void add_open(git::Clone& clone, const policy::Policy& policy, forge::Forge& for
   if (targets.empty()) return;
   request::BackportPulls pulls(clone, policy, forge);
   for (const auto& target : targets) {
-    for (const auto& pull : pulls.open(target)) {
+    for (const auto& pull : pulls.open(policy.target(target))) {
       const bool is_ours = pulls.is_from_here(pull) ||
                            equal_ignoring_case(pull.head_repository, forge.downstream().site().repository);
       const bool has_change = std::any_of(
@@ -69,24 +70,24 @@ void add_local(git::Clone& clone, const Plan& plan, OtherBackports& found) {
 
 /// A paused backport offers the commits before its conflict and, once the worktree settles it, that commit
 /// too.
-void add_paused(const git::Repository& repo, const PauseFolder& folder, const Plan& plan,
+void add_paused(const git::Repository& repo, const saved::PauseFolder& folder, const Plan& plan,
                 OtherBackports& found) {
-  const PausedState state = open_pause(folder);
+  const saved::PausedState state = saved::open_pause(folder);
   const git::Oids own = commits_of(plan.sources);
   const git::Oids theirs = commits_of(state.plan.sources);
-  if (state.plan.target == plan.target ||
+  if (state.plan.target.name == plan.target.name ||
       std::find_first_of(own.begin(), own.end(), theirs.begin(), theirs.end()) == own.end())
     return;
   // Of two that are paused side by side, only the newer one leads.
-  if (fs::exists(pause_folder(repo, plan.branch).path) &&
-      !pick::is_newer_branch(state.plan.target, plan.target))
+  if (fs::exists(saved::pause_folder(repo, plan.branch).path) &&
+      !pick::is_newer_branch(state.plan.target.name, plan.target.name))
     return;
   const Composition& work = state.candidate.work;
-  const PausedWork done = read_paused_work(repo, folder, work);
+  const saved::PausedWork done = saved::read_paused_work(repo, folder, work);
   const git::Oid head = done.objection ? work.head
                                        : repo.objects().write_carrier(done.worktree.tree, {work.head},
                                                                       origin_line(work.remaining.at(0)));
-  found.push_back(as_other_backport(repo, state.plan.target, state.candidate.base, head, "paused"));
+  found.push_back(as_other_backport(repo, state.plan.target.name, state.candidate.base, head, "paused"));
 }
 
 }  // namespace
@@ -106,7 +107,7 @@ OtherBackports find_other_backports(git::Clone& clone, const policy::Policy& pol
   };
   if (forge != nullptr) search([&] { add_open(clone, policy, *forge, context, plan, found); });
   search([&] { add_local(clone, plan, found); });
-  for (const auto& folder : list_pauses(clone.repo()))
+  for (const auto& folder : saved::list_pauses(clone.repo()))
     search([&] { add_paused(clone.repo(), folder, plan, found); });
   return found;
 }

@@ -19,14 +19,14 @@ Strings chosen_targets(git::Origin& origin, const policy::Policy& policy, const 
 
 void require_some_target(git::Origin& origin, const policy::Policy& policy, const Strings& targets) {
   const auto exists = [&](const std::string& target) {
-    return origin.tip(target) || policy.branch(target).state == policy::State::retired;
+    return origin.tip(policy.target(target).branch) || policy.branch(target).state == policy::State::retired;
   };
   if (!targets.empty() && std::none_of(targets.begin(), targets.end(), exists))
-    origin.fetch_branch(targets[0]);
+    origin.fetch_branch(policy.target(targets[0]).branch);
 }
 
-Plan plan_target(git::Origin& origin, const policy::Policy& policy, const Target& target) {
-  Plan plan{.target = target.name, .asked = target.asked};
+Plan plan_target(git::Origin& origin, const policy::Policy& policy, const RequestedTarget& target) {
+  Plan plan{.target = target, .asked = target.asked};
   const policy::State state = policy.branch(target.name).state;
   const bool by_label = target.asked == Asked::by_label;
   if (state == policy::State::retired) {
@@ -36,7 +36,7 @@ Plan plan_target(git::Origin& origin, const policy::Policy& policy, const Target
         Status::skipped,
         fmt::format("{} is frozen, so labels are ignored; name it with --to or /backport", target.name)};
   } else {
-    plan.stop = catch_failure([&] { plan.base = origin.fetch_branch(target.name); });
+    plan.stop = catch_failure([&] { plan.base = origin.fetch_branch(target.branch); });
     // A label that names no branch is the repository's mistake, not one in the arguments.
     if (plan.stop && by_label && plan.stop->error->kind() == ErrorKind::usage)
       plan.stop->error = Error(ErrorKind::refused, plan.stop->error->what(), plan.stop->error->hint());
@@ -44,10 +44,11 @@ Plan plan_target(git::Origin& origin, const policy::Policy& policy, const Target
   return plan;
 }
 
-Plan plan_backport(git::Origin& origin, const policy::Policy& policy, const Target& target, Changes changes) {
+Plan plan_backport(git::Origin& origin, const policy::Policy& policy, const RequestedTarget& target,
+                   Changes changes) {
   Plan plan = plan_target(origin, policy, target);
   plan.sources = std::move(changes);
-  plan.branch = request::branch_name_for(policy.pull_request, plan.target, plan.sources);
+  plan.branch = request::branch_name_for(policy.pull_request, plan.target.name, plan.sources);
   return request::with_title(policy, std::move(plan));
 }
 
@@ -57,7 +58,7 @@ Backports plan_picks(git::Clone& clone, const policy::Policy& policy, const Stri
   require_some_target(origin, policy, targets);
   Backports backports;
   for (const auto& target : targets)
-    backports.push_back(start(plan_backport(origin, policy, {target}, changes)));
+    backports.push_back(start(plan_backport(origin, policy, {policy.target(target)}, changes)));
   if (!targets.empty()) return backports;
 
   std::map<std::string, Changes> owed;
@@ -78,12 +79,13 @@ Backports plan_picks(git::Clone& clone, const policy::Policy& policy, const Stri
         continue;
       }
       backports.push_back(
-          start({.target = target.name, .sources = {change}, .stop = Stop{Status::skipped, *ignored}}));
+          start({.target = target, .sources = {change}, .stop = Stop{Status::skipped, *ignored}}));
       backports.back().silent = true;
     }
   }
   for (const auto& [target, its_changes] : owed)
-    backports.push_back(start(plan_backport(origin, policy, {target, Asked::by_label}, its_changes)));
+    backports.push_back(
+        start(plan_backport(origin, policy, {policy.target(target), Asked::by_label}, its_changes)));
   return backports;
 }
 
@@ -100,7 +102,7 @@ Backports plan_proposals(
     const std::function<ProposalOrStop(const policy::Branch&, const git::Oid&)>& propose) {
   Backports backports;
   for (const auto& target : targets) {
-    Plan plan = plan_target(clone.origin(), policy, {target});
+    Plan plan = plan_target(clone.origin(), policy, {policy.target(target)});
     plan.operation = operation;
     ProposalOrStop answer;
     if (!plan.stop) plan.stop = catch_failure([&] { answer = propose(policy.branch(target), *plan.base); });
@@ -114,6 +116,7 @@ Backports plan_proposals(
       plan.title = proposal.title;
       plan.description = proposal.description;
       plan.explanation = proposal.explanation;
+      plan.concerns = proposal.concerns;
       plan.warnings = proposal.warnings;
       if (!plan.regenerate_all && plan.tree == clone.objects().tree_of(*plan.base))
         plan.stop = {Status::present};

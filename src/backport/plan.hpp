@@ -16,10 +16,11 @@ Strings chosen_targets(git::Origin& origin, const policy::Policy& policy, const 
 void require_some_target(git::Origin& origin, const policy::Policy& policy, const Strings& targets);
 
 /// A plan with its base pinned and nothing to do yet, or a stop if the branch takes no such request.
-Plan plan_target(git::Origin& origin, const policy::Policy& policy, const Target& target);
+Plan plan_target(git::Origin& origin, const policy::Policy& policy, const RequestedTarget& target);
 
 /// A plan to backport `changes`, which are in landing order.
-Plan plan_backport(git::Origin& origin, const policy::Policy& policy, const Target& target, Changes changes);
+Plan plan_backport(git::Origin& origin, const policy::Policy& policy, const RequestedTarget& target,
+                   Changes changes);
 
 /// A plan for each of `targets` or, if there are none, for each branch that the changes' labels ask for.
 Backports plan_picks(git::Clone& clone, const policy::Policy& policy, const Strings& targets,
@@ -39,6 +40,7 @@ struct Proposal {
   std::vector<Resolution> resolutions;
   Strings warnings;
   std::string explanation;  ///< The rest of its commit's message.
+  Concerns concerns;
 };
 
 using ProposalOrStop = std::variant<Proposal, Stop>;

@@ -1,30 +1,23 @@
 #pragma once
 
-#include "backport/step_source.hpp"
-#include "model/options.hpp"
+#include <optional>
+#include <string>
+
+#include "model/backport.hpp"
+#include "model/proof.hpp"
 
 namespace backhaul::backport {
 
-/// The prove stage: generators, formatters, the API guard and the verify steps, as far as the options ask.
-/// It can be called again for another candidate.
-Proof prove(const git::Objects& objects, const policy::Policy& policy, const Options& options,
-            const Plan& plan, const Candidate& candidate, StepSource& steps);
+/// The end of the verify stage: what its results prove.
+struct Proved {
+  std::optional<Proof> proof;
+  std::string why_not;  ///< Without a proof, the reason.
+};
 
-/// `result` with what the proof holds, and the status that follows from that.
-Result with_proof(Result result, const Proof& proof);
+/// What the steps prove for a pull request, which needs those that `required` names.
+Proved prove(const policy::Steps& steps, const Strings& required, const Verification& verification);
 
-/// Why there is nothing to publish, if the proof's tree is the target's own.
-std::optional<Stop> stop_if_unchanged(const git::Objects& objects, const std::string& target,
-                                      const Candidate& candidate, const Proof& proof);
-
-/// Whether any of them runs on this machine.
-bool any_command(const std::vector<policy::Step>& steps);
-
-/// The paths that the candidate changes, and the generated ones that it held back.
-Strings affected_paths(const git::Objects& objects, const Candidate& candidate);
-
-/// Why a step is deferred that would have run an agent's code on the runners.
-inline constexpr const char* repair_not_sent =
-    "an agent wrote part of this, and `repair.send_to_runners` is off";
+/// What they prove for a release, which needs every verify step that tests a branch and not a change.
+Proved prove_release(policy::Steps steps, const Verification& verification);
 
 }  // namespace backhaul::backport

@@ -4,25 +4,27 @@
 
 #include "backport/local_steps.hpp"
 #include "backport/plan.hpp"
-#include "backport/prove.hpp"
+#include "backport/verify.hpp"
 #include "forge/failure.hpp"
 #include "report/escape.hpp"
 
 namespace backhaul::backport {
 namespace {
 
-void check_generated(Pipeline& pipeline, const Plan& plan, Result& result) {
+void check_generated(Pipeline& pipeline, Backport& backport) {
+  const Plan& plan = backport.plan;
   const git::Objects& objects = pipeline.clone.objects();
   const Candidate unchanged{*plan.base, {.head = *plan.base}};
-  Proof proof = LocalSteps(pipeline.clone, pipeline.policy, pipeline.settings, pipeline.options, plan)
-                    .regenerate(plan, unchanged);
-  proof.stop = stop_if_unchanged(objects, plan.target, unchanged, proof);
-  result = with_proof(result, proof);
-  result.head.reset();
-  if (!result.can_proceed()) return;
-  throw Error(ErrorKind::refused,
-              "generated files are stale: " + summarise(objects.changed_paths(*plan.tree, proof.tree), 20),
-              fmt::format("Run `backhaul regen --to {}`.", shell_quote(plan.target)));
+  Verification verification =
+      LocalSteps(pipeline.clone, pipeline.policy, pipeline.settings, pipeline.options, plan)
+          .regenerate(plan, unchanged);
+  backport.verification = verification;
+  backport.stop = stop_if_unchanged(objects, plan.target.name, unchanged, verification);
+  if (!backport.can_proceed()) return;
+  throw Error(
+      ErrorKind::refused,
+      "generated files are stale: " + summarise(objects.changed_paths(*plan.tree, verification.tree), 20),
+      fmt::format("Run `backhaul regen --to {}`.", shell_quote(plan.target.name)));
 }
 
 }  // namespace
@@ -31,7 +33,7 @@ Backports plan_regen(git::Clone& clone, const policy::Policy& policy, const Opti
                      const Strings& targets) {
   const auto propose = [&](const policy::Branch& branch, const git::Oid& tip) -> ProposalOrStop {
     if (options.no_steps) return Stop{Status::skipped, "--no-steps leaves regen nothing to do"};
-    if (!any_command(branch.steps.generate))
+    if (!policy::any_command(branch.steps.generate))
       return Stop{Status::skipped, fmt::format("the policy gives {} no generator to run", branch.name)};
     return Proposal{
         .branch = "regen-" + branch.name,
@@ -50,9 +52,7 @@ Results run_regen(Pipeline& pipeline, bool check_only) {
                  chosen_targets(pipeline.clone.origin(), pipeline.policy, pipeline.options.targets));
   if (!check_only) return pipeline.run(std::move(backports));
   for (auto& backport : backports) {
-    Result& result = backport.result;
-    if (result.can_proceed())
-      fail_on_error(result, [&] { check_generated(pipeline, backport.plan, result); });
+    if (!backport.stop) fail_on_error(backport, [&] { check_generated(pipeline, backport); });
   }
   return pipeline.conclude(backports);
 }

@@ -2,47 +2,51 @@
 
 #include <fmt/format.h>
 
-#include "steps/remote.hpp"
+#include "backport/ci_runs.hpp"
 
 namespace backhaul::backport {
 namespace {
 
-using RemoteAction = std::function<void(const policy::Step&, const steps::Pushed&, StepResult&)>;
+using RemoteAction = std::function<void(const policy::Step&, const Pushed&, StepResult&)>;
 
 /// Acts on each deferred step that has `kind` set, up to a failure. One that the forge refuses stays
 /// deferred.
 bool for_each_deferred(const std::vector<policy::Step>& wanted, std::string policy::Step::*kind,
-                       Result& result, const RemoteAction& act) {
-  const steps::Pushed pushed{result.head->hex(), result.branch.empty() ? result.target : result.branch,
-                             result.target,
-                             result.pull_request ? std::optional(result.pull_request->number) : std::nullopt};
+                       Backport& backport, const RemoteAction& act) {
+  if (!backport.can_proceed()) return false;
+  const Plan& plan = backport.plan;
+  const auto& pull = backport.delivery.pull;
+  const Pushed pushed{backport.delivery.head.value().hex(),
+                      plan.branch.empty() ? plan.target.branch : plan.branch, plan.target.name,
+                      pull ? std::optional(pull->number) : std::nullopt};
+  Verification& verification = backport.verification.value();
   bool any = false;
   for (const auto& step : wanted) {
-    const auto record = std::find_if(result.steps.begin(), result.steps.end(), [&](const StepResult& other) {
-      return other.kind == StepKind::verify && other.name == step.name &&
-             other.status == StepStatus::deferred;
-    });
-    if ((step.*kind).empty() || record == result.steps.end() || !result.can_proceed()) continue;
+    const auto record =
+        std::find_if(verification.steps.begin(), verification.steps.end(), [&](const StepResult& other) {
+          return other.kind == StepKind::verify && other.name == step.name &&
+                 other.status == StepStatus::deferred;
+        });
+    if ((step.*kind).empty() || record == verification.steps.end() || verification.has_failed()) continue;
     any = true;
     try {
       act(step, pushed, *record);
     } catch (const Error& error) {
       record->detail = fmt::format("{}. {}", error.what(), error.hint());
-      add_once(result.warnings, fmt::format("step '{}': {}", step.name, error.what()));
+      add_once(verification.warnings, fmt::format("step '{}': {}", step.name, error.what()));
     }
-    if (record->status == StepStatus::failed) result.status = Status::failed;
   }
   return any;
 }
 
 }  // namespace
 
-void RemoteSteps::withhold(Result& result, const std::string& why) {
+void RemoteSteps::withhold(Verification& verification, const std::string& why) {
   const auto is_started_here = [](const policy::Step& step) {
     return !step.workflow.empty() || !step.comment.empty();
   };
   for (const auto& step : steps_) {
-    for (auto& record : result.steps) {
+    for (auto& record : verification.steps) {
       if (is_started_here(step) && record.kind == StepKind::verify && record.name == step.name &&
           record.status == StepStatus::deferred)
         record.detail = why;
@@ -51,27 +55,28 @@ void RemoteSteps::withhold(Result& result, const std::string& why) {
   std::erase_if(steps_, is_started_here);
 }
 
-bool RemoteSteps::run_workflows(Result& result) {
-  return for_each_deferred(steps_, &policy::Step::workflow, result,
+bool RemoteSteps::run_workflows(Backport& backport) {
+  return for_each_deferred(steps_, &policy::Step::workflow, backport,
                            [&](const auto& step, const auto& pushed, auto& record) {
-                             record = steps::follow_workflow(forge_, progress_, step, pushed);
+                             record = follow_workflow(forge_, outbox_, progress_, step, pushed);
                            });
 }
 
-bool RemoteSteps::request_checks(Result& result) {
-  return for_each_deferred(
-      steps_, &policy::Step::check, result,
-      [&](const auto& step, const auto& pushed, auto&) { steps::request_check(forge_, step, pushed); });
+bool RemoteSteps::request_checks(Backport& backport) {
+  return for_each_deferred(steps_, &policy::Step::check, backport,
+                           [&](const auto& step, const auto& pushed, auto&) {
+                             outbox_.send(check_request(forge_, step, pushed));
+                           });
 }
 
-bool RemoteSteps::await_checks(Result& result, std::chrono::steady_clock::time_point since) {
+bool RemoteSteps::await_checks(Backport& backport, std::chrono::steady_clock::time_point since) {
   const auto chosen_grace = parse_number(lookup(environment_, "BACKHAUL_CHECK_GRACE").value_or(""));
   const std::string own_run = lookup(environment_, "GITHUB_RUN_ID").value_or("");
   return for_each_deferred(
-      steps_, &policy::Step::check, result, [&](const auto& step, const auto& pushed, auto& record) {
+      steps_, &policy::Step::check, backport, [&](const auto& step, const auto& pushed, auto& record) {
         // CI that a comment has to start takes longer to show.
         const std::chrono::seconds grace(chosen_grace.value_or(step.comment.empty() ? 15 : 180));
-        record = steps::await_check(forge_, progress_, step, pushed, {since, grace, own_run});
+        record = await_check(forge_, progress_, step, pushed, {since, grace, own_run});
       });
 }
 

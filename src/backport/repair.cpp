@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "backport/prove.hpp"
+#include "backport/verify.hpp"
 #include "repair/agent.hpp"
 #include "repair/apply.hpp"
 #include "repair/weakened_tests.hpp"
@@ -37,11 +37,11 @@ public:
 
   Repaired run() {
     if (!current_.has_conflicts()) {
-      first_proof_ = proof_ = prove_current();
+      first_verification_ = verification_ = prove_current();
       // Only a person can allow the change itself to remove a public name.
-      if (!proof_->has_failed() || any_with(proof_->steps, StepStatus::failed, StepKind::api))
+      if (!verification_->has_failed() || any_with(verification_->steps, StepStatus::failed, StepKind::api))
         return unchanged();
-      situation_.failure = failed_step(proof_->steps);
+      situation_.failure = failed_step(verification_->steps);
       if (fails_on_target()) return give_up(why_not_the_change());
       if (reuse_correction()) return finish();
     }
@@ -52,7 +52,7 @@ public:
         return give_up(why_the_last_failed());
       situation_.attempt = ++report_.attempts;
       if (!attempt()) continue;
-      if (!proof_->has_failed()) return finish();
+      if (!verification_->has_failed()) return finish();
       if (fails_on_target()) return give_up(why_not_the_change());
     }
   }
@@ -64,7 +64,7 @@ private:
     while (current_.has_conflicts()) {
       if (protected_conflict() || !settle_conflicts()) return false;
     }
-    proof_ = prove_current();
+    verification_ = prove_current();
     judge();
     return true;
   }
@@ -96,12 +96,12 @@ private:
 
   /// The command gets the generated and formatted files, so that the steps can run in its checkout.
   bool correct_failure() {
-    const auto edited = ask_agent(proof_->head);
+    const auto edited = ask_agent(verification_->head);
     if (!edited) return false;
     const git::Oid before = objects_.tree_of(current_.work.head);
-    const git::Oid tree = repair::with_edits(context_, before, proof_->tree, *edited);
+    const git::Oid tree = repair::with_edits(context_, before, verification_->tree, *edited);
     if (tree == before)
-      return *edited == proof_->tree ? refuse_unchanged() : refuse("it changed only generated files");
+      return *edited == verification_->tree ? refuse_unchanged() : refuse("it changed only generated files");
     if (tree == objects_.tree_of(picked_.base) && picked_.work.held.empty())
       return refuse("it left nothing of the change, so its edits were dropped");
     if (const Strings marked = repair::marked_files(objects_, {}, before, tree); !marked.empty())
@@ -123,15 +123,16 @@ private:
     const Candidate before = current_;
     current_.work = repair::add_correction(context_, picked_.work, situation_.sources, tree);
     current_.correction = tree;
-    const Proof proof = prove_current();
-    const bool evades = !proof.has_failed() && std::ranges::any_of(proof.steps, [&](const StepResult& step) {
-      return step.kind == StepKind::verify && step.status == StepStatus::skipped &&
-             step.name == situation_.failure.value().name;
-    });
+    const Verification verification = prove_current();
+    const bool evades =
+        !verification.has_failed() && std::ranges::any_of(verification.steps, [&](const StepResult& step) {
+          return step.kind == StepKind::verify && step.status == StepStatus::skipped &&
+                 step.name == situation_.failure.value().name;
+        });
     if (evades) {
       current_ = before;
     } else {
-      proof_ = proof;
+      verification_ = verification;
     }
     return !evades;
   }
@@ -140,9 +141,9 @@ private:
   bool reuse_correction() {
     const auto tree = repair::find_correction(context_, picked_.work, situation_.sources);
     if (!tree || guards_.refusal(objects_, objects_.tree_of(picked_.work.head), *tree)) return false;
-    if (try_correction(*tree) && !proof_->has_failed() && !proof_->stop) return true;
+    if (try_correction(*tree) && !verification_->has_failed() && !verification_->stop) return true;
     current_ = picked_;
-    proof_ = first_proof_;
+    verification_ = first_verification_;
     return false;
   }
 
@@ -179,20 +180,21 @@ private:
 
   /// Notes what the latest proof fails on, and whether it is the best so far.
   void judge() {
-    situation_.failure = failed_step(proof_->steps);
+    situation_.failure = failed_step(verification_->steps);
     const long rank =
-        1 + std::count_if(proof_->steps.begin(), proof_->steps.end(),
+        1 + std::count_if(verification_->steps.begin(), verification_->steps.end(),
                           [](const StepResult& step) { return step.status == StepStatus::passed; });
     if (rank >= best_rank_) report_.best_attempt = current_.work.head;
     best_rank_ = std::max(rank, best_rank_);
   }
 
   /// Before a hand-off, the verify steps that can run here do, or the command would be held to nothing.
-  Proof prove_current() {
-    Proof proof = prove(objects_, context_.policy, options_, backport_.plan, current_, steps_);
-    if (!options_.hand_off.empty() && !proof.stop && !proof.has_failed() && !proof.awaits_generator())
-      append(proof.steps, steps_.verify(current_.base, proof.head));
-    return proof;
+  Verification prove_current() {
+    Verification verification = verify(objects_, context_.policy, options_, backport_.plan, current_, steps_);
+    if (!options_.hand_off.empty() && !verification.stop && !verification.has_failed() &&
+        !verification.awaits_generator())
+      append(verification.steps, steps_.verify(current_.base, verification.head));
+    return verification;
   }
 
   bool fails_on_target() {
@@ -224,16 +226,18 @@ private:
 
   /// The backport as it came. After a hand-off, the runners give the verdict on code that no agent wrote.
   [[nodiscard]] Repaired unchanged() const {
-    Repaired repaired{*backport_.candidate, first_proof_, backport_.result.repair};
-    if (repaired.proof && !options_.hand_off.empty() && !has_repair(repaired.candidate.work.resolutions))
-      std::erase_if(repaired.proof->steps,
+    Repaired repaired{*backport_.candidate, first_verification_, backport_.repair};
+    if (repaired.verification && !options_.hand_off.empty() &&
+        !has_repair(repaired.candidate.work.resolutions))
+      std::erase_if(repaired.verification->steps,
                     [](const StepResult& step) { return step.kind == StepKind::verify; });
     return repaired;
   }
 
   Repaired finish() {
-    if (proof_->stop) return give_up("once regenerated, its result holds nothing of the change");
-    if (proof_->awaits_generator() && !options_.hand_off.empty() && !context_.policy.repair.send_to_runners)
+    if (verification_->stop) return give_up("once regenerated, its result holds nothing of the change");
+    if (verification_->awaits_generator() && !options_.hand_off.empty() &&
+        !context_.policy.repair.send_to_runners)
       return give_up("its result needs a generator on the runners, and `repair.send_to_runners` is off");
     std::erase_if(current_.steps, [](const StepResult& step) { return step.status == StepStatus::failed; });
     current_.steps.push_back({.name = "repair",
@@ -241,14 +245,14 @@ private:
                               .status = StepStatus::passed,
                               .detail = report_.attempts == 0 ? "as for another target" : attempts()});
     const Strings& explanations = explanations_.size() > 1 ? situation_.explanations : explanations_;
-    return {current_, proof_, Repair{report_.attempts, true, join(explanations, "\n\n")}};
+    return {current_, verification_, Repair{report_.attempts, true, join(explanations, "\n\n")}};
   }
 
   Repaired give_up(const std::string& why) {
     Repaired repaired = unchanged();
     const std::string summary =
         report_.attempts == 0 ? "not tried: " + why : fmt::format("gave up after {}: {}", attempts(), why);
-    if (report_.attempts == 0 || (repaired.proof && !repaired.proof->has_failed())) {
+    if (report_.attempts == 0 || (repaired.verification && !repaired.verification->has_failed())) {
       repaired.candidate.warnings.push_back("repair " + summary);
     } else {
       StepResult step = situation_.refusal.value_or(situation_.failure.value_or(step_));
@@ -290,8 +294,8 @@ private:
   Candidate picked_;   ///< With the conflicts that are settled so far.
   Candidate current_;  ///< The same, and the latest correction of a failure.
   git::Oid files_;     ///< During a conflict, the files as the last attempt left them.
-  std::optional<Proof> first_proof_;
-  std::optional<Proof> proof_;
+  std::optional<Verification> first_verification_;
+  std::optional<Verification> verification_;
   StepResult step_;  ///< The command's latest run.
   Repair report_;
   long best_rank_ = 0;
@@ -310,12 +314,11 @@ Repaired run_repair(const pick::Context& context, const Settings& settings, cons
 
 repair::Situation situation_of(const pick::Context& context, const Backport& backport) {
   const Candidate& candidate = backport.candidate.value();
-  return {
-      .sources = commits_of(backport.plan.sources),
-      .work = candidate.work,
-      .prerequisites = candidate.has_conflicts() ? commits_of(backport.result.prerequisites) : git::Oids(),
-      .concerns = backport.result.concerns,
-      .toolkit = steps::pinned_toolkit(context.repo.objects(), context.branch, candidate.base)};
+  return {.sources = commits_of(backport.plan.sources),
+          .work = candidate.work,
+          .prerequisites = candidate.has_conflicts() ? commits_of(backport.remarks.lacking) : git::Oids(),
+          .concerns = backport.remarks.concerns,
+          .toolkit = steps::pinned_toolkit(context.repo.objects(), context.branch, candidate.base)};
 }
 
 repair::Guards guards_for(const git::Repository& repo, const policy::Policy& policy,

@@ -22,8 +22,8 @@ public:
   virtual Resolved resolve(const Composition& work) = 0;
 
   struct Repaired {
-    Candidate candidate;         ///< The backport's own, unless a repair finished.
-    std::optional<Proof> proof;  ///< The candidate's, if it was proved on the way.
+    Candidate candidate;                       ///< The backport's own, unless a repair finished.
+    std::optional<Verification> verification;  ///< The candidate's, if it was proved on the way.
     std::optional<Repair> report;
     std::optional<StepResult> failure;  ///< Why the repair gave up.
   };
@@ -32,7 +32,7 @@ public:
   virtual Repaired repair(const pick::Context& context, const Backport& backport) = 0;
 
   /// Commits what the generators and formatters change. The result has no verify steps yet.
-  virtual Proof regenerate(const Plan& plan, const Candidate& candidate) = 0;
+  virtual Verification regenerate(const Plan& plan, const Candidate& candidate) = 0;
 
   /// The verify steps' results for the commit `head`, which was made on `base`.
   virtual StepResults verify(const git::Oid& base, const git::Oid& head) = 0;

@@ -2,148 +2,111 @@
 
 #include <fmt/format.h>
 
-#include "backport/local_steps.hpp"
-#include "backport/matrix.hpp"
-#include "backport/plan.hpp"
-#include "backport/prove.hpp"
-#include "backport/remote_steps.hpp"
-#include "forge/failure.hpp"
+#include "steps/api_guard.hpp"
 #include "steps/not_run.hpp"
 
 namespace backhaul::backport {
 namespace {
 
-std::optional<policy::MatrixEntry> entry_named(const policy::Branch& branch, const std::string& name) {
-  if (name.empty() || (name == default_entry && branch.matrix.empty())) return std::nullopt;
-  Strings names;
-  for (const auto& entry : branch.matrix) {
-    if (entry.name == name) return entry;
-    names.push_back(entry.name);
+/// Those of the `removed` names that nobody allowed to go. A label speaks only for its own pull request.
+Strings unallowed_removals(const git::Objects& objects, const std::vector<policy::ApiRule>& rules,
+                           const std::string& label, const Changes& sources, Strings removed) {
+  const auto is_labelled = [&](const Change& change) {
+    return change.pull && has_ignoring_case(change.pull->labels, label);
+  };
+  if (!sources.empty() && std::ranges::all_of(sources, is_labelled)) return {};
+  for (const auto& change : sources) {
+    if (!is_labelled(change)) continue;
+    const git::Oid before = objects.parent_tree(objects.commit(change.commits.front()));
+    for (const auto& name :
+         steps::compare_api(objects, rules, before, objects.tree_of(change.commits.back())).removed)
+      std::erase(removed, name);
   }
-  throw Error(ErrorKind::usage, fmt::format("the matrix of {} has no entry '{}'", branch.name, name),
-              names.empty() ? "Leave out --entry." : fmt::format("It has {}.", join(names, ", ")));
+  return removed;
 }
 
-/// Runs the verify commands on a candidate, after the generators if they have not had their turn.
-VerifyResult verify_candidate(Pipeline& pipeline, const Plan& plan, const Candidate& candidate,
-                              const std::string& entry_name, bool generated) {
-  const git::Repository& repo = pipeline.clone.repo();
-  const policy::Branch branch = pipeline.policy.branch(plan.target);
-  const auto entry = entry_named(branch, entry_name);
-  const git::Oid handed = repo.objects().tree_of(candidate.work.head);
-  // Generators get the branch's own toolkit and settings, so that every entry arrives at the same tree.
-  Proof proof = generated
-                    ? Proof{candidate.work.head, handed}
-                    : LocalSteps(pipeline.clone, pipeline.policy, pipeline.settings, pipeline.options, plan)
-                          .regenerate(plan, candidate);
-  const bool waits = proof.awaits_generator();
-  if (waits || proof.has_failed()) {
-    for (const auto& step : branch.steps.verify)
-      proof.steps.push_back(waits ? steps::deferred(step, "a generator has to run first")
-                                  : steps::skipped_after_failure(step));
-  } else {
-    LocalSteps steps(pipeline.clone, pipeline.policy, pipeline.settings, pipeline.options, plan, entry);
-    append(proof.steps, steps.verify(candidate.base, proof.head));
+/// Adds a failed step if the verified tree removes a public name and nobody allowed that.
+Verification guard_api(const git::Objects& objects, const policy::Policy& policy, const Options& options,
+                       const Plan& plan, const git::Oid& base_tree, Verification verification) {
+  const auto rules = policy.branch(plan.target.name).steps.api;
+  if (rules.empty()) return verification;
+  verification.api = steps::compare_api(objects, rules, base_tree, verification.tree);
+  const std::string& label = policy.pull_request.allow_api_removal_label;
+  const auto pulls = pulls_of(plan.sources);
+  StepResult step{.name = "api", .kind = StepKind::api, .status = StepStatus::passed};
+  if (!verification.api.removed.empty()) {
+    const std::string by_label = pulls.empty() ? "" : fmt::format("the label '{}' or ", label);
+    const Strings unallowed =
+        options.allow_api_removal
+            ? Strings()
+            : unallowed_removals(objects, rules, label, plan.sources, verification.api.removed);
+    step.detail = unallowed.empty() ? fmt::format("it removes {}; that was allowed",
+                                                  summarise(verification.api.removed, 20))
+                                    : fmt::format("it removes {}; {}--allow-api-removal allows that",
+                                                  summarise(unallowed, 20), by_label);
+    if (!unallowed.empty()) step.status = StepStatus::failed;
+  } else if (verification.api.added.empty() && !steps::finds_names(objects, rules, base_tree)) {
+    step.status = StepStatus::skipped;
+    step.detail = "its rules find no public name on the target";
   }
-  return {branch.name, handed,        waits ? handed : proof.tree, entry ? entry->name : "",
-          proof.steps, proof.warnings};
-}
-
-Result with_verify_result(Result result, const VerifyResult& verified) {
-  result.steps = verified.steps;
-  append(result.warnings, verified.warnings);
-  if (any_with(result.steps, StepStatus::failed)) result.status = Status::failed;
-  if (!result.steps.empty()) return result;
-  return stopped(result,
-                 Stop{Status::skipped, fmt::format("the policy gives {} no verify step", result.target)});
-}
-
-Results finish_verifying(const git::Repository& repo, Results results, const VerifyResults& verified,
-                         const fs::path& file) {
-  if (!file.empty()) save_verify_results(repo, file, verified);
-  for (auto& result : results) {
-    if (result.can_proceed() && any_with(result.steps, StepStatus::deferred))
-      result.warnings.emplace_back("deferred steps did not run here, and prove nothing");
+  verification.steps.push_back(step);
+  if (!verification.api.displaced.empty()) {
+    verification.warnings.push_back(
+        "these public names were removed from a file, although another file has the same name: " +
+        summarise(verification.api.displaced, 20));
   }
-  return results;
-}
-
-void require_handed(const HandOff& hand_off, const Strings& targets) {
-  Strings handed;
-  for (const auto& work : hand_off.jobs) add_once(handed, work.target);
-  for (const auto& target : targets) {
-    if (has(handed, target)) continue;
-    throw Error(ErrorKind::usage, fmt::format("the hand-off has nothing for {}", target),
-                handed.empty() ? "Leave out --to." : fmt::format("It is for {}.", join(handed, ", ")));
-  }
+  return verification;
 }
 
 }  // namespace
 
-Results verify_branches(Pipeline& pipeline, const Strings& targets, const VerifyRequest& request) {
-  Results results;
-  VerifyResults verified;
-  for (const auto& target : targets) {
-    const Plan plan = plan_target(pipeline.clone.origin(), pipeline.policy, {target});
-    Result& result = results.emplace_back(start(plan).result);
-    if (plan.stop) continue;
-    result.head = plan.base;
-    fail_on_error(result, [&] {
-      verified.push_back(
-          verify_candidate(pipeline, plan, {*plan.base, {.head = *plan.base}}, request.entry, true));
-      result = with_verify_result(result, verified.back());
-      const policy::Branch branch = pipeline.policy.branch(target);
-      const auto is_remote = [](const policy::Step& step) { return step.run.empty(); };
-      if (!pipeline.clone.is_online() ||
-          std::none_of(branch.steps.verify.begin(), branch.steps.verify.end(), is_remote))
-        return;
-      RemoteSteps ci(pipeline.forge()->downstream(), pipeline.clone.progress(), branch,
-                     pipeline.settings.environment);
-      ci.run_workflows(result);
-      ci.await_checks(result);
-    });
+Verification verify(const git::Objects& objects, const policy::Policy& policy, const Options& options,
+                    const Plan& plan, const Candidate& candidate, StepSource& steps) {
+  const bool hands_off = !options.hand_off.empty();
+  Verification verification{candidate.work.head, objects.tree_of(candidate.work.head)};
+  verification.was_skipped = options.no_steps;
+  if (!options.no_steps) {
+    if (hands_off && options.stop_after == Stage::compose) return verification;
+    verification = steps.regenerate(plan, candidate);
+    if (hands_off && verification.awaits_generator()) return verification;  // `verify` runs it.
   }
-  return finish_verifying(pipeline.clone.repo(), results, verified, request.result_file);
+  verification.stop = stop_if_unchanged(objects, plan.target.name, candidate, verification);
+  if (verification.stop || options.no_steps) return verification;
+  if (!verification.has_failed())
+    verification = guard_api(objects, policy, options, plan, objects.tree_of(candidate.base), verification);
+  if (hands_off) return verification;
+  if (!verification.has_failed()) {
+    append(verification.steps, steps.verify(candidate.base, verification.head));
+    return verification;
+  }
+  for (const auto& step : policy.branch(plan.target.name).steps.verify)
+    verification.steps.push_back(steps::skipped_after_failure(step));
+  return verification;
 }
 
-Results verify_hand_off(Pipeline& pipeline, const HandOff& hand_off, const VerifyRequest& request) {
-  const Strings& targets = pipeline.options.targets;
-  require_handed(hand_off, targets);
-  git::Repository& repo = pipeline.clone.repo();
-  // The commits made here are only for the steps to stand on, and a runner may have no identity.
-  for (const char* role : {"AUTHOR", "COMMITTER"}) {
-    repo.set_variable(fmt::format("GIT_{}_NAME", role), "backhaul");
-    repo.set_variable(fmt::format("GIT_{}_EMAIL", role), "backhaul@invalid");
+std::optional<Stop> stop_if_unchanged(const git::Objects& objects, const std::string& target,
+                                      const Candidate& candidate, const Verification& verification) {
+  if (verification.has_failed() || verification.tree != objects.tree_of(candidate.base)) return std::nullopt;
+  if (verification.awaits_generator()) {
+    return Stop{
+        Status::failed, "",
+        Error(ErrorKind::refused,
+              fmt::format(
+                  "cannot tell whether the generated files of {} would change: a generator was deferred",
+                  target),
+              "Run it where the branch's toolkit and GPU are, or pass --install-toolkit.")};
   }
-  repo.add_config("commit.gpgsign", "false");
-  unpack_hand_off(repo, pipeline.options.hand_off, hand_off);
+  if (candidate.work.held.empty()) return Stop{Status::present};
+  return Stop{Status::present,
+              fmt::format("after the generators ran on {}, nothing is left of the change to {}", target,
+                          summarise(candidate.work.held))};
+}
 
-  git::Objects& objects = repo.objects();
-  Results results;
-  VerifyResults verified;
-  for (const auto& work : hand_off.jobs) {
-    if (!work.is_verifiable(pipeline.policy) || !(targets.empty() || has(targets, work.target))) continue;
-    const git::Oid base =
-        objects.has(*work.base) ? *work.base : objects.write_carrier(*work.base_tree, {}, work.target);
-    const Plan plan{.operation = work.operation,
-                    .target = work.target,
-                    .base = base,
-                    .sources = work.sources,
-                    .regenerate_all = work.operation == Operation::regen,
-                    .title = "Rerun codegen"};
-    const bool has_head = work.head && objects.has(*work.head) && objects.tree_of(*work.head) == work.tree;
-    const Candidate candidate{
-        base,
-        {.head = has_head ? *work.head : objects.write_carrier(*work.tree, {base}, "backport"),
-         .held = work.held}};
-    Result& result = results.emplace_back(start(plan).result);
-    fail_on_error(result, [&] {
-      verified.push_back(verify_candidate(pipeline, plan, candidate, request.entry, work.generated));
-      result = with_verify_result(result, verified.back());
-    });
-  }
-  if (results.empty()) repo.progress().note("the hand-off has nothing to verify");
-  return finish_verifying(repo, results, verified, request.result_file);
+Strings affected_paths(const git::Objects& objects, const Candidate& candidate) {
+  Strings paths =
+      objects.changed_paths(objects.tree_of(candidate.base), objects.tree_of(candidate.work.head));
+  append(paths, candidate.work.held);
+  return paths;
 }
 
 }  // namespace backhaul::backport

@@ -1,20 +1,24 @@
 #pragma once
 
-#include "backport/hand_off.hpp"
-#include "backport/pipeline.hpp"
+#include "backport/step_source.hpp"
+#include "model/options.hpp"
 
 namespace backhaul::backport {
 
-struct VerifyRequest {
-  std::string entry;     ///< The matrix entry to run as, if any.
-  fs::path result_file;  ///< Where to write the results for `publish`, if anywhere.
-};
+/// The verify stage: generators, formatters, the API guard and the verify steps, as far as the options ask.
+/// It can be called again for another candidate.
+Verification verify(const git::Objects& objects, const policy::Policy& policy, const Options& options,
+                    const Plan& plan, const Candidate& candidate, StepSource& steps);
 
-/// `backhaul verify`: the verify steps on the tip of each branch.
-Results verify_branches(Pipeline& pipeline, const Strings& targets, const VerifyRequest& request);
+/// Why there is nothing to publish, if the verified tree is the target's own.
+std::optional<Stop> stop_if_unchanged(const git::Objects& objects, const std::string& target,
+                                      const Candidate& candidate, const Verification& verification);
 
-/// `backhaul verify --hand-off`. It needs no token or network.
-/// Generators that have not run yet run first; the result carries their output.
-Results verify_hand_off(Pipeline& pipeline, const HandOff& hand_off, const VerifyRequest& request);
+/// The paths that the candidate changes, and the generated ones that it held back.
+Strings affected_paths(const git::Objects& objects, const Candidate& candidate);
+
+/// Why a step is deferred that would have run an agent's code on the runners.
+inline constexpr const char* repair_not_sent =
+    "an agent wrote part of this, and `repair.send_to_runners` is off";
 
 }  // namespace backhaul::backport

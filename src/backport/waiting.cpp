@@ -14,7 +14,7 @@ std::optional<std::string> progress_of(const pick::Context& context, history::Br
                                        forge::Forge& forge, request::BackportPulls& pulls,
                                        const Change& change) {
   const std::string& target = context.branch.name;
-  for (const auto& backport : pulls.open(target)) {
+  for (const auto& backport : pulls.open(context.branch.target())) {
     if (history::claim_on(backport, change) != history::Claim::none)
       return fmt::format("{}, whose backport #{} is open", change.reference(), backport.number);
   }
@@ -32,28 +32,22 @@ std::optional<std::string> progress_of(const pick::Context& context, history::Br
 
 }  // namespace
 
-Result unless_waiting(const pick::Context& context, history::BranchHistory& history, forge::Forge& forge,
-                      request::BackportPulls& pulls, Result result) {
-  Changes needed = result.prerequisites;
-  if (result.status == Status::resolved) {
+std::optional<Wait> find_wait(const pick::Context& context, history::BranchHistory& history,
+                              forge::Forge& forge, request::BackportPulls& pulls, const Backport& backport) {
+  Changes needed = backport.remarks.lacking;
+  if (backport.status() == Status::resolved) {
     // Inference got round the missing lines, but the result would conflict with their own backport.
-    for (const auto& id : pick::find_prerequisites(context, commits_of(result.sources)).commits)
+    for (const auto& id : pick::find_prerequisites(context, commits_of(backport.plan.sources)).commits)
       needed.push_back(change_of_commit(context.repo.objects().commit(id)));
   }
   Strings awaited;
   for (const auto& change : needed) {
     const auto progress = progress_of(context, history, forge, pulls, change);
-    if (!progress) return result;
+    if (!progress) return std::nullopt;
     add_once(awaited, "it waits for " + *progress);
   }
-  if (awaited.empty()) return result;
-  return {.target = result.target,
-          .status = Status::waiting,
-          .sources = result.sources,
-          .base = result.base,
-          .prerequisites = needed,
-          .pull_request = result.pull_request,
-          .warnings = awaited};
+  if (awaited.empty()) return std::nullopt;
+  return Wait{needed, awaited};
 }
 
 }  // namespace backhaul::backport

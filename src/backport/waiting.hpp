@@ -6,9 +6,14 @@
 
 namespace backhaul::backport {
 
-/// `result`, or `waiting` if git conflicts on it only for want of changes that are on their way to its
+struct Wait {
+  Changes needed;
+  Strings reasons;
+};
+
+/// What a backport waits for, if git conflicts on it only for want of changes that are on their way to its
 /// target.
-Result unless_waiting(const pick::Context& context, history::BranchHistory& history, forge::Forge& forge,
-                      request::BackportPulls& pulls, Result result);
+std::optional<Wait> find_wait(const pick::Context& context, history::BranchHistory& history,
+                              forge::Forge& forge, request::BackportPulls& pulls, const Backport& backport);
 
 }  // namespace backhaul::backport

@@ -30,15 +30,13 @@ Change would_land(backport::Pipeline& pipeline, Check& check, const git::Oid& fo
   return {pull.number, {objects.write_carrier(tree, {parent}, "trial")}, pull.title, pull};
 }
 
-Result try_backport(backport::Pipeline& pipeline, const Target& target, const Change& change) {
+Result try_backport(backport::Pipeline& pipeline, const RequestedTarget& target, const Change& change) {
   git::Origin& origin = pipeline.clone.origin();
   Plan plan = backport::plan_backport(origin, pipeline.policy, target, {change});
   // The remote lacks a trial commit, so it cannot be asked for that commit's history later on.
   if (!plan.stop)
     plan.stop = catch_failure([&] { origin.connect({*plan.base, origin.fetch_branch(change.pull->base)}); });
-  Result result = pipeline.try_out(plan);
-  result.head.reset();
-  result.branch.clear();
+  Result result = result_of(pipeline.try_out(plan));
   if (!change.pull->merged) {
     result.sources[0].commits = {git::Oid(change.pull->head_commit)};
     result.unpicked.clear();
@@ -47,9 +45,10 @@ Result try_backport(backport::Pipeline& pipeline, const Target& target, const Ch
   return result;
 }
 
-std::vector<Target> targets_to_try(backport::Pipeline& pipeline, Check& check, const Strings& targets) {
-  std::vector<Target> chosen;
-  for (const auto& target : targets) chosen.push_back({target, Asked::explicitly});
+std::vector<RequestedTarget> targets_to_try(backport::Pipeline& pipeline, Check& check,
+                                            const Strings& targets) {
+  std::vector<RequestedTarget> chosen;
+  for (const auto& target : targets) chosen.push_back({pipeline.policy.target(target), Asked::explicitly});
   if (!targets.empty()) return chosen;
   chosen = request::labelled_targets(pipeline.clone.origin(), pipeline.policy, check.pull.labels);
   if (!chosen.empty() &&

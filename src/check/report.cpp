@@ -129,15 +129,16 @@ std::string json_check(const Check& check) {
                                   {"warnings", check.warnings}}}});
 }
 
-void post_check(forge::Forge& forge, const Check& check) {
+publish::PostCheck check_to_post(publish::Privacy& privacy, Check check) {
+  for (auto& result : check.results) result = privacy.for_source_repository(result);
   using State = forge::Check::State;
-  forge.post_check({.name = "backhaul",
-                    .commit = git::Oid(check.pull.head_commit).hex(),
-                    .state = !check.problems.empty() ? State::failure
-                             : check.has_conflicts() ? State::neutral
-                                                     : State::success,
-                    .title = verdict_of(check),
-                    .summary = markdown_check(check)});
+  return {{.name = "backhaul",
+           .commit = git::Oid(check.pull.head_commit).hex(),
+           .state = !check.problems.empty() ? State::failure
+                    : check.has_conflicts() ? State::neutral
+                                            : State::success,
+           .title = verdict_of(check),
+           .summary = markdown_check(check)}};
 }
 
 }  // namespace backhaul::check

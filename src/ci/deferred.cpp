@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "backport/plan.hpp"
-#include "backport/status_comment.hpp"
 #include "forge/failure.hpp"
 #include "policy/labels.hpp"
+#include "publish/status_comment.hpp"
 #include "report/escape.hpp"
 
 namespace backhaul::ci {
@@ -18,7 +18,7 @@ std::string keep_request(backport::Pipeline& pipeline, const PullRequest& pull, 
     if (!is_frozen && has(pipeline.policy.targets_of(label), target)) return label;
   }
   std::string label = policy::label_for(pipeline.policy, target);
-  if (!pipeline.options.dry_run) pipeline.forge()->add_labels(pull, {label});
+  pipeline.outbox.send({publish::AddLabel{pull, label}});
   return label;
 }
 
@@ -68,8 +68,8 @@ void defer_unserved(backport::Pipeline& pipeline, const backlog::Request& reques
   append(results, pipeline.conclude(queued));
 }
 
-std::string explain_no_target(forge::Forge& forge, const policy::Policy& policy, const PullRequest& pull,
-                              bool dry_run) {
+std::string explain_no_target(forge::Forge& forge, publish::Outbox& outbox, const policy::Policy& policy,
+                              const PullRequest& pull) {
   const Strings branches = policy.release_branches();
   std::string reason =
       !pull.merged && !pull.open
@@ -77,9 +77,8 @@ std::string explain_no_target(forge::Forge& forge, const policy::Policy& policy,
           : fmt::format("Nothing says where #{} should go. Name a branch that lacks it, as in /backport {}",
                         pull.number, branches.empty() ? "BRANCH" : branches[0]);
   // No branch can have this name.
-  if (!dry_run)
-    backport::update_status_comment(forge, pull.number, {{"/backport", {report::md_text(reason)}}},
-                                    backport::Others::unknown);
+  publish::update_status_comment(forge, outbox, pull.number, {{"/backport", {report::md_text(reason)}}},
+                                 publish::Others::unknown);
   return reason;
 }
 

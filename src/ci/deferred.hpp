@@ -12,7 +12,7 @@ namespace backhaul::ci {
 void defer_unserved(backport::Pipeline& pipeline, const backlog::Request& request, Results& results);
 
 /// Says on a pull request why a request for it has no target, and returns that reason.
-std::string explain_no_target(forge::Forge& forge, const policy::Policy& policy, const PullRequest& pull,
-                              bool dry_run);
+std::string explain_no_target(forge::Forge& forge, publish::Outbox& outbox, const policy::Policy& policy,
+                              const PullRequest& pull);
 
 }  // namespace backhaul::ci

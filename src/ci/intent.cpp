@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "backport/status_comment.hpp"
 #include "ci/pushed.hpp"
 #include "ci/requests.hpp"
 #include "history/claims.hpp"
+#include "publish/status_comment.hpp"
 #include "request/labels.hpp"
 #include "request/pulls.hpp"
 
@@ -18,14 +18,9 @@ Intent nothing_to_do(std::string reason) {
   return {.reason = std::move(reason)};
 }
 
-/// The first of these inputs that a dispatch has.
-Strings dispatched(const Event& event, const Strings& names) {
-  for (const auto& name : names) {
-    for (const auto& [given, value] : event.inputs) {
-      if (replace_all(lower(given), "-", "_") == name && !trim(value).empty()) return words_of(value);
-    }
-  }
-  return {};
+Strings dispatched(const Event& event, const std::string& input) {
+  const auto given = event.inputs.find(input);
+  return given == event.inputs.end() ? Strings() : words_of(given->second);
 }
 
 bool looks_like_backport(const PullRequest& pull) {
@@ -118,7 +113,7 @@ private:
     if (intent.requests.empty()) return intent;
     request::BackportPulls backports(clone_, policy, forge_);
     std::erase_if(intent.requests[0].targets,
-                  [&](const Target& target) { return backports.has_closed(target.name, pull.number); });
+                  [&](const Target& target) { return backports.has_closed(target, pull.number); });
     return intent.requests[0].targets.empty() ? nothing_to_do("its backports are merged or closed") : intent;
   }
 
@@ -137,7 +132,7 @@ private:
     const auto number = inputs_.source_pr() ? inputs_.source_pr() : event_.pr;
     if (event_.action != "created" || !number)
       return nothing_to_do("it is not a new comment on a pull request");
-    if (event_.by_bot || backport::is_status_comment(event_.comment))
+    if (event_.by_bot || publish::is_status_comment(event_.comment))
       return nothing_to_do("a bot wrote the comment");
     // A workflow that names the pull request has a command of its own.
     const auto targets = inputs_.source_pr() ? Strings() : parse_command(event_.comment);
@@ -148,11 +143,9 @@ private:
   }
 
   Intent on_dispatch() {
-    const Strings targets = dispatched(event_, {"to", "target_branches", "target_branch", "targets", "target",
-                                                "branches", "branch", "backport_branch"});
+    const Strings targets = dispatched(event_, "to");
     std::vector<long> numbers;
-    for (const auto& word : dispatched(
-             event_, {"pr", "pull_request", "pr_number", "pull_number", "source_pr_number", "number"})) {
+    for (const auto& word : dispatched(event_, "pr")) {
       const auto number = changes_.pull_number(word);
       if (!number) {
         throw Error(ErrorKind::usage, fmt::format("'{}' is not a pull request", word),

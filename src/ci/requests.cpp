@@ -35,8 +35,8 @@ Change head_change(git::Clone& clone, forge::Forge& forge, const PullRequest& pu
 }  // namespace
 
 backlog::Request RequestReader::automatic(const PullRequest& pull) {
-  std::vector<Target> asked = request::labelled_targets(clone_.origin(), policy_, pull.labels);
-  for (const auto& target : inputs_.targets()) asked.push_back({target, Asked::by_label});
+  std::vector<RequestedTarget> asked = request::labelled_targets(clone_.origin(), policy_, pull.labels);
+  for (const auto& target : inputs_.targets()) asked.push_back({policy_.target(target), Asked::by_label});
   if (asked.empty()) return {pull};
   if (const auto why = request::why_labels_are_ignored(clone_.origin(), policy_, pull, "/backport BRANCH")) {
     clone_.progress().note(*why);
@@ -50,12 +50,13 @@ backlog::Request RequestReader::explicit_request(const PullRequest& pull, String
   if (targets.empty() || inputs_.source_pr())
     append(targets, request::names_of(request::labelled_targets(clone_.origin(), policy_, pull.labels)));
   if (targets.empty() && policy_.active_branches().size() == 1) targets = policy_.active_branches();
-  std::vector<Target> asked;
-  for (const auto& target : targets) asked.push_back({target, Asked::explicitly});
+  std::vector<RequestedTarget> asked;
+  for (const auto& target : targets) asked.push_back({policy_.target(target), Asked::explicitly});
   return request_for(pull, asked);
 }
 
-backlog::Request RequestReader::request_for(const PullRequest& pull, const std::vector<Target>& asked) {
+backlog::Request RequestReader::request_for(const PullRequest& pull,
+                                            const std::vector<RequestedTarget>& asked) {
   backlog::Request request{pull};
   // The branches that it came from and went into have it.
   Strings seen;
@@ -63,8 +64,8 @@ backlog::Request RequestReader::request_for(const PullRequest& pull, const std::
   if (equal_ignoring_case(pull.head_repository, forge_.downstream().site().repository))
     seen.push_back(pull.head);
   for (const auto& target : asked) {
-    if (!has(seen, target.name)) request.targets.push_back(target);
-    seen.push_back(target.name);
+    if (!has(seen, target.branch)) request.targets.push_back(target);
+    seen.push_back(target.branch);
   }
   if (inputs_.text("cherry_picking") == "pull_request_head") {
     request.read = [&clone = clone_, &forge = forge_, pull, skip = inputs_.text("merge_commits") == "skip"] {

@@ -18,7 +18,7 @@ public:
   backlog::Request explicit_request(const PullRequest& pull, Strings targets);
 
 private:
-  backlog::Request request_for(const PullRequest& pull, const std::vector<Target>& asked);
+  backlog::Request request_for(const PullRequest& pull, const std::vector<RequestedTarget>& asked);
 
   git::Clone& clone_;
   const policy::Policy& policy_;

@@ -10,7 +10,6 @@ struct BotOptions {
   fs::path hand_off;  ///< Prepare the work there, and write nothing to the forge.
   fs::path publish;   ///< Publish the work that was prepared there.
   std::vector<fs::path> results;
-  bool dry_run = false;
   bool no_steps = false;
 };
 
@@ -25,7 +24,7 @@ struct Outcome {
 };
 
 /// `backhaul bot`.
-Outcome run_bot(git::Clone& clone, forge::Forge& forge, const Settings& settings, const Intent& intent,
-                const BotOptions& bot);
+Outcome run_bot(git::Clone& clone, forge::Forge& forge, publish::Outbox& outbox, const Settings& settings,
+                const Intent& intent, const BotOptions& bot);
 
 }  // namespace backhaul::ci

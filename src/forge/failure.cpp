@@ -26,8 +26,8 @@ std::optional<Stop> catch_failure(const std::function<void()>& work) {
   }
 }
 
-void fail_on_error(Result& result, const std::function<void()>& work) {
-  if (const auto stop = catch_failure(work)) result = stopped(std::move(result), stop);
+void fail_on_error(Backport& backport, const std::function<void()>& work) {
+  if (const auto stop = catch_failure(work)) backport.stop = stop;
 }
 
 void warn_on_error(Strings& warnings, std::string_view what, const std::function<void()>& work) {

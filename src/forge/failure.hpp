@@ -9,8 +9,8 @@ namespace backhaul {
 /// Runs `work`, and turns an error into a stop. That ends one target, so that the others go on.
 std::optional<Stop> catch_failure(const std::function<void()>& work);
 
-/// The same for work on a result.
-void fail_on_error(Result& result, const std::function<void()>& work);
+/// The same for work on a backport.
+void fail_on_error(Backport& backport, const std::function<void()>& work);
 
 /// Runs `work`, whose failure leaves the backport usable and so becomes a warning.
 void warn_on_error(Strings& warnings, std::string_view what, const std::function<void()>& work);

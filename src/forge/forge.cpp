@@ -8,16 +8,13 @@
 #include "util/pattern.hpp"
 
 namespace backhaul::forge {
-namespace {
 
-[[noreturn]] void lacks(const Forge& forge, std::string_view feature) {
-  throw Error(ErrorKind::policy, fmt::format("backhaul cannot {} on {}", feature, forge.capabilities().name),
+void Forge::lacks(std::string_view feature) const {
+  throw Error(ErrorKind::policy, fmt::format("backhaul cannot {} on {}", feature, capabilities().name),
               "Remove the setting that needs it from the policy.");
 }
 
-}  // namespace
-
-void Forge::set_downstream(std::unique_ptr<Forge> other) {
+void Forge::adopt_downstream(std::unique_ptr<Forge> other) {
   downstream_ = std::move(other);
   downstream_->is_downstream_ = true;
 }
@@ -97,21 +94,21 @@ bool Forge::is_known_writer(const std::string& login) {
   });
 }
 
-SignedCommit Forge::sign_commit(const git::Objects& /*objects*/, const CommitToSign& /*wanted*/) {
-  lacks(*this, "have commits signed");
+SignedCommit WritableForge::sign_commit(const git::Objects& /*objects*/, const CommitToSign& /*wanted*/) {
+  lacks("have commits signed");
 }
 
 std::vector<Check> Forge::list_dispatched_runs(const Dispatch& /*dispatch*/) {
-  lacks(*this, "start workflows");
+  lacks("start workflows");
 }
 
-std::optional<long> Forge::dispatch_workflow(const Dispatch& /*dispatch*/,
-                                             const std::function<bool()>& /*took_effect*/) {
-  lacks(*this, "start workflows");
+std::optional<long> WritableForge::dispatch_workflow(const Dispatch& /*dispatch*/,
+                                                     const std::function<bool()>& /*took_effect*/) {
+  lacks("start workflows");
 }
 
 Check Forge::get_workflow_run(long /*id*/) {
-  lacks(*this, "start workflows");
+  lacks("start workflows");
 }
 
 std::string Forge::comparison_url(const std::string& from, const std::string& to) const {
@@ -126,7 +123,7 @@ std::optional<std::pair<std::string, long>> Forge::parse_pull_url(std::string_vi
   return std::pair(std::string((*found)[1]), *parse_number((*found)[2]));
 }
 
-std::unique_ptr<Forge> connect(Site site, const Environment& environment, Progress& progress) {
+std::unique_ptr<WritableForge> connect(Site site, const Environment& environment, Progress& progress) {
   if (site.kind == Kind::gitea) return std::make_unique<Gitea>(std::move(site), environment, progress);
   return std::make_unique<GitHub>(std::move(site), environment, progress);
 }

@@ -14,8 +14,8 @@
 
 namespace backhaul::forge {
 
-/// The server that hosts a repository's pull requests. Any thread may call it. Every write happens exactly
-/// once, whatever fails on the way. A method throws `Refusal` if the server says no.
+/// The server that hosts a repository's pull requests, as far as it can be read. Any thread may call it. A
+/// method throws `Refusal` if the server says no.
 class Forge {
 public:
   Forge(Site site, Capabilities capabilities)
@@ -28,7 +28,6 @@ public:
   /// The repository that has the release branches and their pull requests: this one, unless backports go to
   /// another.
   Forge& downstream() { return downstream_ ? *downstream_ : *this; }
-  void set_downstream(std::unique_ptr<Forge> other);
 
   // Reading pull requests.
 
@@ -43,6 +42,8 @@ public:
   /// Throws a usage error if no milestone has this title.
   virtual std::vector<ListedPull> pulls_in_milestone(const std::string& title) = 0;
   virtual Strings list_past_reviewers(long number) = 0;
+  /// A list of pull requests need not tell.
+  virtual bool has_auto_merge(const PullRequest& pull) = 0;
 
   // Answers that are asked for once in a run.
 
@@ -62,32 +63,9 @@ public:
   /// of an organisation, so ask this before taking an author for a stranger.
   bool is_known_writer(const std::string& login);
 
-  // Changing pull requests.
-
-  /// Throws `DraftsUnsupported` if a draft was asked for and refused.
-  virtual OpenedPull open_pull(const NewPull& wanted) = 0;
-  virtual void close_pull(const PullRequest& pull) = 0;
-  virtual void set_title(const PullRequest& pull, const std::string& title) = 0;
-  virtual void set_body(const PullRequest& pull, const std::string& body) = 0;
-  virtual void set_draft(const PullRequest& pull, bool draft) = 0;
-  virtual void add_labels(const PullRequest& pull, const Strings& labels) = 0;
-  /// Adds `metadata` and, unless a failure may pass with time, sets the body to `body_when_done`. Every
-  /// failure is returned as a warning.
-  virtual Strings add_metadata(const PullRequest& pull, Metadata metadata,
-                               const std::string& body_when_done) = 0;
-  /// A list of pull requests need not tell.
-  virtual bool has_auto_merge(const PullRequest& pull) = 0;
-  /// Refused unless its head is `head`.
-  virtual void enable_auto_merge(const PullRequest& pull, policy::AutoMerge method,
-                                 const std::string& head) = 0;
-  virtual void disable_auto_merge(const PullRequest& pull) = 0;
-
   // Comments and people.
 
   virtual std::vector<Comment> list_comments(long number) = 0;
-  virtual void post_comment(long number, const std::string& body) = 0;
-  virtual void edit_comment(long id, const std::string& body) = 0;
-  virtual void delete_comment(long id) = 0;
   /// The token's user. Apps and workflow runs have none.
   virtual std::optional<std::string> current_user() = 0;
   /// Whether someone may push to the repository.
@@ -97,19 +75,14 @@ public:
   // The repository.
 
   virtual Strings list_labels() = 0;
-  /// Makes a label unless it exists.
-  virtual void ensure_label(const std::string& name, const std::string& description) = 0;
-  /// Also takes it off every pull request. One that is gone already counts as deleted.
-  virtual void delete_label(const std::string& name) = 0;
   /// The whole id of a commit that the forge has.
   virtual std::optional<std::string> find_commit(const std::string& abbreviation) = 0;
   /// What a repository of this server is called now, since it may have been renamed.
   virtual std::optional<std::string> current_name(const std::string& repository) = 0;
   /// The repository that this one is a fork of; empty if it is none.
   virtual std::string parent() = 0;
-  /// Makes a commit on the forge, with the token's owner as its author, and moves no ref. Needs
-  /// `signs_commits`.
-  virtual SignedCommit sign_commit(const git::Objects& objects, const CommitToSign& wanted);
+  /// Whether anyone may read it. False where the forge will not say.
+  virtual bool is_known_public() = 0;
   /// Throws a forge error if there is no token.
   virtual Access describe_access() = 0;
   /// The page that shows what changed between two tags.
@@ -121,21 +94,18 @@ public:
 
   /// The newest first, where several have one name.
   virtual std::vector<Check> list_checks(const std::string& commit) = 0;
-  virtual void post_check(const NewCheck& check) = 0;
-  /// These three need `dispatches_workflows`. The list has the newest first.
+  /// These two need `dispatches_workflows`. The list has the newest first.
   virtual std::vector<Check> list_dispatched_runs(const Dispatch& dispatch);
-  /// Gives the run's id where the forge tells it.
-  virtual std::optional<long> dispatch_workflow(const Dispatch& dispatch,
-                                                const std::function<bool()>& took_effect);
   virtual Check get_workflow_run(long id);
 
   // Releases.
 
   /// The release of a tag, even if it is a draft.
   virtual std::optional<Release> find_release(const std::string& tag) = 0;
-  virtual Release create_release(const NewRelease& wanted) = 0;
-  /// Publishes a draft with the notes that it has.
-  virtual Release publish_release(const Release& draft, bool latest) = 0;
+
+protected:
+  void adopt_downstream(std::unique_ptr<Forge> other);
+  [[noreturn]] void lacks(std::string_view feature) const;
 
 private:
   virtual std::vector<PullRequest> ask_for_pulls(const PullQuery& query) = 0;
@@ -154,8 +124,5 @@ private:
   Memo<std::string, bool> signatures_;
   Memo<std::string, bool> writers_;
 };
-
-/// The forge of the site's kind. It makes no request yet.
-std::unique_ptr<Forge> connect(Site site, const Environment& environment, Progress& progress);
 
 }  // namespace backhaul::forge

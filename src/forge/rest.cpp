@@ -31,7 +31,7 @@ Release parse_release(const Json& json) {
 
 RestForge::RestForge(Site site, Capabilities capabilities, http::Service service,
                      const Environment& environment, Progress& progress)
-    : Forge(std::move(site), std::move(capabilities)),
+    : WritableForge(std::move(site), std::move(capabilities)),
       client_(completed(std::move(service), *this), environment, progress) {}
 
 bool is_bot(const Json& user) {
@@ -96,6 +96,21 @@ void RestForge::ensure_label(const std::string& name, const std::string& descrip
 std::string RestForge::parent() {
   const auto read = [](const Json& repository) { return field(repository, "/parent/full_name"); };
   return find_one(client_, "", read).value_or("");
+}
+
+bool RestForge::is_known_public() {
+  return is_public_.get(true, [&] {
+    // On Gitea, a repository that is not private is still hidden if its owner is.
+    const auto read = [](const Json& repository) {
+      return !repository.value("private", true) && !repository.value("internal", false) &&
+             has({std::string(), std::string("public")}, field(repository, "/owner/visibility"));
+    };
+    try {
+      return find_one(client_, "", read).value_or(false);
+    } catch (const Error&) {
+      return false;
+    }
+  });
 }
 
 std::optional<std::string> RestForge::current_name(const std::string& repository) {

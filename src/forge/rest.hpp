@@ -1,6 +1,6 @@
 #pragma once
 
-#include "forge/forge.hpp"
+#include "forge/writable_forge.hpp"
 #include "http/client.hpp"
 
 namespace backhaul::forge {
@@ -8,7 +8,7 @@ namespace backhaul::forge {
 using http::Json;
 
 /// The part of GitHub's REST API that Gitea has copied.
-class RestForge : public Forge {
+class RestForge : public WritableForge {
 public:
   /// `service` gets its address and token from `site`, and its name from `capabilities`.
   RestForge(Site site, Capabilities capabilities, http::Service service, const Environment& environment,
@@ -35,6 +35,7 @@ public:
   Strings list_labels() override;
   void ensure_label(const std::string& name, const std::string& description) override;
   std::string parent() override;
+  bool is_known_public() override;
   std::optional<std::string> current_name(const std::string& repository) override;
   Access describe_access() override;
 
@@ -68,6 +69,7 @@ private:
                                              const std::function<bool(const Json&)>& matches);
 
   http::Client client_;
+  Memo<bool, bool> is_public_;
 };
 
 /// The members that both servers give a pull request.

@@ -172,6 +172,12 @@ Merge merge_trees(const Repository& repo, const Sides& sides, DirectoryRenames r
   return merge;
 }
 
+bool has_markers(const std::vector<Conflict>& conflicts) {
+  return std::any_of(conflicts.begin(), conflicts.end(), [](const Conflict& conflict) {
+    return conflict.kind == ConflictKind::content || conflict.kind == ConflictKind::add_add;
+  });
+}
+
 bool has_conflict_markers(std::string_view text, std::string_view innocent) {
   static const Pattern marker(R"((?m)^(?:<{7,}|>{7,}|\|{7,})(?: |\r?$))");
   static const Pattern divider(R"((?m)^={7}\r?$)");

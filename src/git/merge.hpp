@@ -66,6 +66,9 @@ struct Conflict {
   std::optional<Entry> target;
   std::optional<Entry> source;
   std::string note;  ///< Why a merge that seemed possible was not made.
+
+  /// Whether the change edits a file that the target does not have.
+  [[nodiscard]] bool is_missing_on_target() const { return kind == ConflictKind::modify_delete && !target; }
 };
 
 struct Merge {
@@ -84,6 +87,9 @@ Oids blobs_to_merge(const Objects& objects, const Sides& sides);
 /// The merge that `git cherry-pick` would make with the target checked out, without a checkout.
 Merge merge_trees(const Repository& repo, const Sides& sides,
                   DirectoryRenames renames = DirectoryRenames::conflict);
+
+/// Whether git writes markers for any of these. For the other kinds it keeps one side's file.
+bool has_markers(const std::vector<Conflict>& conflicts);
 
 /// Whether `text` has a line that opens or closes a conflict, beyond those that `innocent` has too.
 bool has_conflict_markers(std::string_view text, std::string_view innocent = "");

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "git/fetch.hpp"
-#include "git/push.hpp"
 #include "git/remote_branches.hpp"
 #include "util/interrupt.hpp"
 
@@ -11,13 +10,12 @@ namespace backhaul::git {
 namespace {
 
 constexpr std::string_view heads = "refs/heads/";
-constexpr int network_attempts = 3;
+
+}  // namespace
 
 void wait_before_attempt(int attempt) {
   pause_for(std::chrono::milliseconds(150 * attempt * attempt));
 }
-
-}  // namespace
 
 Origin::Origin(const Repository& repo, std::string remote, Reach reach)
     : repo_(repo), remote_(std::move(remote)), reach_(reach) {}
@@ -237,43 +235,10 @@ std::optional<Oid> Origin::connect(const Oids& commits) {
   return base;
 }
 
-void Origin::try_to_create(const std::map<std::string, Oid>& wanted) {
-  Strings refspecs;
-  Strings leases;
-  for (const auto& [branch, commit] : wanted) {
-    refspecs.push_back(fmt::format("{}:{}{}", commit.hex(), heads, branch));
-    leases.push_back(fmt::format("--force-with-lease={}{}:", heads, branch));
-  }
-  branches();
-  const std::string report = repo_.attempt(push_call(repo_, remote_, refspecs, leases)).out;
-  for (const auto& [branch, commit] : wanted) {
-    if (contains(report, fmt::format("*\t{}:{}{}\t", commit.hex(), heads, branch)))
-      branches_[branch] = commit;
-  }
-}
-
-bool Origin::push(const std::string& branch, const std::optional<Oid>& commit,
-                  const std::optional<Oid>& expected) {
-  const std::string ref = std::string(heads) + branch;
-  const Call call =
-      push_call(repo_, remote_, {fmt::format("{}:{}", commit ? commit->hex() : "", ref)},
-                {fmt::format("--force-with-lease={}:{}", ref, expected ? expected->hex() : "")});
-  for (int attempt = 1;; ++attempt) {
-    const Exit exit = repo_.attempt(call);
-    if (exit.ok()) break;
-    const PushRefusal refusal = explain_push(branch, remote_, exit);
-    if (refusal.final) throw Error(refusal.error);
-    // The answer may have been lost, or another run may have been faster.
-    const auto now = reread(branch);
-    if (now == commit) break;
-    if (now != expected) return false;
-    if (attempt == network_attempts) throw Error(refusal.error);
-    wait_before_attempt(attempt);
-  }
+void Origin::record(const std::string& branch, const std::optional<Oid>& commit) {
   branches();
   branches_.erase(branch);
   if (commit) branches_.emplace(branch, *commit);
-  return true;
 }
 
 }  // namespace backhaul::git

@@ -6,6 +6,10 @@ namespace backhaul::git {
 
 class Fetch;
 
+/// How often a git call is tried that fails on the network, and the pause after each failure.
+inline constexpr int network_attempts = 3;
+void wait_before_attempt(int attempt);
+
 /// Where branches and their commits come from: a remote or, offline, the clone's own refs.
 ///
 /// Fetches go by id, so they move no ref and leave FETCH_HEAD alone. Branch tips are read once and stay
@@ -49,11 +53,8 @@ public:
   /// Deepens a shallow clone until these commits have a common ancestor, and returns it.
   std::optional<Oid> connect(const Oids& commits);
 
-  /// Sets a branch on the remote to `commit`, or deletes it, if it is still at `expected`. Returns false
-  /// if it is not. Any other refusal is a git error that explains it.
-  bool push(const std::string& branch, const std::optional<Oid>& commit, const std::optional<Oid>& expected);
-  /// Makes new branches with one push. Those that it fails to make are left for `push`, which says why.
-  void try_to_create(const std::map<std::string, Oid>& wanted);
+  /// Notes that a push has moved or deleted a branch.
+  void record(const std::string& branch, const std::optional<Oid>& commit);
 
 private:
   void read_remote_branches();

@@ -5,9 +5,16 @@
 #include "util/pattern.hpp"
 
 namespace backhaul::git {
+namespace {
 
+struct PushRefusal {
+  Error error;
+  bool final;  ///< Whether trying again is pointless.
+};
+
+/// A push of `refspecs` and nothing else, whatever the user's configuration would add.
 Call push_call(const Repository& repo, const std::string& remote, const Strings& refspecs,
-               const Strings& flags) {
+               const Strings& flags = {}) {
   // git waits for ever if the answer to a push over HTTP ends early.
   const std::chrono::seconds patience(
       parse_number(lookup(repo.environment(), "BACKHAUL_PUSH_TIMEOUT").value_or("")).value_or(90));
@@ -21,6 +28,8 @@ Call push_call(const Repository& repo, const std::string& remote, const Strings&
   return call;
 }
 
+/// Says what to do about a failed push. GitHub gives its reasons only as text, so the hint comes from
+/// that text, and git's own words always stay in the message.
 PushRefusal explain_push(const std::string& branch, const std::string& remote, const Exit& exit) {
   std::string said(trim(exit.err));
   for (const auto& line : split(exit.out, '\n')) {
@@ -49,6 +58,47 @@ PushRefusal explain_push(const std::string& branch, const std::string& remote, c
   }
   return {Error(ErrorKind::git, message, "Fix what the remote reports, then run the same command again."),
           false};
+}
+
+}  // namespace
+
+bool push_ref(const Repository& repo, Origin& origin, const std::string& branch,
+              const std::optional<Oid>& commit, const std::optional<Oid>& expected) {
+  const std::string ref = "refs/heads/" + branch;
+  const Call call =
+      push_call(repo, origin.remote(), {fmt::format("{}:{}", commit ? commit->hex() : "", ref)},
+                {fmt::format("--force-with-lease={}:{}", ref, expected ? expected->hex() : "")});
+  for (int attempt = 1;; ++attempt) {
+    const Exit exit = repo.attempt(call);
+    if (exit.ok()) break;
+    const PushRefusal refusal = explain_push(branch, origin.remote(), exit);
+    if (refusal.final) throw Error(refusal.error);
+    // The answer may have been lost, or another run may have been faster.
+    const auto now = origin.reread(branch);
+    if (now == commit) break;
+    if (now != expected) return false;
+    if (attempt == network_attempts) throw Error(refusal.error);
+    wait_before_attempt(attempt);
+  }
+  origin.record(branch, commit);
+  return true;
+}
+
+void push_tag(const Repository& repo, const Origin& origin, const std::string& name, const Tag& tag) {
+  const Exit exit = repo.attempt(
+      push_call(repo, origin.remote(), {fmt::format("{}:refs/tags/{}", tag.object.hex(), name)}));
+  if (exit.ok()) return;
+  // The answer may have been lost, or another run may have been faster.
+  const Tags now = list_tags(repo, origin);
+  const auto there = now.find(name);
+  if (there == now.end()) {
+    throw Error(ErrorKind::git, explain_push(name, origin.remote(), exit).error.what(),
+                "Use credentials that may create this tag, then run the same command again.");
+  }
+  if (there->second.commit == tag.commit) return;
+  throw Error(ErrorKind::refused,
+              fmt::format("{} was put on {} meanwhile", name, there->second.commit.brief()),
+              fmt::format("A tag is never moved. Drop yours with `git tag -d {}`.", shell_quote(name)));
 }
 
 }  // namespace backhaul::git

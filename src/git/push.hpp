@@ -1,20 +1,16 @@
 #pragma once
 
-#include "git/repository.hpp"
+#include "git/tags.hpp"
 
+/// Only src/publish may push.
 namespace backhaul::git {
 
-/// A push of `refspecs` and nothing else, whatever the user's configuration would add.
-Call push_call(const Repository& repo, const std::string& remote, const Strings& refspecs,
-               const Strings& flags = {});
+/// Sets a branch on the remote to `commit`, or deletes it, if it is still at `expected`. Returns false
+/// if it is not. Any other refusal is a git error that explains it.
+bool push_ref(const Repository& repo, Origin& origin, const std::string& branch,
+              const std::optional<Oid>& commit, const std::optional<Oid>& expected);
 
-struct PushRefusal {
-  Error error;
-  bool final;  ///< Whether trying again is pointless.
-};
-
-/// Says what to do about a failed push. GitHub gives its reasons only as text, so the hint comes from
-/// that text, and git's own words always stay in the message.
-PushRefusal explain_push(const std::string& branch, const std::string& remote, const Exit& exit);
+/// Gives the remote a tag. One that it has on the same commit will do; one on another is never moved.
+void push_tag(const Repository& repo, const Origin& origin, const std::string& name, const Tag& tag);
 
 }  // namespace backhaul::git

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "git/push.hpp"
 #include "util/pattern.hpp"
 
 namespace backhaul::git {
@@ -41,23 +40,6 @@ Tag create_tag(const Repository& repo, const std::string& name, const Oid& commi
             .input = message,
             .may_prompt = true});
   return local_tags(repo).at(name);
-}
-
-void push_tag(const Repository& repo, const Origin& origin, const std::string& name, const Tag& tag) {
-  const Exit exit = repo.attempt(
-      push_call(repo, origin.remote(), {fmt::format("{}:refs/tags/{}", tag.object.hex(), name)}));
-  if (exit.ok()) return;
-  // The answer may have been lost, or another run may have been faster.
-  const Tags now = list_tags(repo, origin);
-  const auto there = now.find(name);
-  if (there == now.end()) {
-    throw Error(ErrorKind::git, explain_push(name, origin.remote(), exit).error.what(),
-                "Use credentials that may create this tag, then run the same command again.");
-  }
-  if (there->second.commit == tag.commit) return;
-  throw Error(ErrorKind::refused,
-              fmt::format("{} was put on {} meanwhile", name, there->second.commit.brief()),
-              fmt::format("A tag is never moved. Drop yours with `git tag -d {}`.", shell_quote(name)));
 }
 
 }  // namespace backhaul::git

@@ -18,7 +18,5 @@ Tags list_tags(const Repository& repo, const Origin& origin);
 /// Makes an annotated tag in the clone, signed if the user's configuration says so. It replaces none.
 Tag create_tag(const Repository& repo, const std::string& name, const Oid& commit,
                const std::string& message);
-/// Gives the remote a tag. One that it has on the same commit will do; one on another is never moved.
-void push_tag(const Repository& repo, const Origin& origin, const std::string& name, const Tag& tag);
 
 }  // namespace backhaul::git

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <chrono>
-
 #include "util/environment.hpp"
 #include "util/files.hpp"
 #include "util/names.hpp"
@@ -21,10 +19,10 @@ struct Settings {
   std::string remote;
   std::string forge;
   bool local = false;
+  bool dry_run = false;
   Environment environment;
   Strings tokens;  ///< The forge's, which steps and their logs must not get.
   fs::path logs;   ///< Where the logs of failed steps are kept; empty for the clone's git folder.
-  std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
   /// The clone that the command was started in, if `directory` is a temporary one. Steps are kept from it.
   const git::Repository* users_clone = nullptr;
   std::string
@@ -40,7 +38,6 @@ inline constexpr Names<Stage, 2> stage_name{{"compose", "generate"}};
 /// The options of the commands that make a change.
 struct Options {
   Strings targets;
-  bool dry_run = false;
   bool no_steps = false;
   bool draft = false;
   bool signoff = false;
@@ -50,6 +47,7 @@ struct Options {
   bool install_toolkit = false;
   bool refresh = false;  ///< Rebuild an open pull request that no person has touched, if its target moved.
   bool queued = false;   ///< Wait for a prerequisite whose own backport is on its way.
+  bool allow_unpublished = false;  ///< Commits that the remote lacks may be pushed, and shown to an agent.
   Prerequisites prerequisites = Prerequisites::find;
   Pause pause = Pause::never;
   fs::path hand_off;  ///< Write the work here, after `stop_after`, in place of publishing it.

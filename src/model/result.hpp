@@ -10,9 +10,8 @@
 namespace backhaul {
 
 enum class Status { clean, resolved, present, open, skipped, conflict, failed, waiting };
-/// Reports call a backport that waits for its prerequisites `skipped`.
 inline constexpr Names<Status, 8> status_name{
-    {"clean", "resolved", "present", "open", "skipped", "conflict", "failed", "skipped"}};
+    {"clean", "resolved", "present", "open", "skipped", "conflict", "failed", "waiting"}};
 
 struct PullLink {
   long number = 0;
@@ -37,7 +36,7 @@ struct Result {
   ApiChange api;
   std::optional<PullLink> pull_request;
   Concerns concerns;
-  Strings warnings;  ///< Without the concerns, which JSON repeats under this name.
+  Strings warnings;
   std::optional<Error> error;
   std::string worktree;   ///< Where it is paused.
   std::string reproduce;  ///< After a conflict, the command that gets a person to it.
@@ -45,7 +44,7 @@ struct Result {
   std::optional<Repair> repair;
   bool is_empty = false;  ///< It is `present` only because its changes change no file.
 
-  /// Whether it has a change for the next stage to work on.
+  /// Whether it has a change, and nothing stands in its way.
   [[nodiscard]] bool can_proceed() const { return status == Status::clean || status == Status::resolved; }
   [[nodiscard]] bool needs_review() const {
     return std::any_of(resolutions.begin(), resolutions.end(),

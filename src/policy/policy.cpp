@@ -66,6 +66,10 @@ Strings Policy::targets_of(std::string_view label) const {
   return name.empty() ? Strings() : Strings{name};
 }
 
+bool any_command(const std::vector<Step>& steps) {
+  return std::any_of(steps.begin(), steps.end(), [](const Step& step) { return !step.run.empty(); });
+}
+
 bool is_repository_name(std::string_view name) {
   static const Pattern full_name(R"(^[\w-][\w.-]*/[\w.-]+$)");
   return full_name.matches(name);

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "policy/target.hpp"
 #include "util/environment.hpp"
 #include "util/glob.hpp"
 #include "util/names.hpp"
@@ -108,6 +109,7 @@ struct Branch {
   std::map<std::string, std::string> lines;  ///< Component to the version line that this branch releases.
   Steps steps;                               ///< The branch's own, or else the policy's.
 
+  [[nodiscard]] Target target() const { return {name, name, ""}; }
   /// The first rule that matches, or null.
   [[nodiscard]] const PathRule* rule_for(std::string_view path) const;
 };
@@ -247,6 +249,7 @@ struct Policy {
   [[nodiscard]] bool lists(std::string_view name) const;
   /// The branch as listed, or an active one with the policy's steps.
   [[nodiscard]] Branch branch(std::string_view name) const;
+  [[nodiscard]] Target target(std::string_view name) const { return branch(name).target(); }
   /// The listed branches, other than the source, that are not retired.
   [[nodiscard]] Strings release_branches() const;
   /// Those of them that are not frozen either.
@@ -254,6 +257,9 @@ struct Policy {
   /// The branches that a label asks for, whatever its case. Empty if it triggers nothing.
   [[nodiscard]] Strings targets_of(std::string_view label) const;
 };
+
+/// Whether any of them runs on this machine.
+bool any_command(const std::vector<Step>& steps);
 
 /// Whether it is OWNER/NAME.
 bool is_repository_name(std::string_view name);

@@ -187,7 +187,7 @@ report::Outcomes run_bump(backport::Pipeline& pipeline, const std::string& name,
     outcomes.push_back(title.empty()
                            ? report::Outcome{result}
                            : report::proposal_outcome(result, lower(title.substr(0, 1)) + title.substr(1),
-                                                      pipeline.options.dry_run));
+                                                      pipeline.outbox.is_dry_run()));
   }
   return outcomes;
 }

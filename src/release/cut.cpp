@@ -108,24 +108,12 @@ Backports plan_next_versions(git::Clone& clone, const policy::Policy& policy, co
       return propose_version(clone, source, tip, component, next);
     };
     append(bumps, backport::plan_proposals(clone, policy, Operation::bump, {policy.source}, propose));
-    if (bumps.back().result.error) throw Error(*bumps.back().result.error);
+    if (bumps.back().has_error()) throw Error(*bumps.back().stop->error);
   }
   if (!bumps.empty()) return bumps;
   throw Error(ErrorKind::usage,
               fmt::format("no component has version files whose version matches the name {}", line.branch),
               "Leave out --next, and run `backhaul bump` for the component that you mean.");
-}
-
-void create_branch(git::Clone& clone, const std::string& branch, const git::Oid& start) {
-  if (!clone.is_online()) {
-    clone.repo().run({{"update-ref", "-m", "backhaul cut", "refs/heads/" + branch, start.hex(), ""}});
-    return;
-  }
-  request::require_no_pushurl_fork(clone);
-  if (!clone.origin().push(branch, start, std::nullopt)) {
-    throw Error(ErrorKind::refused, fmt::format("somebody else created {} meanwhile", branch),
-                "Look at it, then run again to finish the cut.");
-  }
 }
 
 }  // namespace
@@ -134,7 +122,7 @@ report::Outcomes run_cut(backport::Pipeline& pipeline, const CutRequest& request
   const std::string& branch = request.branch;
   git::Clone& clone = pipeline.clone;
   const policy::Policy& policy = pipeline.policy;
-  const Options& options = pipeline.options;
+  const bool dry_run = pipeline.outbox.is_dry_run();
   const std::string source = policy.source;
   if (!is_branch_name(branch) || branch == source || branch == clone.origin().default_branch()) {
     throw Error(ErrorKind::usage, fmt::format("'{}' cannot be the name of a release branch", branch),
@@ -157,25 +145,25 @@ report::Outcomes run_cut(backport::Pipeline& pipeline, const CutRequest& request
     cut.result.warnings.push_back(fmt::format("{} exists already and stays as it is", branch));
     cut.summary = "was cut before";
   } else {
-    if (!options.dry_run) create_branch(clone, branch, start);
-    cut.summary =
-        fmt::format("{} from {} at {}", options.dry_run ? "would be cut" : "cut", source, start.brief());
+    if (clone.is_online()) request::require_no_pushurl_fork(clone);
+    pipeline.outbox.send({publish::CreateBranch{branch, start}});
+    cut.summary = fmt::format("{} from {} at {}", dry_run ? "would be cut" : "cut", source, start.brief());
   }
-  if (options.dry_run || !clone.is_online()) {
+  if (dry_run || !clone.is_online()) {
     cut.result.warnings.push_back(
-        fmt::format("{}the label '{}' was not made", options.dry_run ? "this was a dry run: " : "", label));
+        fmt::format("{}the label '{}' was not made", dry_run ? "this was a dry run: " : "", label));
   } else if (policy.branch(branch).state != policy::State::retired) {
-    pipeline.forge()->ensure_label(label, "Backport to " + branch);
+    pipeline.outbox.send({publish::CreateLabel{label, "Backport to " + branch}});
     clone.progress().note(fmt::format("the label '{}' asks for a backport to {}", label, branch));
   }
 
   const Result listing = run_policy_change(pipeline, change);
-  report::Outcomes outcomes{cut, report::proposal_outcome(listing, describe(change.edit), options.dry_run)};
+  report::Outcomes outcomes{cut, report::proposal_outcome(listing, describe(change.edit), dry_run)};
   for (const auto& retired : is_proposed(listing) ? change.edit.retired : Strings())
     close_line(pipeline, retired, outcomes[1]);
   for (const auto& bump : bumps) {
     outcomes.push_back(
-        report::proposal_outcome(pipeline.run({bump}).at(0), "move to its next version", options.dry_run));
+        report::proposal_outcome(pipeline.run({bump}).at(0), "move to its next version", dry_run));
   }
   return outcomes;
 }

@@ -72,7 +72,7 @@ Pending find_pending(backport::Pipeline& pipeline) {
   forge::Forge& forge = *pipeline.forge();
   request::BackportPulls pulls(clone, pipeline.policy, forge);
   Strings taken;
-  for (const auto& listed : pulls.open(clone.origin().default_branch())) {
+  for (const auto& listed : pulls.open(pipeline.policy.target(clone.origin().default_branch()))) {
     if (!listed.head.starts_with(exclusions_branch) || !pulls.is_from_here(listed)) continue;
     // The list is read once, and this run may have added to the pull request since.
     const PullRequest pull = forge.get_pull(listed.number);
@@ -89,9 +89,10 @@ Pending find_pending(backport::Pipeline& pipeline) {
   }
   // A branch that people changed may outlive its pull request.
   const auto is_taken = [&] {
-    const auto earlier = clone.origin().tip(pending.branch)
-                             ? pulls.from_branch(pending.branch, pipeline.policy.source)
-                             : std::vector<PullRequest>();
+    const auto earlier =
+        clone.origin().tip(pending.branch)
+            ? pulls.from_branch(pending.branch, pipeline.policy.target(pipeline.policy.source))
+            : std::vector<PullRequest>();
     return has(taken, pending.branch) ||
            (!earlier.empty() && std::none_of(earlier.begin(), earlier.end(), [&](const PullRequest& pull) {
              return is_untouched(pull) && pull.head_commit == clone.origin().tip(pending.branch)->hex();
@@ -127,7 +128,7 @@ void note_open_exclusions(git::Clone& clone, const policy::Policy& policy, forge
   // A downstream repository has no say in the policy.
   if (forge == nullptr || &forge->downstream() != forge || status.blockers().empty()) return;
   request::BackportPulls pulls(clone, policy, *forge);
-  for (const auto& pull : pulls.open(clone.origin().default_branch())) {
+  for (const auto& pull : pulls.open(policy.target(clone.origin().default_branch()))) {
     if (!pull.head.starts_with(exclusions_branch) || !pulls.is_from_here(pull)) continue;
     policy::Branch proposed;
     warn_on_error(status.warnings, fmt::format("read the exclusions in #{}", pull.number), [&] {

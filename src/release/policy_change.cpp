@@ -70,7 +70,7 @@ Backports plan_policy_change(git::Clone& clone, const policy::Policy& policy, co
   };
   auto planned =
       backport::plan_proposals(clone, policy, change.operation, {clone.origin().default_branch()}, propose);
-  if (planned[0].result.error) throw Error(*planned[0].result.error);
+  if (planned[0].has_error()) throw Error(*planned[0].stop->error);
   return planned;
 }
 
@@ -78,7 +78,8 @@ Result run_policy_change(backport::Pipeline& pipeline, PolicyChange change) {
   Options options = pipeline.options;
   if (change.operation != Operation::cut && pipeline.policy.pull_request.require.empty())
     options.no_steps = true;
-  backport::Pipeline own(pipeline.clone, pipeline.policy, pipeline.forge, pipeline.settings, options);
+  backport::Pipeline own(pipeline.clone, pipeline.policy, pipeline.forge, pipeline.outbox, pipeline.settings,
+                         options);
   const auto planned = plan_policy_change(pipeline.clone, pipeline.policy, change);
   Result result = own.run(planned).at(0);
   if (!result.error || result.error->kind() != ErrorKind::git) return result;

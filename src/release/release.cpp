@@ -4,7 +4,8 @@
 
 #include "backport/branch_status.hpp"
 #include "backport/plan.hpp"
-#include "backport/verify.hpp"
+#include "backport/prove.hpp"
+#include "backport/verify_branch.hpp"
 #include "forge/failure.hpp"
 #include "release/bump.hpp"
 #include "release/notes.hpp"
@@ -46,24 +47,32 @@ public:
     } else {
       if (is_online()) request::require_no_pushurl_fork(clone_);
       pass_gate(version);
-      if (!options_.no_steps && !prove_tip()) return;
     }
+    const bool publishes = request_.publish && existing && existing->draft;
+    const bool is_done = tagged && (existing || !is_online()) && !publishes;
+    const std::optional<Proof> proof = is_done ? std::nullopt : prove_commit(commit);
+    if (!is_done && !proof) return;
     if (!existing) write_notes(version, name, commit);
     if (existing && since_)
       result_.warnings.emplace_back("the release exists and keeps its notes, despite --since");
     result_.head = commit;
-    const bool publishes = request_.publish && existing && existing->draft;
-    if (tagged && (existing || !is_online()) && !publishes) result_.status = Status::present;
-    if (!tagged && !options_.dry_run) make_tag(name, version);
+    if (is_done) result_.status = Status::present;
+    publish::Outbox& outbox = pipeline_.outbox;
+    if (!tagged) outbox.send({publish::CreateTag{name, commit, title_of(version) + "\n", *proof}});
     report_.tag = name;
-    if (options_.dry_run) {
-      result_.warnings.emplace_back("this was a dry run: no tag was made and nothing was published");
-    } else if (publishes) {
-      existing = forge_->publish_release(*existing, report_.latest);
+    if (publishes) {
+      existing = outbox.send({publish::PublishRelease{*existing, report_.latest, commit, *proof}})
+                     .release.value_or(*existing);
     } else if (is_online() && !existing) {
-      existing = forge_->create_release({name, title_of(version), report_.notes, !request_.publish,
-                                         version.is_pre_release(), report_.latest, target_});
+      existing = outbox
+                     .send({publish::CreateRelease{{name, title_of(version), report_.notes, !request_.publish,
+                                                    version.is_pre_release(), report_.latest, target_},
+                                                   commit,
+                                                   *proof}})
+                     .release;
     }
+    if (outbox.is_dry_run())
+      result_.warnings.emplace_back("this was a dry run: no tag was made and nothing was published");
     report_.url = existing ? existing->url : "";
     report_.draft = existing && existing->draft;
     report_.summary = summary_of(tagged.has_value());
@@ -78,7 +87,7 @@ private:
                          : report_.draft ? "drafted"
                                          : "released");
     }
-    const bool would = options_.dry_run;
+    const bool would = pipeline_.outbox.is_dry_run();
     const char* tagging = would ? "would tag" : "tagged";
     if (!is_online()) return fmt::format("{} {} in this clone", tagging, tag);
     const char* releasing =
@@ -197,12 +206,12 @@ private:
   }
 
   /// CI that runs on pull requests alone has tested the tip if the one that landed it had the same files.
-  void borrow_checks() {
-    const auto pull = forge_->pull_that_landed(tip_.hex());
+  void borrow_checks(Verification& verification) {
+    const auto pull = forge_->pull_that_landed(verification.head.hex());
     if (!pull || !git::Oid::is_valid(pull->head_commit)) return;
     const git::Oid head(pull->head_commit);
     clone_.origin().fetch({head});
-    if (clone_.objects().tree_of(head) != clone_.objects().tree_of(tip_)) return;
+    if (clone_.objects().tree_of(head) != verification.tree) return;
     const auto checks = forge_->list_checks(head.hex());
     for (const auto& step : policy_.branch(target_).steps.verify) {
       const auto check = std::find_if(checks.begin(), checks.end(), [&](const forge::Check& run) {
@@ -210,7 +219,7 @@ private:
       });
       if (step.check.empty() || check == checks.end() || check->state != forge::Check::State::success)
         continue;
-      for (auto& record : result_.steps) {
+      for (auto& record : verification.steps) {
         if (record.name != step.name || record.status == StepStatus::passed) continue;
         record.status = StepStatus::passed;
         record.detail = fmt::format("on #{}, which has the same files", pull->number);
@@ -218,37 +227,33 @@ private:
     }
   }
 
-  /// Runs the verify steps on the tip. False if one failed.
-  bool prove_tip() {
-    const Result proof = backport::verify_branches(pipeline_, {target_}, {}).at(0);
-    result_.steps = proof.steps;
-    if (proof.error) throw Error(*proof.error);
-    if (proof.status == Status::skipped) append(result_.warnings, proof.warnings);
-    if (proof.needs_person()) {
-      result_ = stopped(result_, Stop{Status::failed, "nothing was tagged"});
-      return false;
+  /// Runs the verify steps on a commit. Absent if one failed.
+  std::optional<Proof> prove_commit(const git::Oid& commit) {
+    Backport tested = backport::verify_commit(pipeline_, {.target = policy_.target(target_), .base = commit});
+    if (tested.has_error()) throw Error(*tested.stop->error);
+    Verification& verification = tested.verification.value();
+    const policy::Steps steps = policy_.branch(target_).steps;
+    if (tested.stop) result_.warnings.push_back(tested.stop->reason);
+    if (!verification.has_failed() && is_online() && !backport::prove_release(steps, verification).proof)
+      borrow_checks(verification);
+    result_.steps = verification.steps;
+    if (verification.has_failed()) {
+      result_.status = Status::failed;
+      result_.warnings.emplace_back("nothing was tagged");
+      return std::nullopt;
     }
     // A step with `tests` runs a change's own tests, and a release is no change.
-    const auto steps = policy_.branch(target_).steps.verify;
     std::erase_if(result_.steps, [&](const StepResult& result) {
-      return std::any_of(steps.begin(), steps.end(), [&](const policy::Step& step) {
+      return std::ranges::any_of(steps.verify, [&](const policy::Step& step) {
         return step.name == result.name && !step.tests.empty() && result.status == StepStatus::skipped;
       });
     });
-    if (result_.steps.empty() && !proof.steps.empty())
+    if (result_.steps.empty() && !verification.steps.empty())
       result_.warnings.emplace_back(
           "it is untested: every verify step has `tests`, and so runs only for a backport");
-    const StepResults& results = result_.steps;
-    const auto first_unproved = [&] {
-      return std::find_if(results.begin(), results.end(),
-                          [](const auto& step) { return step.status != StepStatus::passed; });
-    };
-    if (is_online() && first_unproved() != results.end()) borrow_checks();
-    const auto step = first_unproved();
-    if (step == results.end()) return true;
-    throw Error(ErrorKind::refused,
-                fmt::format("{} is not tested: the verify step '{}' was {}", tip_.brief(), step->name,
-                            step_status_name(step->status)),
+    const backport::Proved proved = backport::prove_release(steps, verification);
+    if (proved.proof) return proved.proof;
+    throw Error(ErrorKind::refused, fmt::format("{} is not tested: {}", commit.brief(), proved.why_not),
                 "Release from a machine that can run every step, or pass --no-steps if this commit was "
                 "tested elsewhere.");
   }
@@ -264,27 +269,11 @@ private:
                                (is_online() ? forge_->capabilities() : forge::Capabilities()).max_notes);
   }
 
-  void make_tag(const std::string& name, const Version& version) {
-    const git::Repository& repo = clone_.repo();
-    const git::Tags own = git::local_tags(repo);
-    const auto earlier = own.find(name);
-    if (earlier != own.end() && (earlier->second.commit != tip_ || earlier->second.object == tip_)) {
-      throw Error(
-          ErrorKind::refused,
-          fmt::format("this clone has a tag {} that is not an annotated one on {}", name, tip_.brief()),
-          fmt::format("Drop it with `git tag -d {}`, then run again.", shell_quote(name)));
-    }
-    const git::Tag tag =
-        earlier != own.end() ? earlier->second : git::create_tag(repo, name, tip_, title_of(version) + "\n");
-    if (is_online()) git::push_tag(repo, clone_.origin(), name, tag);
-  }
-
   backport::Pipeline& pipeline_;
   const ReleaseRequest& request_;
   report::ReleaseResult& report_;
   git::Clone& clone_ = pipeline_.clone;
   const policy::Policy& policy_ = pipeline_.policy;
-  const Options& options_ = pipeline_.options;
   forge::Forge* forge_ = pipeline_.forge();
   Result& result_ = report_.result;
   std::string target_ = result_.target;
@@ -308,10 +297,14 @@ report::ReleaseResult run_release(backport::Pipeline& pipeline, const ReleaseReq
   if (targets.size() > 1)
     throw Error(ErrorKind::usage, "`release` takes one branch at a time", "Give --to once.");
 
-  report::ReleaseResult report{start(backport::plan_target(origin, pipeline.policy, {targets[0]})).result,
-                               request.component};
-  if (report.result.can_proceed())
-    fail_on_error(report.result, [&] { Releaser(pipeline, request, report).run(); });
+  report::ReleaseResult report{
+      result_of(start(backport::plan_target(origin, pipeline.policy, {pipeline.policy.target(targets[0])}))),
+      request.component};
+  if (!report.result.can_proceed()) return report;
+  if (const auto failure = catch_failure([&] { Releaser(pipeline, request, report).run(); })) {
+    report.result.status = failure->status;
+    report.result.error = failure->error;
+  }
   return report;
 }
 

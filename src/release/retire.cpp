@@ -10,28 +10,26 @@
 namespace backhaul::release {
 namespace {
 
-void close_backports(forge::Forge& forge, const std::string& branch, bool dry_run, report::Outcome& outcome) {
+void close_backports(forge::Forge& forge, const std::string& branch, publish::Outbox& outbox,
+                     report::Outcome& outcome) {
   for (const auto& pull : forge.open_pulls(branch)) {
     if (!read_marker(pull.body) && backported_pulls(pull).empty()) {
       outcome.result.warnings.push_back(
           fmt::format("#{} into {} is not a backport, so it stays open", pull.number, branch));
       continue;
     }
-    if (!dry_run) {
-      if (forge.has_auto_merge(pull)) forge.disable_auto_merge(pull);
-      forge.close_pull(pull);
-      warn_on_error(outcome.result.warnings, fmt::format("say why #{} was closed", pull.number), [&] {
-        forge.post_comment(pull.number,
-                           fmt::format("Closed because {} is retired.", report::md_code(branch)));
-      });
-    }
+    if (forge.has_auto_merge(pull)) outbox.send({publish::DisableAutoMerge{pull}});
+    outbox.send({publish::ClosePull{pull}});
+    append(outcome.result.warnings,
+           outbox.try_to_send({publish::CommentOnBackport{
+               pull.number, fmt::format("Closed because {} is retired.", report::md_code(branch))}}));
     outcome.done.push_back(
-        fmt::format("{} #{}, {}", dry_run ? "would close" : "closed", pull.number, pull.title));
+        fmt::format("{} #{}, {}", outbox.is_dry_run() ? "would close" : "closed", pull.number, pull.title));
   }
 }
 
-void delete_labels(forge::Forge& forge, const policy::Policy& policy, const std::string& branch, bool dry_run,
-                   report::Outcome& outcome) {
+void delete_labels(forge::Forge& forge, const policy::Policy& policy, const std::string& branch,
+                   publish::Outbox& outbox, report::Outcome& outcome) {
   const std::string line = versions::line_in_name(branch);
   for (const auto& label : forge.list_labels()) {
     const Strings targets = policy.targets_of(label);
@@ -42,8 +40,9 @@ void delete_labels(forge::Forge& forge, const policy::Policy& policy, const std:
           fmt::format("the label '{}' is not named after {}, so it is kept", label, branch));
       continue;
     }
-    if (!dry_run) forge.delete_label(label);
-    outcome.done.push_back(fmt::format("{} the label '{}'", dry_run ? "would delete" : "deleted", label));
+    outbox.send({publish::DeleteLabel{label}});
+    outcome.done.push_back(
+        fmt::format("{} the label '{}'", outbox.is_dry_run() ? "would delete" : "deleted", label));
   }
 }
 
@@ -56,10 +55,13 @@ void close_line(backport::Pipeline& pipeline, const std::string& branch, report:
                     branch, shell_quote(branch)));
     return;
   }
-  fail_on_error(outcome.result, [&] {
-    close_backports(*pipeline.forge(), branch, pipeline.options.dry_run, outcome);
-    delete_labels(*pipeline.forge(), pipeline.policy, branch, pipeline.options.dry_run, outcome);
+  const auto failure = catch_failure([&] {
+    close_backports(*pipeline.forge(), branch, pipeline.outbox, outcome);
+    delete_labels(*pipeline.forge(), pipeline.policy, branch, pipeline.outbox, outcome);
   });
+  if (!failure) return;
+  outcome.result.status = failure->status;
+  outcome.result.error = failure->error;
 }
 
 report::Outcomes run_retire(backport::Pipeline& pipeline, const std::string& branch) {
@@ -82,11 +84,11 @@ report::Outcomes run_retire(backport::Pipeline& pipeline, const std::string& bra
     line.result.status = Status::clean;
     close_line(pipeline, branch, line);
     if (line.result.can_proceed() && line.done.empty()) line.result.status = Status::present;
-    line.summary = line.done.empty()          ? "no label was deleted and no backport was closed"
-                   : pipeline.options.dry_run ? "would take no more backports"
-                                              : "takes no more backports";
+    line.summary = line.done.empty()              ? "no label was deleted and no backport was closed"
+                   : pipeline.outbox.is_dry_run() ? "would take no more backports"
+                                                  : "takes no more backports";
   }
-  return {line, report::proposal_outcome(listing, describe(edit), pipeline.options.dry_run)};
+  return {line, report::proposal_outcome(listing, describe(edit), pipeline.outbox.is_dry_run())};
 }
 
 }  // namespace backhaul::release

@@ -61,10 +61,9 @@ git::Oids own_commits(git::Clone& clone, const Change& change, const git::Oids& 
   return own;
 }
 
-/// Fills `conflicts` if it stops for them.
 backport::ProposalOrStop propose_revert(backport::Pipeline& pipeline, const Change& change,
                                         const std::string& target, const git::Oid& tip,
-                                        const std::string& reason, std::vector<git::Conflict>& conflicts) {
+                                        const std::string& reason) {
   git::Clone& clone = pipeline.clone;
   const auto branch = backport::branch_status(clone, pipeline.policy, pipeline.forge(), target);
   const auto status =
@@ -88,14 +87,14 @@ backport::ProposalOrStop propose_revert(backport::Pipeline& pipeline, const Chan
     if (clone.is_online() && !commit.parents.empty()) clone.origin().fetch({commit.parents[0]});
     const git::Merge merge = git::merge_trees(clone.repo(), {commit.tree, tree, objects.parent_tree(commit)});
     if (!merge.conflicts.empty()) {
-      conflicts = merge.conflicts;
       return Stop{
           Status::conflict, "",
           Error(ErrorKind::refused,
                 fmt::format("later changes to {} conflict with undoing {}", target, change.reference()),
                 fmt::format("Revert those first, or run `git revert {}{}` on {} and settle it. Then run this "
                             "again to record the decision.",
-                            commit.parents.size() > 1 ? "-m 1 " : "", id->brief(), target))};
+                            commit.parents.size() > 1 ? "-m 1 " : "", id->brief(), target)),
+          merge.conflicts};
     }
     tree = merge.tree;
     lines.push_back(fmt::format("This reverts commit {}.", id->hex()));
@@ -133,28 +132,29 @@ report::Outcomes run_revert(backport::Pipeline& pipeline, const Change& change, 
   }
   backport::require_some_target(pipeline.clone.origin(), policy, targets);
 
-  std::map<std::string, std::vector<git::Conflict>> conflicts;
   auto planned = backport::plan_proposals(pipeline.clone, policy, Operation::revert, targets,
                                           [&](const policy::Branch& branch, const git::Oid& tip) {
-                                            return propose_revert(pipeline, change, branch.name, tip, why,
-                                                                  conflicts[branch.name]);
+                                            return propose_revert(pipeline, change, branch.name, tip, why);
                                           });
-  for (auto& one : planned) one.result.conflicts = conflicts[one.plan.target];
 
   report::Outcomes outcomes;
   Options options = pipeline.options;
   options.targets.clear();
   for (const auto& result : pipeline.run(std::move(planned))) {
-    outcomes.push_back(report::proposal_outcome(result, "revert " + change.reference(), options.dry_run));
+    outcomes.push_back(
+        report::proposal_outcome(result, "revert " + change.reference(), pipeline.outbox.is_dry_run()));
     if (is_proposed(result)) options.targets.push_back(result.target);
   }
   if (options.targets.empty()) return outcomes;
-  backport::Pipeline reverted(pipeline.clone, policy, pipeline.forge, pipeline.settings, options);
-  Result record{.target = pipeline.clone.origin().default_branch()};
-  fail_on_error(record, [&] { record = run_exclude(reverted, {change}, why).at(0); });
+  backport::Pipeline reverted(pipeline.clone, policy, pipeline.forge, pipeline.outbox, pipeline.settings,
+                              options);
+  Result record;
+  if (const auto failure = catch_failure([&] { record = run_exclude(reverted, {change}, why).at(0); }))
+    record = result_of(
+        start({.target = policy.target(pipeline.clone.origin().default_branch()), .stop = failure}));
   outcomes.push_back(report::proposal_outcome(
       record, fmt::format("exclude {} from {}", change.reference(), join(options.targets, ", ")),
-      options.dry_run));
+      pipeline.outbox.is_dry_run()));
   return outcomes;
 }
 

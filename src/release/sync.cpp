@@ -56,11 +56,11 @@ Results run_sync(backport::Pipeline& pipeline, bool check_only) {
     if (!check_only || one.plan.stop) continue;
     Strings paths;
     for (const auto& resolution : one.plan.resolutions) paths.push_back(resolution.path);
-    one.result.status = Status::failed;
-    one.result.error =
+    one.stop = {
+        Status::failed, "",
         Error(ErrorKind::refused,
-              fmt::format("{} differs from {} in {}", one.plan.target, policy.source, summarise(paths)),
-              fmt::format("Run `backhaul sync --to {}`.", shell_quote(one.plan.target)));
+              fmt::format("{} differs from {} in {}", one.plan.target.name, policy.source, summarise(paths)),
+              fmt::format("Run `backhaul sync --to {}`.", shell_quote(one.plan.target.name)))};
   }
   return pipeline.run(std::move(backports));
 }

@@ -70,7 +70,9 @@ std::string one_line(std::string_view text) {
 
 std::string md_text(std::string_view text) {
   static const Pattern markup(R"([\\`*_\[\]<>|~&$])");
-  return markup.replace(without_mentions(replace_all(without_controls(text), "\n", " ")), R"(\\\0)");
+  const std::string line = without_mentions(replace_all(without_controls(text), "\n", " "));
+  // With only a backslash, it would still be found as the start of one of backhaul's hidden comments.
+  return replace_all(markup.replace(line, R"(\\\0)"), R"(\<!--)", "&lt;!--");
 }
 
 std::string md_inert(std::string_view text) {

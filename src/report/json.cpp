@@ -50,13 +50,6 @@ Json concern_json(const Concern& concern) {
       {"kind", concern_kind_name(concern.kind)}, {"path", or_null(concern.path)}, {"detail", concern.detail}};
 }
 
-/// A script that reads only `warnings` sees the concerns too.
-Strings warnings_and_concerns(const Result& result) {
-  Strings texts = result.warnings;
-  for (const auto& concern : result.concerns) texts.push_back(concern.detail);
-  return texts;
-}
-
 Json repair_json(const Repair& repair) {
   return {{"attempts", repair.attempts},
           {"finished", repair.finished},
@@ -154,7 +147,7 @@ Json to_json(const Result& result) {
       {"repair", maybe(result.repair, repair_json)},
       {"reproduce", or_null(result.reproduce)},
       {"concerns", array_of(result.concerns, concern_json)},
-      {"warnings", warnings_and_concerns(result)},
+      {"warnings", result.warnings},
       {"error", maybe(result.error, error_json)}};
 }
 
@@ -164,9 +157,8 @@ std::string json_document(const Json& members) {
   return dump(document, 2) + "\n";
 }
 
-std::string json_report(const Results& results) {
-  return json_document(
-      {{"results", array_of(results, [](const Result& result) { return to_json(result); })}});
+Json to_json(const Results& results) {
+  return {{"results", array_of(results, [](const Result& result) { return to_json(result); })}};
 }
 
 std::string json_report(const Error& error) {

@@ -21,7 +21,8 @@ Json to_json(const git::Oids& ids);
 Json to_json(const Change& change);
 /// The text of a report: `{"schema": 1}` with the members of `members`.
 std::string json_document(const Json& members);
-std::string json_report(const Results& results);
+/// The members of a report that has `results`.
+Json to_json(const Results& results);
 std::string json_report(const Error& error);
 
 }  // namespace backhaul::report

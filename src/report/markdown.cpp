@@ -70,8 +70,10 @@ std::string md_output_without_fix(const StepResults& results) {
 
 std::string md_conflicts(const Result& result) {
   std::string text = md_list(result.conflicts, [](const git::Conflict& conflict) {
-    return fmt::format("{} ({}){}", md_code(conflict.path), git::conflict_kind_name(conflict.kind),
-                       conflict.note.empty() ? "" : ": " + md_inert(conflict.note));
+    return fmt::format(
+        "{} ({}){}{}", md_code(conflict.path), git::conflict_kind_name(conflict.kind),
+        conflict.is_missing_on_target() ? ": the branch has no such file, so the edit to it is left out" : "",
+        conflict.note.empty() ? "" : ": " + md_inert(conflict.note));
   });
   if (const Change* change = result.conflicting_change())
     text += fmt::format("\nThe change that conflicts is {}.\n", md_change(*change));
@@ -196,7 +198,10 @@ std::string markdown_details(const Result& result, size_t limit) {
   if (!result.sources.empty())
     text += "\n### Picked\n\n" + md_list(result.sources, md_change, listed_changes);
   if (!result.conflicts.empty())
-    text += "\n### Conflict markers are committed: do not merge\n\n" + md_conflicts(result);
+    text += fmt::format(
+        "\n### {}: do not merge\n\n{}",
+        git::has_markers(result.conflicts) ? "Conflict markers are committed" : "Conflicts are not settled",
+        md_conflicts(result));
   if (!result.concerns.empty()) text += "\n### Concerns: please review\n" + md_concerns(result.concerns, "");
   if (result.conflicts.empty() && lacks_prerequisites(result)) {
     text +=

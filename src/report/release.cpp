@@ -110,13 +110,13 @@ std::string terminal_report(const ReleaseResult& release, Style style) {
   return release.notes.empty() ? text : text + "\n" + log_safe(release.notes);
 }
 
-std::string json_report(const ReleaseResult& release) {
+Json to_json(const ReleaseResult& release) {
   Json result = to_json(release.result);
   result["release"] = {{"component", release.component},  {"version", or_null(release.version)},
                        {"tag", or_null(release.tag)},     {"previous_tag", or_null(release.previous_tag)},
                        {"notes", or_null(release.notes)}, {"url", or_null(release.url)},
                        {"draft", release.draft},          {"latest", release.latest}};
-  return json_document({{"results", Json::array({result})}});
+  return {{"results", Json::array({result})}};
 }
 
 }  // namespace backhaul::report

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "report/terminal.hpp"
+#include "util/json.hpp"
 
 namespace backhaul::report {
 
@@ -53,6 +54,7 @@ std::string markdown_notes(const Notes& notes, const std::string& previous_tag, 
 
 std::string terminal_report(const Outcome& outcome, Style style);
 std::string terminal_report(const ReleaseResult& release, Style style);
-std::string json_report(const ReleaseResult& release);
+/// The members of its report.
+Json to_json(const ReleaseResult& release);
 
 }  // namespace backhaul::report

@@ -50,4 +50,13 @@ void require_no_pushurl_fork(git::Clone& clone) {
               "Add a remote that has no `pushurl`, and name it with --remote.");
 }
 
+std::string storable_name(const std::string& name, const std::map<std::string, git::Oid>& taken) {
+  std::string usable = name;
+  for (size_t slash = name.find('/'); slash != std::string::npos; slash = name.find('/', slash + 1)) {
+    if (taken.contains(name.substr(0, slash))) usable = replace_all(name, "/", "-");
+  }
+  const auto below = taken.lower_bound(usable + "/");
+  return below != taken.end() && below->first.starts_with(usable + "/") ? usable + "-backport" : usable;
+}
+
 }  // namespace backhaul::request

@@ -16,4 +16,7 @@ std::string push_repository(git::Clone& clone, const policy::Policy& policy, con
 /// For release branches and tags, which are of no use in a fork. Throws a usage error if pushes go to one.
 void require_no_pushurl_fork(git::Clone& clone);
 
+/// `name`, or a variant of it if git could not store it beside `taken`, as with `a/b` beside `a`.
+std::string storable_name(const std::string& name, const std::map<std::string, git::Oid>& taken);
+
 }  // namespace backhaul::request

@@ -19,16 +19,16 @@ std::string spelling_of(git::Origin& origin, const std::string& name) {
 
 }  // namespace
 
-std::vector<Target> labelled_targets(git::Origin& origin, const policy::Policy& policy,
-                                     const Strings& labels) {
+std::vector<RequestedTarget> labelled_targets(git::Origin& origin, const policy::Policy& policy,
+                                              const Strings& labels) {
   Strings names;
   for (const auto& label : labels) {
     for (const auto& target : policy.targets_of(label)) add_once(names, spelling_of(origin, target));
   }
-  std::vector<Target> targets;
+  std::vector<RequestedTarget> targets;
   for (const auto& name : names) {
     const bool queued = has(labels, std::string(policy::queue_label_prefix) + name);
-    targets.push_back({name, queued ? Asked::explicitly : Asked::by_label});
+    targets.push_back({policy.target(name), queued ? Asked::explicitly : Asked::by_label});
   }
   return targets;
 }
@@ -58,16 +58,16 @@ bool is_wanted(git::Origin& origin, const policy::Policy& policy, const PullRequ
                const std::string& target) {
   const policy::Branch branch = policy.branch(target);
   const auto asked = labelled_targets(origin, policy, pull.labels);
-  const auto is_taken = [&](const Target& one) {
+  const auto is_taken = [&](const RequestedTarget& one) {
     return one.name == target && (branch.state == policy::State::active ||
                                   (branch.state == policy::State::frozen && one.asked == Asked::explicitly));
   };
   // A pull request that was only seen in a list has no base yet.
-  return std::any_of(asked.begin(), asked.end(), is_taken) && origin.tip(target) &&
+  return std::any_of(asked.begin(), asked.end(), is_taken) && origin.tip(branch.target().branch) &&
          !policy.is_source(target) && (pull.base.empty() || !why_labels_are_ignored(origin, policy, pull));
 }
 
-Strings names_of(const std::vector<Target>& targets) {
+Strings names_of(const std::vector<RequestedTarget>& targets) {
   Strings names;
   for (const auto& target : targets) names.push_back(target.name);
   return names;

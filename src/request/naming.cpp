@@ -99,11 +99,11 @@ std::string roll_up_branch(const policy::PullRequestOptions& templates, const st
 Plan with_title(const policy::Policy& policy, Plan plan) {
   policy::PullRequestOptions templates = policy.pull_request;
   if (std::all_of(plan.sources.begin(), plan.sources.end(),
-                  [&](const Change& change) { return goes_forward(policy, plan.target, change); })) {
+                  [&](const Change& change) { return goes_forward(policy, plan.target.name, change); })) {
     templates.title = as_forward_port(templates.title);
     templates.body = as_forward_port(templates.body);
   }
-  Placeholders values = placeholders_of(plan.target, plan.sources);
+  Placeholders values = placeholders_of(plan.target.name, plan.sources);
   if (plan.is_roll_up) {
     if (plan.sources.size() > 1) values["title"] = fmt::format("{} changes", plan.sources.size());
     values["description"].clear();
@@ -114,7 +114,7 @@ Plan with_title(const policy::Policy& policy, Plan plan) {
   if (description.size() > max_description)
     values["description"] += "\n\n(Shortened; the rest is in " + values["references"] + ".)";
   values["title"] = report::md_inert(values["title"]);
-  values["target_code"] = report::md_code(plan.target);
+  values["target_code"] = report::md_code(plan.target.name);
   plan.description = fill_prose(templates.body, values);
   return plan;
 }
@@ -128,7 +128,7 @@ std::string reproduce_command(const Settings& settings, const Options& options, 
       for (const auto& commit : change.commits) words.push_back(commit.hex());
     }
   }
-  append(words, {"--to", shell_quote(plan.target), "--pause"});
+  append(words, {"--to", shell_quote(plan.target.name), "--pause"});
   if (settings.local) words.emplace_back("--local");
   if (!options.infer) words.emplace_back("--no-infer");
   if (options.no_steps) words.emplace_back("--no-steps");

@@ -38,21 +38,21 @@ bool BackportPulls::is_believed(const PullRequest& pull) const {
          forge_.is_known_writer(pull.author);
 }
 
-std::vector<PullRequest> BackportPulls::open(const std::string& target) {
-  auto pulls = forge_.open_pulls(target);
+std::vector<PullRequest> BackportPulls::open(const Target& target) {
+  auto pulls = forge_.open_pulls(target.branch);
   std::erase_if(pulls, [&](const PullRequest& pull) { return !is_believed(pull); });
   return pulls;
 }
 
-std::vector<PullRequest> BackportPulls::from_branch(const std::string& branch, const std::string& target) {
+std::vector<PullRequest> BackportPulls::from_branch(const std::string& branch, const Target& target) {
   return forge_.list_pulls({.state = forge::PullQuery::State::any,
                             .head = branch,
                             .head_repository = push_repository_,
-                            .base_if_closed = target});
+                            .base_if_closed = target.branch});
 }
 
-bool BackportPulls::has_closed(const std::string& target, long source) {
-  const auto pulls = forge_.list_pulls({.state = forge::PullQuery::State::closed, .base = target});
+bool BackportPulls::has_closed(const Target& target, long source) {
+  const auto pulls = forge_.list_pulls({.state = forge::PullQuery::State::closed, .base = target.branch});
   return std::any_of(pulls.begin(), pulls.end(), [&](const PullRequest& pull) {
     return has(history::claimed_pulls(pull), source) && (pull.merged || is_believed(pull));
   });
@@ -98,8 +98,9 @@ bool BackportPulls::should_rebuild(const PullRequest& pull, const Plan& plan, co
   if (plan.is_roll_up && !holds_the_same) return true;
   // Rebuilding from fewer changes than it holds would drop the others.
   if (count_listed(plan, marker) < marker.commits.size()) return false;
-  // What `regen`, `sync` and `bump` produce depends on more than their request.
-  return plan.operation != Operation::pick || marker.unfinished || grows(plan, pull) ||
+  // What `regen`, `sync` and `bump` produce depends on more than their request. Auto-merge that an
+  // interrupted run did not turn on needs a new proof.
+  return plan.operation != Operation::pick || marker.unfinished || marker.auto_merge || grows(plan, pull) ||
          (options.refresh && marker.base != plan.base->hex());
 }
 

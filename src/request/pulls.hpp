@@ -13,14 +13,14 @@ public:
   BackportPulls(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge);
 
   /// The open ones from this repository, from the policy's fork, or by the repository's own people.
-  std::vector<PullRequest> open(const std::string& target);
+  std::vector<PullRequest> open(const Target& target);
 
   /// Those, open or closed, that were made from a backport's branch. Closed ones into other branches than
   /// `target` may be missing.
-  std::vector<PullRequest> from_branch(const std::string& branch, const std::string& target);
+  std::vector<PullRequest> from_branch(const std::string& branch, const Target& target);
 
   /// Whether a backport of a pull request to `target` was merged or closed.
-  bool has_closed(const std::string& target, long source);
+  bool has_closed(const Target& target, long source);
 
   /// Whether it is from this repository, from the policy's fork, or by the repository's own people.
   [[nodiscard]] bool is_believed(const PullRequest& pull) const;

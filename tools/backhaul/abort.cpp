@@ -1,9 +1,9 @@
 #include <nlohmann/json.hpp>
 
-#include "backport/pause.hpp"
 #include "commands.hpp"
 #include "report/escape.hpp"
 #include "report/json.hpp"
+#include "saved/pause.hpp"
 
 namespace backhaul::cli {
 
@@ -20,7 +20,7 @@ Command abort_command() {
            {"--all", "", "Drop every paused backport", &flags->all}},
           [flags](Invocation& invocation) {
             Console& console = invocation.console();
-            const Strings dropped = backport::abort_pauses(invocation.repo(), flags->name, flags->all);
+            const Strings dropped = saved::abort_pauses(invocation.repo(), flags->name, flags->all);
             if (console.wants_json()) {
               console.print(report::json_document({{"results", Json::array()}, {"aborted", dropped}}));
             } else {

@@ -1,7 +1,7 @@
-#include "backport/matrix.hpp"
 #include "change_flags.hpp"
 #include "check/report.hpp"
 #include "ci/actions.hpp"
+#include "ci/matrix.hpp"
 #include "ci/workspace.hpp"
 #include "commands.hpp"
 
@@ -22,8 +22,8 @@ void annotate(Console& console, const std::string& commands) {
 }
 
 ci::Outputs outputs_for_later_jobs(const ci::Outcome& outcome, const fs::path& hand_off) {
-  const auto matrix = backport::hand_off_matrix(backport::load_hand_off(hand_off));
-  return {{"matrix", backport::matrix_json(matrix)},
+  const auto matrix = ci::hand_off_matrix(saved::load_hand_off(hand_off));
+  return {{"matrix", ci::matrix_json(matrix)},
           {"verify", matrix.empty() ? "false" : "true"},
           {"publish", outcome.to_publish ? "true" : "false"}};
 }
@@ -39,13 +39,17 @@ int act_on_event(Invocation& invocation, const ci::BotOptions& bot) {
   const ci::Event event = ci::read_event(event_file, job.forge()->site().kind);
   const ci::Intent intent = ci::read_intent(
       job.clone(), *job.forge(), [&] { return job.policy(); }, event, inputs);
-  ci::Outcome outcome = ci::run_bot(job.clone(), *job.forge(), job.settings(), intent, bot);
+  job.replace_policy(intent.policy);
+  ci::Outcome outcome = ci::run_bot(job.clone(), *job.forge(), job.outbox(), job.settings(), intent, bot);
+  // The job's log and summary are as public as the repository that it runs in.
+  for (auto& result : outcome.check ? outcome.check->results : outcome.results)
+    result = job.outbox().privacy().for_source_repository(result);
 
   if (outcome.check) {
     console.print(console.wants_json() ? check::json_check(*outcome.check)
                                        : check::terminal_check(*outcome.check, console.style()));
   } else {
-    invocation.finish(outcome.results);
+    job.finish(outcome.results);
   }
   if (bot.hand_off.empty()) {
     ci::write_outputs(environment, ci::outputs_of(outcome.results));
@@ -67,13 +71,12 @@ int run_bot_command(Invocation& invocation, const BotFlags& flags) {
     throw Error(ErrorKind::usage, "these flags are for different jobs",
                 "Use --hand-off DIR in the first job, and --publish DIR --results DIR in the last.");
   }
+  invocation.settings().dry_run = flags.dry_run;
   const Environment& environment = invocation.settings().environment;
   try {
-    return act_on_event(invocation, {flags.hand_off,
-                                     flags.publish,
-                                     {flags.results.begin(), flags.results.end()},
-                                     flags.dry_run,
-                                     flags.no_steps});
+    return act_on_event(
+        invocation,
+        {flags.hand_off, flags.publish, {flags.results.begin(), flags.results.end()}, flags.no_steps});
   } catch (const Error& error) {
     if (lookup(environment, "GITHUB_EVENT_NAME")) annotate(invocation.console(), ci::annotations_of(error));
     ci::write_outputs(environment, {{"was_successful", "false"}});

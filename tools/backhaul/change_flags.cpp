@@ -5,7 +5,7 @@
 namespace backhaul::cli {
 
 Option dry_run_flag(bool& target) {
-  return {"--dry-run", "", "Do the work, but change no branch and publish nothing", &target};
+  return {"--dry-run", "", "Do the work, but only list what it would push and post", &target};
 }
 
 Option no_steps_flag(bool& target) {
@@ -15,6 +15,11 @@ Option no_steps_flag(bool& target) {
 Option allow_api_removal_flag(bool& target) {
   return {"--allow-api-removal", "", "Continue even if the API guard finds that public names were removed",
           &target};
+}
+
+Option allow_unpublished_flag(bool& target) {
+  return {"--allow-unpublished", "",
+          "Let commits that are on no remote branch be pushed, and shown to the repair command", &target};
 }
 
 Strings expand_targets(Invocation& invocation, const Strings& named) {
@@ -56,7 +61,7 @@ Option ChangeFlags::install_toolkit() {
 
 std::vector<Option> ChangeFlags::for_change() {
   auto all = for_targets();
-  append(all, {dry_run_flag(options.dry_run),
+  append(all, {dry_run_flag(dry_run),
                no_steps_flag(options.no_steps),
                {"--draft", "", "Open the pull request as a draft", &options.draft},
                {"--signoff", "", "Add your Signed-off-by line to each commit", &options.signoff},
@@ -80,6 +85,7 @@ std::vector<Option> ChangeFlags::for_hand_off() {
 
 Options ChangeFlags::apply(Invocation& invocation) {
   invocation.settings().local = local;
+  invocation.settings().dry_run = dry_run;
   Options result = options;
   result.targets = expand_targets(invocation, options.targets);
   result.hand_off = hand_off;

@@ -7,6 +7,7 @@ namespace backhaul::cli {
 Option dry_run_flag(bool& target);
 Option no_steps_flag(bool& target);
 Option allow_api_removal_flag(bool& target);
+Option allow_unpublished_flag(bool& target);
 
 /// `--to`, with each pattern such as `1.*` replaced by the active release branches that match it.
 Strings expand_targets(Invocation& invocation, const Strings& named);
@@ -15,6 +16,7 @@ Strings expand_targets(Invocation& invocation, const Strings& named);
 struct ChangeFlags {
   Options options;
   bool local = false;
+  bool dry_run = false;
   std::string hand_off;
   std::string stop_after;
 
@@ -28,7 +30,7 @@ struct ChangeFlags {
   std::vector<Option> for_hand_off();
   Option install_toolkit();
 
-  /// Checks the flags, passes `--local` on to the invocation, and gives the options.
+  /// Checks the flags, passes `--local` and `--dry-run` on to the invocation, and gives the options.
   Options apply(Invocation& invocation);
 };
 

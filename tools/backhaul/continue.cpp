@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "backport/resume_pause.hpp"
 #include "change_flags.hpp"
 #include "commands.hpp"
+#include "resume/resume_pause.hpp"
 
 namespace backhaul::cli {
 
@@ -16,22 +16,24 @@ struct ContinueFlags {
   bool dry_run = false;
   bool no_steps = false;
   bool allow_api_removal = false;
+  bool allow_unpublished = false;
 };
 
 int run_continue(Invocation& invocation, const ContinueFlags& flags) {
   invocation.settings().local = flags.local;
-  const backport::PauseFolder folder = backport::choose_pause(invocation.repo(), flags.name);
-  const backport::PausedState state = backport::open_pause(folder);
+  invocation.settings().dry_run = flags.dry_run;
+  const saved::PauseFolder folder = saved::choose_pause(invocation.repo(), flags.name);
+  const saved::PausedState state = saved::open_pause(folder);
 
   Options options = state.options;
   options.pause = Pause::always;
   options.prerequisites = flags.repair ? Prerequisites::find : Prerequisites::ignore;
-  options.dry_run = flags.dry_run;
+  options.allow_unpublished = options.allow_unpublished || flags.allow_unpublished;
   options.repair = flags.repair;
   options.no_steps = (options.no_steps || flags.no_steps) && !flags.repair;
   options.allow_api_removal = options.allow_api_removal || flags.allow_api_removal;
 
-  Invocation resumed(backport::resumed_settings(invocation.settings(), state, invocation.repo()),
+  Invocation resumed(resume::resumed_settings(invocation.settings(), state, invocation.repo()),
                      invocation.console());
   resumed.pin_policy(state.policy);
   if (flags.repair && resumed.policy().repair.command.empty()) {
@@ -40,11 +42,11 @@ int run_continue(Invocation& invocation, const ContinueFlags& flags) {
                             "policy that has one.",
                             folder.brief().string()));
   }
-  const auto how = flags.repair ? backport::Settle::by_repair
-                   : flags.skip ? backport::Settle::by_skipping
-                                : backport::Settle::by_worktree;
+  const auto how = flags.repair ? resume::Settle::by_repair
+                   : flags.skip ? resume::Settle::by_skipping
+                                : resume::Settle::by_worktree;
   auto pipeline = resumed.pipeline(options);
-  return invocation.finish(backport::resume_pause(pipeline, folder, state, how));
+  return resumed.finish(resume::resume_pause(pipeline, folder, state, how));
 }
 
 }  // namespace
@@ -59,7 +61,8 @@ Command continue_command() {
            {"--local", "", "Use no network; the result stays on a local branch", &flags->local},
            {"--dry-run", "", "Do the work, but publish nothing and stay paused", &flags->dry_run},
            no_steps_flag(flags->no_steps),
-           allow_api_removal_flag(flags->allow_api_removal)},
+           allow_api_removal_flag(flags->allow_api_removal),
+           allow_unpublished_flag(flags->allow_unpublished)},
           [flags](Invocation& invocation) { return run_continue(invocation, *flags); }};
 }
 
@@ -72,7 +75,8 @@ Command repair_command() {
           {{"BRANCH", "", "Its branch, target or pull request, if several are paused", &flags->name},
            {"--local", "", "Use no network; the result stays on a local branch", &flags->local},
            {"--dry-run", "", "Do the work, but publish nothing and stay paused", &flags->dry_run},
-           allow_api_removal_flag(flags->allow_api_removal)},
+           allow_api_removal_flag(flags->allow_api_removal),
+           allow_unpublished_flag(flags->allow_unpublished)},
           [flags](Invocation& invocation) { return run_continue(invocation, *flags); }};
 }
 

@@ -28,7 +28,7 @@ Command exclude_command() {
     }
     const Result result = release::run_exclude(pipeline, changes, flags->reason).at(0);
     const std::string purpose = "exclude " + summarise(names) + " from " + join(targets, ", ");
-    return finish(invocation, {report::proposal_outcome(result, purpose, pipeline.options.dry_run)});
+    return finish(invocation, {report::proposal_outcome(result, purpose, flags->dry_run)});
   };
   Command command{
       "exclude",

@@ -2,6 +2,7 @@
 
 #include "forge/advice.hpp"
 #include "forge/remote.hpp"
+#include "report/escape.hpp"
 #include "report/json.hpp"
 #include "report/summary.hpp"
 #include "request/policy_file.hpp"
@@ -106,7 +107,7 @@ std::string Invocation::switch_to_downstream(std::string name, const std::string
     forge::Site site = forge()->site();
     site.repository = name;
     if (remote.empty()) remote = site.clone_url(name);
-    forge()->set_downstream(forge::connect(site, settings_.environment, console_));
+    forge_->set_downstream(forge::connect(site, settings_.environment, console_));
   } else if (remote.empty()) {
     throw Error(ErrorKind::usage, "backports go to " + name + ", and this clone has no remote for it",
                 "For --local, add one and fetch it: git remote add --fetch downstream URL");
@@ -123,17 +124,35 @@ backport::Pipeline Invocation::pipeline_in_one_repository(const Options& options
               "policy of its own.");
 }
 
+publish::Outbox& Invocation::outbox() {
+  if (outbox_) return *outbox_;
+  const policy::Policy& read = policy();
+  const auto writable = [this] { return forge() != nullptr ? forge_.get() : nullptr; };
+  return outbox_.emplace(clone(), read, writable,
+                         Secrets(settings_.environment, settings_.tokens, read.repair.secrets),
+                         settings_.dry_run);
+}
+
 backport::Pipeline Invocation::pipeline(const Options& options) {
   const policy::Policy& read = policy();
-  return {clone(), read, [this] { return forge(); }, settings_, options};
+  return {clone(), read, [this] { return forge(); }, outbox(), settings_, options};
 }
 
 int Invocation::finish(const Results& results) {
-  if (console_.wants_json()) console_.print(report::json_report(results));
   for (const auto& result : results) console_.show(result);
   if (results.size() > 2 && !console_.wants_json()) console_.print(report::terminal_summary(results));
   if (results.empty()) console_.note("nothing to do");
+  end_report(report::to_json(results));
   return exit_code(results);
+}
+
+void Invocation::end_report(Json members) {
+  const Strings writes = outbox_ ? outbox_->held_back() : Strings();
+  if (settings_.dry_run) members["writes"] = writes;
+  if (console_.wants_json()) return console_.print(report::json_document(members));
+  if (!settings_.dry_run) return;
+  console_.print(writes.empty() ? "A real run would write nothing.\n" : "A real run would:\n");
+  for (const auto& write : writes) console_.print("  " + report::one_line(write) + "\n");
 }
 
 int exit_code(ErrorKind kind) {

@@ -2,6 +2,8 @@
 
 #include "backport/pipeline.hpp"
 #include "console.hpp"
+#include "forge/writable_forge.hpp"
+#include "util/json.hpp"
 
 namespace backhaul::cli {
 
@@ -26,9 +28,12 @@ public:
   const policy::Policy& policy();
   /// Uses the policy that an earlier run read.
   void pin_policy(const policy::File& file);
-  /// The same for a run that needs no branch, and so no downstream repository.
+  /// Uses the policy with the action's inputs laid over it.
+  void replace_policy(policy::Policy policy) { policy_ = std::move(policy); }
+  /// The same as `pin_policy` for a run that needs no branch, and so no downstream repository.
   void pin_policy_for_steps(const policy::File& file);
 
+  publish::Outbox& outbox();
   backport::Pipeline pipeline(const Options& options);
   /// For the commands that change the source or its policy together with a release branch. Throws a usage
   /// error if those are in two repositories.
@@ -36,6 +41,9 @@ public:
 
   /// Prints results as text or JSON and gives the exit code.
   int finish(const Results& results);
+  /// Ends the output: with --json by a report of these members, and in a dry run by the writes that it held
+  /// back.
+  void end_report(Json members);
 
 private:
   std::string named_forge();
@@ -47,9 +55,10 @@ private:
   Console& console_;
   std::optional<git::Repository> repo_;
   std::optional<git::Clone> clone_;
-  std::unique_ptr<forge::Forge> forge_;
+  std::unique_ptr<forge::WritableForge> forge_;
   std::optional<Error> why_no_forge_;
   std::optional<policy::Policy> policy_;
+  std::optional<publish::Outbox> outbox_;
 };
 
 int exit_code(ErrorKind kind);

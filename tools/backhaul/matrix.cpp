@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 
-#include "backport/matrix.hpp"
 #include "backport/plan.hpp"
 #include "change_flags.hpp"
+#include "ci/matrix.hpp"
 #include "commands.hpp"
 #include "report/json.hpp"
 
@@ -14,12 +14,12 @@ Command matrix_command() {
       "matrix", "Print the verify jobs as JSON for an Actions strategy.matrix", "backhaul matrix --to 12.9.x",
       flags->for_targets(), [flags](Invocation& invocation) {
         const Options options = flags->apply(invocation);
-        const std::string matrix = backport::matrix_json(
+        const std::string matrix = ci::matrix_json(
             options.hand_off.empty()
-                ? backport::branch_matrix(invocation.clone(), invocation.policy(),
-                                          backport::chosen_targets(invocation.clone().origin(),
-                                                                   invocation.policy(), options.targets))
-                : backport::hand_off_matrix(backport::load_hand_off(options.hand_off)));
+                ? ci::branch_matrix(invocation.clone(), invocation.policy(),
+                                    backport::chosen_targets(invocation.clone().origin(), invocation.policy(),
+                                                             options.targets))
+                : ci::hand_off_matrix(saved::load_hand_off(options.hand_off)));
         Console& console = invocation.console();
         console.print(console.wants_json() ? report::json_document({{"matrix", Json::parse(matrix)}})
                                            : matrix + "\n");

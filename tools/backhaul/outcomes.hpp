@@ -13,7 +13,9 @@ inline int finish(Invocation& invocation, const report::Outcomes& outcomes) {
     append(results.emplace_back(outcome.result).warnings, outcome.done);
     if (!console.wants_json()) console.print(report::terminal_report(outcome, console.style()));
   }
-  return console.wants_json() ? invocation.finish(results) : exit_code(results);
+  if (console.wants_json()) return invocation.finish(results);
+  invocation.end_report({});
+  return exit_code(results);
 }
 
 }  // namespace backhaul::cli

@@ -48,21 +48,18 @@ Results pick_pending(Invocation& invocation, const PickFlags& flags, Options opt
                        : backlog::run_queue(pipeline, queue, show);
 }
 
-/// A commit that the forge has never seen may be under embargo. A person at a terminal is asked first;
-/// anyone else gets the warning that this returns.
-std::optional<std::string> confirm_unpublished(Invocation& invocation, const Changes& changes) {
-  Strings unpublished;
-  for (const auto& change : changes) {
-    const git::Oid& last = change.commits.back();
-    if (!change.pull && !invocation.forge()->find_commit(last.hex())) unpublished.push_back(last.brief());
+/// A commit that the forge has never seen may be under embargo. Returns whether a person at a terminal allows
+/// it to be published; with no such answer, the run ends before any step does.
+bool confirm_unpublished(Invocation& invocation, const Changes& changes) {
+  publish::Privacy& privacy = invocation.outbox().privacy();
+  if (const Strings unpublished = Console::is_interactive() ? privacy.unpublished_among(changes) : Strings();
+      !unpublished.empty()) {
+    invocation.console().note("warning: " + summarise(unpublished) +
+                              " is on no remote branch, and its backport makes it public");
+    if (lower(invocation.console().ask("Publish it? [y/N] ")).starts_with('y')) return true;
   }
-  if (unpublished.empty()) return std::nullopt;
-  std::string warning = summarise(unpublished) + " is on no remote branch, and its backport makes it public";
-  invocation.console().note("warning: " + warning);
-  if (Console::is_interactive() && !lower(invocation.console().ask("Publish it? [y/N] ")).starts_with('y'))
-    throw Error(ErrorKind::refused, "nothing was published",
-                "Add --local to keep the backport in this clone.");
-  return warning;
+  privacy.require_published(changes);
+  return false;
 }
 
 int run_pick_command(Invocation& invocation, PickFlags& flags) {
@@ -93,15 +90,10 @@ int run_pick_command(Invocation& invocation, PickFlags& flags) {
   const Changes changes =
       request::ChangeReader(invocation.clone(), invocation.forge())
           .read(flags.changes, options.targets, flags.local ? invocation.policy().source : "");
-  auto pipeline = invocation.pipeline(options);
-  const auto warning =
-      flags.local || options.dry_run ? std::nullopt : confirm_unpublished(invocation, changes);
-  Results results =
-      pipeline.run(backport::plan_picks(pipeline.clone, pipeline.policy, options.targets, changes));
-  for (auto& result : results) {
-    if (warning && result.pull_request) result.warnings.push_back(*warning);
-  }
-  return invocation.finish(results);
+  if (!flags.local && !options.allow_unpublished)
+    options.allow_unpublished = confirm_unpublished(invocation, changes);
+  return invocation.finish(invocation.pipeline(options).run(
+      backport::plan_picks(invocation.clone(), invocation.policy(), options.targets, changes)));
 }
 
 }  // namespace
@@ -130,7 +122,8 @@ Command pick_command() {
        {"--pause", "", "On a conflict, pause in a worktree even with --json or in CI", &flags->pause},
        {"--no-pause", "", "On a conflict, only report it", &flags->no_pause},
        {"--refresh", "", "Rebuild the open backport if the target has moved, unless a person changed it",
-        &flags->options.refresh}});
+        &flags->options.refresh},
+       allow_unpublished_flag(flags->options.allow_unpublished)});
   append(command.options, flags->for_hand_off());
   return command;
 }

@@ -1,6 +1,6 @@
-#include "backport/resume_hand_off.hpp"
-#include "backport/resume_local.hpp"
 #include "commands.hpp"
+#include "resume/resume_hand_off.hpp"
+#include "resume/resume_local.hpp"
 
 namespace backhaul::cli {
 namespace {
@@ -15,12 +15,10 @@ struct PublishFlags {
 
 Results publish_hand_off(Invocation& invocation, const PublishFlags& flags) {
   invocation.settings().local = flags.local;
-  const backport::HandOff hand_off = backport::load_hand_off(flags.hand_off);
-  Options options = hand_off.options;
-  options.dry_run = flags.dry_run;
-  auto pipeline = invocation.pipeline(options);
-  return backport::resume_hand_off(pipeline, flags.hand_off, hand_off,
-                                   {flags.results.begin(), flags.results.end()});
+  const saved::HandOff hand_off = saved::load_hand_off(flags.hand_off);
+  auto pipeline = invocation.pipeline(hand_off.options);
+  return resume::resume_hand_off(pipeline, flags.hand_off, hand_off,
+                                 {flags.results.begin(), flags.results.end()});
 }
 
 Results publish_branches(Invocation& invocation, const PublishFlags& flags) {
@@ -28,9 +26,9 @@ Results publish_branches(Invocation& invocation, const PublishFlags& flags) {
     throw Error(ErrorKind::usage, "`publish` takes either a local branch or --hand-off",
                 "Run `backhaul publish BRANCH`, or `backhaul publish --hand-off DIR --results DIR`.");
   }
-  std::vector<backport::LocalBackport> locals;
+  std::vector<saved::LocalBackport> locals;
   for (const auto& branch : flags.branches)
-    locals.push_back(backport::load_local_backport(invocation.repo(), branch));
+    locals.push_back(saved::load_local_backport(invocation.repo(), branch));
   const std::string downstream = locals[0].state.settings.downstream_repo;
   if (std::any_of(locals.begin(), locals.end(),
                   [&](const auto& local) { return local.state.settings.downstream_repo != downstream; }))
@@ -40,9 +38,9 @@ Results publish_branches(Invocation& invocation, const PublishFlags& flags) {
   Results results;
   for (const auto& local : locals) {
     Options options = local.state.options;
-    options.dry_run = flags.dry_run;
+    options.allow_unpublished = true;  // To end an embargo is what this command is for.
     auto pipeline = invocation.pipeline(options);
-    append(results, backport::resume_local(pipeline, local));
+    append(results, resume::resume_local(pipeline, local));
   }
   return results;
 }
@@ -62,6 +60,7 @@ Command publish_command() {
        {"--dry-run", "", "Check it, but change no branch and publish nothing", &flags->dry_run},
        {"--local", "", "With --hand-off: use no network; the result stays on a local branch", &flags->local}},
       [flags](Invocation& invocation) {
+        invocation.settings().dry_run = flags->dry_run;
         const bool is_hand_off = flags->branches.empty() && !flags->hand_off.empty();
         return invocation.finish(is_hand_off ? publish_hand_off(invocation, *flags)
                                              : publish_branches(invocation, *flags));

@@ -23,7 +23,7 @@ Command release_command() {
        {"--since", "TAG", "Where the notes start; by default the previous release", &request.since},
        {"--milestone", "TITLE", "Let only this milestone's pull requests hold it back", &request.milestone},
        {"--local", "", "Use no network: tag in the clone and print the notes", &flags->local},
-       {"--dry-run", "", "Check, test and print the notes, but tag nothing", &flags->options.dry_run},
+       {"--dry-run", "", "Check, test and print the notes, but tag nothing", &flags->dry_run},
        {"--no-steps", "", "Skip the verify steps", &flags->options.no_steps},
        flags->install_toolkit()},
       [flags](Invocation& invocation) {
@@ -33,7 +33,8 @@ Command release_command() {
         if (warning) release.result.warnings.push_back(*warning);
         Console& console = invocation.console();
         const std::string text = report::terminal_report(release, console.style());
-        console.print(console.wants_json() ? report::json_report(release) : text);
+        if (!console.wants_json()) console.print(text);
+        invocation.end_report(report::to_json(release));
         if (console.wants_json() && release.result.needs_person()) console.complain(text);
         return exit_code(Results{release.result});
       }};

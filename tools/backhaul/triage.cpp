@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "backport/branch_status.hpp"
-#include "backport/pause.hpp"
 #include "backport/plan.hpp"
 #include "change_flags.hpp"
 #include "commands.hpp"
@@ -11,6 +10,7 @@
 #include "release/exclude.hpp"
 #include "report/escape.hpp"
 #include "report/summary.hpp"
+#include "saved/pause.hpp"
 
 namespace backhaul::cli {
 namespace {
@@ -34,7 +34,7 @@ class Triage {
 public:
   Triage(Invocation& invocation, const TriageFlags& flags, const std::string& branch, Decided& decided)
       : invocation_(invocation),
-        options_{.targets = {branch}, .dry_run = flags.dry_run, .no_steps = flags.no_steps, .repair = false},
+        options_{.targets = {branch}, .no_steps = flags.no_steps, .repair = false},
         branch_(branch),
         decided_(decided) {}
 
@@ -67,11 +67,11 @@ public:
 
 private:
   bool is_paused(const Change& change) {
-    const auto pauses = backport::list_pauses(invocation_.repo());
-    return std::any_of(pauses.begin(), pauses.end(), [&](const backport::PauseFolder& folder) {
+    const auto pauses = saved::list_pauses(invocation_.repo());
+    return std::any_of(pauses.begin(), pauses.end(), [&](const saved::PauseFolder& folder) {
       if (!fs::exists(folder.state())) return false;
-      const Plan plan = backport::load_paused(folder.state()).plan;
-      return plan.target == branch_ && is_among(change, plan.sources);
+      const Plan plan = saved::load_paused(folder.state()).plan;
+      return plan.target.name == branch_ && is_among(change, plan.sources);
     });
   }
 
@@ -87,9 +87,8 @@ private:
     const bool is_pull = listed.pr && invocation_.forge()->find_pull(*listed.pr);
     const Changes changes =
         reader.read({is_pull ? listed.reference() : listed.commits.back().hex()}, {branch_});
-    Result trial = invocation_.pipeline(options_).try_out(plan(changes));
+    Result trial = result_of(invocation_.pipeline(options_).try_out(plan(changes)));
     trial.reproduce.clear();
-    trial.head.reset();
     has_prerequisites_ = !trial.prerequisites.empty();
     console_.print(report::terminal_report(trial, console_.style()));
 
@@ -124,7 +123,8 @@ private:
     }
     if (answer == 'e') return exclude(changes);
     if (answer != 'n' && pick(answer, changes)) return true;
-    if (answer == 'n' && !options_.dry_run) backlog::put_off(invocation_.repo(), branch_, changes.at(0));
+    if (answer == 'n' && !invocation_.settings().dry_run)
+      backlog::put_off(invocation_.repo(), branch_, changes.at(0));
     return answer == 'n';
   }
 
@@ -154,7 +154,8 @@ private:
     auto pipeline = invocation_.pipeline_in_one_repository(options_);
     const Result result = release::run_exclude(pipeline, changes, reason).at(0);
     const std::string purpose = fmt::format("exclude {} from {}", changes.at(0).reference(), branch_);
-    if (finish(invocation_, {report::proposal_outcome(result, purpose, options_.dry_run)}) != 0) return false;
+    if (finish(invocation_, {report::proposal_outcome(result, purpose, invocation_.settings().dry_run)}) != 0)
+      return false;
     decided_.excluded.push_back(changes.at(0).reference());
     return true;
   }
@@ -167,7 +168,8 @@ private:
   }
 
   Plan plan(const Changes& changes) {
-    return backport::plan_backport(invocation_.clone().origin(), invocation_.policy(), {branch_}, changes);
+    return backport::plan_backport(invocation_.clone().origin(), invocation_.policy(),
+                                   {invocation_.policy().target(branch_)}, changes);
   }
 
   Invocation& invocation_;
@@ -179,7 +181,7 @@ private:
 };
 
 void list_paused(Invocation& invocation) {
-  for (const auto& folder : backport::list_pauses(invocation.repo())) {
+  for (const auto& folder : saved::list_pauses(invocation.repo())) {
     invocation.console().print(
         report::one_line(fmt::format("paused: settle it in {}, then run `backhaul continue {}`",
                                      folder.worktree().string(), shell_quote(folder.branch()))) +
@@ -192,6 +194,7 @@ int run_triage(Invocation& invocation, const TriageFlags& flags) {
     throw Error(ErrorKind::usage, "`triage` asks questions, so it needs a terminal and has no JSON",
                 "In a script, use `backhaul status --json`, `pick` and `exclude`.");
   }
+  invocation.settings().dry_run = flags.dry_run;
   const Strings named = flags.branch.empty() ? Strings() : expand_targets(invocation, {flags.branch});
   const Strings branches = backport::chosen_targets(invocation.clone().origin(), invocation.policy(), named);
   list_paused(invocation);
@@ -204,6 +207,7 @@ int run_triage(Invocation& invocation, const TriageFlags& flags) {
   if (!decided.excluded.empty())
     console.print(fmt::format("Proposed for exclusion: {}\n", summarise(decided.excluded, 30)));
   if (!decided.picks.empty()) list_paused(invocation);
+  if (flags.dry_run) invocation.end_report({});
   return 0;
 }
 

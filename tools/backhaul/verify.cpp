@@ -1,11 +1,12 @@
 
-#include "backport/verify.hpp"
-#include "backport/handed_inputs.hpp"
 #include "backport/plan.hpp"
+#include "backport/verify_branch.hpp"
 #include "change_flags.hpp"
 #include "commands.hpp"
 #include "forge/failure.hpp"
 #include "request/policy_file.hpp"
+#include "resume/verify_hand_off.hpp"
+#include "saved/handed_inputs.hpp"
 #include "workspace/checkout.hpp"
 
 namespace backhaul::cli {
@@ -15,12 +16,12 @@ namespace {
 /// It works in a temporary repository, filled from the hand-off. Only for a hand-off without history, as
 /// release 0.1.0 wrote them, does it use the clone that it is run in, if there is one.
 int verify_handed(Invocation& invocation, const Options& options, const backport::VerifyRequest& request) {
-  const backport::HandOff hand_off = backport::load_hand_off(options.hand_off);
+  const saved::HandOff hand_off = saved::load_hand_off(options.hand_off);
   Settings settings = invocation.settings();
   settings.local = true;
   std::optional<Scratch> scratch;
   const bool in_clone = !catch_failure([&] { invocation.repo(); });
-  const fs::path inputs = backport::inputs_folder(options.hand_off);
+  const fs::path inputs = saved::inputs_folder(options.hand_off);
   if (!in_clone || fs::exists(inputs)) {
     settings.directory = scratch.emplace().path();
     settings.environment = git::without_repository(settings.environment);
@@ -37,7 +38,7 @@ int verify_handed(Invocation& invocation, const Options& options, const backport
   offline.pin_policy_for_steps(
       settings.policy_file.empty() ? hand_off.policy : request::find_policy(settings, offline.clone()));
   auto pipeline = offline.pipeline(options);
-  return invocation.finish(backport::verify_hand_off(pipeline, hand_off, request));
+  return invocation.finish(resume::verify_hand_off(pipeline, hand_off, request));
 }
 
 }  // namespace

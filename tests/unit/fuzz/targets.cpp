@@ -1,6 +1,5 @@
 #include "targets.hpp"
 
-#include "backport/hand_off.hpp"
 #include "ci/event.hpp"
 #include "concerns/outline.hpp"
 #include "git/commit.hpp"
@@ -11,6 +10,7 @@
 #include "release/policy_edit.hpp"
 #include "repair/test_outline.hpp"
 #include "report/escape.hpp"
+#include "saved/hand_off.hpp"
 #include "textmerge/infer.hpp"
 #include "textmerge/reshape.hpp"
 #include "util/json.hpp"
@@ -98,8 +98,8 @@ bool fuzz_version(std::string_view input) {
 bool fuzz_hand_off(std::string_view input) {
   static const Scratch folder;
   write_file(folder.path() / "hand-off.json", input);
-  const bool is_hand_off = is_accepted([&] { backport::load_hand_off(folder.path()); });
-  return is_accepted([&] { backport::load_verify_results(folder.path() / "hand-off.json"); }) || is_hand_off;
+  const bool is_hand_off = is_accepted([&] { saved::load_hand_off(folder.path()); });
+  return is_accepted([&] { saved::load_verify_results(folder.path() / "hand-off.json"); }) || is_hand_off;
 }
 
 bool fuzz_marker(std::string_view input) {

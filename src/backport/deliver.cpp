@@ -1,0 +1,224 @@
+#include "backport/deliver.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "backport/compose.hpp"
+#include "backport/histories.hpp"
+#include "backport/prove.hpp"
+#include "backport/verify.hpp"
+#include "forge/failure.hpp"
+#include "publish/description.hpp"
+#include "publish/metadata.hpp"
+#include "publish/pull_writes.hpp"
+#include "request/destination.hpp"
+#include "request/pulls.hpp"
+
+namespace backhaul::backport {
+
+Publisher::Publisher(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge,
+                     publish::Outbox& outbox, const Options& options, const Environment& environment,
+                     Backport& backport, std::function<void()> require_base)
+    : clone_(clone),
+      policy_(policy),
+      source_forge_(forge),
+      forge_(forge.downstream()),
+      outbox_(outbox),
+      options_(options),
+      backport_(backport),
+      plan_(backport.plan),
+      delivery_(backport.delivery),
+      require_base_(std::move(require_base)),
+      ci_(forge_, outbox, clone.progress(), policy.branch(plan_.target.name), environment) {
+  // A dispatched workflow or a comment such as `/ok to test` would run an agent's code on the runners.
+  if (backport.verification && has_repair(backport.candidate->work.resolutions) &&
+      !policy.repair.send_to_runners)
+    ci_.withhold(*backport.verification, repair_not_sent);
+}
+
+void Publisher::publish() {
+  require_base_();
+  auto existing = reread(backport_.existing);
+  if (ends_by_merge(existing)) return;
+  if (existing) withdraw_proof(*existing);
+  push();
+  if (ci_.run_workflows(backport_)) {
+    if (!backport_.can_proceed() && !existing && policy_.pull_request.on_failure == policy::Fallback::stop) {
+      append(delivery_.warnings, outbox_.try_to_send({publish::DeleteBranch{plan_.branch, *delivery_.head}}));
+      return;
+    }
+    require_base_();
+  }
+  const auto latest = reread(existing);
+  if (ends_by_merge(latest)) return;
+  finish(latest ? update(*latest) : open());
+  if (backport_.status() == Status::open) return;
+  if (ci_.request_checks(backport_) && !outbox_.is_dry_run()) {
+    delivery_.awaiting_since = std::chrono::steady_clock::now();
+  } else {
+    report_readiness();
+  }
+}
+
+void Publisher::await_checks() {
+  ci_.await_checks(backport_, delivery_.awaiting_since.value());
+  // The token may have expired during the wait.
+  warn_on_error(delivery_.warnings, "update the pull request after the wait", [&] {
+    require_base_();
+    // Someone may have pushed to it, or edited it, during the wait.
+    const PullRequest pull = forge_.get_pull(delivery_.pull->number);
+    if (!pull.open || pull.head_commit != delivery_.head->hex() || !read_marker(pull.body)) return;
+    finish(update(pull));
+    report_readiness();
+  });
+}
+
+void Publisher::finish_existing() {
+  const PullRequest& pull = backport_.existing.value();
+  if (const auto writes = publish::stale_auto_merge_writes(source_forge_, policy_, pull); !writes.empty()) {
+    outbox_.send(writes);
+    delivery_.warnings.emplace_back(publish::auto_merge_was_stale);
+  } else if (const auto marker = read_marker(pull.body); marker && marker->needs_metadata) {
+    // The list of pull requests was read a while ago, and a person may have edited this one since.
+    warn_on_error(delivery_.warnings, "copy the metadata", [&] {
+      append(delivery_.warnings, outbox_
+                                     .send(publish::metadata_writes(source_forge_, policy_, plan_.sources,
+                                                                    forge_.get_pull(pull.number)))
+                                     .warnings);
+    });
+  }
+}
+
+publish::Readiness Publisher::readiness() const {
+  const Composition& work = backport_.candidate->work;
+  const Proved proved = work.conflicts.empty()
+                            ? prove(policy_.branch(plan_.target.name).steps, policy_.pull_request.require,
+                                    backport_.verification.value())
+                            : Proved{.why_not = git::has_markers(work.conflicts) ? "it has conflict markers"
+                                                                                 : "it has conflicts"};
+  return publish::readiness_of(policy_.pull_request, backport_, proved.proof, proved.why_not, options_.draft);
+}
+
+/// People go on working on a pull request while its rebuild is being tested.
+std::optional<PullRequest> Publisher::reread(const std::optional<PullRequest>& earlier) {
+  if (!earlier) return std::nullopt;
+  const Marker marker = read_marker(backport_.existing->body).value();
+  const bool adds_nothing = plan_.operation == Operation::pick && !backport_.candidate->by_person &&
+                            !marker.unfinished &&
+                            marker.commits == publish::marker_for(backport_, readiness()).commits;
+  PullRequest pull = forge_.get_pull(earlier->number);
+  if (pull.base == plan_.target.branch && (pull.open || (pull.merged && adds_nothing))) return pull;
+  throw Error(
+      ErrorKind::refused,
+      fmt::format("#{} was merged, closed or given another base while it was being rebuilt", pull.number),
+      "If the backport is still wanted, run the same command again.");
+}
+
+/// A merge makes the rebuild needless, which is no failure.
+bool Publisher::ends_by_merge(const std::optional<PullRequest>& pull) {
+  if (!pull || !pull->merged) return false;
+  backport_.stop = {Status::skipped, fmt::format("#{} was merged while it was being rebuilt", pull->number)};
+  delivery_.head.reset();
+  return true;
+}
+
+/// Whether replacing `tip` loses nobody's work.
+bool Publisher::is_replaceable(const git::Oid& tip) {
+  if (backport_.existing) return backport_.existing->head_commit == tip.hex();
+  if (backport_.has_published(tip.hex())) return true;
+  const auto pulls = request::BackportPulls(clone_, policy_, forge_).from_branch(plan_.branch, plan_.target);
+  // With no {target} in the branch's template, it may be another target's backport.
+  if (std::ranges::any_of(pulls,
+                          [&](const auto& pull) { return pull.open && pull.base != plan_.target.branch; })) {
+    throw Error(ErrorKind::refused,
+                fmt::format("the branch {} belongs to a pull request into another branch", plan_.branch),
+                "Put {target} in `pull_request.branch`.");
+  }
+  if (std::ranges::any_of(
+          pulls, [&](const auto& pull) { return is_untouched(pull) && pull.head_commit == tip.hex(); }))
+    return true;
+  const Candidate& candidate = *backport_.candidate;
+  request::push_remote(clone_, policy_, &forge_).fetch({tip}, 2);
+  Histories histories(clone_, policy_, static_cast<forge::Forge*>(nullptr));
+  return pick::is_reproducible(histories.inform(context_for(clone_, policy_, options_, plan_.target.name,
+                                                            candidate.base, candidate.regenerated),
+                                                plan_.sources),
+                               tip, commits_of(plan_.sources));
+}
+
+/// Being ready, and auto-merge, must not outlive the proof that they were given for.
+void Publisher::withdraw_proof(PullRequest& pull) {
+  const publish::Readiness now = readiness();
+  if (!now.auto_merge && forge_.has_auto_merge(pull)) outbox_.send({publish::DisableAutoMerge{pull}});
+  pull.auto_merge = pull.auto_merge && now.auto_merge;
+  if (now.proof || pull.draft) return;
+  const Strings failures = outbox_.try_to_send({publish::MakeDraft{pull}});
+  append(delivery_.warnings, failures);
+  pull.draft = made_draft_ = failures.empty();
+}
+
+void Publisher::push() {
+  const git::Oid head = backport_.head().value();
+  const auto tip = request::push_remote(clone_, policy_, &forge_).tip(plan_.branch);
+  try {
+    const publish::Receipt receipt = outbox_.send(
+        {publish::PushBranch{plan_.branch, plan_.target, *plan_.base, head, plan_.sources,
+                             options_.allow_unpublished, tip, tip && tip != head && is_replaceable(*tip)}});
+    delivery_.head = receipt.head.value_or(head);
+    append(delivery_.warnings, receipt.warnings);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::git) throw;
+    const Strings failures = outbox_.try_to_send({publish::KeepBranch{plan_.branch, *plan_.base, head}});
+    append(delivery_.warnings,
+           failures.empty() ? Strings{"the prepared work is on the local branch " + plan_.branch} : failures);
+    throw;
+  }
+}
+
+PullRequest Publisher::open() {
+  const publish::OpenPull write = publish::PullWrites(source_forge_, policy_, backport_, readiness())
+                                      .open(request::push_repository(clone_, policy_, forge_));
+  const auto opened = outbox_.send({write}).opened;
+  if (!opened) return {.body = write.wanted.body};  // A dry run.
+  const PullRequest& pull = opened->pull;
+  delivery_.pull = PullLink{pull.number, pull.url, pull.draft, opened->created};
+  append(delivery_.warnings, opened->warnings);
+  if (!opened->created && backport_.can_proceed()) backport_.stop = Stop{Status::open};
+  return pull;
+}
+
+PullRequest Publisher::update(PullRequest pull) {
+  withdraw_proof(pull);
+  const bool is_our_draft = made_draft_ || read_marker(pull.body).value_or(Marker()).unfinished;
+  outbox_.send(
+      publish::PullWrites(source_forge_, policy_, backport_, readiness()).update(pull, is_our_draft));
+  delivery_.pull->draft = pull.draft;
+  return pull;
+}
+
+void Publisher::finish(const PullRequest& pull) {
+  warn_on_error(delivery_.warnings, "turn on auto-merge", [&] {
+    outbox_.send(publish::PullWrites(source_forge_, policy_, backport_, readiness()).auto_merge(pull));
+  });
+  warn_on_error(delivery_.warnings, "copy the metadata", [&] {
+    append(delivery_.warnings,
+           outbox_.send(publish::metadata_writes(source_forge_, policy_, plan_.sources, pull)).warnings);
+  });
+}
+
+void Publisher::report_readiness() {
+  if (!backport_.can_proceed()) return;
+  const publish::Readiness now = readiness();
+  if (now.auto_merge && policy_.branch(plan_.target.name).steps.verify.empty())
+    delivery_.warnings.emplace_back(
+        "auto-merge is on although no verify step has tested this; the policy has none");
+  if (!now.proof && delivery_.pull) {
+    delivery_.warnings.push_back(fmt::format(
+        "{} because {}", delivery_.pull->draft ? "it is a draft" : "do not merge it yet,", now.held_back));
+  }
+  if (backport_.existing && backport_.existing->head_commit == delivery_.head->hex())
+    backport_.stop = Stop{Status::open};
+}
+
+}  // namespace backhaul::backport

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+
+#include "backport/remote_steps.hpp"
+#include "forge/forge.hpp"
+#include "git/clone.hpp"
+#include "model/backport.hpp"
+#include "model/options.hpp"
+#include "publish/outbox.hpp"
+#include "publish/readiness.hpp"
+
+namespace backhaul::backport {
+
+/// The publish stage for one backport, online. It goes in rounds, since later writes need what came of
+/// earlier ones: the branch, the steps that run on the forge, the pull request. It runs no command of the
+/// policy's.
+class Publisher {
+public:
+  /// `require_base` throws if the target has lost the commit that the backport was built on.
+  Publisher(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge, publish::Outbox& outbox,
+            const Options& options, const Environment& environment, Backport& backport,
+            std::function<void()> require_base);
+
+  /// Pushes the backport's commits, and opens or updates their pull request.
+  void publish();
+  /// Waits for the checks of a published backport, and updates its pull request.
+  void await_checks();
+  /// For a pull request that is left as it is: sets what an interrupted run did not.
+  void finish_existing();
+
+private:
+  [[nodiscard]] publish::Readiness readiness() const;
+  std::optional<PullRequest> reread(const std::optional<PullRequest>& earlier);
+  bool ends_by_merge(const std::optional<PullRequest>& pull);
+  bool is_replaceable(const git::Oid& tip);
+  void withdraw_proof(PullRequest& pull);
+  void push();
+  PullRequest open();
+  PullRequest update(PullRequest pull);
+  void finish(const PullRequest& pull);
+  void report_readiness();
+
+  git::Clone& clone_;
+  const policy::Policy& policy_;
+  forge::Forge& source_forge_;
+  forge::Forge& forge_;  ///< Of the repository that gets the pull request.
+  publish::Outbox& outbox_;
+  const Options& options_;
+  Backport& backport_;
+  const Plan& plan_;
+  Delivery& delivery_;
+  std::function<void()> require_base_;
+  RemoteSteps ci_;
+  bool made_draft_ = false;
+};
+
+}  // namespace backhaul::backport

@@ -1,0 +1,45 @@
+#include "publish/description.hpp"
+
+#include <fmt/format.h>
+
+#include "report/markdown.hpp"
+
+namespace backhaul::publish {
+
+Marker marker_for(const Backport& backport, const Readiness& readiness) {
+  const Plan& plan = backport.plan;
+  const Candidate& candidate = backport.candidate.value();
+  Marker marker{.operation = plan.operation,
+                .target = plan.target.name,
+                .base = candidate.base.hex(),
+                .head = backport.head().value().hex(),
+                .by_person = candidate.by_person,
+                .unfinished = !readiness.proof,
+                .needs_review = candidate.needs_review() || !backport.concerns().empty(),
+                .signoff = candidate.work.signoff};
+  for (const auto& source : plan.sources) {
+    if (source.pr) marker.prs.push_back(*source.pr);
+    for (const auto& commit : source.commits) marker.commits.push_back(commit.hex());
+  }
+  // The first one is in the draft, with its conflict markers.
+  for (size_t i = 1; i < candidate.work.remaining.size(); ++i)
+    marker.unpicked.push_back(candidate.work.remaining[i].hex());
+  return marker;
+}
+
+std::string body_for(const Backport& backport, const Readiness& readiness, const Marker& marker,
+                     bool is_draft, size_t limit) {
+  // Some room is left for what people add.
+  const size_t usable = limit * 9 / 10;
+  const size_t room = usable - std::min(with_marker("", marker).size(), usable / 2);
+  const std::string_view opening = truncate(backport.plan.description, room * 2 / 3);
+  std::string details;
+  if (!readiness.proof) {
+    details = fmt::format("**{} because {}.**\n", is_draft ? "This is a draft" : "Do not merge this yet,",
+                          readiness.held_back);
+  }
+  details += report::markdown_details(result_of(backport), room - opening.size() - details.size());
+  return make_body(opening, details, marker);
+}
+
+}  // namespace backhaul::publish

@@ -1,0 +1,30 @@
+#include "publish/readiness.hpp"
+
+#include <algorithm>
+
+namespace backhaul::publish {
+namespace {
+
+/// Why it is not ready although nothing has failed, if so.
+std::string why_it_needs_a_test(const Backport& backport) {
+  const Candidate& candidate = backport.candidate.value();
+  if (any_with(backport.verification.value().steps, StepStatus::passed, StepKind::verify)) return "";
+  if (candidate.needs_review() && (!candidate.by_person || has_repair(candidate.work.resolutions)))
+    return "conflicts were settled and no verify step has passed";
+  return backport.concerns().empty() ? "" : "it has concerns and no verify step has passed";
+}
+
+}  // namespace
+
+Readiness readiness_of(const policy::PullRequestOptions& options, const Backport& backport,
+                       const std::optional<Proof>& proof, const std::string& why_not, bool wants_draft) {
+  const std::string held_back = proof ? why_it_needs_a_test(backport) : why_not;
+  if (!proof || !held_back.empty()) return {.held_back = held_back, .draft = true};
+  const bool draft = wants_draft || options.draft;
+  return {.proof = proof,
+          .draft = draft,
+          .auto_merge = options.auto_merge != policy::AutoMerge::off && !draft && proof->is_complete() &&
+                        !backport.candidate->needs_review() && backport.concerns().empty()};
+}
+
+}  // namespace backhaul::publish

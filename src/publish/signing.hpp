@@ -1,0 +1,18 @@
+#pragma once
+
+#include "forge/writable_forge.hpp"
+#include "git/clone.hpp"
+
+namespace backhaul::publish {
+
+struct Signed {
+  git::Oid head;
+  Strings warnings;  ///< Why it is not signed, if it should be.
+};
+
+/// The commits to push in place of `base..head`. If the forge should sign them and can, they are its copies,
+/// which have the same trees. Otherwise they are the same commits. Throws if the forge makes another tree.
+Signed sign_for_target(git::Clone& clone, const policy::Policy& policy, forge::WritableForge& forge,
+                       const std::string& target, const git::Oid& base, const git::Oid& head);
+
+}  // namespace backhaul::publish

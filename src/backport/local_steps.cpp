@@ -2,6 +2,7 @@
 
 #include "backport/repair.hpp"
 #include "backport/verify.hpp"
+#include "git/range.hpp"
 #include "steps/generate.hpp"
 #include "steps/resolver.hpp"
 #include "steps/verify.hpp"
@@ -79,6 +80,7 @@ Verification LocalSteps::regenerate(const Plan& plan, const Candidate& candidate
     runner_.move_to(verification.head);
   };
   const policy::Steps& wanted = runner_.branch().steps;
+  if (!wanted.generate.empty() || !wanted.format.empty()) guard_cache(candidate.base, verification.head);
   runner_.start_afresh(verification.head);
   if (!wanted.generate.empty()) {
     const auto changed =
@@ -94,8 +96,17 @@ Verification LocalSteps::regenerate(const Plan& plan, const Candidate& candidate
 }
 
 StepResults LocalSteps::verify(const git::Oid& base, const git::Oid& head) {
+  if (any_command(runner_.branch().steps.verify)) guard_cache(base, head);
   if (head != runner_.commit()) runner_.move_to(head);
   return steps::verify(runner_, base);
+}
+
+void LocalSteps::guard_cache(const git::Oid& base, const git::Oid& head) {
+  const auto is_repair = [&](const git::Oid& id) {
+    return pick::is_repair(runner_.repo().objects().commit(id));
+  };
+  if (std::ranges::any_of(git::commits_between(runner_.repo(), head, {base}), is_repair))
+    runner_.use_copy_of_cache();
 }
 
 }  // namespace backhaul::backport

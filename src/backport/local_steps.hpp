@@ -26,6 +26,9 @@ public:
   steps::Runner& runner() { return runner_; }
 
 private:
+  /// Keeps the cache from code that an agent wrote, in this run or an earlier one.
+  void guard_cache(const git::Oid& base, const git::Oid& head);
+
   const policy::Policy& policy_;
   const Settings& settings_;
   const Options& options_;

@@ -6,6 +6,7 @@
 #include "repair/agent.hpp"
 #include "repair/apply.hpp"
 #include "repair/weakened_tests.hpp"
+#include "steps/verify.hpp"
 
 namespace backhaul::backport {
 namespace {
@@ -37,7 +38,7 @@ public:
 
   Repaired run() {
     if (!current_.has_conflicts()) {
-      first_verification_ = verification_ = prove_current();
+      first_verification_ = verification_ = verify_current();
       // Only a person can allow the change itself to remove a public name.
       if (!verification_->has_failed() || any_with(verification_->steps, StepStatus::failed, StepKind::api))
         return unchanged();
@@ -58,13 +59,13 @@ public:
   }
 
 private:
-  /// Returns whether it arrived at a new proof.
+  /// Returns whether it arrived at a new verification.
   bool attempt() {
     if (!current_.has_conflicts()) return correct_failure();
     while (current_.has_conflicts()) {
       if (protected_conflict() || !settle_conflicts()) return false;
     }
-    verification_ = prove_current();
+    verification_ = verify_current();
     judge();
     return true;
   }
@@ -108,40 +109,48 @@ private:
       return refuse(
           fmt::format("it put conflict markers in {}, so its edits were dropped", summarise(marked)));
     const std::string failing = situation_.failure.value().name;
-    if (!try_correction(tree)) {
-      return refuse(
-          fmt::format("it removed the tests that step '{}' fails on, so its edits were dropped", failing));
-    }
+    if (const auto evasion = try_correction(tree)) return refuse(*evasion + ", so its edits were dropped");
     keep_explanation(fmt::format("after step '{}' failed", failing));
     judge();
     return true;
   }
 
-  /// Proves the backport with `tree`, unless that gets past the failing step only by leaving it nothing to
-  /// run.
-  bool try_correction(const git::Oid& tree) {
+  /// Verifies the backport with `tree` and goes on from there, unless that gets past the failing step without
+  /// passing it. Then it says how.
+  std::optional<std::string> try_correction(const git::Oid& tree) {
     const Candidate before = current_;
     current_.work = repair::add_correction(context_, picked_.work, situation_.sources, tree);
     current_.correction = tree;
-    const Verification verification = prove_current();
-    const bool evades =
-        !verification.has_failed() && std::ranges::any_of(verification.steps, [&](const StepResult& step) {
-          return step.kind == StepKind::verify && step.status == StepStatus::skipped &&
-                 step.name == situation_.failure.value().name;
-        });
-    if (evades) {
+    const Verification verification = verify_current();
+    auto evasion = how_it_evades(verification.steps);
+    if (evasion) {
       current_ = before;
     } else {
       verification_ = verification;
     }
-    return !evades;
+    return evasion;
+  }
+
+  [[nodiscard]] std::optional<std::string> how_it_evades(const StepResults& results) const {
+    const StepResult& failed = situation_.failure.value();
+    const auto step = std::ranges::find_if(results, [&](const StepResult& one) {
+      return one.kind == StepKind::verify && one.name == failed.name;
+    });
+    if (step == results.end() || any_with(results, StepStatus::failed)) return std::nullopt;
+    if (step->status == StepStatus::skipped)
+      return fmt::format("it removed the tests that step '{}' fails on", failed.name);
+    if (step->status == StepStatus::passed || !failed.modified.empty() ||
+        steps::first_doubtful(verification_->steps))
+      return std::nullopt;
+    return fmt::format("step '{}' is deferred on its result ({})", failed.name, step->detail);
   }
 
   /// Tries what the command did for another target of the same change, which costs no attempt.
   bool reuse_correction() {
     const auto tree = repair::find_correction(context_, picked_.work, situation_.sources);
     if (!tree || guards_.refusal(objects_, objects_.tree_of(picked_.work.head), *tree)) return false;
-    if (try_correction(*tree) && !verification_->has_failed() && !verification_->stop) return true;
+    const auto evasion = try_correction(*tree);
+    if (!evasion && !verification_->has_failed() && !verification_->stop) return true;
     current_ = picked_;
     verification_ = first_verification_;
     return false;
@@ -178,7 +187,7 @@ private:
     return false;
   }
 
-  /// Notes what the latest proof fails on, and whether it is the best so far.
+  /// Notes what the latest verification fails on, and whether it is the best so far.
   void judge() {
     situation_.failure = failed_step(verification_->steps);
     const long rank =
@@ -189,7 +198,7 @@ private:
   }
 
   /// Before a hand-off, the verify steps that can run here do, or the command would be held to nothing.
-  Verification prove_current() {
+  Verification verify_current() {
     Verification verification = verify(objects_, context_.policy, options_, backport_.plan, current_, steps_);
     if (!options_.hand_off.empty() && !verification.stop && !verification.has_failed() &&
         !verification.awaits_generator())
@@ -327,7 +336,7 @@ repair::Guards guards_for(const git::Repository& repo, const policy::Policy& pol
       settings.policy_file.empty()
           ? ""
           : fs::weakly_canonical(settings.policy_file).lexically_relative(repo.top()).string();
-  return {policy.repair, settings.environment, settings.tokens, own_path};
+  return {policy.repair, own_path};
 }
 
 }  // namespace backhaul::backport

@@ -11,9 +11,6 @@ public:
   /// `policy_file` is the policy's path in the repository, if it is in an unusual place.
   Guards(const policy::RepairOptions& options, std::string policy_file)
       : protected_(options.protect), policy_file_(std::move(policy_file)) {}
-  Guards(const policy::RepairOptions& options, const Environment& /*environment*/, const Strings& /*tokens*/,
-         std::string policy_file)
-      : Guards(options, std::move(policy_file)) {}
 
   [[nodiscard]] bool protects(const std::string& path) const;
 

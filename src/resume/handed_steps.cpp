@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "backport/verify.hpp"
+#include "git/conflict_markers.hpp"
 #include "repair/apply.hpp"
 #include "steps/generate.hpp"
 #include "steps/not_run.hpp"
-#include "steps/resolver.hpp"
 
 namespace backhaul::resume {
 
@@ -43,7 +43,9 @@ backport::StepSource::Resolved HandedSteps::resolve(const Composition& work) {
   git::Edits files;
   for (const auto& conflict : work.conflicts) {
     files[conflict.path] = objects.leaf(tree, conflict.path);
-    if (steps::still_marked(objects, conflict, files[conflict.path])) return resolved;
+    if (git::has_leftover_markers(conflict.path, objects.content(files[conflict.path]),
+                                  {objects.content(conflict.target), objects.content(conflict.source)}))
+      return resolved;
   }
   resolved.files = files;
   return resolved;

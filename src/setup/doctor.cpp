@@ -152,7 +152,7 @@ void examine_policy(git::Clone& clone, const policy::Policy& policy, const Setti
   append(names, policy.release_branches());
   for (const auto& name : names) {
     examine(findings, "branch", [&] {
-      const git::Oid tip = clone.origin().fetch_branch(name);
+      const git::Oid tip = clone.origin().fetch_branch(policy.target(name).branch);
       findings.push_back({"branch", Health::ok, name + " exists"});
       // With no branch listed, the source stands for those that labels will name.
       if (name != names[0] || names.size() == 1) {

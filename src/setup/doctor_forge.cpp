@@ -77,7 +77,7 @@ Strings possible_targets(git::Origin& origin, const policy::Policy& policy, forg
     for (const auto& target : policy.targets_of(label)) add_once(names, target);
   }
   std::erase_if(names, [&](const auto& name) {
-    return !origin.tip(name) || policy.branch(name).state == policy::State::retired;
+    return !origin.tip(policy.target(name).branch) || policy.branch(name).state == policy::State::retired;
   });
   return names;
 }
@@ -87,7 +87,7 @@ void examine_signatures(git::Clone& clone, const policy::Policy& policy, forge::
   if (clone.repo().config_flag("commit.gpgsign")) return;
   const bool forge_signs = forge.capabilities().signs_commits && policy.verified_commits != false;
   for (const auto& name : possible_targets(clone.origin(), policy, forge)) {
-    if (!forge.requires_signatures(name)) continue;
+    if (!forge.requires_signatures(policy.target(name).branch)) continue;
     const std::string rule = name + " requires signed commits, and ";
     if (forge_signs && !access.user) {
       findings.push_back(

@@ -187,7 +187,7 @@ void examine_events(const Installation& here, const std::vector<BotJob>& jobs, F
   if (!takes_push) return;
 
   Strings branches{here.policy.source};
-  append(branches, here.policy.release_branches());
+  for (const auto& name : here.policy.release_branches()) add_once(branches, here.policy.target(name).branch);
   for (const auto& branch : branches) {
     const auto job =
         std::find_if(jobs.begin(), jobs.end(), [&](const auto& one) { return one.runs_on_push_to(branch); });

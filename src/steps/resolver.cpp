@@ -6,12 +6,6 @@
 
 namespace backhaul::steps {
 
-bool still_marked(const git::Objects& objects, const git::Conflict& conflict,
-                  const std::optional<git::Entry>& entry) {
-  return git::has_leftover_markers(conflict.path, objects.content(entry),
-                                   {objects.content(conflict.target), objects.content(conflict.source)});
-}
-
 Resolved run_resolver(Runner& runner, const policy::ResolveOptions& options,
                       const std::vector<git::Conflict>& conflicts, const git::Oid& source,
                       const git::Oid& target) {

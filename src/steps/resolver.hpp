@@ -16,8 +16,4 @@ Resolved run_resolver(Runner& runner, const policy::ResolveOptions& options,
                       const std::vector<git::Conflict>& conflicts, const git::Oid& source,
                       const git::Oid& target);
 
-/// Whether `entry` has conflict markers that neither side of the conflict had.
-bool still_marked(const git::Objects& objects, const git::Conflict& conflict,
-                  const std::optional<git::Entry>& entry);
-
 }  // namespace backhaul::steps

@@ -109,13 +109,18 @@ Trial try_without_fix(Runner& runner, const git::Oid& base, const std::vector<po
 
 }  // namespace
 
+std::optional<std::string> first_doubtful(const StepResults& results) {
+  for (const auto& step : results) {
+    if (step.status == StepStatus::deferred && !step.tree.empty()) return step.name;
+  }
+  return std::nullopt;
+}
+
 StepResult counted_after(const StepResults& earlier, StepResult result) {
-  const auto doubtful = std::ranges::find_if(earlier, [](const StepResult& step) {
-    return step.status == StepStatus::deferred && !step.tree.empty();
-  });
-  if (result.status != StepStatus::passed || doubtful == earlier.end()) return result;
+  const auto doubtful = first_doubtful(earlier);
+  if (result.status != StepStatus::passed || !doubtful) return result;
   result.status = StepStatus::deferred;
-  add_detail(result, fmt::format("it may have used what '{}' left, which is no proof", doubtful->name));
+  add_detail(result, fmt::format("it may have used what '{}' left, which is no proof", *doubtful));
   return result;
 }
 

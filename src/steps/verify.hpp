@@ -12,8 +12,11 @@ namespace backhaul::steps {
 /// `base` plus those files and their helpers. With `last`, the steps after the one of that name are left out.
 StepResults verify(Runner& runner, const git::Oid& base, const std::string& last = "");
 
-/// `result` as it counts after the `earlier` steps in its checkout. One of those that ran and is deferred all
-/// the same may have built other code than the published, so no later step passes.
+/// The first verify step that ran and is deferred all the same. It may have built other code than the
+/// published.
+std::optional<std::string> first_doubtful(const StepResults& results);
+
+/// `result` as it counts after the `earlier` steps in its checkout: none passes after a doubtful one.
 StepResult counted_after(const StepResults& earlier, StepResult result);
 
 }  // namespace backhaul::steps

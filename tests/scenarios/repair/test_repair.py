@@ -166,6 +166,15 @@ def test_deleting_the_tests_that_fail_is_no_repair(project, backhaul, agent):
     assert project.open_pulls() == []
 
 
+def test_nor_is_hiding_the_failure_while_the_step_runs(project, backhaul, agent):
+    step = {"name": "test", "run": f"test ! -e hook || sh hook; {NOT_BROKEN}"}
+    breakage(project, agent.policy("echo 'echo fine >b.txt' >hook", attempts=1) | {"verify": [step]})
+    result = backhaul(project.clone(), "pick", 1, code=1).result
+
+    assert "step 'test' is deferred on its result (it changed b.txt" in repair_step(result)["detail"]
+    assert project.open_pulls() == []
+
+
 def test_a_repair_that_keeps_only_the_tests_is_a_concern(repo, backhaul, agent):
     start(repo, {"f.py": "x = 1\n"}, agent.policy("git checkout HEAD^ f.py"))
     repo.commit("rel", {"f.py": "x = 5\n"})
@@ -273,6 +282,16 @@ def test_nothing_of_a_repair_outlives_it(project, backhaul, agent, script):
     stored = subprocess.check_output(["git", "cat-file", "--batch-all-objects", "--batch"], cwd=clone.path)
     assert KEY.encode() not in stored
     assert backhaul(clone, "pick", 1, "--no-repair", code=1).result["status"] == "failed"
+
+
+def test_nor_does_its_code_write_to_the_cache_of_a_runner(project, backhaul, agent, tmp_path):
+    policy = agent.policy(f"{SETTLE}; echo '{SPOIL}' >hook", send_to_runners=True)
+    clash(project, policy | {"verify": ["sh hook"]})
+    backhaul(project.clone(), "pick", 1, "--hand-off", tmp_path / "job/work")
+    run = backhaul(tmp_path / "job", "verify", "--hand-off", "work", "--result", "result.json")
+
+    assert run.result["steps"][-1]["status"] == "passed"
+    assert list(backhaul.home.rglob("tool")) == []
 
 
 def test_nor_does_it_outlive_a_run_that_is_killed(project, backhaul, agent, tmp_path):

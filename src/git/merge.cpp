@@ -178,16 +178,4 @@ bool has_markers(const std::vector<Conflict>& conflicts) {
   });
 }
 
-bool has_conflict_markers(std::string_view text, std::string_view innocent) {
-  static const Pattern marker(R"((?m)^(?:<{7,}|>{7,}|\|{7,})(?: |\r?$))");
-  static const Pattern divider(R"((?m)^={7}\r?$)");
-  // A lone divider is also how reStructuredText underlines a heading of seven letters.
-  const auto stray_dividers = [&](std::string_view content) {
-    static const Pattern heading(R"((?m)^\S.{0,6}\r?\n={7}\r?$)");
-    return divider.find_all(content).size() - heading.find_all(content).size();
-  };
-  return marker.find_all(text).size() > marker.find_all(innocent).size() ||
-         stray_dividers(text) > stray_dividers(innocent);
-}
-
 }  // namespace backhaul::git

@@ -91,7 +91,4 @@ Merge merge_trees(const Repository& repo, const Sides& sides,
 /// Whether git writes markers for any of these. For the other kinds it keeps one side's file.
 bool has_markers(const std::vector<Conflict>& conflicts);
 
-/// Whether `text` has a line that opens or closes a conflict, beyond those that `innocent` has too.
-bool has_conflict_markers(std::string_view text, std::string_view innocent = "");
-
 }  // namespace backhaul::git

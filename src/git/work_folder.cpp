@@ -1,5 +1,7 @@
 #include "git/work_folder.hpp"
 
+#include <set>
+
 namespace backhaul::git {
 namespace {
 
@@ -74,26 +76,37 @@ void WorkFolder::check_out(const Oid& commit) const {
   repo_.run(here({"read-tree", "--reset", "-u", commit.hex()}));
 }
 
-Oid WorkFolder::snapshot(const Strings& forced, const Globs& outputs) const {
-  const auto untracked = [&](const char* ignoring) {
-    return split(repo_.run(here({"ls-files", "-z", "--others", ignoring})), '\0');
-  };
+Strings WorkFolder::list(const Strings& arguments) const {
+  Call call = with_arguments(here({"ls-files", "-z"}), arguments);
+  call.env["GIT_LITERAL_PATHSPECS"] = "0";
+  return split(repo_.run(call), '\0');
+}
+
+Strings WorkFolder::edited() const {
+  return edited_files(repo_, here({}));
+}
+
+Strings WorkFolder::written(const Strings& forced, const Globs& outputs) const {
   Strings paths = edited();
-  for (auto& path : untracked("--exclude-standard")) {
+  for (auto& path : list({"--others", "--exclude-standard"})) {
     if (path.ends_with('/')) path.pop_back();  // Another repository, which becomes a submodule.
     paths.push_back(path);
   }
   if (!outputs.empty()) {
-    for (const auto& path : untracked("--exclude-per-directory=.gitignore")) {
+    for (const auto& path : list({"--others", "--exclude-per-directory=.gitignore"})) {
       if (any_matches(outputs, path) && !path.ends_with('/')) paths.push_back(path);
     }
   }
   if (!forced.empty()) {
-    const Strings listed = split(repo_.run(here({"ls-files", "-z"})), '\0');
+    const Strings listed = list();
     const std::set<std::string> tracked(listed.begin(), listed.end());
     std::copy_if(forced.begin(), forced.end(), std::back_inserter(paths),
                  [&](const std::string& path) { return !tracked.contains(path); });
   }
+  return paths;
+}
+
+Oid WorkFolder::store(const Strings& paths) const {
   return stage_files(repo_, here({}), paths);
 }
 

@@ -24,9 +24,15 @@ public:
 
   /// Makes the tracked files those of `commit`. Other files stay.
   void check_out(const Oid& commit) const;
-  [[nodiscard]] Strings edited() const { return edited_files(repo_, here({})); }
-  /// See `Checkout::snapshot`.
-  [[nodiscard]] Oid snapshot(const Strings& forced, const Globs& outputs) const;
+  /// What `git ls-files` lists with these arguments.
+  [[nodiscard]] Strings list(const Strings& arguments = {}) const;
+  /// The tracked files that were changed since the last `check_out` or `store`.
+  [[nodiscard]] Strings edited() const;
+  /// Those, and the new files that git does not ignore. The files of `forced` count even then, and those of
+  /// `outputs` unless a `.gitignore` names them.
+  [[nodiscard]] Strings written(const Strings& forced = {}, const Globs& outputs = {}) const;
+  /// Writes these files to the repository's objects, and returns the tree with them.
+  [[nodiscard]] Oid store(const Strings& paths) const;
 
 private:
   [[nodiscard]] Call here(const Strings& args) const;

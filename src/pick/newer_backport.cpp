@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "git/conflict_markers.hpp"
 #include "model/change.hpp"
 #include "pick/compose.hpp"
 #include "pick/file_texts.hpp"
@@ -110,8 +111,8 @@ bool take_from(const Context& context, const Donor& donor, const git::Oid& onto,
     const bool is_adapted = change.after != objects.leaf(attempt.tree, change.path) ||
                             std::any_of(attempt.conflicts.begin(), attempt.conflicts.end(),
                                         [&](const auto& conflict) { return conflict.path == change.path; });
-    if (is_adapted &&
-        git::has_conflict_markers(objects.content(change.after), objects.content(change.before)))
+    if (is_adapted && git::has_leftover_markers(change.path, objects.content(change.after),
+                                                {objects.content(change.before)}))
       return false;
   }
   for (const auto& ruled : theirs.resolutions) {

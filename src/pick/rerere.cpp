@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "git/conflict_markers.hpp"
 #include "pick/file_texts.hpp"
 
 namespace backhaul::pick {
@@ -77,14 +78,15 @@ void replay_rerere(const git::Repository& repo, Attempt& attempt) {
   std::erase_if(marked, [&](const git::Conflict& conflict) {
     return !has({git::ConflictKind::content, git::ConflictKind::add_add}, conflict.kind) ||
            !read_texts(objects, conflict) ||
-           !git::has_conflict_markers(objects.content(objects.leaf(attempt.tree, conflict.path)));
+           !git::has_leftover_markers(conflict.path,
+                                      objects.content(objects.leaf(attempt.tree, conflict.path)), {});
   });
   if (marked.empty()) return;
   const RerereRepository scratch(repo, attempt.tree, marked);
   scratch.replay(records);
   for (const auto& conflict : marked) {
     const std::string text = read_file(scratch.file(conflict.path));
-    if (git::has_conflict_markers(text, objects.content(conflict.target))) continue;
+    if (git::has_leftover_markers(conflict.path, text, {objects.content(conflict.target)})) continue;
     const git::Entry result{merged_mode(conflict), objects.write_blob(text)};
     settle(objects, attempt, {{conflict.path, result}},
            {.path = conflict.path,

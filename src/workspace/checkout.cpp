@@ -28,7 +28,7 @@ bool is_lfs_pointer(const fs::path& file) {
 }
 
 /// Shows the part's commit to the git commands that run inside it.
-void set_head(const WorkFolder& files, const git::Oid& commit) {
+void set_head(const git::WorkFolder& files, const git::Oid& commit) {
   const fs::path git_dir = files.path() / ".git";
   if (!is_real_folder(git_dir)) return;
   const fs::path head = files.index().string() + ".head";
@@ -146,15 +146,16 @@ void Checkout::add_submodules(const git::Repository& source, const Part& parent,
 }
 
 Strings Checkout::tracked() const {
-  return from_top([](const WorkFolder& files) { return files.list(); });
+  return from_top([](const git::WorkFolder& files) { return files.list(); });
 }
 
 Strings Checkout::edited() const {
-  return from_top(
-      [](const WorkFolder& files) { return is_real_folder(files.path()) ? files.edited() : Strings{"."}; });
+  return from_top([](const git::WorkFolder& files) {
+    return is_real_folder(files.path()) ? files.edited() : Strings{"."};
+  });
 }
 
-Strings Checkout::from_top(const std::function<Strings(const WorkFolder&)>& list) const {
+Strings Checkout::from_top(const std::function<Strings(const git::WorkFolder&)>& list) const {
   Strings paths;
   for (const auto& part : parts_) {
     const fs::path prefix = part.files.path().lexically_relative(path());
@@ -165,7 +166,8 @@ Strings Checkout::from_top(const std::function<Strings(const WorkFolder&)>& list
 
 std::optional<std::string> Checkout::what_is_missing() const {
   if (missing_submodule_) return missing_submodule_;
-  Strings pointers = from_top([](const WorkFolder& files) { return files.list({":(attr:filter=lfs)"}); });
+  Strings pointers =
+      from_top([](const git::WorkFolder& files) { return files.list({":(attr:filter=lfs)"}); });
   std::erase_if(pointers, [&](const std::string& name) { return !is_lfs_pointer(path() / name); });
   if (pointers.empty()) return inputs_.missing_history();
   return fmt::format("the content of {} could not be fetched from Git LFS{}", summarise(pointers),

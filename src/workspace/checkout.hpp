@@ -3,8 +3,8 @@
 #include <functional>
 #include <list>
 
+#include "git/work_folder.hpp"
 #include "workspace/build_inputs.hpp"
-#include "workspace/work_folder.hpp"
 
 namespace backhaul::workspace {
 
@@ -26,7 +26,7 @@ public:
   [[nodiscard]] fs::path borrowed() const { return place_ / "borrowed"; }
 
   /// The repository's own files, without those of its submodules.
-  [[nodiscard]] const WorkFolder& files() const { return parts_.front().files; }
+  [[nodiscard]] const git::WorkFolder& files() const { return parts_.front().files; }
   /// The tracked files, in submodules too.
   [[nodiscard]] Strings tracked() const;
   /// Those of them that were changed.
@@ -45,7 +45,7 @@ public:
 private:
   /// The repository itself or one of its submodules.
   struct Part {
-    WorkFolder files;
+    git::WorkFolder files;
     git::Oid commit;
   };
 
@@ -55,7 +55,7 @@ private:
   void add_submodules(const git::Repository& source, const Part& parent, const fs::path& git_dir);
   void create_repository(const Part& part, const std::string& url) const;
   /// The files that `list` gives for each part, as paths from the top.
-  [[nodiscard]] Strings from_top(const std::function<Strings(const WorkFolder&)>& list) const;
+  [[nodiscard]] Strings from_top(const std::function<Strings(const git::WorkFolder&)>& list) const;
   [[nodiscard]] bool has_other_submodules(const git::Oid& commit) const;
 
   const git::Repository& repo_;

@@ -11,7 +11,7 @@
 namespace backhaul::cli {
 
 Console::Console(const Environment& environment)
-    : tokens_(forge::tokens_in(environment)),
+    : secrets_(environment, forge::tokens_in(environment), {}),
       redraws_(isatty(STDERR_FILENO) != 0 && lookup(environment, "TERM").value_or("dumb") != "dumb") {
   style_.colour = redraws_ && isatty(STDOUT_FILENO) != 0 && !lookup(environment, "NO_COLOR");
 }
@@ -22,8 +22,7 @@ bool Console::is_interactive() {
 
 void Console::write(std::FILE* stream, std::string_view text) {
   const std::lock_guard lock(mutex_);
-  std::string safe(text);
-  for (const auto& token : tokens_) safe = replace_all(safe, token, "***");
+  const std::string safe = secrets_.mask(std::string(text));
   if (std::exchange(line_is_open_, false)) std::fputs("\r\x1b[K", stderr);
   const bool written =
       std::fwrite(safe.data(), 1, safe.size(), stream) == safe.size() && std::fflush(stream) == 0;

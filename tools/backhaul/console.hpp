@@ -6,10 +6,11 @@
 #include "report/terminal.hpp"
 #include "util/environment.hpp"
 #include "util/progress.hpp"
+#include "util/secrets.hpp"
 
 namespace backhaul::cli {
 
-/// The only writer of standard output and error. Tokens are blanked on their way through.
+/// The only writer of standard output and error. Secrets are masked on their way through.
 class Console : public Progress {
 public:
   explicit Console(const Environment& environment);
@@ -45,7 +46,7 @@ private:
   void write(std::FILE* stream, std::string_view text);
 
   std::recursive_mutex mutex_;
-  Strings tokens_;
+  Secrets secrets_;
   std::set<std::string> shown_;
   report::Style style_;
   bool redraws_;  ///< Whether standard error is a terminal that can replace a line.

@@ -21,6 +21,7 @@
 #include "workspace/sandbox.hpp"
 
 #include <fmt/format.h>
+#include "git/conflict_markers.hpp"
 
 namespace backhaul::fuzz {
 namespace {
@@ -77,7 +78,7 @@ bool fuzz_hunks(std::string_view input) {
   const textmerge::Versions versions{sides[0], sides[1], sides[2]};
   static_cast<void>(textmerge::add_lines(versions));
   static_cast<void>(textmerge::keep_existing(versions));
-  static_cast<void>(git::has_conflict_markers(input, sides[0]));
+  static_cast<void>(git::has_leftover_markers("file.md", input, {sides[0]}));
   const auto inference = textmerge::infer(versions);
   require(inference.merged || !inference.refusal.empty(), "a refusal has a reason");
   for (const char c : inference.merged.value_or(""))

@@ -1,6 +1,6 @@
 # Build it with `tools/dev conda`.
 context:
-  version: 0.1.0
+  version: 0.2.0
 
 package:
   name: backhaul

@@ -64,7 +64,7 @@ jobs:
         uses: actions/checkout@fbc6f3992d24b796d5a048ff273f7fcc4a7b6c09 # v5.1.0
         with:
           repository: ${{ inputs.backhaul_repository || job.workflow_repository || 'set backhaul_repository' }}
-          ref: ${{ inputs.backhaul_ref || job.workflow_sha || 'v0.1.0' }}
+          ref: ${{ inputs.backhaul_ref || job.workflow_sha || 'v0.2.0' }}
           path: .backhaul
           persist-credentials: false
       - uses: ./.backhaul
@@ -101,7 +101,7 @@ jobs:
         uses: actions/checkout@fbc6f3992d24b796d5a048ff273f7fcc4a7b6c09 # v5.1.0
         with:
           repository: ${{ inputs.backhaul_repository || job.workflow_repository || 'set backhaul_repository' }}
-          ref: ${{ inputs.backhaul_ref || job.workflow_sha || 'v0.1.0' }}
+          ref: ${{ inputs.backhaul_ref || job.workflow_sha || 'v0.2.0' }}
           path: .backhaul
           persist-credentials: false
       - uses: ./.backhaul
@@ -171,7 +171,7 @@ jobs:
         uses: actions/checkout@fbc6f3992d24b796d5a048ff273f7fcc4a7b6c09 # v5.1.0
         with:
           repository: ${{ inputs.backhaul_repository || job.workflow_repository || 'set backhaul_repository' }}
-          ref: ${{ inputs.backhaul_ref || job.workflow_sha || 'v0.1.0' }}
+          ref: ${{ inputs.backhaul_ref || job.workflow_sha || 'v0.2.0' }}
           path: .backhaul
           persist-credentials: false
       - uses: ./.backhaul

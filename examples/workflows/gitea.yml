@@ -28,4 +28,4 @@ jobs:
     # A label of one of your runners. Its image needs Debian 12, Ubuntu 24.04 or later.
     runs-on: ubuntu-latest
     steps:
-      - uses: OWNER/backhaul@v0.1.0
+      - uses: OWNER/backhaul@v0.2.0

@@ -42,4 +42,4 @@ jobs:
     if: github.event_name != 'issue_comment' || contains(github.event.comment.body, '/backport')
     runs-on: ubuntu-latest
     steps:
-      - uses: OWNER/backhaul@v0.1.0
+      - uses: OWNER/backhaul@v0.2.0

@@ -40,6 +40,6 @@ concurrency:
 jobs:
   backport:
     if: github.event_name != 'issue_comment' || contains(github.event.comment.body, '/backport')
-    uses: OWNER/backhaul/.github/workflows/backport.yml@v0.1.0
+    uses: OWNER/backhaul/.github/workflows/backport.yml@v0.2.0
     with:
       backhaul_repository: OWNER/backhaul # Enterprise Server does not tell a workflow where it came from.

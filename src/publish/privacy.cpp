@@ -116,8 +116,12 @@ void Privacy::require_no_secret(const PushBranch& push) const {
   }
 }
 
+bool Privacy::has_private_downstream() {
+  return !policy_.downstream_repo.empty() && !forge_()->downstream().is_known_public();
+}
+
 Result Privacy::for_source_repository(const Result& result) {
-  if (policy_.downstream_repo.empty() || forge_()->downstream().is_known_public()) return result;
+  if (!has_private_downstream()) return result;
   Result outcome{.target = result.target,
                  .status = result.status,
                  .sources = result.sources,

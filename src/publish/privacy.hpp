@@ -28,6 +28,7 @@ public:
   /// Throws unless there is none.
   void require_published(const Changes& changes);
 
+  bool has_private_downstream();
   /// What may be said of a result in the source's repository: of a private downstream one, only the outcome.
   Result for_source_repository(const Result& result);
 

@@ -111,19 +111,22 @@ StepResult step_from_json(const Json& json) {
   const auto text = [&](const char* key) {
     return json.value(key, Json()).is_null() ? "" : json[key].get<std::string>();
   };
-  return {.name = text("name"),
-          .kind = step_kind_name.parse(text("kind")).value_or(StepKind::verify),
-          .status = step_status_name.parse(text("status")).value_or(StepStatus::failed),
-          .detail = text("detail"),
-          .entry = text("entry"),
-          .toolkit = text("toolkit"),
-          .driver = text("driver"),
-          .gpu = text("gpu"),
-          .tail = text("tail"),
-          .tree = text("tree"),
-          .modified = json.value("modified", Strings()),
-          .before = step_status_name.parse(text("before")),
-          .before_tail = text("before_tail")};
+  StepResult step{.name = text("name"),
+                  .kind = step_kind_name.parse(text("kind")).value_or(StepKind::verify),
+                  .status = step_status_name.parse(text("status")).value_or(StepStatus::failed),
+                  .detail = text("detail"),
+                  .entry = text("entry"),
+                  .toolkit = text("toolkit"),
+                  .driver = text("driver"),
+                  .gpu = text("gpu"),
+                  .tail = text("tail"),
+                  .tree = text("tree"),
+                  .modified = json.value("modified", Strings()),
+                  .before = step_status_name.parse(text("before")),
+                  .before_tail = text("before_tail")};
+  // Release 0.1.0 let a step pass that had changed the files which it tested.
+  if (step.status == StepStatus::passed && !step.modified.empty()) step.status = StepStatus::deferred;
+  return step;
 }
 
 Json to_json(const Result& result) {

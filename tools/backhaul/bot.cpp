@@ -40,8 +40,9 @@ int act_on_event(Invocation& invocation, const ci::BotOptions& bot) {
   const ci::Intent intent = ci::read_intent(
       job.clone(), *job.forge(), [&] { return job.policy(); }, event, inputs);
   job.replace_policy(intent.policy);
-  ci::Outcome outcome = ci::run_bot(job.clone(), *job.forge(), job.outbox(), job.settings(), intent, bot);
   // The job's log and summary are as public as the repository that it runs in.
+  if (job.outbox().privacy().has_private_downstream()) console.hide_progress();
+  ci::Outcome outcome = ci::run_bot(job.clone(), *job.forge(), job.outbox(), job.settings(), intent, bot);
   for (auto& result : outcome.check ? outcome.check->results : outcome.results)
     result = job.outbox().privacy().for_source_repository(result);
 

@@ -71,7 +71,7 @@ void Console::note(std::string_view message) {
 }
 
 void Console::detail(std::string_view message) {
-  if (style_.verbose) complain("+ " + report::one_line(message) + "\n");
+  if (style_.verbose && shows_progress_) complain("+ " + report::one_line(message) + "\n");
 }
 
 void Console::tick(std::string_view message) {
@@ -80,7 +80,7 @@ void Console::tick(std::string_view message) {
   const auto quiet_for = std::chrono::steady_clock::now() - last_write_;
   if (!redraws_) {
     // In a log, a line now and then shows that the run is alive.
-    if (!message.empty() && quiet_for > 30s) note(message);
+    if (!message.empty() && shows_progress_ && quiet_for > 30s) note(message);
     return;
   }
   if (!message.empty() && line_is_open_ && quiet_for < 80ms) return;

@@ -21,6 +21,8 @@ public:
   }
   [[nodiscard]] bool wants_json() const { return json_; }
   [[nodiscard]] report::Style style() const { return style_; }
+  /// Stops showing what is going on, which may quote a step's output.
+  void hide_progress() { shows_progress_ = false; }
   /// Whether standard output refused something, as a full disk does.
   [[nodiscard]] bool lost_output() const { return lost_output_; }
   /// Whether a person is there to answer.
@@ -51,6 +53,7 @@ private:
   report::Style style_;
   bool redraws_;  ///< Whether standard error is a terminal that can replace a line.
   bool json_ = false;
+  bool shows_progress_ = true;
   bool line_is_open_ = false;
   bool lost_output_ = false;
   std::chrono::steady_clock::time_point last_write_ = std::chrono::steady_clock::now();

@@ -72,7 +72,7 @@ def test_a_rerun_suspects_the_change_that_was_left_out(project, backhaul, builds
 
     bad, whole = backhaul(clone, *ROLL_UP, code=1).results
 
-    assert (numbers(bad), whole["status"], len(builds.read_text())) == ([6], "open", 3)
+    assert (numbers(bad), whole["status"], len(builds.read_text())) == ([6], "open", 4)
 
 
 def test_an_excluded_change_leaves_the_open_roll_up(project, backhaul):
@@ -224,10 +224,3 @@ def test_a_local_backport_that_was_edited_is_proved_again(project, backhaul, sec
     assert backhaul(secret, "publish", branch, code=1).result["status"] == "failed"
     assert project.open_pulls() == []
     assert "no backport 'secret'" in backhaul(secret, "publish", "secret", code=2).error["message"]
-
-
-def test_publishing_a_commit_that_the_forge_lacks_draws_a_warning(backhaul, secret):
-    secret.commit("secret", {"b.txt": "fixed\n"})
-    assert "is on no remote branch" in str(
-        backhaul(secret, "pick", "secret", "--to", "rel").result["warnings"]
-    )

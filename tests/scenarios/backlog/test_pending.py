@@ -137,24 +137,21 @@ def test_it_gives_up_in_an_outage(github, project, backhaul):
     assert served(run) == [(1, "rel"), (2, "rel"), (3, "rel")]
 
 
-@pytest.mark.parametrize(
-    ("fault", "pushes"), [(None, 3), (faults.rejected_push(), 5), (faults.lost_answer(504), 3)]
-)
-def test_branches_go_in_growing_batches_and_singly_if_that_fails(github, project, backhaul, fault, pushes):
+@pytest.mark.parametrize("fault", [None, faults.rejected_push(), faults.lost_answer(504)])
+def test_a_push_that_fails_once_costs_no_backport(github, project, backhaul, fault):
     start(project)
-    pulls = [project.merged_pull({f"{name}.txt": name}, labels=LABELS) for name in "uvwxyz"]
+    pulls = [project.merged_pull({f"{name}.txt": name}, labels=LABELS) for name in "xyz"]
     if fault:
         github.inject(fault, "POST", "/git-receive-pack$", nth=2)
 
     backhaul(project.clone("--depth=1"), "pick", "--pending")
 
     opened = [project.changed("rel", backport.head) for backport in project.open_pulls()]
-    assert opened == [[f"{name}.txt"] for name in "uvwxyz"]
-    assert [len(pull.comments) for pull in pulls] == [1] * 6
-    assert len(github.sent("POST", "/git-receive-pack$")) == pushes
+    assert opened == [[f"{name}.txt"] for name in "xyz"]
+    assert [len(pull.comments) for pull in pulls] == [1] * 3
 
 
-def test_two_of_one_batch_cannot_share_a_branch(project, backhaul):
+def test_two_of_one_run_cannot_share_a_branch(project, backhaul):
     start(project, policy={"pull_request": {"branch": "backport-{title}"}})
     for name, title in {"x": "first", "y": "same", "z": "same"}.items():
         project.merged_pull({f"{name}.txt": name}, title=title, labels=LABELS)

@@ -29,7 +29,7 @@ def test_the_later_one_waits_says_for_what_and_follows(project, bot, told_by):
     run = bot(events.landed(project, first))
 
     [backport] = project.open_pulls()
-    assert [result["status"] for result in run.results] == ["clean", "skipped"]
+    assert [result["status"] for result in run.results] == ["clean", "waiting"]
     assert [each["pr"] for each in run.results[1]["prerequisites"]] == [first.number]
     assert f"waits for #{first.number}, whose backport #{backport.number} is open" in second.comments[0].body
 
@@ -71,7 +71,7 @@ def test_inference_does_not_jump_the_queue(project, bot):
     first = project.merged_pull({"a.txt": text({3: "one"})}, labels=LABELS)
     project.merged_pull({"a.txt": text({3: "one", 4: "two"})}, labels=LABELS)
 
-    assert [result["status"] for result in bot(events.landed(project, first)).results] == ["clean", "skipped"]
+    assert [result["status"] for result in bot(events.landed(project, first)).results] == ["clean", "waiting"]
 
 
 def test_a_request_by_comment_is_kept_while_it_waits(project, bot):
@@ -118,7 +118,7 @@ def test_nothing_joins_a_backport_that_a_person_has_touched(project, bot):
     bot(events.pull_request(project, first))
     edit = project.commit(project.open_pulls()[0].head, {"b.txt": "by hand\n"})
 
-    assert bot(events.pull_request(project, second)).result["status"] == "skipped"
+    assert bot(events.pull_request(project, second)).result["status"] == "waiting"
     assert [pull.head_sha for pull in project.open_pulls()] == [edit]
 
 

@@ -83,5 +83,5 @@ def test_a_step_that_changed_the_tree_is_no_ground_for_it(project, pick):
     result, backport = pick({"verify": [step("echo mended >b.txt && grep mended b.txt")]})
 
     assert backport.auto_merge is None
-    assert "auto-merge is off, because step 'test' changed b.txt" in result["warnings"][0]
+    assert "it changed b.txt" in result["steps"][0]["detail"]
     assert project.tree(backport.head) in backport.body

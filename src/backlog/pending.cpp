@@ -90,7 +90,8 @@ private:
     };
     const auto open = records.open.find(source.pull.number);
     if (open == records.open.end()) {
-      const history::PastBackport past = histories_.of(target).past_backport(source.pull.number);
+      const history::PastBackport past =
+          histories_.of(policy_.target(target)).past_backport(source.pull.number);
       if (past == history::PastBackport::closed && !held_up_only && !is_excluded(source, target))
         records.closed.push_back(fmt::format("#{}", source.pull.number));
       return past == history::PastBackport::none && is_due() && is_still_needed(source, target);
@@ -143,7 +144,7 @@ private:
     const long number = source.pull.number;
     if (is_excluded(source, target)) return false;
     const auto statuses =
-        histories_.of(target).about_listed({.number = number, .merged_at = source.merged_at});
+        histories_.of(policy_.target(target)).about_listed({.number = number, .merged_at = source.merged_at});
     if (!statuses) return true;
     for (const auto& status : *statuses) {
       if (status.blocks() && status.state != history::State::open && status.needs_decision.empty())

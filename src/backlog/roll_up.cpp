@@ -135,8 +135,9 @@ private:
     pick::sort_by_landing(clone_.repo(), clone_.origin(), changes);
     Changes wanted;
     for (const auto& change : changes) {
-      const Plan plan =
-          backport::without_unwanted(pipeline_.histories.of(empty_.target.name), plan_of({change}), true);
+      Plan plan = plan_of({change});
+      plan.asked = Asked::by_label;
+      plan = backport::without_unwanted(pipeline_.histories.of(empty_.target), plan, true);
       plan.stop ? leave_out(start(plan)) : append(wanted, plan.sources);
     }
     return wanted;

@@ -5,6 +5,7 @@
 #include "backport/histories.hpp"
 #include "git/tags.hpp"
 #include "history/older_lines.hpp"
+#include "request/labels.hpp"
 #include "request/pulls.hpp"
 
 namespace backhaul::backport {
@@ -20,8 +21,7 @@ BranchStatus status_of(Histories& histories, const policy::Policy& policy, const
     throw Error(ErrorKind::usage, fmt::format("{} is the source branch, not a release branch", branch),
                 "Name a release branch.");
   }
-  return milestone.empty() ? histories.of(branch).status()
-                           : histories.of(branch).status_of_milestone(milestone);
+  return histories.of(policy.target(branch)).status(milestone);
 }
 
 /// Adds the open pull requests that undo a backport, or that would bring an excluded change.
@@ -112,7 +112,7 @@ std::vector<BranchStatus> branch_statuses(git::Clone& clone, const policy::Polic
     if (has(branches, line)) {
       chosen[line] = with_open_pulls(clone, policy, forge, status);
       for (const auto& one : older)
-        history::add_fixes_of(one.second, histories.of(line), forge != nullptr, chosen[line]);
+        history::add_fixes_of(one.second, histories.of(policy.target(line)), forge != nullptr, chosen[line]);
     }
     if (milestone.empty()) older[line] = std::move(status);
   }
@@ -121,13 +121,25 @@ std::vector<BranchStatus> branch_statuses(git::Clone& clone, const policy::Polic
   return statuses;
 }
 
-Changes owed_changes(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,
-                     const std::string& branch) {
-  Changes owed;
-  for (const auto& blocker : branch_status(clone, policy, forge, branch).blockers()) {
-    if (blocker.state == State::owed) owed.push_back(blocker.change);
+StrayLabels find_stray_labels(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge) {
+  StrayLabels stray;
+  for (const auto& label : forge.list_labels()) {
+    for (const auto& target : request::labelled_targets(clone.origin(), policy, {label})) {
+      if (policy.lists(target.name) || policy.is_source(target.name)) continue;
+      Strings merged;
+      for (const auto& pull : forge.pulls_with_label(label)) {
+        if (pull.merged_at != 0) merged.push_back(fmt::format("#{}", pull.number));
+      }
+      if (merged.empty()) continue;
+      if (clone.origin().tip(target.branch)) {
+        add_once(stray.branches, target.name);
+      } else {
+        stray.warnings.push_back(
+            fmt::format("the label '{}' names no branch, so nothing backports {}", label, summarise(merged)));
+      }
+    }
   }
-  return owed;
+  return stray;
 }
 
 std::vector<history::Whereabouts> locate(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,
@@ -136,9 +148,9 @@ std::vector<history::Whereabouts> locate(git::Clone& clone, const policy::Policy
   std::vector<history::Whereabouts> found;
   for (const auto& branch : branches) {
     Histories histories(clone, policy, forge);
-    history::BranchHistory& history = histories.of(branch);
+    history::BranchHistory& history = histories.of(policy.target(branch));
     ChangeStatus status = as_one(history.locate(change));
-    Strings names = status.state == State::backported || status.state == State::partial
+    Strings names = status.state == State::backported
                         ? tags_with(clone.repo(), tags, history.tip(), status.backports)
                         : Strings();
     found.push_back({branch, std::move(status), std::move(names)});

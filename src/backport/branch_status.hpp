@@ -17,10 +17,13 @@ std::vector<history::BranchStatus> branch_statuses(git::Clone& clone, const poli
                                                    forge::Forge* forge, const Strings& branches,
                                                    const std::string& milestone);
 
-/// The changes that a branch is owed and has no part of, nor an open backport for, in landing order. A merge
-/// commit stands for its pull request, and a rebased pull request comes once for each missing commit.
-Changes owed_changes(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,
-                     const std::string& branch);
+/// What the repository's labels ask for beyond the policy.
+struct StrayLabels {
+  Strings branches;  ///< They exist, so the bot serves them, but the policy does not list them.
+  Strings warnings;  ///< About labels that name no branch.
+};
+
+StrayLabels find_stray_labels(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge);
 
 /// Where one change stands on each of these branches.
 std::vector<history::Whereabouts> locate(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,

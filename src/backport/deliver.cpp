@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "backport/compose.hpp"
-#include "backport/histories.hpp"
 #include "backport/prove.hpp"
 #include "backport/verify.hpp"
 #include "forge/failure.hpp"
@@ -140,11 +139,9 @@ bool Publisher::is_replaceable(const git::Oid& tip) {
     return true;
   const Candidate& candidate = *backport_.candidate;
   request::push_remote(clone_, policy_, &forge_).fetch({tip}, 2);
-  Histories histories(clone_, policy_, static_cast<forge::Forge*>(nullptr));
-  return pick::is_reproducible(histories.inform(context_for(clone_, policy_, options_, plan_.target.name,
-                                                            candidate.base, candidate.regenerated),
-                                                plan_.sources),
-                               tip, commits_of(plan_.sources));
+  return pick::is_reproducible(
+      context_for(clone_, policy_, options_, plan_.target.name, candidate.base, candidate.regenerated), tip,
+      commits_of(plan_.sources));
 }
 
 /// Being ready, and auto-merge, must not outlive the proof that they were given for.

@@ -6,8 +6,7 @@
 
 namespace backhaul::backport {
 
-/// The history of each branch, read once in a run. It gives history what it cannot have by itself: the forge,
-/// and a way to try a pick.
+/// The history of each branch, read once in a run.
 class Histories {
 public:
   /// `forge` gives null offline. It is asked when the first branch is.
@@ -17,9 +16,9 @@ public:
       : Histories(clone, policy, [forge] { return forge; }) {}
 
   /// Valid until the branch is asked for again after it has moved.
-  history::BranchHistory& of(const std::string& branch);
+  history::BranchHistory& of(const Target& target);
 
-  /// `context`, for picking `sources`, with what history knows. It must not outlive this object.
+  /// `context`, for picking `sources`, with what history knows.
   pick::Context inform(pick::Context context, const Changes& sources);
 
 private:

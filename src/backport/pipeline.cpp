@@ -203,18 +203,7 @@ void Pipeline::look_for_open_pull(Backport& backport) {
 void Pipeline::consult_history(Backport& backport) {
   Plan& plan = backport.plan;
   if (plan.sources.empty()) return;
-  history::BranchHistory& history = histories.of(plan.target.name);
-  for (const auto& change : plan.sources) {
-    // An earlier backport leaves a comment that names its target, even if it left no other trace.
-    const auto comments = change.pull && forge() != nullptr ? forge()->comments_on(*change.pull)
-                                                            : std::vector<forge::Comment>();
-    const bool was_announced = std::any_of(comments.begin(), comments.end(), [&](const auto& comment) {
-      return contains(comment.body, plan.target.name);
-    });
-    history.about(change, was_announced ? history::Look::thorough : history::Look::quick);
-  }
-  if (plan.asked != Asked::by_label) return;
-  plan = without_unwanted(history, plan, options.queued);
+  plan = without_unwanted(histories.of(plan.target), plan, options.queued);
   backport.stop = plan.stop;
 }
 
@@ -246,8 +235,9 @@ void Pipeline::make_candidate(Backport& backport, StepSource* steps) {
 /// The earlier changes after which the commit that conflicts would apply, or that define what is `missing`.
 Changes Pipeline::find_prerequisites(Backport& backport, const std::vector<concerns::MissingName>& missing) {
   Changes changes;
-  for (const auto& id : search_prerequisites(context_of(backport), backport.plan, *backport.candidate,
-                                             missing, backport.remarks.warnings)) {
+  for (const auto& id :
+       search_prerequisites(context_of(backport), histories.of(backport.plan.target), backport.plan,
+                            *backport.candidate, missing, backport.remarks.warnings)) {
     const Change change = change_of_commit(clone.objects().commit(id));
     changes.push_back(change.pr ? change : request::ChangeReader(clone, forge()).with_pull(change));
   }
@@ -270,7 +260,7 @@ std::vector<concerns::MissingName> Pipeline::review_files(Backport& backport) {
                           : changes_nothing         ? Applied::changes_nothing
                                                     : Applied::changes_files;
   const Verdicts verdicts =
-      verdicts_on(histories.of(plan.target.name), plan.target.name, plan.sources, applied, policy.source);
+      verdicts_on(histories.of(plan.target), plan.target.name, plan.sources, applied, policy.source);
 
   Remarks& remarks = backport.remarks;
   remarks.concerns = found.concerns;
@@ -289,9 +279,7 @@ void Pipeline::wait_for_prerequisites(Backport& backport) {
   if (backport.plan.operation != Operation::pick ||
       (backport.status() != Status::resolved && backport.remarks.lacking.empty()))
     return;
-  request::BackportPulls pulls(clone, policy, *forge());
-  const auto wait =
-      find_wait(context_of(backport), histories.of(backport.plan.target.name), *forge(), pulls, backport);
+  const auto wait = find_wait(context_of(backport), histories.of(backport.plan.target), *forge(), backport);
   if (!wait) return;
   backport.stop = Stop{Status::waiting};
   backport.candidate.reset();

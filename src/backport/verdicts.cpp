@@ -34,7 +34,7 @@ Plan without_unwanted(history::BranchHistory& history, Plan plan, bool is_unatte
   git::Oids kept;  // As history names them.
   Strings reasons;
   for (const auto& change : plan.sources) {
-    const auto statuses = history.about(change, history::Look::quick);
+    const auto& statuses = history.about(change);
     Change rest = change;
     rest.commits.clear();
     for (size_t at = 0; at < statuses.size(); ++at) {
@@ -46,7 +46,7 @@ Plan without_unwanted(history::BranchHistory& history, Plan plan, bool is_unatte
                                status.left_out == Reason::repeated ||
                                (status.left_out == Reason::nothing_to_revert && !reverts_a_kept_one) ||
                                (is_unattended && status.reverted_on_branch && !status.needs_decision.empty());
-      if (is_unwanted) {
+      if (status.left_out == Reason::open_elsewhere || (is_unwanted && plan.asked == Asked::by_label)) {
         add_once(reasons, explain(change, status));
       } else {
         rest.commits.push_back(change.commits[at]);
@@ -70,11 +70,15 @@ Verdicts verdicts_on(history::BranchHistory& history, const std::string& target,
   Verdicts verdicts;
   verdicts.is_empty = changes_nothing;
   for (const auto& change : changes) {
-    const auto look = applied == Applied::conflicts ? history::Look::thorough : history::Look::quick;
-    for (const auto& status : history.about(change, look)) {
+    for (const auto& status : history.about(change)) {
+      if (status.state == history::State::not_checked) {
+        add_once(verdicts.concerns,
+                 {ConcernKind::not_checked, "",
+                  fmt::format("could not check what {} has of {}", target, explain(change, status))});
+      }
       verdicts.is_empty = verdicts.is_empty && status.left_out == Reason::empty;
       const bool is_partial =
-          !status.backports.empty() && status.state != history::State::backported && !status.incidental;
+          !status.backports.empty() && status.state != history::State::backported && !status.is_coincidence;
       const bool is_unwanted =
           status.left_out == Reason::nothing_to_revert || status.left_out == Reason::policy;
       if (is_partial || status.has_merged_draft || status.left_out == Reason::empty ||

@@ -8,7 +8,8 @@ namespace backhaul::backport {
 /// What history's verdicts on a plan's changes mean for its backport.
 
 /// A label asks for a change once, and much may have happened since. This drops what the policy excludes,
-/// what the source has reverted and what would land twice, and stops the plan if nothing is left.
+/// what the source has reverted and what would land twice, and stops the plan if nothing is left. Of what a
+/// person asks for by name, it drops only what is open already as another change's backport.
 Plan without_unwanted(history::BranchHistory& history, Plan plan, bool is_unattended);
 
 /// What came of picking the changes.

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "history/branch_history.hpp"
-#include "pick/compose.hpp"
-#include "request/pulls.hpp"
+#include "model/backport.hpp"
 
 namespace backhaul::backport {
 
@@ -11,9 +10,9 @@ struct Wait {
   Strings reasons;
 };
 
-/// What a backport waits for, if git conflicts on it only for want of changes that are on their way to its
+/// What a backport waits for, if git conflicts on it for want of changes that are on their way to its
 /// target.
 std::optional<Wait> find_wait(const pick::Context& context, history::BranchHistory& history,
-                              forge::Forge& forge, request::BackportPulls& pulls, const Backport& backport);
+                              forge::Forge& forge, const Backport& backport);
 
 }  // namespace backhaul::backport

@@ -4,31 +4,15 @@
 
 #include "git/range.hpp"
 #include "history/branch_only.hpp"
+#include "history/claims.hpp"
+#include "history/exclusions.hpp"
+#include "history/shortcut.hpp"
 
 namespace backhaul::history {
-namespace {
 
-/// Where the branch's own history starts. Counting from here, and not from the merge base, keeps the picks of
-/// a branch that was merged back.
-git::Oids fork_of(const git::Objects& objects, const History& source) {
-  git::Oids fork =
-      source.landings.empty() ? git::Oids{source.tip} : objects.commit(source.landings[0].id()).parents;
-  std::erase_if(fork, [&](const git::Oid& id) { return !objects.has(id); });
-  return fork;
-}
-
-}  // namespace
-
-BranchHistory::BranchHistory(Comparison comparison, std::optional<ForgeAccess> forge, TryPick try_pick)
-    : comparison_(std::move(comparison)), records_{.are_known = forge.has_value()} {
+BranchHistory::BranchHistory(Comparison comparison, std::optional<ForgeAccess> forge)
+    : comparison_(std::move(comparison)) {
   if (forge) reader_.emplace(comparison_, std::move(*forge));
-  using Trials = std::map<std::pair<git::Oid, git::Oid>, std::optional<Trial>>;
-  try_pick_ = [ask = std::move(try_pick), known = Trials()](const git::Oid& commit,
-                                                            const git::Oid& onto) mutable {
-    const auto [trial, is_new] = known.try_emplace({commit, onto});
-    if (is_new) trial->second = ask(commit, onto);
-    return trial->second;
-  };
 }
 
 /// A clone may lack the source, and a forward port goes to it.
@@ -37,48 +21,37 @@ git::Oid BranchHistory::source_tip(const git::Oid& fallback) {
                                                     : fallback;
 }
 
-Divergence& BranchHistory::divergence(Gaps gaps, const git::Oid& fallback_tip) {
-  const git::Repository& repo = comparison_.repo;
-  if (divergence_ && gaps == Gaps::accept) return *divergence_;
-  const git::Oid last =
-      gaps == Gaps::refuse ? comparison_.origin.fetch_branch(comparison_.source) : source_tip(fallback_tip);
-  if (!comparison_.origin.connect({last, tip()}) && gaps == Gaps::refuse) {
-    throw Error(
-        ErrorKind::git,
-        fmt::format("this clone has no commit that {} shares with the source", comparison_.branch.name),
-        repo.is_shallow() ? "Run `git fetch --unshallow`, or run without --local."
-                          : "Check `source` in the policy: a release branch starts from it.");
+BranchHistory::SinceCut& BranchHistory::since_cut(const git::Oid& fallback_tip) {
+  if (!since_cut_) {
+    const git::Oid last = source_tip(fallback_tip);
+    since_cut_.reset(new SinceCut{
+        {comparison_, last, find_cut(comparison_.repo, comparison_.origin, last, tip()), stacks_},
+        {.are_known = reader_.has_value()}});
   }
-  if (gaps == Gaps::refuse) git::fetch_range(repo, comparison_.origin, last, {tip()});
-  if (divergence_) return *divergence_;
-  History source = history_at_hand(last, {tip()});
-  const git::Oids fork = fork_of(repo.objects(), source);
-  if (gaps == Gaps::refuse) git::fetch_range(repo, comparison_.origin, tip(), fork);
-  for (const auto& merge : stacks_) source.unfold(repo.objects(), merge);
-  return divergence_.emplace(comparison_, std::move(source), history_at_hand(tip(), fork));
+  return *since_cut_;
 }
 
-/// A history as far as the clone has it or can get it.
-History BranchHistory::history_at_hand(const git::Oid& last, const git::Oids& known) const {
-  if (comparison_.origin.is_online()) git::fetch_range(comparison_.repo, comparison_.origin, last, known);
-  return {comparison_.repo, last, known};
+void BranchHistory::require_history() {
+  const git::Oid last = comparison_.origin.fetch_branch(comparison_.source);
+  if (comparison_.origin.connect({last, tip()}) && !since_cut(last).both.is_cut_off()) return;
+  throw Error(
+      ErrorKind::git,
+      fmt::format("this clone lacks the history since {} parted from the source", comparison_.branch.name),
+      comparison_.repo.is_shallow() ? "Run `git fetch --unshallow`, or run without --local."
+                                    : "Check `source` in the policy: a release branch starts from it.");
 }
 
 /// If one merge landed this pull request with the rest of its stack, all that was read is dropped, and the
 /// history is read again with that merge's commits in its place. Only the forge can tell such a merge.
 bool BranchHistory::unfold_stack(const PullRequest& pull) {
   if (pull.stack_position == 0 || !git::Oid::is_valid(pull.merge_commit)) return false;
-  const auto at = divergence_->source.find_commit(pull.merge_commit);
-  if (!at || divergence_->source.landings[*at].merged.size() < 2) return false;
-  stacks_.push_back(divergence_->source.landings[*at].id());
-  const git::Oid last = divergence_->source.tip;
-  matcher_.reset();
-  divergence_.reset();
-  records_ = {.are_known = records_.are_known};
-  if (reader_) reader_->forget_landings();
-  has_read_all_ = false;
-  read_for_.clear();
-  divergence(Gaps::accept, last);
+  const Log& source = since_cut_->both.source;
+  const auto at = source.find_commit(pull.merge_commit);
+  if (!at || source.entries[*at].merged.size() < 2) return false;
+  stacks_.push_back(source.entries[*at].id());
+  const git::Oid last = source.tip;
+  since_cut_.reset();
+  since_cut(last);
   return true;
 }
 
@@ -87,7 +60,7 @@ bool BranchHistory::unfold_stacks(const std::map<size_t, ChangeStatus>& statuses
   std::vector<long> numbers;
   for (const auto& [at, status] : statuses) {
     if (reader_ && status.requested && status.state != State::backported && status.change.pr &&
-        divergence_->source.landings[at].merged.size() > 1 &&
+        since_cut_->both.source.entries[at].merged.size() > 1 &&
         asked_if_stack_.insert(*status.change.pr).second)
       numbers.push_back(*status.change.pr);
   }
@@ -99,97 +72,237 @@ bool BranchHistory::unfold_stacks(const std::map<size_t, ChangeStatus>& statuses
   return found;
 }
 
-void BranchHistory::read_all(Gaps gaps, RecordReader::Unnamed unnamed) {
-  if (has_read_all_ && unnamed == RecordReader::Unnamed::leave) return;
-  Divergence& both = divergence(gaps, tip());
+void BranchHistory::read_all(RecordReader::Unnamed unnamed) {
+  auto& [both, records, presences, read_for, has_read_all] = since_cut(tip());
+  if (has_read_all && unnamed == RecordReader::Unnamed::leave) return;
   if (reader_) {
-    reader_->read_labels(both.source, unnamed, records_);
-    reader_->read_closed_backports(both.source, records_);
-    reader_->read_open_backports(both.source, records_);
-    both.link_fixes();
+    reader_->read_labels(both.source, unnamed, records);
+    reader_->read_past_backports(both, records);
+    reader_->read_open_backports(both.source, records);
   }
-  std::set<size_t> requested;
-  for (const auto& label : records_.labels) requested.insert(label.first);
-  if (has_read_all_ && std::includes(read_for_.begin(), read_for_.end(), requested.begin(), requested.end()))
-    return;
-  both.read_for_all(requested);
-  matcher_.emplace(comparison_, both, records_.merged_backports);
-  read_for_.merge(requested);
-  has_read_all_ = true;
+  for (const auto& label : records.labels) read_for.insert(label.first);
+  both.read_for_all(read_for);
+  presences.emplace(comparison_, both, records, trials_);
+  has_read_all = true;
 }
 
 void BranchHistory::read_some(const std::set<size_t>& changes) {
-  Divergence& both = *divergence_;
-  const bool is_read = std::includes(read_for_.begin(), read_for_.end(), changes.begin(), changes.end());
+  auto& [both, records, presences, read_for, has_read_all] = *since_cut_;
+  const bool is_read = std::includes(read_for.begin(), read_for.end(), changes.begin(), changes.end());
   if (!is_read) both.read_for(changes);
-  const std::set<size_t> related = both.with_related(changes);
-  const auto lands_again = [&](size_t at) { return both.source.landings[at].relands.has_value(); };
-  // Each of these costs requests, so it is asked only where it can matter.
-  if (reader_ && std::any_of(related.begin(), related.end(), lands_again))
-    reader_->read_labels(both.source, RecordReader::Unnamed::ask, records_);
-  if (is_read) return;
-  if (reader_ && !both.branch.landings.empty()) reader_->read_closed_backports(both.source, records_);
-  matcher_.emplace(comparison_, both, records_.merged_backports);
-  read_for_.insert(changes.begin(), changes.end());
+  if (reader_) {
+    // Each of these costs requests, so it is asked only where it can matter.
+    for (const size_t at : both.source.with_related(changes)) {
+      if (both.source.entries[at].relands)
+        reader_->read_labels(both.source, RecordReader::Unnamed::ask, records);
+    }
+    if (!is_read && !both.branch.entries.empty()) reader_->read_past_backports(both, records);
+    // This run may have opened some since they were last read.
+    reader_->read_open_backports(both.source, records);
+  }
+  if (!is_read) presences.emplace(comparison_, both, records, trials_);
+  read_for.insert(changes.begin(), changes.end());
 }
 
-std::map<size_t, ChangeStatus> BranchHistory::judge(const std::set<size_t>& changes, Assessment::Owed owed) {
-  return Assessment(comparison_, *divergence_, *matcher_, records_, try_pick_)
-      .judge(divergence_->with_related(changes), owed);
+std::map<size_t, ChangeStatus> BranchHistory::judge(const std::set<size_t>& changes, Owed owed) {
+  return assess(comparison_, since_cut_->both, *since_cut_->presences, since_cut_->records, changes, owed);
 }
 
-BranchStatus BranchHistory::status() {
+BranchStatus BranchHistory::status(const std::string& milestone) {
+  if (!milestone.empty() && !reader_)
+    throw Error(ErrorKind::usage, "--local cannot see milestones", "Leave out --local or --milestone.");
+  require_history();
+  const auto in_milestone =
+      milestone.empty() ? std::vector<forge::ListedPull>() : reader_->forge().pulls_in_milestone(milestone);
   std::map<size_t, ChangeStatus> statuses;
+  std::set<size_t> chosen;
   do {
-    read_all(Gaps::refuse, RecordReader::Unnamed::ask);
+    Log& source = since_cut_->both.source;
+    chosen.clear();
+    for (const auto& pull : in_milestone)
+      chosen.merge(reader_->entries_of(source, pull, RecordReader::Unnamed::ask, since_cut_->records));
+    read_all(RecordReader::Unnamed::ask);
     std::set<size_t> all;
-    for (size_t at = 0; at < divergence_->source.landings.size(); ++at) all.insert(all.end(), at);
-    statuses = judge(all, Assessment::Owed::try_picks);
+    for (size_t at = 0; at < source.entries.size(); ++at) all.insert(all.end(), at);
+    statuses = judge(all, Owed::try_picks);
   } while (unfold_stacks(statuses));
+
+  auto& [both, records, presences, read_for, has_read_all] = *since_cut_;
   BranchStatus status{.name = comparison_.branch.name, .source = comparison_.source, .tip = tip()};
-  for (auto& one : statuses) status.changes.push_back(std::move(one.second));
-  status.branch_only = find_branch_only(comparison_, *divergence_, *matcher_);
-  status.warnings = divergence_->warnings();
-  append(status.warnings, records_.warnings);
+  for (auto& [at, one] : statuses) {
+    if (milestone.empty() || chosen.contains(at) || one.has_markers) status.changes.push_back(std::move(one));
+  }
+  status.warnings = records.warnings;
+  for (const auto& pull : records.merged_elsewhere) {
+    if (milestone.empty() || pull.milestone_title == milestone)
+      append(status.changes, judge_from_other_branch(pull, status.warnings));
+  }
+  status.unsettled = find_unsettled(both, *presences, records, status.changes);
+  status.branch_only = find_branch_only(comparison_, both, *presences);
+  if (const auto& paths = both.unreadable(); !paths.empty()) {
+    status.warnings.push_back(
+        fmt::format("this clone lacks versions of {}, so changes to them match only if identical",
+                    summarise({paths.begin(), paths.end()})));
+  }
   if (!reader_) status.warnings.emplace_back("--local sees no labels and no open pull requests");
   return status;
 }
 
-BranchStatus BranchHistory::status_of_milestone(const std::string& title) {
-  if (!reader_)
-    throw Error(ErrorKind::usage, "--local cannot see milestones", "Leave out --local or --milestone.");
-  const auto pulls = reader_->forge().pulls_in_milestone(title);
-  std::set<size_t> chosen;
-  BranchStatus narrowed;
-  // Unfolding a stack gives the landings new numbers.
-  for (std::optional<size_t> stacks; std::exchange(stacks, stacks_.size()) != stacks_.size();) {
-    History& source = divergence(Gaps::refuse, tip()).source;
-    chosen.clear();
-    for (const auto& pull : pulls)
-      chosen.merge(reader_->landings_of(source, pull, RecordReader::Unnamed::ask, records_));
-    narrowed = status();
+/// A labelled pull request that was merged into another branch counts once the source has it, as it does
+/// after that branch is squashed.
+std::vector<ChangeStatus> BranchHistory::judge_from_other_branch(const PullRequest& pull, Strings& warnings) {
+  Change change{pull.number, {git::Oid(pull.merge_commit)}, pull.title, pull};
+  const auto reached =
+      Finding<std::vector<ChangeStatus>>::of([&]() -> std::optional<std::vector<ChangeStatus>> {
+        change = reader_->change_of(pull);
+        if (is_on_source(change.commits.back())) return look_up(change, Owed::try_picks);
+        if (!reader_->has_merged_base_of(pull)) return std::nullopt;
+        throw Error(ErrorKind::refused,
+                    fmt::format("that is merged too, but {} lacks its lines", comparison_.source), "");
+      });
+  if (reached.is_found()) return reached.value();
+  if (reached.is_clear() || find_exclusion(comparison_.branch, pull.number, change.commits) != nullptr) {
+    warnings.push_back(fmt::format("#{} went into {} and not {}, so it is not looked for", pull.number,
+                                   pull.base, comparison_.source));
+    return {};
   }
-  const auto all = std::exchange(narrowed.changes, {});
-  for (const size_t at : chosen) narrowed.changes.push_back(all[at]);
-  return narrowed;
+  return {{.change = change,
+           .state = State::not_checked,
+           .requested = true,
+           .evidence = fmt::format("it went into {}; {}", pull.base, reached.why_not_checked()),
+           .next = pick_command(change.bare_reference(), comparison_.branch.name, true),
+           .alternative = exclude_command(change, comparison_.branch.name)}};
 }
 
-PastBackport BranchHistory::past_backport(long number) {
-  return reader_ ? reader_->past_backport(number) : PastBackport::none;
+/// Whether the source has some of a commit that is not in its history.
+bool BranchHistory::is_on_source(const git::Oid& commit) {
+  Comparison reversed = comparison_;
+  reversed.branch = {.name = comparison_.source};
+  reversed.base = source_tip(commit);
+  const ChangeStatus status =
+      BranchHistory(reversed, std::nullopt).judge_apart({}, commit, commit, Owed::leave).value();
+  if (status.state == State::not_checked) throw Error(ErrorKind::git, status.evidence, "");
+  return !status.backports.empty();
+}
+
+std::optional<long> BranchHistory::open_backport(const Change& change) {
+  for (const auto& pull : reader_ ? reader_->open_pulls() : std::vector<PullRequest>()) {
+    if (claim_on(pull, change) != Claim::none && reader_->is_trusted(pull)) return pull.number;
+  }
+  return std::nullopt;
 }
 
 std::optional<std::vector<ChangeStatus>> BranchHistory::about_listed(const forge::ListedPull& listed) {
-  read_all(Gaps::accept, RecordReader::Unnamed::leave);
-  History& source = divergence_->source;
-  const std::set<size_t> landings =
-      reader_->landings_of(source, listed, RecordReader::Unnamed::leave, records_);
-  if (landings.empty() && listed.merged_at != 0 && !reader_->is_older(source, listed)) return std::nullopt;
-  auto statuses = judge(landings, Assessment::Owed::leave);
+  read_all(RecordReader::Unnamed::leave);
+  Log& source = since_cut_->both.source;
+  const std::set<size_t> entries =
+      reader_->entries_of(source, listed, RecordReader::Unnamed::leave, since_cut_->records);
+  if (entries.empty() && listed.merged_at != 0 && !reader_->is_older(source, listed)) return std::nullopt;
+  auto statuses = judge(entries, Owed::leave);
   if (unfold_stacks(statuses)) return std::nullopt;
   std::vector<ChangeStatus> found;
-  found.reserve(landings.size());
-  for (const size_t at : landings) found.push_back(std::move(statuses[at]));
+  found.reserve(entries.size());
+  for (const size_t at : entries) found.push_back(std::move(statuses[at]));
   return found;
+}
+
+const std::vector<ChangeStatus>& BranchHistory::about(const Change& change) {
+  if (const auto known = answers_.find(change.commits); known != answers_.end()) return known->second;
+  const auto doubt = Finding<bool>::of([&] {
+    const bool is_sure = is_surely_wanted(comparison_, change, source_tip(change.commits.back()),
+                                          reader_ ? reader_->heads_of_open_backports() : git::Oids());
+    return is_sure ? std::nullopt : std::optional(true);
+  });
+  std::vector<ChangeStatus> statuses;
+  if (!doubt.is_clear()) statuses = look_up(change, Owed::leave);
+  while (statuses.size() < change.commits.size())
+    statuses.push_back({.change = {change.pr, {change.commits[statuses.size()]}, change.title}});
+  return answers_[change.commits] = std::move(statuses);
+}
+
+bool BranchHistory::has_picked(const git::Oid& commit) {
+  const Change change = change_of_commit(comparison_.repo.objects().commit(commit));
+  if (is_surely_missing(comparison_, change)) return false;
+  const ChangeStatus status = look_up(change, Owed::leave).at(0);
+  return status.state == State::backported || status.is_cherry_picked;
+}
+
+std::vector<ChangeStatus> BranchHistory::locate(const Change& change) {
+  require_history();
+  if (!entries_of(change).empty() && reader_) {
+    reader_->read_labels(since_cut_->both.source, RecordReader::Unnamed::leave, since_cut_->records);
+    reader_->read_past_backports(since_cut_->both, since_cut_->records);
+  }
+  return look_up(change, Owed::try_picks);
+}
+
+/// Also records what the change's pull request says of them.
+std::set<size_t> BranchHistory::entries_of(const Change& change) {
+  since_cut(change.commits.back());
+  if (change.pull) unfold_stack(*change.pull);
+  Log& source = since_cut_->both.source;
+  const std::string label = change.pull ? label_for_branch(comparison_, change.pull->labels) : "";
+  std::set<size_t> entries;
+  for (const auto& commit : change.commits) {
+    const auto at = source.find_commit(commit.hex());
+    if (!at) continue;
+    entries.insert(*at);
+    if (!label.empty()) since_cut_->records.labels[*at] = label;
+    if (change.pull && !source.entries[*at].change.pr) source.assign_pull(*at, change.pull->number);
+  }
+  return entries;
+}
+
+std::vector<ChangeStatus> BranchHistory::look_up(const Change& change, Owed owed) {
+  const std::set<size_t> entries = entries_of(change);
+  if (!entries.empty()) read_some(entries);
+  auto judged = entries.empty() ? std::map<size_t, ChangeStatus>() : judge(entries, owed);
+  const git::Oid last = since_cut_->both.source.tip;
+  std::vector<ChangeStatus> statuses;
+  for (const auto& commit : change.commits) {
+    std::optional<ChangeStatus> logged;
+    if (const auto at = since_cut_->both.source.find_commit(commit.hex())) {
+      logged = judged[*at];
+    } else if (last != tip() && comparison_.origin.connect({commit, last}) == commit) {
+      logged = judge_apart(change, commit, last, owed);
+    }
+    // What holds for a merge holds for its commits, unless the branch has just a part of it.
+    const bool is_split = logged && logged->change.commits.back() != commit &&
+                          logged->state != State::backported &&
+                          (!logged->backports.empty() || logged->left_out == Reason::empty);
+    if (!logged || is_split) {
+      ChangeStatus alone = judge_apart(change, commit, commit, owed).value();
+      const bool speaks_for_it = logged && (logged->left_out == Reason::policy || logged->has_markers ||
+                                            (change.pr && change.pr == logged->change.pr));
+      if (logged) alone.missing_follow_ups = logged->missing_follow_ups;
+      if (!speaks_for_it || (alone.state == State::backported && !logged->has_markers))
+        logged = std::move(alone);
+    }
+    statuses.push_back(std::move(*logged));
+  }
+  return statuses;
+}
+
+/// Compares the branch with the source from a commit's parent on, up to `last`. Absent if the commit is not
+/// the source's own.
+std::optional<ChangeStatus> BranchHistory::judge_apart(const Change& change, const git::Oid& commit,
+                                                       const git::Oid& last, Owed owed) {
+  comparison_.origin.connect({commit, tip()});
+  Divergence both(comparison_, last, comparison_.repo.objects().commit(commit).first_parent());
+  const auto at = both.source.find_commit(commit.hex());
+  if (!at) return std::nullopt;
+  if (change.pr && both.source.entries[*at].id() == commit) both.source.assign_pull(*at, *change.pr);
+  Records records{.are_known = true};
+  if (reader_ && change.pull && last == commit && reader_->is_from_feature_branch(*change.pull) &&
+      !since_cut_->both.source.find_commit(commit.hex())) {
+    const std::string label = label_for_branch(comparison_, change.pull->labels);
+    if (!label.empty() && is_on_source(change.commits.back())) records.labels[*at] = label;
+    reader_->read_past_backports(both, records);
+    reader_->read_open_backports(both.source, records);
+  }
+  both.read_for({*at});
+  Presences presences(comparison_, both, records, trials_);
+  return assess(comparison_, both, presences, records, {*at}, owed).at(*at);
 }
 
 }  // namespace backhaul::history

@@ -30,10 +30,19 @@ Claim claim_on(const PullRequest& pull, const Change& change) {
       !contains(pull.title, name))
     return Claim::none;
   const auto marker = read_marker(pull.body);
-  const auto is_held = [&](const git::Oid& id) { return marker && has(marker->commits, id.hex()); };
-  if (std::all_of(change.commits.begin(), change.commits.end(), is_held)) return Claim::firm;
+  const auto is_listed = [&](const git::Oid& id) { return marker && has(marker->commits, id.hex()); };
+  if (std::all_of(change.commits.begin(), change.commits.end(), is_listed)) return Claim::firm;
   if (!change.pr || !has(claimed_pulls(pull), *change.pr)) return Claim::none;
   return has(backported_pulls(pull), *change.pr) ? Claim::firm : Claim::loose;
+}
+
+bool is_trusted(const PullRequest& pull, forge::Forge& forge, const std::string& push_repository) {
+  if (pull.by_insider ||
+      (!pull.head_repository.empty() &&
+       has_ignoring_case({push_repository, forge.site().repository}, pull.head_repository)))
+    return true;
+  // That takes a request, which only a pull request that calls itself a backport is worth.
+  return (read_marker(pull.body) || !claimed_pulls(pull).empty()) && forge.is_known_writer(pull.author);
 }
 
 }  // namespace backhaul::history

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "forge/forge.hpp"
 #include "model/change.hpp"
 
 namespace backhaul::history {
@@ -17,5 +18,9 @@ enum class Claim {
 
 /// Whether a pull request into a release branch says that it backports `change`.
 Claim claim_on(const PullRequest& pull, const Change& change);
+
+/// Whether a pull request's word counts: it is from `forge`'s repository, from the one that backports are
+/// pushed to, or by the repository's own people.
+bool is_trusted(const PullRequest& pull, forge::Forge& forge, const std::string& push_repository);
 
 }  // namespace backhaul::history

@@ -111,19 +111,19 @@ void EditReader::read(std::vector<FileEdit*> edits) {
   if (other.valid()) unreadable_.merge(other.get());
 }
 
-void measure(Landing& landing) {
-  landing.is_read = true;
-  landing.size = landing.patch = landing.inverse_patch = landing.balance = 0;
-  for (const auto& edit : landing.edits) {
-    landing.is_read = landing.is_read && edit.is_read;
+void measure(LogEntry& entry) {
+  entry.is_read = true;
+  entry.size = entry.patch = entry.inverse_patch = entry.balance = 0;
+  for (const auto& edit : entry.edits) {
+    entry.is_read = entry.is_read && edit.is_read;
     const Line* previous = nullptr;
     for (const auto& line : edit.lines) {
-      if (previous == nullptr || previous->key != line.key) ++landing.size;
+      if (previous == nullptr || previous->key != line.key) ++entry.size;
       previous = &line;
-      landing.patch += hash_of("", line.key);
-      landing.inverse_patch += hash_of("", opposite(line.key));
+      entry.patch += hash_of("", line.key);
+      entry.inverse_patch += hash_of("", opposite(line.key));
       const Hash place = hash_of("", (line.above | 1U) + (line.below | 1U));
-      landing.balance += line.is_added() ? place : -place;
+      entry.balance += line.is_added() ? place : -place;
     }
   }
 }

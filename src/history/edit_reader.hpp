@@ -1,6 +1,7 @@
 #pragma once
 
-#include "history/history.hpp"
+#include "history/log.hpp"
+#include "policy/policy.hpp"
 
 namespace backhaul::history {
 
@@ -21,7 +22,7 @@ private:
   std::set<std::string> unreadable_;
 };
 
-/// Sets a landing's size and patch ids from the edits that have been read.
-void measure(Landing& landing);
+/// Sets an entry's size and patch ids from the edits that have been read.
+void measure(LogEntry& entry);
 
 }  // namespace backhaul::history

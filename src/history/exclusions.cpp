@@ -20,8 +20,8 @@ const policy::Exclusion* find_exclusion(const policy::Branch& branch, std::optio
   return nullptr;
 }
 
-std::string describe(const policy::Exclusion& exclusion) {
-  return "the policy excludes it: " + exclusion.reason;
+std::string pick_command(const std::string& change, const std::string& branch, bool is_online) {
+  return fmt::format("backhaul pick {} --to {}{}", change, shell_quote(branch), is_online ? "" : " --local");
 }
 
 std::string exclude_command(const Change& change, const std::string& branch) {

@@ -2,7 +2,6 @@
 
 #include <numeric>
 #include <unordered_map>
-#include <unordered_set>
 
 #include "git/line_diff.hpp"
 #include "util/interrupt.hpp"
@@ -111,7 +110,8 @@ std::string_view line_above(std::string_view text, std::string_view whole) {
 Line placed_line(Hash id, std::string_view text, std::string_view whole, bool added) {
   const std::string_view below = first_written(text.substr(whole.data() - text.data() + whole.size()));
   return {with_sign(id, added), with_sign(hash_of(line_above(text, whole), id), added),
-          with_sign(hash_of(below, ~id), added), weight_of(whole)};
+          with_sign(hash_of(below, ~id), added), weight_of(whole),
+          whole.starts_with("<<<<<<<") || whole.starts_with("=======") || whole.starts_with(">>>>>>>")};
 }
 
 void sort_by_key(Lines& lines) {
@@ -160,18 +160,6 @@ Lines lines_changed(Hash file, std::string_view before, std::string_view after,
   // The place of a line and its white space are then all that the change says.
   if (net.empty()) net = collect(true);
   return net;
-}
-
-Lines lines_like(Hash file, std::string_view text, const Lines& edit) {
-  std::unordered_set<Hash> keys;
-  for (const auto& line : edit) keys.insert(line.key);
-  Lines lines;
-  for (const auto whole : split_lines(text)) {
-    const Hash id = hash_of(trim(whole), file);
-    if (keys.contains(with_sign(id, true))) lines.push_back(placed_line(id, text, whole, true));
-  }
-  sort_by_key(lines);
-  return lines;
 }
 
 Line token_line(Hash file, std::string_view fact, bool added) {

@@ -23,6 +23,7 @@ struct Line {
   Hash above;  ///< The same together with the line before it.
   Hash below;
   Weight weight;
+  bool is_marker = false;  ///< Whether it starts as a conflict marker does.
 
   [[nodiscard]] bool is_added() const { return (key & 1U) != 0; }
 };
@@ -39,9 +40,6 @@ inline Hash opposite(Hash key) {
 /// only move or change their indentation count only if nothing else changes.
 Lines lines_changed(Hash file, std::string_view before, std::string_view after,
                     const std::vector<Pattern>& ignored = {});
-
-/// The lines of `text` that read as one that `edit` adds.
-Lines lines_like(Hash file, std::string_view text, const Lines& edit);
 
 /// A line that stands for a fact with no text of its own, such as a mode or a binary file's content.
 Line token_line(Hash file, std::string_view fact, bool added);

@@ -1,6 +1,9 @@
 #include "history/messages.hpp"
 
+#include <cctype>
+
 #include "model/change.hpp"
+#include "model/marker.hpp"
 #include "util/pattern.hpp"
 
 namespace backhaul::history {
@@ -86,10 +89,29 @@ std::vector<Reference> references_in(std::string_view text) {
       R"((?:#|\b[Gg][Hh]-|\bPR |\b[Pp]ull request )(\d{1,9})\b|\b([0-9a-f]{7,40})\b)");
   std::vector<Reference> references;
   for (const auto& found : reference.find_all(text)) {
+    // It is a part of a name, such as that of the branch `fix-1234abc`.
+    const std::string_view before = text.substr(0, found[0].data() - text.data());
+    if (found[1].empty() && found[0][0] != '#' && before.size() > 1 &&
+        contains("-/", before.substr(before.size() - 1)) &&
+        std::isalnum(static_cast<unsigned char>(before[before.size() - 2])) != 0 &&
+        !before.ends_with("commit/") && !before.ends_with("commits/"))
+      continue;
     references.push_back({std::string(found[1]), parse_number(found[2].empty() ? found[4] : found[2]),
                           std::string(found[3].empty() ? found[5] : found[3]), found[0]});
   }
   return references;
+}
+
+std::string without_own_text(const std::string& message) {
+  if (!contains(message, "<!-- backhaul:") && !contains(message, "\nBackhaul-Tree: ")) return message;
+  static const Pattern record(R"((?m)^(?:This reverts commit|\(cherry picked from commit) [0-9a-f]{40}.)");
+  Strings lines{std::string(first_line(message)), ""};
+  for (const auto& line : record.find_all(message)) lines.emplace_back(line[0]);
+  const Marker marker = read_marker(message).value_or(Marker());
+  for (const auto& id : marker.operation == Operation::pick ? marker.commits : Strings()) {
+    if (git::Oid::is_valid(id) && !has(marker.unpicked, id)) lines.push_back(origin_line(git::Oid(id)));
+  }
+  return join(lines, "\n");
 }
 
 std::vector<Reference> fixed_by(std::string_view message) {
@@ -105,7 +127,8 @@ std::vector<Reference> closed_by(std::string_view message) {
 }
 
 std::string plain_title(const std::string& title) {
-  static const Pattern additions(R"(^(?:\[[^\]]*\]:? *)+|(?: *\((?:#|[Gg][Hh]-)\d+\))+$)");
+  static const Pattern additions(
+      R"(^(?:\[[^\]]*\]:? *)+|(?: *\((?:(?:[\w.-]+/[\w.-]+)?#|[Gg][Hh]-)\d+\))+$)");
   return lower(additions.replace(title, ""));
 }
 

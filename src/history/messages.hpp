@@ -23,12 +23,16 @@ struct Reference {
 /// Every commit id, `#123`, `owner/name#123`, `GH-123`, `PR 123`, and URL of a pull request or commit.
 std::vector<Reference> references_in(std::string_view text);
 
+/// A message without what backhaul wrote in it, as a squash copies from a description: that names changes for
+/// many reasons. Its subject stays, and the lines that say what it picks or reverts.
+std::string without_own_text(const std::string& message);
+
 /// The changes that a message says it fixes or follows up.
 std::vector<Reference> fixed_by(std::string_view message);
 /// The issues and pull requests that a message closes with one of GitHub's keywords.
 std::vector<Reference> closed_by(std::string_view message);
 
-/// A title in lower case, without what landing and backporting add: `[1.x] Fix it (#1)` is `fix it`.
+/// A title in lower case, without what merging and backporting add: `[1.x] Fix it (#1)` is `fix it`.
 std::string plain_title(const std::string& title);
 
 /// How a message names what it reverts, or what it lands again.

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "git/range.hpp"
 #include "history/exclusions.hpp"
 
 namespace backhaul::history {
@@ -14,11 +13,9 @@ Strings oldest_first(const git::Repository& repo, git::Origin& origin, const std
   const git::Oid source_tip = origin.fetch_branch(source);
   std::map<std::string, std::pair<long, std::vector<long>>> ages;
   for (const auto& branch : branches) {
-    const git::Oid tip = origin.fetch_branch(branch);
-    if (origin.connect({source_tip, tip}) && origin.is_online())
-      git::fetch_range(repo, origin, source_tip, {tip});
+    const git::Oids fork = find_cut(repo, origin, source_tip, origin.fetch_branch(branch));
     auto& [cut, numbers] = ages[branch];
-    cut = -std::ssize(git::first_parent_range(repo, tip, source_tip));
+    cut = -std::ssize(first_parent_line(repo, source_tip, fork));
     for (const auto& found : number.find_all(branch)) numbers.push_back(parse_number(found[0]).value_or(0));
   }
   std::stable_sort(branches.begin(), branches.end(), [&](const std::string& left, const std::string& right) {
@@ -28,18 +25,15 @@ Strings oldest_first(const git::Repository& repo, git::Origin& origin, const std
 }
 
 void add_fixes_of(const BranchStatus& older, BranchHistory& history, bool is_online, BranchStatus& status) {
-  const auto pick_command = [&](const std::string& change) {
-    return fmt::format("backhaul pick {} --to {}{}", change, shell_quote(status.name),
-                       is_online ? "" : " --local");
-  };
-  std::set<git::Oid> held;
+  std::set<git::Oid> on_older;
   for (const auto& change : older.changes) {
-    const bool is_held = change.state == State::backported || change.state == State::partial;
-    if (is_held && !change.incidental && !change.backports.empty()) held.insert(change.change.commits.back());
+    const bool is_there = change.state == State::backported || change.state == State::partial;
+    if (is_there && !change.is_coincidence && !change.backports.empty())
+      on_older.insert(change.change.commits.back());
   }
   for (auto& change : status.changes) {
     const Change& which = change.change;
-    if (!held.contains(which.commits.back()) || change.left_out ||
+    if (!on_older.contains(which.commits.back()) || change.left_out ||
         (change.state != State::not_requested && change.state != State::owed))
       continue;
     const std::string evidence = fmt::format("the older line {} has it", older.name);
@@ -47,13 +41,14 @@ void add_fixes_of(const BranchStatus& older, BranchHistory& history, bool is_onl
     change.evidence = says_more ? change.evidence + "; " + evidence : evidence;
     if (change.requested) continue;
     change.suggested = true;
-    change.next = pick_command(which.bare_reference());
+    change.next = pick_command(which.bare_reference(), status.name, is_online);
     change.alternative = exclude_command(which, status.name);
   }
   for (const auto& own : older.branch_only) {
-    const ChangeStatus here = history.about(own.change, Look::quick).at(0);
+    const ChangeStatus here = history.about(own.change).at(0);
     if (here.state != State::backported && !here.left_out)
-      status.older_only.push_back({own.change, older.name, pick_command(own.change.commits.back().brief())});
+      status.older_only.push_back(
+          {own.change, older.name, pick_command(own.change.commits.back().brief(), status.name, is_online)});
   }
 }
 

@@ -5,11 +5,12 @@
 #include "forge/advice.hpp"
 #include "history/claims.hpp"
 #include "model/marker.hpp"
+#include "pick/landed.hpp"
 
 namespace backhaul::history {
 namespace {
 
-std::set<size_t> landings_of_pulls(const History& source, const std::vector<long>& numbers) {
+std::set<size_t> entries_of_pulls(const Log& source, const std::vector<long>& numbers) {
   std::set<size_t> found;
   for (const long number : numbers) {
     for (const size_t at : source.find_all({.pull = number})) found.insert(at);
@@ -18,25 +19,25 @@ std::set<size_t> landings_of_pulls(const History& source, const std::vector<long
 }
 
 /// The changes that a pull request into the branch backports for certain.
-std::set<size_t> backported_by(const History& source, const PullRequest& pull) {
+std::set<size_t> backported_by(const Log& source, const PullRequest& pull) {
   const auto marker = read_marker(pull.body);
-  if (!marker) return landings_of_pulls(source, backported_pulls(pull));
+  if (!marker) return entries_of_pulls(source, backported_pulls(pull));
   std::set<size_t> found;
   for (const auto& id : marker->commits) {
-    const auto landing = git::Oid::is_valid(id) ? source.find_commit(id) : std::nullopt;
-    if (landing && (pull.open || !has(marker->unpicked, id))) found.insert(*landing);
+    const auto entry = git::Oid::is_valid(id) ? source.find_commit(id) : std::nullopt;
+    if (entry && (pull.open || !has(marker->unpicked, id))) found.insert(*entry);
   }
   return found;
 }
 
-/// The commits that a conflict draft lacks, by landing.
+/// The commits that a conflict draft lacks, by entry.
 using Unpicked = std::map<size_t, Strings>;
 
-Unpicked unpicked_by(const History& source, const Marker& marker) {
+Unpicked unpicked_by(const Log& source, const Marker& marker) {
   Unpicked found;
   for (const auto& id : marker.unpicked) {
-    const auto landing = git::Oid::is_valid(id) ? source.find_commit(id) : std::nullopt;
-    if (landing) found[*landing].push_back(id);
+    const auto entry = git::Oid::is_valid(id) ? source.find_commit(id) : std::nullopt;
+    if (entry) found[*entry].push_back(id);
   }
   return found;
 }
@@ -52,8 +53,8 @@ std::string label_for_branch(const Comparison& comparison, const Strings& labels
   return "";
 }
 
-void RecordReader::read_labels(History& source, Unnamed unnamed, Records& records) {
-  if (source.landings.empty()) return;
+void RecordReader::read_labels(Log& source, Unnamed unnamed, Records& records) {
+  if (source.entries.empty()) return;
   if (!std::exchange(has_labels_, true)) {
     for (const auto& label : forge().list_labels()) {
       if (!label_for_branch(comparison_, {label}).empty()) labelled_[label] = forge().pulls_with_label(label);
@@ -63,96 +64,140 @@ void RecordReader::read_labels(History& source, Unnamed unnamed, Records& record
     Strings open;
     for (const auto& pull : pulls) {
       if (pull.open) open.push_back(fmt::format("#{}", pull.number));
-      for (const size_t at : landings_of(source, pull, unnamed, records)) records.labels[at] = label;
+      for (const size_t at : entries_of(source, pull, unnamed, records)) records.labels[at] = label;
     }
     if (!open.empty())
       add_once(records.warnings, fmt::format("labelled '{}' but not merged yet: {}", label, summarise(open)));
   }
 }
 
-bool RecordReader::is_older(const History& source, const forge::ListedPull& listed) const {
+bool RecordReader::is_older(const Log& source, const forge::ListedPull& listed) const {
   // Clocks differ, and a queued commit is older than its merge.
   constexpr int64_t day = 86400;
-  const git::Oid first = source.landings.empty() ? source.tip : source.landings[0].id();
+  const git::Oid first = source.entries.empty() ? source.tip : source.entries[0].id();
   return listed.merged_at <= std::max<int64_t>(comparison_.repo.objects().commit(first).commit_time - day, 0);
 }
 
-std::set<size_t> RecordReader::landings_of(History& source, const forge::ListedPull& listed, Unnamed unnamed,
-                                           Records& records) {
+std::set<size_t> RecordReader::entries_of(Log& source, const forge::ListedPull& listed, Unnamed unnamed,
+                                          Records& records) {
   const long number = listed.number;
   if (listed.open) return {};
-  if (const auto known = asked_.find(number); known != asked_.end()) return known->second;
-  std::set<size_t> found = landings_of_pulls(source, {number});
+  if (const auto known = records.entries_of_pull.find(number); known != records.entries_of_pull.end())
+    return known->second;
+  std::set<size_t> found = entries_of_pulls(source, {number});
   if (listed.merged_at == 0) {
-    if (found.empty()) found = find_pushed_landings(source, forge(), number);
+    if (found.empty()) found = find_pushed_entries(source, forge(), number);
   } else if (found.empty()) {
-    if (unnamed == Unnamed::leave || is_older(source, listed)) return {};
-    found = ask_for_landings(source, number, records);
+    // A squashed feature branch lists its pull requests, which may be far older.
+    const auto lists_it = [&](const LogEntry& entry) {
+      return contains(entry.message, fmt::format("(#{})", number));
+    };
+    if (unnamed == Unnamed::leave ||
+        (is_older(source, listed) && std::none_of(source.entries.begin(), source.entries.end(), lists_it)))
+      return {};
+    found = ask_for_entries(source, number, records);
   }
   for (const size_t at : found) {
     // It may have reached the source as a part of another pull request.
-    const Landing& landing = source.landings[at];
-    if (!landing.change.pr || (listed.merged_at != 0 && landing.merged.empty()))
-      source.assign_pull(at, number);
+    const LogEntry& entry = source.entries[at];
+    if (!entry.change.pr || (listed.merged_at != 0 && entry.merged.empty())) source.assign_pull(at, number);
   }
-  return asked_[number] = found;
+  return records.entries_of_pull[number] = found;
 }
 
-std::set<size_t> RecordReader::ask_for_landings(const History& source, long number, Records& records) const {
+std::set<size_t> RecordReader::ask_for_entries(const Log& source, long number, Records& records) const {
   const PullRequest pull = forge().get_pull(number);
   const auto last = pull.merge_commit.empty() ? std::nullopt : source.find_commit(pull.merge_commit);
   if (!last) {
-    if (pull.base != comparison_.source && pull.base != comparison_.branch.name) {
+    if (is_from_feature_branch(pull)) {
+      records.merged_elsewhere.push_back(pull);
+    } else if (pull.base != comparison_.source && pull.base != comparison_.branch.target().branch) {
       records.warnings.push_back(fmt::format("#{} went into {} and not {}, so it is not looked for", number,
                                              pull.base, comparison_.source));
     }
     return {};
   }
-  if (pull.commits <= 1 && !source.landings[*last].stack) return {*last};
+  if (pull.commits <= 1 && !source.entries[*last].stack) return {*last};
   std::set<size_t> found;
   try {
-    for (const auto& id : access_.landed_commits(pull))
-      found.insert(source.find_commit(id.hex()).value_or(*last));
+    for (const auto& id : change_of(pull).commits) found.insert(source.find_commit(id.hex()).value_or(*last));
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::refused) throw;
-    records.warnings.push_back(fmt::format("{}; only its last commit is looked for", error.what()));
-    return {source.landings[*last].stack ? source.find_commit(pull.head_commit).value_or(*last) : *last};
+    found = {source.entries[*last].stack ? source.find_commit(pull.head_commit).value_or(*last) : *last};
+    records.doubts[*found.begin()] = error.what();
   }
   return found;
 }
 
-std::set<size_t> find_pushed_landings(const History& source, forge::Forge& forge, long number) {
-  const auto closes_it = [&](const Landing& landing) {
-    const auto closed = contains(landing.message, std::to_string(number)) ? closed_by(landing.message)
-                                                                          : std::vector<Reference>();
+Change RecordReader::change_of(const PullRequest& pull) const {
+  git::Oids wanted{git::Oid(pull.merge_commit)};
+  if (pull.commits > static_cast<long>(max_listed_commits)) wanted.emplace_back(pull.head_commit);
+  comparison_.origin.fetch(wanted, pick::landing_depth(pull));
+  return pick::landed_change(access_.clone, forge(), pull);
+}
+
+bool RecordReader::is_from_feature_branch(const PullRequest& pull) const {
+  return git::Oid::is_valid(pull.merge_commit) && pull.base != comparison_.policy.source &&
+         pull.base != comparison_.branch.target().branch && !comparison_.policy.lists(pull.base) &&
+         claimed_pulls(pull).empty();
+}
+
+bool RecordReader::has_merged_base_of(const PullRequest& pull) const {
+  const auto merges = forge().list_pulls({.state = forge::PullQuery::State::closed,
+                                          .base = comparison_.policy.source,
+                                          .head = pull.base,
+                                          .head_repository = forge().site().repository});
+  return std::any_of(merges.begin(), merges.end(),
+                     [&](const PullRequest& one) { return one.merged && one.merged_at >= pull.merged_at; });
+}
+
+bool RecordReader::is_trusted(const PullRequest& pull) const {
+  return history::is_trusted(pull, forge().downstream(), access_.push_repository);
+}
+
+git::Oids RecordReader::heads_of_open_backports() const {
+  git::Oids heads;
+  for (const auto& pull : open_pulls()) {
+    const bool may_be_one = contains(pull.body, "<!-- backhaul:") ||
+                            contains(lower(pull.title), "backport") || !claimed_pulls(pull).empty();
+    if (may_be_one && git::Oid::is_valid(pull.head_commit) && is_trusted(pull))
+      heads.emplace_back(pull.head_commit);
+  }
+  return heads;
+}
+
+std::set<size_t> find_pushed_entries(const Log& source, forge::Forge& forge, long number) {
+  const auto closes_it = [&](const LogEntry& entry) {
+    const auto closed =
+        contains(entry.message, std::to_string(number)) ? closed_by(entry.message) : std::vector<Reference>();
     return std::any_of(closed.begin(), closed.end(), [&](const Reference& reference) {
       return reference.pull == number && reference.is_in(forge.site().repository);
     });
   };
   const size_t closer =
-      std::find_if(source.landings.begin(), source.landings.end(), closes_it) - source.landings.begin();
-  if (closer == source.landings.size()) return {};
+      std::find_if(source.entries.begin(), source.entries.end(), closes_it) - source.entries.begin();
+  if (closer == source.entries.size()) return {};
   std::set<size_t> found{closer};
-  if (source.landings[closer].change.pr) return found;
+  if (source.entries[closer].change.pr) return found;
   Strings subjects;
   for (const auto& commit : forge.commits_of(number)) subjects.emplace_back(first_line(commit.message));
   const auto is_its_own = [&](size_t at) {
-    return found.size() < subjects.size() && at < source.landings.size() && !source.landings[at].change.pr &&
-           has(subjects, source.landings[at].change.title);
+    return found.size() < subjects.size() && at < source.entries.size() && !source.entries[at].change.pr &&
+           has(subjects, source.entries[at].change.title);
   };
   for (size_t at = closer; at > 0 && is_its_own(at - 1); --at) found.insert(at - 1);
   for (size_t at = closer + 1; is_its_own(at); ++at) found.insert(at);
   return found;
 }
 
-void RecordReader::read_open_backports(const History& source, Records& records) const {
+void RecordReader::read_open_backports(const Log& source, Records& records) const {
   records.open_backports.clear();
-  if (source.landings.empty()) return;
-  for (const auto& pull : forge().downstream().open_pulls(comparison_.branch.name)) {
-    if (!access_.is_trusted(pull)) continue;
+  if (source.entries.empty()) return;
+  for (const auto& pull : open_pulls()) {
+    if (!is_trusted(pull)) continue;
     std::set<size_t> found = backported_by(source, pull);
     if (!read_marker(pull.body) && !pull.is_downstream) {
-      found.merge(landings_of_pulls(source, claimed_pulls(pull)));
+      found.merge(entries_of_pulls(source, claimed_pulls(pull)));
       if (contains(lower(pull.title), "backport")) found.merge(source.named_in(pull.title));
     }
     const forge::Site& site = forge().downstream().site();
@@ -165,9 +210,8 @@ void RecordReader::read_open_backports(const History& source, Records& records) 
 const std::vector<PullRequest>& RecordReader::closed_pulls() {
   if (closed_pulls_) return *closed_pulls_;
   closed_pulls_ = forge().downstream().list_pulls(
-      {.state = forge::PullQuery::State::closed, .base = comparison_.branch.name});
-  std::erase_if(*closed_pulls_,
-                [&](const PullRequest& pull) { return !pull.merged && !access_.is_trusted(pull); });
+      {.state = forge::PullQuery::State::closed, .base = comparison_.branch.target().branch});
+  std::erase_if(*closed_pulls_, [&](const PullRequest& pull) { return !pull.merged && !is_trusted(pull); });
   for (const auto& pull : *closed_pulls_) {
     const auto marker = read_marker(pull.body);
     if (pull.merged && marker && !marker->unpicked.empty()) continue;
@@ -184,15 +228,40 @@ PastBackport RecordReader::past_backport(long number) {
   return past_backports_[number];
 }
 
-void RecordReader::read_closed_backports(const History& source, Records& records) {
+/// Asking costs a request, so it is done only for labelled pull requests that nothing cites, in whose files a
+/// commit of the branch cites something unknown.
+void RecordReader::read_squashed_commits(const Divergence& both, Records& records) const {
+  std::set<size_t> cited;
+  std::vector<const LogEntry*> unexplained;
+  for (const auto& commit : both.branch.entries) {
+    for (const auto& id : origins_in(commit.message)) {
+      const auto at = both.source.find_commit(id.hex());
+      at ? void(cited.insert(*at)) : add_once(unexplained, &commit);
+    }
+  }
+  for (const auto& label : records.labels) {
+    const LogEntry& change = both.source.entries[label.first];
+    const auto shares_a_file = [&](const LogEntry* commit) { return change.shares_a_file(*commit); };
+    if (cited.contains(label.first) || !change.change.pr ||
+        both.source.find_all({.pull = change.change.pr}).size() != 1 ||
+        std::none_of(unexplained.begin(), unexplained.end(), shares_a_file))
+      continue;
+    for (const auto& commit : forge().commits_of(*change.change.pr))
+      records.squashed_commits[commit.id] = label.first;
+  }
+}
+
+void RecordReader::read_past_backports(const Divergence& both, Records& records) {
+  const Log& source = both.source;
+  read_squashed_commits(both, records);
   records.merged_backports.clear();
-  if (source.landings.empty()) return;
+  if (source.entries.empty()) return;
   for (const auto& pull : closed_pulls()) {
     std::set<size_t> changes = backported_by(source, pull);
-    if (git::Oid::is_valid(pull.merge_commit))
-      records.merged_backports.push_back({pull.merge_commit, changes});
     const auto marker = read_marker(pull.body);
-    if (!marker) changes.merge(landings_of_pulls(source, claimed_pulls(pull)));
+    if (git::Oid::is_valid(pull.merge_commit))
+      records.merged_backports.push_back({pull.merge_commit, changes, marker.has_value()});
+    if (!marker) changes.merge(entries_of_pulls(source, claimed_pulls(pull)));
     const Unpicked unpicked = marker && pull.merged ? unpicked_by(source, *marker) : Unpicked();
     for (const auto& [at, commits] : unpicked) {
       records.merged_drafts.emplace(at, fmt::format("its backport #{} is merged, but was opened without {}",

@@ -1,20 +1,19 @@
 #pragma once
 
-#include <functional>
-
 #include "forge/forge.hpp"
-#include "history/comparison.hpp"
-#include "history/history.hpp"
+#include "git/clone.hpp"
+#include "history/divergence.hpp"
 
 namespace backhaul::history {
 
-/// A merged pull request that says for certain which changes it backports.
+/// A merged pull request into the branch.
 struct MergedBackport {
   std::string merge_commit;
-  std::set<size_t> changes;
+  std::set<size_t> changes;  ///< Those that it backports for certain.
+  bool has_marker = false;
 };
 
-/// What the forge knows of the source's landings, by their numbers. Offline it is all empty.
+/// What the forge knows of the source's entries, by their places. Offline it is all empty.
 struct Records {
   struct OpenBackport {
     long number = 0;
@@ -29,6 +28,11 @@ struct Records {
   std::map<size_t, std::string>
       merged_drafts;  ///< Which commits a conflict draft was merged without, in words.
   std::vector<MergedBackport> merged_backports;
+  std::map<std::string, size_t>
+      squashed_commits;                       ///< The commits that pull requests had before they were merged.
+  std::map<size_t, std::string> doubts;       ///< Why the other commits of a pull request cannot be found.
+  std::vector<PullRequest> merged_elsewhere;  ///< Labelled, and merged into a feature branch.
+  std::map<long, std::set<size_t>> entries_of_pull;
   Strings warnings;
 };
 
@@ -38,13 +42,11 @@ enum class PastBackport { none, closed, merged };
 /// How history reaches the forge.
 struct ForgeAccess {
   forge::Forge& forge;
-  /// Whether a pull request is from the project's own people or branches, so that its word counts.
-  std::function<bool(const PullRequest&)> is_trusted;
-  /// The commits that a merged pull request landed. Throws a refusal if that is in doubt.
-  std::function<git::Oids(const PullRequest&)> landed_commits;
+  git::Clone& clone;
+  std::string push_repository;
 };
 
-/// Ties what the forge knows to the landings of the source. It asks each question once.
+/// Ties what the forge knows to the entries of the source. It asks each question once.
 class RecordReader {
 public:
   /// Whether to ask the forge about each pull request that no subject names, such as a rebased one.
@@ -53,24 +55,35 @@ public:
   RecordReader(const Comparison& comparison, ForgeAccess access)
       : comparison_(comparison), access_(std::move(access)) {}
 
-  void read_labels(History& source, Unnamed unnamed, Records& records);
-  void read_open_backports(const History& source, Records& records) const;
-  void read_closed_backports(const History& source, Records& records);
+  void read_labels(Log& source, Unnamed unnamed, Records& records);
+  void read_open_backports(const Log& source, Records& records) const;
+  void read_past_backports(const Divergence& both, Records& records);
   /// What became of the backports of a pull request that are no longer open. It needs no history.
   PastBackport past_backport(long number);
 
-  /// The landings of a pull request that a search listed. It gives them its number.
-  std::set<size_t> landings_of(History& source, const forge::ListedPull& listed, Unnamed unnamed,
-                               Records& records);
-  /// For when the source's landings get new numbers.
-  void forget_landings() { asked_.clear(); }
-  /// Whether it was merged too early to be among the source's landings.
-  [[nodiscard]] bool is_older(const History& source, const forge::ListedPull& listed) const;
+  /// The entries of a pull request that a search listed. It gives them its number.
+  std::set<size_t> entries_of(Log& source, const forge::ListedPull& listed, Unnamed unnamed,
+                              Records& records);
+  /// Whether it was merged too early to be among the source's entries.
+  [[nodiscard]] bool is_older(const Log& source, const forge::ListedPull& listed) const;
+  /// What a merged pull request landed. Throws a refusal if that is in doubt.
+  [[nodiscard]] Change change_of(const PullRequest& pull) const;
+  /// Whether it was merged into another branch than the source or a release branch, and is no backport.
+  [[nodiscard]] bool is_from_feature_branch(const PullRequest& pull) const;
+  /// Whether a later pull request merged the branch that it went into.
+  [[nodiscard]] bool has_merged_base_of(const PullRequest& pull) const;
+
   [[nodiscard]] forge::Forge& forge() const { return access_.forge; }
+  [[nodiscard]] std::vector<PullRequest> open_pulls() const {
+    return forge().downstream().open_pulls(comparison_.branch.target().branch);
+  }
+  [[nodiscard]] bool is_trusted(const PullRequest& pull) const;
+  [[nodiscard]] git::Oids heads_of_open_backports() const;
 
 private:
   const std::vector<PullRequest>& closed_pulls();
-  std::set<size_t> ask_for_landings(const History& source, long number, Records& records) const;
+  void read_squashed_commits(const Divergence& both, Records& records) const;
+  std::set<size_t> ask_for_entries(const Log& source, long number, Records& records) const;
 
   const Comparison& comparison_;
   ForgeAccess access_;
@@ -78,12 +91,11 @@ private:
   std::map<long, PastBackport> past_backports_;
   std::map<std::string, std::vector<forge::ListedPull>> labelled_;
   bool has_labels_ = false;
-  std::map<long, std::set<size_t>> asked_;
 };
 
 /// Some projects push a pull request's commits themselves, and close it with `Closes #1` in one of them.
-/// These are the landings of such a pull request.
-std::set<size_t> find_pushed_landings(const History& source, forge::Forge& forge, long number);
+/// These are the entries of such a pull request.
+std::set<size_t> find_pushed_entries(const Log& source, forge::Forge& forge, long number);
 
 /// The label of a pull request that asks for the comparison's branch; empty if none does.
 std::string label_for_branch(const Comparison& comparison, const Strings& labels);

@@ -51,7 +51,7 @@ bool FileNames::examine(const std::function<bool(const Candidate&)>& is_wanted) 
     Exit exit = comparison_.repo.attempt(call);
     if (!exit.ok()) {
       call.args.back() = "-M100%";  // Exact renames need no blob.
-      exit = comparison_.repo.attempt(call);
+      exit.out = comparison_.repo.run(call);
     }
     const auto placed = [&](const std::string& path) {
       return is_source ? comparison_.place_of(path).value_or(path) : path;
@@ -84,8 +84,8 @@ Strings FileNames::paths_of(const std::string& name) const {
   return found == paths_.end() ? Strings() : found->second;
 }
 
-void FileNames::apply(Landing& landing) const {
-  auto& edits = landing.edits;
+void FileNames::apply(LogEntry& entry) const {
+  auto& edits = entry.edits;
   for (auto& edit : edits) {
     std::string name = name_of(edit.path);
     if (name == edit.name) continue;
@@ -106,7 +106,7 @@ void FileNames::apply(Landing& landing) const {
              .name = added.name,
              .before = deleted.before,
              .after = added.after,
-             .moved_from = added.after == deleted.before ? deleted.path : ""};
+             .is_rename = added.after == deleted.before};
     deleted.before.reset();
   }
   std::erase_if(edits, [](const FileEdit& edit) { return !edit.before && !edit.after; });

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "history/comparison.hpp"
-#include "history/history.hpp"
+#include "history/log.hpp"
 
 namespace backhaul::history {
 
@@ -20,8 +20,8 @@ public:
   [[nodiscard]] std::string name_of(const std::string& path) const;
   /// The other paths that a file with this name has had.
   [[nodiscard]] Strings paths_of(const std::string& name) const;
-  /// Names a landing's edits, and makes one edit of a deletion and an addition that are a rename.
-  void apply(Landing& landing) const;
+  /// Names an entry's edits, and makes one edit of a deletion and an addition that are a rename.
+  void apply(LogEntry& entry) const;
 
 private:
   struct Candidate {

@@ -3,33 +3,21 @@
 #include "git/line_diff.hpp"
 
 namespace backhaul::history {
-namespace {
-
-/// How often an added line stands in a file beside the same neighbours.
-size_t copies_in(const Lines& file, const Line& line) {
-  const auto same_text = with_key(file, line.key);
-  return std::count_if(same_text.begin(), same_text.end(), [&](const Line& there) {
-    const bool above = there.above == line.above;
-    const bool below = there.below == line.below;
-    return line.weight == Weight::trivial ? above && below : above || below;
-  });
-}
-
-}  // namespace
 
 std::optional<git::Entry> Tip::file(const FileEdit& edit) const {
   Strings paths{edit.path, edit.name};
-  append(paths, divergence_.names().paths_of(edit.name));
+  append(paths, names_.paths_of(edit.name));
   for (const auto& path : paths) {
     if (auto entry = objects_.leaf(tree_, path)) return entry;
   }
   return std::nullopt;
 }
 
-std::optional<std::string> Tip::text_of(const std::optional<git::Entry>& entry) const {
+std::optional<std::string> Tip::text(const FileEdit& edit) const {
+  const auto entry = file(edit);
   if (entry && !(entry->is_blob() && objects_.has(entry->id))) return std::nullopt;
-  std::string text = objects_.content(entry);
-  return git::is_binary(text) ? std::nullopt : std::optional(std::move(text));
+  std::string content = objects_.content(entry);
+  return git::is_binary(content) ? std::nullopt : std::optional(std::move(content));
 }
 
 const Lines* Tip::lines_of(const FileEdit& edit) {
@@ -41,15 +29,15 @@ const Lines* Tip::lines_of(const FileEdit& edit) {
       cached_lines_ = 0;
     }
     cached = lines_.try_emplace(edit.path).first;
-    if (const auto text = text_of(file(edit))) {
-      cached->second = lines_changed(hash_of(edit.name), "", *text);
+    if (const auto content = text(edit)) {
+      cached->second = lines_changed(hash_of(edit.name), "", *content);
       cached_lines_ += cached->second->size();
     }
   }
   return cached->second ? &*cached->second : nullptr;
 }
 
-bool Tip::has_code_of(const Landing& change) {
+bool Tip::has_code_of(const LogEntry& change) {
   size_t removed = 0;
   size_t here = 0;
   bool has_files = !change.edits.empty();
@@ -62,11 +50,6 @@ bool Tip::has_code_of(const Landing& change) {
     }
   }
   return removed == 0 ? has_files : here * 2 > removed;
-}
-
-bool Tip::is_unmoved(const FileEdit& edit) const {
-  return !edit.moved_from.empty() && objects_.leaf(tree_, edit.moved_from) &&
-         !objects_.leaf(tree_, edit.path);
 }
 
 bool Tip::keeps_any_removed(const FileEdit& edit) {
@@ -83,14 +66,13 @@ bool Tip::keeps_any_removed(const FileEdit& edit) {
 bool Tip::agrees(const FileEdit& edit, const Line& line) {
   const Lines* lines = lines_of(edit);
   if (lines == nullptr) return false;
-  return line.is_added() ? copies_in(*lines, line) > 0 : with_key(*lines, opposite(line.key)).empty();
-}
-
-bool Tip::lacks_copies(const FileEdit& edit, const Line& line) {
-  if (!line.is_added() || !agrees(edit, line)) return false;
-  if (std::exchange(last_edit_, &edit) != &edit)
-    last_result_ = lines_like(hash_of(edit.name), text_of(edit.after).value_or(""), edit.lines);
-  return copies_in(last_result_, line) > copies_in(*lines_of(edit), line);
+  if (!line.is_added()) return with_key(*lines, opposite(line.key)).empty();
+  const auto same_text = with_key(*lines, line.key);
+  return std::any_of(same_text.begin(), same_text.end(), [&](const Line& there) {
+    const bool above = there.above == line.above;
+    const bool below = there.below == line.below;
+    return line.weight == Weight::trivial ? above && below : above || below;
+  });
 }
 
 }  // namespace backhaul::history

@@ -1,41 +1,35 @@
 #pragma once
 
-#include "history/divergence.hpp"
+#include "history/renames.hpp"
 
 namespace backhaul::history {
 
-/// The files at the end of a history, for asking whether they already read as a change would leave them.
+/// The files of one tree, for asking whether they read as a change would leave them.
 class Tip {
 public:
-  Tip(const git::Objects& objects, const Divergence& divergence, const git::Oid& commit)
-      : objects_(objects), divergence_(divergence), tree_(objects.tree_of(commit)) {}
+  Tip(const git::Objects& objects, const FileNames& names, git::Oid tree)
+      : objects_(objects), names_(names), tree_(std::move(tree)) {}
 
-  /// The edited file, under whichever of its names this tip has.
+  /// The edited file, under whichever of its names this tree has.
   [[nodiscard]] std::optional<git::Entry> file(const FileEdit& edit) const;
+  /// Absent if that is not text, or the clone lacks it. A file that is not there is empty.
+  [[nodiscard]] std::optional<std::string> text(const FileEdit& edit) const;
   /// Whether an added line stands there beside the same neighbour, or a removed one is nowhere in the file.
   bool agrees(const FileEdit& edit, const Line& line);
-  /// Whether an added line agrees, but in fewer places than the edit leaves it in. A fix often repeats a line
-  /// that the function above has had all along.
-  bool lacks_copies(const FileEdit& edit, const Line& line);
-  /// Whether the edit only renames a file that still has its old name here.
-  [[nodiscard]] bool is_unmoved(const FileEdit& edit) const;
   /// Whether a line that the edit removes still stands between the same neighbours.
   bool keeps_any_removed(const FileEdit& edit);
   /// Whether it has the code that a change edits: most of the lines that it removes, or else its files.
-  bool has_code_of(const Landing& change);
+  bool has_code_of(const LogEntry& change);
 
 private:
   /// Null for a file that is not text.
   const Lines* lines_of(const FileEdit& edit);
-  [[nodiscard]] std::optional<std::string> text_of(const std::optional<git::Entry>& entry) const;
 
   const git::Objects& objects_;
-  const Divergence& divergence_;
+  const FileNames& names_;
   git::Oid tree_;
   std::map<std::string, std::optional<Lines>> lines_;  ///< By path, for the files that were asked about last.
   size_t cached_lines_ = 0;
-  const FileEdit* last_edit_ = nullptr;
-  Lines last_result_;  ///< Every copy of its added lines, in the file as it leaves it.
 };
 
 }  // namespace backhaul::history

@@ -6,16 +6,17 @@
 /// What history says about a release branch, as plain values. Empty texts are absent values.
 namespace backhaul::history {
 
-enum class State { backported, partial, open, owed, excluded, not_requested };
-inline constexpr Names<State, 6> state_name{
-    {"backported", "partial", "open", "owed", "excluded", "not-requested"}};
+enum class State { backported, partial, open, owed, excluded, not_requested, not_checked };
+inline constexpr Names<State, 7> state_name{
+    {"backported", "partial", "open", "owed", "excluded", "not-requested", "not-checked"}};
 
 /// Why a change is `excluded`.
 enum class Reason {
   policy,             ///< It is listed under `exclude`.
   reverted,           ///< The source has reverted all of it.
   nothing_to_revert,  ///< It reverts a change that the branch lacks.
-  repeated,           ///< It landed twice, and the other landing is the one to backport.
+  repeated,           ///< Another change has the same patch, and is the one to backport.
+  open_elsewhere,     ///< Another change has the same patch, and an open backport.
   empty,              ///< It changes no file.
   path_rules,         ///< The branch's path rules leave nothing of it.
 };
@@ -41,11 +42,13 @@ struct ChangeStatus {
   std::string label;
   std::string evidence;
   std::optional<Reason> left_out;
-  git::Oids backports;  ///< The branch's commits that hold it, the best first.
+  git::Oids backports;  ///< The branch's commits that have it, the best first.
   /// Its backports are really another change's: it shares a few lines with them, or repeats that change.
-  bool incidental = false;
+  bool is_coincidence = false;
+  bool is_cherry_picked = false;  ///< Whether one of them cites it.
   /// It is `partial` although it was picked: path rules or a merge driver leave out what matters of it.
-  bool is_hollow = false;
+  bool is_cut_by_rules = false;
+  bool has_markers = false;  ///< Its backport left conflict markers on the branch.
   std::optional<long> open_pull;
   std::optional<long> open_exclusion;  ///< The pull request that would exclude it.
   bool has_merged_draft = false;  ///< Its backport stopped at a conflict, and was merged without the rest.
@@ -62,7 +65,8 @@ struct ChangeStatus {
 
   /// Whether it stands in the way of a release.
   [[nodiscard]] bool blocks() const {
-    return state == State::owed || state == State::open || (state == State::partial && requested);
+    return state == State::owed || state == State::open || state == State::not_checked || has_markers ||
+           (state == State::partial && requested);
   }
 };
 
@@ -85,9 +89,11 @@ struct BranchStatus {
   std::string name;
   std::string source;
   git::Oid tip;
-  std::vector<ChangeStatus> changes;  ///< All that landed on the source since they parted, oldest first.
+  std::vector<ChangeStatus> changes;  ///< All that landed on the source since the cut, oldest first.
   /// The open pull requests of `backhaul revert`. Until they land, the branch has what it should not release.
   std::vector<ChangeStatus> open_reverts;
+  /// Backports that left conflict markers, and that are of none of `changes`.
+  std::vector<ChangeStatus> unsettled;
   std::vector<BranchOnly> branch_only;
   std::vector<OlderOnly> older_only;
   Strings warnings;
@@ -98,6 +104,7 @@ struct BranchStatus {
       if (change.blocks()) found.push_back(change);
     }
     append(found, open_reverts);
+    append(found, unsettled);
     return found;
   }
 };

@@ -30,11 +30,8 @@ struct Context {
   bool infer = true;
   /// Called only when a conflict needs them. May be empty.
   std::function<std::vector<OtherBackport>()> other_backports;
-  /// From history, and empty where it is not to be asked: the target's commit that holds all of a commit. It
-  /// looks harder for one that `conflicts`.
-  std::function<std::optional<git::Oid>(const git::Oid& commit, bool conflicts)> holder_of;
-  /// Likewise: the commit of a branch that was cherry-picked from a commit, and has not been reverted.
-  std::function<std::optional<git::Oid>(const std::string& branch, const git::Oid& commit)> pick_on;
+  /// From history: those of the commits to pick that the target has, each with its backport.
+  std::map<git::Oid, git::Oid> backported;
 };
 
 /// One commit's change made in one tree.

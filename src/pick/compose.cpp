@@ -14,13 +14,19 @@ std::string tree_trailer(const git::Oid& tree) {
   return "Backhaul-Tree: " + tree.hex();
 }
 
-std::string picked_message(const git::Commit& commit) {
-  return git::add_trailer(commit.message, origin_line(commit.id));
+/// In a downstream repository, `#7` would link to its own issue, and `Fix #7` would close that.
+std::string picked_message(const Context& context, const git::Commit& commit) {
+  static const Pattern bare_number(R"((^|[^\w/&#])(#\d{1,9})\b)");
+  const std::string upstream = context.policy.downstream_repo.empty() || !contains(context.source, ":")
+                                   ? ""
+                                   : context.source.substr(0, context.source.find(':'));
+  return git::add_trailer(bare_number.replace(commit.message, "\\1" + upstream + "\\2"),
+                          origin_line(commit.id));
 }
 
 void commit_pick(const Context& context, Composition& composition, const git::Commit& commit,
                  const git::Oid& tree, bool repaired, const std::string& note = "") {
-  std::string message = picked_message(commit);
+  std::string message = picked_message(context, commit);
   // The last paragraph holds the trailers, which have to stay last.
   if (!note.empty()) message.insert(message.rfind("\n\n"), "\n\n" + note);
   if (repaired)
@@ -34,9 +40,11 @@ bool is_own_pick(Context context, const git::Commit& commit, const git::Oids& so
   const git::Oids origins = origins_in(commit.message);
   if (origins.empty() || !has(sources, origins.back())) return false;
   const git::Commit source = objects.commit(origins.back());
-  if (!commit.message.starts_with(picked_message(source))) return false;
+  if (!commit.message.starts_with(picked_message(context, source)) &&
+      !commit.message.starts_with(git::add_trailer(source.message, origin_line(source.id))))
+    return false;
   context.base = commit.parents[0];
-  context.holder_of = nullptr;  // That speaks of the target as it is now.
+  context.backported.clear();  // That speaks of the target as it is now.
   const auto gives_it = [&] {
     return apply_commit(context, source, objects.parent_tree(commit)).tree == commit.tree;
   };

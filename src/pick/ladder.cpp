@@ -11,11 +11,12 @@ namespace backhaul::pick {
 namespace {
 
 /// History may be wrong about an adapted backport, so leaving a commit out is never silent.
-Attempt leave_to_holder(const Context& context, const git::Commit& commit, const git::Oid& holder,
-                        const git::Oid& onto, const Attempt& made) {
-  const std::string why = holder == commit.id
+Attempt leave_out_as_picked(const Context& context, const git::Commit& commit, const git::Oid& onto,
+                            const Attempt& made) {
+  const git::Oid& backport = context.backported.at(commit.id);
+  const std::string why = backport == commit.id
                               ? fmt::format("it is in the history of {}", context.branch.name)
-                              : fmt::format("{} has it in {}", context.branch.name, holder.brief());
+                              : fmt::format("{} has it in {}", context.branch.name, backport.brief());
   const std::string detail = fmt::format("{} was left out, because {}", commit.id.brief(), why);
   Strings paths;
   for (const auto& conflict : made.conflicts) paths.push_back(conflict.path);
@@ -32,10 +33,8 @@ Attempt apply_commit(const Context& context, const git::Commit& commit, const gi
   Attempt attempt = merge_by_rules(context, sides);
   const bool conflicts = !attempt.conflicts.empty();
   // A change that the target has may conflict with later edits to it, or apply again in another place.
-  if (context.holder_of && (conflicts || attempt.tree != onto)) {
-    if (const auto holder = context.holder_of(commit.id, conflicts))
-      return leave_to_holder(context, commit, *holder, onto, attempt);
-  }
+  if (context.backported.contains(commit.id) && (conflicts || attempt.tree != onto))
+    return leave_out_as_picked(context, commit, onto, attempt);
   if (!conflicts) return attempt;
   if (context.infer) follow_folders(context, sides, attempt);
   // An earlier resolution that leaves nothing of the commit would pass for the target having it.

@@ -99,9 +99,9 @@ std::optional<git::Oid> LineHistory::culprit(const git::Commit& stopped, const g
   Ranges ranges = by_lines ? contested_lines(objects_, conflict) : Ranges{};
   size_t count = std::min(position_.at(stopped.id), commits_.size());
   for (auto after = entry_after(count, path); count-- > 0;) {
-    tick();
     const auto before = entry_after(count, path);
     if (before == after) continue;
+    tick();
     // Where the target lacks the file, the commit that added it comes first.
     const bool responsible =
         ranges.empty()

@@ -16,7 +16,7 @@ public:
   [[nodiscard]] git::Oids in_order(git::Oids commits) const;
 
   /// The latest `eligible` commit before `stopped` that wrote the lines, or made the file, in conflict.
-  /// `tick` is called often, and may throw to end the search.
+  /// `tick` is called for each version of the file, and may throw to end the search.
   std::optional<git::Oid> culprit(const git::Commit& stopped, const git::Conflict& conflict,
                                   const std::function<bool(const git::Oid&)>& eligible,
                                   const std::function<void()>& tick);

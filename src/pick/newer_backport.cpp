@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "git/conflict_markers.hpp"
+#include "git/range.hpp"
 #include "model/change.hpp"
 #include "pick/compose.hpp"
 #include "pick/file_texts.hpp"
@@ -60,14 +61,26 @@ struct Donor {
   bool repaired = false;
 };
 
+/// The latest cherry-pick of a commit on a branch, unless that has taken it back.
 std::optional<Donor> find_merged(const Context& context, const std::string& branch,
                                  const git::Commit& commit) {
   const git::Objects& objects = context.repo.objects();
-  const auto holder = context.pick_on ? context.pick_on(branch, commit.id) : std::nullopt;
-  if (!holder) return std::nullopt;
-  const git::Commit backport = objects.commit(*holder);
-  if (!picks_only(backport, commit) || !objects.has(backport.parents[0])) return std::nullopt;
-  return Donor{backport, backport.tree};
+  const git::Oid tip = context.origin.fetch_branch(branch);
+  if (!context.origin.connect({commit.id, tip})) return std::nullopt;
+  if (context.origin.is_online()) git::fetch_range(context.repo, context.origin, tip, {commit.id});
+  git::Call search{{"rev-list", "--fixed-strings", "--grep=" + origin_line(commit.id)}};
+  // The backport of a merged branch cites that branch's commits, never the merge.
+  if (commit.parents.size() == 2) search.args.push_back("--grep=" + origin_line(commit.parents[1]));
+  append(search.args, {tip.hex(), "^" + commit.id.hex()});
+  for (const auto& id : context.repo.run_for_ids(search)) {
+    const git::Commit backport = objects.commit(id);
+    if (!picks_only(backport, commit) || !objects.has(backport.parents[0])) continue;
+    const git::Merge again =
+        git::merge_trees(context.repo, {objects.parent_tree(backport), objects.tree_of(tip), backport.tree});
+    if (again.conflicts.empty() && again.tree != objects.tree_of(tip)) break;
+    return Donor{backport, backport.tree};
+  }
+  return std::nullopt;
 }
 
 /// On a backport's own branch, what follows a pick corrects it, up to the next pick or generator's commit.

@@ -5,7 +5,7 @@
 #include "forge/failure.hpp"
 #include "git/merge.hpp"
 #include "git/range.hpp"
-#include "history/history.hpp"
+#include "history/log.hpp"
 #include "model/backport.hpp"
 #include "model/marker.hpp"
 #include "policy/value.hpp"
@@ -15,7 +15,7 @@ namespace backhaul::release {
 namespace {
 
 using history::ChangeStatus;
-using history::Landing;
+using history::LogEntry;
 using report::Note;
 
 /// Whether a file is about releasing, and so no part of what is released.
@@ -97,9 +97,9 @@ public:
   }
 
 private:
-  [[nodiscard]] Landing landing_of(const git::Oid& id) const {
+  [[nodiscard]] LogEntry landing_of(const git::Oid& id) const {
     const git::Oids known = clone_.objects().commit(id).first_parent();
-    return history::History(clone_.repo(), id, known).landings.back();
+    return history::Log(clone_.repo(), id, known).entries.back();
   }
 
   /// The commits that a change was cherry-picked from, if it has their titles.
@@ -113,7 +113,7 @@ private:
     if (!is_readable(change.commits.back())) return originals;
     for (const auto& id : origins_in(landing_of(change.commits.back()).message)) {
       if (!is_readable(id)) continue;
-      const Landing original = landing_of(id);
+      const LogEntry original = landing_of(id);
       if (!contains(history::plain_title(change.title), history::plain_title(original.change.title)))
         continue;
       // A pull request's number says more than a commit's id.
@@ -138,7 +138,7 @@ private:
     });
     if (is_gone) return {};
     std::vector<Note> originals;
-    for (const auto& landing : history::History(clone_.repo(), head, base).landings) {
+    for (const auto& landing : history::Log(clone_.repo(), head, base).entries) {
       const git::Oids origins = origins_in(landing.message);
       if (origins.empty() || !has(marker->commits, origins.back().hex())) continue;
       originals.push_back({{change.pr, {origins.back()}, landing.change.title, change.pull}, landing.author});
@@ -182,7 +182,7 @@ private:
 };
 
 /// Whether the branch had a change first, so that the source's is the copy.
-bool came_first(const git::Objects& objects, const Landing& landing, const Change& on_source) {
+bool came_first(const git::Objects& objects, const LogEntry& landing, const Change& on_source) {
   static const Pattern forward_port(R"((?i)^\W*forward[ -]?port)");
   const git::Commit other = objects.commit(on_source.commits.back());
   if (contains(landing.message, other.id.hex())) return false;
@@ -196,9 +196,9 @@ std::set<git::Oid> released_elsewhere(git::Clone& clone, const git::Oid& previou
   git::fetch_range(clone.repo(), clone.origin(), previous, {last});
   for (const auto& id : git::commits_between(clone.repo(), previous, {last})) released.insert(id);
   if (released.empty()) return released;
-  history::History line(clone.repo(), previous, {last});
+  history::Log line(clone.repo(), previous, {last});
   line.link_reverts();
-  for (const auto& landing : line.landings) {
+  for (const auto& landing : line.entries) {
     if (landing.reverted_by) released.erase(landing.id());
     if (landing.reverted_by || landing.reverts) continue;
     for (const auto& origin : origins_in(landing.message)) released.insert(origin);
@@ -228,8 +228,8 @@ report::Notes collect_notes(git::Clone& clone, forge::Forge* forge, const policy
   if (previous && clone.is_online()) clone.origin().fetch(known);
   git::fetch_range(clone.repo(), clone.origin(), last, known);
   const auto released = previous ? released_elsewhere(clone, previous->commit, last) : std::set<git::Oid>();
-  history::History history(clone.repo(), last, known);
-  for (auto& landing : history.landings) landing.balance = balance_of(objects, landing.id());
+  history::Log history(clone.repo(), last, known);
+  for (auto& landing : history.entries) landing.balance = balance_of(objects, landing.id());
   history.link_reverts();
 
   std::multimap<git::Oid, const ChangeStatus*> held;
@@ -240,7 +240,7 @@ report::Notes collect_notes(git::Clone& clone, forge::Forge* forge, const policy
       withdrawn.insert(change.change.commits.back());
       withdrawals.insert(*change.reverted_on_branch);
     }
-    if (change.incidental) continue;
+    if (change.is_coincidence) continue;
     for (const auto& backport : change.backports) held.emplace(backport, &change);
   }
   Credits credits(clone, forge);
@@ -255,7 +255,7 @@ report::Notes collect_notes(git::Clone& clone, forge::Forge* forge, const policy
         notes.push_back(note);
     }
   };
-  for (const auto& landing : history.landings) {
+  for (const auto& landing : history.entries) {
     const bool only_undoes = landing.reverts && (!landing.relands || landing.repeats);
     if (landing.reverted_by || only_undoes || !affects(objects, landing.id(), component)) continue;
     // It takes back a part of a roll-up that was never released, or merges the previous release's own commit.

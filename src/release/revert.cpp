@@ -25,7 +25,7 @@ bool is_picked_only_from(const git::Commit& commit, const git::Oids& sources) {
 bool is_backport_of(const git::Commit& commit, const Change& change, const history::BranchStatus& branch) {
   if (has(change.commits, commit.id)) return true;
   const bool is_shared = std::any_of(branch.changes.begin(), branch.changes.end(), [&](const auto& other) {
-    return !other.incidental && has(other.backports, commit.id) &&
+    return !other.is_coincidence && has(other.backports, commit.id) &&
            !has(change.commits, other.change.commits.back());
   });
   return !is_shared &&

@@ -15,8 +15,9 @@ using history::ChangeStatus;
 using history::State;
 using history::state_name;
 
-constexpr std::array most_urgent_first{State::owed,     State::open,       State::partial,
-                                       State::excluded, State::backported, State::not_requested};
+constexpr std::array most_urgent_first{State::not_checked,  State::owed,     State::open,
+                                       State::partial,      State::excluded, State::backported,
+                                       State::not_requested};
 
 /// The parts of a report, in their order.
 enum class Section { blocking, worth_a_look, folded };
@@ -34,7 +35,7 @@ Section section_of(const ChangeStatus& change) {
   if (change.blocks()) return Section::blocking;
   const bool is_notable = change.suggested ||
                           (change.state == State::not_requested && change.reverted_on_branch) ||
-                          (change.state == State::partial && !change.incidental);
+                          (change.state == State::partial && !change.is_coincidence);
   return is_notable ? Section::worth_a_look : Section::folded;
 }
 
@@ -60,10 +61,11 @@ std::vector<StatusRow> rows_of(const BranchStatus& status, const StatusFilter& f
                       change.alternative});
     }
   }
-  for (const auto& revert : status.open_reverts) {
-    if (admits(filter, revert))
-      rows.push_back(
-          {Section::blocking, state_name(revert.state), revert.change, revert.evidence, revert.next});
+  for (const auto* others : {&status.open_reverts, &status.unsettled}) {
+    for (const auto& one : *others) {
+      if (admits(filter, one))
+        rows.push_back({Section::blocking, state_name(one.state), one.change, one.evidence, one.next});
+    }
   }
   for (const auto& own :
        admits(filter, "branch-only") ? status.branch_only : std::vector<history::BranchOnly>()) {
@@ -202,11 +204,14 @@ Json branch_json(const BranchStatus& status, const StatusFilter& filter) {
   }
   Json reverts = Json::array();
   for (const auto& revert : status.open_reverts) reverts.push_back(to_json(revert.change));
+  Json unsettled = Json::array();
+  for (const auto& one : status.unsettled) unsettled.push_back(change_json(one));
   Json totals = Json::object();
   for (const State state : most_urgent_first) totals[state_name(state)] = count_in(status.changes, state);
-  return {{"name", status.name}, {"head", status.tip.hex()}, {"ready", status.blockers().empty()},
-          {"totals", totals},    {"changes", changes},       {"branch_only", own},
-          {"older_only", older}, {"open_reverts", reverts},  {"warnings", status.warnings}};
+  return {{"name", status.name},        {"head", status.tip.hex()}, {"ready", status.blockers().empty()},
+          {"totals", totals},           {"changes", changes},       {"branch_only", own},
+          {"older_only", older},        {"open_reverts", reverts},  {"unsettled", unsettled},
+          {"warnings", status.warnings}};
 }
 
 }  // namespace
@@ -228,20 +233,24 @@ std::string terminal_report(const BranchStatus& status, const StatusFilter& filt
                                  status.tip.brief(), one_line(status.source));
   std::map<Section, size_t> counts;
   size_t folded = 0;
+  size_t folded_others = 0;
   for (const auto& row : without_repeated_advice(rows_of(status, filter))) {
     const size_t place = counts[row.section]++;
     if (folds && (row.section == Section::folded ||
                   (row.section == Section::worth_a_look && place >= most_worth_a_look))) {
-      ++folded;
+      ++(row.state.ends_with("-only") ? folded_others : folded);
       continue;
     }
     if (place == 0) text += fmt::format("{}\n", headings.at(static_cast<size_t>(row.section)));
     text += terminal_row(row, style);
   }
   for (const auto& warning : status.warnings) text += fmt::format("warning: {}\n", one_line(warning));
-  if (folded > 0)
-    text +=
-        fmt::format("Not listed: {}. Use --state STATE or --all to see them.\n", counted(folded, "change"));
+  if (folded + folded_others > 0) {
+    text += fmt::format(
+        "Not listed: {} on {}{}. Use --state STATE or --all to see them.\n", counted(folded, "change"),
+        one_line(status.source),
+        folded_others == 0 ? "" : fmt::format(", and {} made on a release branch alone", folded_others));
+  }
   text += advice_on_backlog(status);
   const std::string verdict = verdict_of(status);
   return text + fmt::format("{}: {} ({})\n", style.bold(one_line(status.name)),

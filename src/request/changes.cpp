@@ -48,6 +48,7 @@ Changes ChangeReader::read(const Strings& words, const Strings& targets, const s
     if (const auto number = pull_number(std::string(trim(word)))) {
       add_once(numbers, *number);
     } else {
+      require_one_commit(word, targets, source);
       for (const auto& change : named_commits(word)) commits.push_back(with_pull(change));
     }
   }
@@ -168,10 +169,10 @@ git::Oids ChangeReader::pushed_commits(const PullRequest& pull) {
   const git::Oid head(pull.head_commit);
   if (!origin.connect({*tip, head})) return {};
   git::fetch_range(clone_.repo(), origin, *tip, {head});
-  const history::History since(clone_.repo(), *tip, {head});
+  const history::Log since(clone_.repo(), *tip, {head});
   git::Oids commits;
-  for (const size_t at : history::find_pushed_landings(since, *forge_, pull.number))
-    commits.push_back(since.landings[at].id());
+  for (const size_t at : history::find_pushed_entries(since, *forge_, pull.number))
+    commits.push_back(since.entries[at].id());
   return commits;
 }
 
@@ -189,6 +190,34 @@ git::Oid ChangeReader::commit_named(const std::string& revision) {
   }
   clone_.origin().fetch({*id}, 2);
   return *id;
+}
+
+/// People think of a topic branch as all its work, while git would take its last commit.
+void ChangeReader::require_one_commit(const std::string& word, Strings others, const std::string& source) {
+  git::Origin& origin = clone_.origin();
+  const git::Repository& repo = clone_.repo();
+  static const Pattern commit_or_range(R"(^[0-9a-f]{7,40}$|\.\.|[~^]|^-)");
+  static const Pattern branch_ref(R"(^refs/(?:heads|remotes/[^/]+)/(.+))");
+  if (commit_or_range.matches(word)) return;
+  const std::string ref = repo.attempt({{"rev-parse", "--symbolic-full-name", word}}).out;
+  const auto local = branch_ref.find(ref);
+  if (!local && !origin.tip(word)) return;
+  const std::string name(local ? (*local)[1] : word);
+  const std::string trunk = source.empty() ? origin.default_branch() : source;
+  if (name == trunk) return;
+  others.push_back(origin.source_name(trunk));
+  const git::Oid tip = commit_named(word);
+  git::Call walk{{"rev-list", "--first-parent", "--reverse", tip.hex(), "--not", "--exclude=*/" + name,
+                  "--exclude=*/HEAD", "--remotes"}};
+  for (const auto& other : others) {
+    if (other != name && origin.tip(other) && origin.connect({tip, origin.fetch_branch(other)}))
+      walk.args.push_back(origin.tip(other)->hex());
+  }
+  const git::Oids own = repo.run_for_ids(walk);
+  if (own.size() < 2) return;
+  throw Error(
+      ErrorKind::usage, fmt::format("{} is a branch with {} commits of its own", word, own.size()),
+      fmt::format("Name them all as {0}^..{1}, or only the last as {1}.", own[0].brief(), tip.brief()));
 }
 
 Changes ChangeReader::named_commits(const std::string& revision) {

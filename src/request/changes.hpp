@@ -42,6 +42,7 @@ public:
   git::Oids pushed_commits(const PullRequest& pull);
 
 private:
+  void require_one_commit(const std::string& word, Strings others, const std::string& source);
   git::Oid commit_named(const std::string& revision);
   void ask_forge_ahead(const std::vector<PullRequest>& pulls, const Strings& targets);
 

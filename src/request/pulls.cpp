@@ -30,12 +30,7 @@ bool BackportPulls::is_from_here(const PullRequest& pull) const {
 }
 
 bool BackportPulls::is_believed(const PullRequest& pull) const {
-  if (pull.by_insider || is_from_here(pull) ||
-      equal_ignoring_case(pull.head_repository, forge_.site().repository))
-    return true;
-  // That takes a request, which only a pull request that calls itself a backport is worth.
-  return (read_marker(pull.body) || !history::claimed_pulls(pull).empty()) &&
-         forge_.is_known_writer(pull.author);
+  return history::is_trusted(pull, forge_, push_repository_);
 }
 
 std::vector<PullRequest> BackportPulls::open(const Target& target) {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "backlog/offers.hpp"
+#include "backport/branch_status.hpp"
 #include "report/escape.hpp"
 
 namespace backhaul::cli {
@@ -42,12 +42,45 @@ std::vector<size_t> choose(Console& console, const Strings& lines, size_t shown,
   }
 }
 
+struct Offer {
+  Change change;
+  Strings owed_to;
+};
+
+/// What the branches are owed, and then the latest other changes of the source.
+std::vector<Offer> list_offers(Invocation& invocation, const Strings& targets) {
+  git::Clone& clone = invocation.clone();
+  const policy::Policy& policy = invocation.policy();
+  std::vector<Offer> offers;
+  const auto offer_of = [&](const Change& change) -> Offer& {
+    const auto is_it = [&](const Offer& offer) { return offer.change.reference() == change.reference(); };
+    const auto found = std::find_if(offers.begin(), offers.end(), is_it);
+    return found != offers.end() ? *found : offers.emplace_back(Offer{change});
+  };
+  for (const auto& target : targets.empty() ? policy.release_branches() : targets) {
+    for (const auto& one : backport::branch_status(clone, policy, invocation.forge(), target).changes) {
+      if (one.state == history::State::owed) add_once(offer_of(one.change).owed_to, target);
+    }
+  }
+  const git::Oid source = clone.origin().fetch_branch(clone.origin().source_name(policy.source));
+  clone.origin().fetch({source}, 100);
+  Changes latest;
+  for (const auto& id :
+       clone.repo().run_for_ids({{"rev-list", "--first-parent", "--max-count=100", source.hex()}}))
+    latest.push_back(change_of_commit(clone.objects().commit(id)));
+  const bool has_numbers =
+      std::any_of(latest.begin(), latest.end(), [](const Change& one) { return one.pr.has_value(); });
+  for (const auto& change : latest) {
+    if (change.pr || !has_numbers || !clone.is_online()) offer_of(change);
+  }
+  return offers;
+}
+
 }  // namespace
 
 Strings choose_changes(Invocation& invocation, Strings& targets) {
   Console& console = invocation.console();
-  const auto offers =
-      backlog::list_offers(invocation.clone(), invocation.policy(), invocation.forge(), targets);
+  const auto offers = list_offers(invocation, targets);
   if (offers.empty()) return {};
   Strings lines;
   for (const auto& offer : offers) {

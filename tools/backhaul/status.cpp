@@ -13,16 +13,24 @@ std::vector<history::BranchStatus> read_statuses(Invocation& invocation, const S
   const policy::Policy& policy = invocation.policy();
   Strings names;
   for (const auto& name : branches.empty() ? policy.release_branches() : branches) add_once(names, name);
+  backport::StrayLabels stray;
+  if (forge::Forge* forge = invocation.forge())
+    stray = backport::find_stray_labels(invocation.clone(), policy, *forge);
+  for (const auto& name : stray.branches) {
+    if (branches.empty()) add_once(names, name);
+    if (!policy.branches.empty() && !has(branches, name))
+      stray.warnings.push_back("labels ask for backports to " + name + ", which the policy does not list");
+  }
   if (names.empty()) {
     throw Error(ErrorKind::usage, "the policy lists no release branch",
                 "Name one, as in `backhaul status 1.2.x`, or list it under `branches`.");
   }
   auto statuses = backport::branch_statuses(invocation.clone(), policy, invocation.forge(), names, milestone);
-  if (const auto warning = invocation.fork_warning()) {
-    for (auto& status : statuses) status.warnings.push_back(*warning);
-  }
-  for (auto& status : statuses)
+  if (const auto warning = invocation.fork_warning()) stray.warnings.push_back(*warning);
+  for (auto& status : statuses) {
+    append(status.warnings, stray.warnings);
     release::note_open_exclusions(invocation.clone(), policy, invocation.forge(), status);
+  }
   return statuses;
 }
 
@@ -58,7 +66,7 @@ Command status_command() {
           {{"BRANCH", "", "The branches to look at; by default the policy's", &flags->branches},
            {"--all", "", "List every change, not only those that need someone", &flags->all},
            {"--state", "STATE", "List only the changes in this state; may be repeated", &flags->states},
-           {"--check", "", "Exit 1 while a requested change has not landed in full", &flags->check},
+           {"--check", "", "Exit 1 while anything blocks a release", &flags->check},
            {"--milestone", "TITLE", "Look only at this milestone's pull requests", &flags->milestone},
            {"--markdown", "", "Print Markdown", &flags->markdown},
            {"--local", "", "Use history alone: no labels, no open pull requests", &flags->local}},

@@ -1,0 +1,376 @@
+#include "history/presence.hpp"
+
+#include <functional>
+
+#include "git/conflict_markers.hpp"
+#include "history/file_roles.hpp"
+
+namespace backhaul::history {
+namespace {
+
+/// Whether the policy expects a file to differ from the source's.
+bool may_differ(const Comparison& comparison, const std::string& path) {
+  const policy::PathRule* rule = comparison.branch.rule_for(path);
+  return (rule != nullptr && rule->rule != policy::Rule::move) || comparison.is_generated(path);
+}
+
+Role highest_role(const LogEntry& change) {
+  Role highest = Role::release_note;
+  for (const auto& edit : change.edits) highest = std::max(highest, role_of(edit.path));
+  return highest;
+}
+
+/// Whether a file is as the change left it, or as the source has it now.
+bool is_as_on_source(const Divergence& both, const FileEdit& edit) {
+  const auto there = both.branch_tip.file(edit);
+  return !edit.is_rename && (there == edit.after || (there && there == both.source_tip.file(edit)));
+}
+
+/// Lines say nothing of the mode that a change gives a file.
+bool lacks_mode(const Divergence& both, const FileEdit& edit) {
+  if (!edit.after || (edit.before && edit.before->mode == edit.after->mode)) return false;
+  const auto there = both.branch_tip.file(edit);
+  const auto on_source = both.source_tip.file(edit);
+  return there && there->mode != edit.after->mode && on_source && on_source->mode == edit.after->mode;
+}
+
+size_t count_among(const Lines& lines, const Lines& others) {
+  return std::count_if(lines.begin(), lines.end(),
+                       [&](const Line& line) { return !with_key(others, line.key).empty(); });
+}
+
+bool conflicts_in(const Divergence& both, const pick::Attempt& attempt, const FileEdit& edit) {
+  return std::any_of(attempt.conflicts.begin(), attempt.conflicts.end(),
+                     [&](const auto& conflict) { return both.names.name_of(conflict.path) == edit.name; });
+}
+
+}  // namespace
+
+Shortfall::Meaning Shortfall::meaning(bool is_declared) const {
+  if (clean > 0 || (contested > 0 && !is_declared)) return Meaning::missing;
+  return contested * 2 <= replacing * 3 ? Meaning::nothing_lacks : Meaning::left_out_of_conflict;
+}
+
+const Presence& Presences::of(size_t change) {
+  change = both_.source.first_copy(change);
+  if (const auto known = known_.find(change); known != known_.end()) return known->second;
+  if (source_[change].only_merges) return known_[change];
+  Presence presence{matcher_.propose(change)};
+  if (!presence.backports.empty())
+    presence.lack = Finding<Lack>::of([&] { return find_lack(change, presence); });
+  if (presence.lack.is_found() && presence.lack.value().kind == Lack::Kind::all) presence.backports.clear();
+  // The backport of an earlier change that took these lines out has reverted no backport of this one.
+  const auto was_taken_out = [&](const Line& line) {
+    const auto undoers = both_.source_lines.find(opposite(line.key));
+    return std::any_of(undoers.begin(), undoers.end(), [&](const auto& undoer) {
+      return undoer.change < change && matcher_.claim(undoer.change, *presence.reverted_by);
+    });
+  };
+  if (presence.reverted_by && source_[change].any_line(was_taken_out)) presence.reverted_by.reset();
+  for (const auto& edit : source_[change].edits) {
+    if (!presence.lack.is_clear() && both_.unreadable().contains(edit.path))
+      presence.lack = Finding<Lack>::not_checked("this clone lacks versions of " + edit.path);
+  }
+  if (!presence.lack.is_clear() && both_.is_cut_off())
+    presence.lack =
+        Finding<Lack>::not_checked("this shallow clone lacks history; run `git fetch --unshallow`");
+  return known_[change] = std::move(presence);
+}
+
+Presence Presences::of_requested(size_t change, bool is_thorough) {
+  Presence presence = of(change);
+  LogEntry& wanted = source_[change];
+  if (!presence.lack.is_found() || presence.lack.value().kind > Lack::Kind::part || wanted.edits.empty())
+    return presence;
+  both_.read_rest(wanted);
+  const auto shows = [&](const FileEdit& edit) {
+    const auto agrees = [&](const Line& line) {
+      return !line.is_added() || both_.branch_tip.agrees(edit, line);
+    };
+    return is_as_on_source(both_, edit) || std::all_of(edit.lines.begin(), edit.lines.end(), agrees);
+  };
+  const bool is_shown = std::all_of(wanted.edits.begin(), wanted.edits.end(), shows);
+  if (!is_shown && !is_thorough && presence.backports.empty()) return presence;
+  const Lack lack = presence.lack.value();
+  presence.lack = Finding<Lack>::of([&]() -> std::optional<Lack> {
+    const git::Oid& tip = comparison_.base;
+    const pick::Attempt& attempt = trials_.pick(wanted.id(), tip);
+    if (attempt.conflicts.empty() && attempt.held.empty() &&
+        attempt.tree == comparison_.repo.objects().tree_of(tip)) {
+      if (trials_.drops_substance(wanted.id(), tip)) return Lack{Lack::Kind::substance};
+      const auto is_dropped = [&](const FileEdit& edit) {
+        return std::any_of(
+            attempt.resolutions.begin(), attempt.resolutions.end(),
+            [&](const Resolution& one) { return one.path == edit.path && !one.dropped.empty(); });
+      };
+      const bool is_ruled_out = std::all_of(wanted.edits.begin(), wanted.edits.end(), is_dropped);
+      // A re-land changes nothing until the branch has followed the revert.
+      const bool waits = wanted.relands && !is_shown;
+      return waits || (is_ruled_out && presence.backports.empty()) ? std::optional(lack) : std::nullopt;
+    }
+    // It may conflict only with later edits beside it. That a removed line is absent proves nothing, since
+    // the branch may spell it differently.
+    const auto is_there = [&](const FileEdit& edit) {
+      if (is_as_on_source(both_, edit) || (is_shown && has(attempt.held, edit.path))) return true;
+      if (!is_shown || !edit.adds_lines()) return false;
+      return try_file(change, edit, edit.lines, {}, tip).meaning(false) == Shortfall::Meaning::nothing_lacks;
+    };
+    const bool is_whole =
+        !presence.reverted_by && std::all_of(wanted.edits.begin(), wanted.edits.end(), is_there);
+    return is_whole ? std::nullopt : std::optional(lack);
+  });
+  return presence;
+}
+
+std::optional<Lack> Presences::find_lack(size_t change, Presence& presence) {
+  const LogEntry& wanted = source_[change];
+  presence.shared = both_.count_shared(wanted, presence.backports);
+  Strings paths;
+  for (const size_t commit : presence.backports) {
+    for (const auto& path : markers_left_by(commit)) {
+      if (wanted.edit_of(both_.names.name_of(path)) != nullptr) add_once(paths, path);
+    }
+  }
+  if (!paths.empty()) return Lack{Lack::Kind::markers, paths};
+
+  paths = find_undone(change, presence);
+  if (presence.reverted_by) return Lack();
+  for (const auto& path : find_not_brought(change, presence)) add_once(paths, path);
+  if (!paths.empty()) {
+    if (presence.link == Link::ancestry && presence.shared == 0) presence.dropped_by = presence.backports[0];
+    // With no line of its own, it only resembles another change, whose backport this is.
+    if (presence.dropped_by || (presence.link == Link::lines && !presence.has_own_line)) return Lack();
+    std::sort(paths.begin(), paths.end());
+    return Lack{Lack::Kind::part, paths};
+  }
+
+  const auto is_ruled = [&](const FileEdit& edit) {
+    return comparison_.branch.rule_for(edit.path) != nullptr;
+  };
+  const bool is_shaped =
+      (wanted.skipped && presence.link == Link::citation) ||
+      (presence.shared < wanted.size && std::any_of(wanted.edits.begin(), wanted.edits.end(), is_ruled));
+  const size_t first = *std::min_element(presence.backports.begin(), presence.backports.end());
+  const git::Oids before = comparison_.repo.objects().commit(branch_[first].id()).first_parent();
+  if (is_shaped && (presence.link == Link::citation || !brings_substance(change, presence)) &&
+      !before.empty() && trials_.drops_substance(wanted.id(), before[0]))
+    return Lack{Lack::Kind::substance};
+  return std::nullopt;
+}
+
+Strings Presences::markers_left_by(size_t commit) {
+  Strings paths;
+  for (const auto& edit : branch_[commit].edits) {
+    // The source may have added them, as a test of a merge tool does.
+    const auto is_marker = [&](const Line& line) {
+      return line.is_marker && line.is_added() && both_.source_lines.find(line.key).empty();
+    };
+    if (std::any_of(edit.lines.begin(), edit.lines.end(), is_marker) &&
+        git::has_leftover_markers(edit.path, both_.branch_tip.text(edit).value_or(""),
+                                  {comparison_.repo.objects().content(edit.before)}))
+      paths.push_back(edit.path);
+  }
+  return paths;
+}
+
+/// The files from which later commits took the change's lines out again. If one took them all, as the revert
+/// of one part of a roll-up does, it sets `reverted_by`.
+Strings Presences::find_undone(size_t change, Presence& presence) {
+  const LogEntry& wanted = source_[change];
+  const bool has_more_than_notes = highest_role(wanted) != Role::release_note;
+  std::map<size_t, std::map<const FileEdit*, Lines>> by_commit;
+  size_t brought = 0;
+  for (const auto& edit : wanted.edits) {
+    if (has_more_than_notes && role_of(edit.path) == Role::release_note) continue;
+    for (const auto run : distinct(edit.lines)) {
+      const Hash key = run[0].key;
+      if (both_.made(key, presence.backports) == 0) continue;
+      ++brought;
+      const auto undoers = both_.branch_lines.find(opposite(key));
+      // Following the source's later work undoes nothing, unless that is its revert.
+      if (!undoers.empty() && undoers.back().change > both_.branch_lines.find(key).back().change &&
+          (wanted.reverted_by || !both_.superseder(key, change)))
+        by_commit[undoers.back().change][&edit].push_back(run[0]);
+    }
+  }
+  // One merge or squash may bring both the change and its revert.
+  if (wanted.reverted_by && brought == 0 && matcher_.claim(*wanted.reverted_by, presence.backports[0]))
+    presence.reverted_by = presence.backports[0];
+  Strings paths;
+  for (const auto& [commit, files] : by_commit) {
+    both_.read_rest(branch_[commit]);
+    size_t undone = 0;
+    for (const auto& file : files) undone += file.second.size();
+    const bool only_undoes = at_least(90, undone, branch_[commit].size);
+    const bool says_so = contains(lower(branch_[commit].message), "revert") ||
+                         (wanted.reverted_by && matcher_.claim(*wanted.reverted_by, commit));
+    if (at_least(90, undone, brought) && (only_undoes || says_so || presence.link == Link::lines))
+      presence.reverted_by = commit;
+    for (const auto& [edit, lines] : files) {
+      // Editing the lines does not take the change back, unless the code is as if they had never come.
+      if (presence.reverted_by || only_undoes ||
+          (presence.link != Link::lines && !may_differ(comparison_, edit->path) &&
+           try_file(change, *edit, lines, {}, comparison_.base).clean > 0))
+        add_once(paths, edit->path);
+    }
+  }
+  return paths;
+}
+
+/// The lines of an edit that the backports neither changed nor have in the form that the source later gave
+/// them.
+Lines Presences::unmade_lines(size_t change, const FileEdit& edit, const Match& match) const {
+  const auto is_later_work = [&](const Line& line) {
+    const auto makers = both_.source_lines.find(line.key);
+    return line.is_added() && !makers.empty() && makers.back().change > change &&
+           with_key(edit.lines, line.key).empty();
+  };
+  const auto has_later_work = [&](size_t commit) {
+    const FileEdit* theirs = branch_[commit].edit_of(edit.name);
+    return theirs != nullptr && std::any_of(theirs->lines.begin(), theirs->lines.end(), is_later_work);
+  };
+  const bool is_newer = std::any_of(match.backports.begin(), match.backports.end(), has_later_work);
+  const auto is_only_removed_by = [&](size_t later) {
+    return !source_[later].edit_of(edit.name)->adds_lines() &&
+           matcher_.claim(later, match.backports[0]) >= Link::ancestry;
+  };
+  Lines unmade;
+  for (const auto run : distinct(edit.lines)) {
+    const auto later = match.is_declared ? both_.superseder(run[0].key, change) : std::nullopt;
+    if (later && (is_newer || is_only_removed_by(*later))) continue;
+    const size_t made = std::min(both_.made(run[0].key, match.backports), run.size());
+    unmade.insert(unmade.end(), run.begin() + static_cast<long>(made), run.end());
+  }
+  return unmade;
+}
+
+Shortfall Presences::try_file(size_t change, const FileEdit& edit, const Lines& lines, const Match& match,
+                              const git::Oid& onto) {
+  const git::Objects& objects = comparison_.repo.objects();
+  const pick::Attempt& attempt = trials_.merge(source_[change].id(), onto);
+  const Tip before(objects, both_.names, objects.tree_of(onto));
+  const Tip after(objects, both_.names, attempt.tree);
+  const bool conflicts = conflicts_in(both_, attempt, edit);
+  if (!conflicts && before.file(edit) == after.file(edit)) {
+    // The merge has then taken the edit to another path, or left it to a generator.
+    const bool is_elsewhere = edit.is_rename
+                                  ? !objects.leaf(objects.tree_of(onto), edit.path)
+                                  : edit.after && !after.file(edit) && !may_differ(comparison_, edit.path);
+    return {.clean = is_elsewhere || has(attempt.held, edit.path) ? lines.size() : 0};
+  }
+  const auto old_text = before.text(edit);
+  const auto new_text = after.text(edit);
+  // A binary file, a mode, or a file that one side deleted has no lines to tell by.
+  if (!old_text || !new_text || old_text == new_text)
+    return conflicts ? Shortfall{.contested = lines.size()} : Shortfall{.clean = lines.size()};
+
+  const Remainder rest = remainder_of(hash_of(edit.name), *old_text, *new_text);
+  Shortfall shortfall{count_among(lines, rest.clean), count_among(lines, rest.contested)};
+  size_t own = 0;
+  bool is_in_place = false;
+  for (const size_t commit : match.backports) {
+    const FileEdit* theirs = branch_[commit].edit_of(edit.name);
+    for (const auto& line : theirs != nullptr ? std::span(theirs->lines) : std::span<const Line>()) {
+      if (!both_.source_lines.find(line.key).empty()) continue;
+      ++own;
+      is_in_place = is_in_place || (line.is_added() && !with_key(rest.contested, opposite(line.key)).empty());
+    }
+  }
+  shortfall.replacing = is_in_place ? own : 0;
+  return shortfall;
+}
+
+/// Whether the backport came through a pull request, which showed its reviewers what it left out.
+bool Presences::is_reviewed(size_t change, const Match& match) const {
+  const LogEntry& best = branch_[match.backports[0]];
+  const auto is_its_pull = [&](const MergedBackport& pull) {
+    return pull.merge_commit == best.id().hex() ||
+           (pull.changes.contains(change) && both_.branch.find_commit(pull.merge_commit));
+  };
+  return match.link != Link::ancestry &&
+         (best.change.pr ||
+          std::any_of(records_.merged_backports.begin(), records_.merged_backports.end(), is_its_pull));
+}
+
+/// Whether the backports changed something that matters as much as the change's most important file.
+bool Presences::brings_substance(size_t change, const Match& match) const {
+  const Role highest = highest_role(source_[change]);
+  for (const size_t commit : match.backports) {
+    for (const auto& theirs : branch_[commit].edits) {
+      const FileEdit* edit = source_[change].edit_of(theirs.name);
+      // In a roll-up, other changes have lines too.
+      const auto is_for_it = [&](const Line& line) {
+        return (edit != nullptr && !with_key(edit->lines, line.key).empty()) ||
+               (edit == nullptr && both_.source_lines.find(line.key).empty());
+      };
+      if (role_of(theirs.path) >= highest && std::any_of(theirs.lines.begin(), theirs.lines.end(), is_for_it))
+        return true;
+    }
+  }
+  return false;
+}
+
+/// The files in which the backports did not bring all of the change.
+Strings Presences::find_not_brought(size_t change, const Presence& presence) {
+  const LogEntry& wanted = source_[change];
+  Strings missing;
+  std::vector<std::pair<const FileEdit*, Lines>> in_doubt;
+  for (const auto& edit : wanted.edits) {
+    if (lacks_mode(both_, edit)) missing.push_back(edit.path);
+    const bool is_ruled = may_differ(comparison_, edit.path);
+    const bool is_regenerated = comparison_.is_generated(edit.path) && presence.is_declared &&
+                                branch_[presence.backports[0]].edit_of(edit.name) != nullptr;
+    if (has(missing, edit.path) || is_as_on_source(both_, edit) || is_regenerated ||
+        (is_ruled && presence.link == Link::citation))
+      continue;
+    Lines unmade = unmade_lines(change, edit, presence);
+    if (presence.is_declared && unmade.empty()) continue;
+    const bool needs_no_trial = comparison_.is_generated(edit.path) || (!presence.is_declared && !is_ruled);
+    const size_t absent = std::count_if(unmade.begin(), unmade.end(), [&](const Line& line) {
+      return needs_no_trial && !both_.branch_tip.agrees(edit, line);
+    });
+    if (absent > (is_ruled ? edit.lines.size() / 4 : 0)) {
+      missing.push_back(edit.path);
+    } else if (!comparison_.is_generated(edit.path)) {
+      in_doubt.emplace_back(&edit, std::move(unmade));
+    }
+  }
+  if (!missing.empty() && !presence.is_declared) return missing;
+
+  const git::Objects& objects = comparison_.repo.objects();
+  const auto [first, last] = std::minmax_element(presence.backports.begin(), presence.backports.end());
+  const git::Oid& onto = branch_[*last].id();
+  Strings left_out;
+  bool is_adapted = false;
+  for (const auto& [edit, unmade] : in_doubt) {
+    const auto there = Tip(objects, both_.names, objects.tree_of(onto)).file(*edit);
+    if (there == edit->after && !edit->is_rename) continue;
+    if (presence.is_declared && !there && edit->before) {
+      left_out.push_back(edit->path);
+      continue;
+    }
+    Shortfall shortfall = try_file(change, *edit, unmade, presence, onto);
+    if (!presence.is_declared) {
+      // Shared lines may stand in another function, and any rewrite removes the same old ones.
+      const Shortfall of_all = try_file(change, *edit, edit->lines, {}, onto);
+      const bool is_elsewhere =
+          edit->adds_lines() ? of_all.contested == edit->lines.size() : shortfall.replacing > 0;
+      shortfall.clean = of_all.clean + (is_elsewhere ? 1 : 0);
+    }
+    const auto meaning = shortfall.meaning(presence.is_declared);
+    if (meaning == Shortfall::Meaning::nothing_lacks) {
+      is_adapted = is_adapted || role_of(edit->path) == highest_role(wanted);
+      continue;
+    }
+    const git::Oids before = objects.commit(branch_[*first].id()).first_parent();
+    const bool was_decided = meaning == Shortfall::Meaning::left_out_of_conflict && !before.empty() &&
+                             is_reviewed(change, presence) &&
+                             conflicts_in(both_, trials_.merge(wanted.id(), before[0]), *edit);
+    (was_decided ? left_out : missing).push_back(edit->path);
+  }
+  // The branch may have no use for a part, but not for the fix itself.
+  if (!left_out.empty() && !is_adapted && !brings_substance(change, presence)) append(missing, left_out);
+  return missing;
+}
+
+}  // namespace backhaul::history

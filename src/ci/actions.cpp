@@ -8,7 +8,7 @@
 #include "report/escape.hpp"
 #include "report/json.hpp"
 #include "report/markdown.hpp"
-#include "report/summary.hpp"
+#include "report/terminal.hpp"
 
 namespace backhaul::ci {
 namespace {

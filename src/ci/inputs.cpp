@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "ci/event.hpp"
-#include "policy/korthout_template.hpp"
+#include "policy/policy.hpp"
 #include "util/json.hpp"
 
 namespace backhaul::ci {

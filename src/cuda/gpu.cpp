@@ -6,7 +6,7 @@
 #include <array>
 #include <cstring>
 
-#include "util/files.hpp"
+#include "util/paths.hpp"
 
 namespace backhaul::cuda {
 namespace {
@@ -15,14 +15,8 @@ namespace {
 class DriverLibrary {
 public:
   DriverLibrary(const std::string& name, const Environment& environment) {
-    Strings candidates;
-    for (const auto& folder : split(lookup(environment, "LD_LIBRARY_PATH").value_or(""), ':')) {
-      candidates.push_back(fs::path(folder) / name);
-    }
-    candidates.push_back(name);
-    for (const auto& candidate : candidates) {
-      if (handle_ == nullptr) handle_ = dlopen(candidate.c_str(), RTLD_LAZY | RTLD_LOCAL);
-    }
+    for (const auto& folder : folders_in(environment, "LD_LIBRARY_PATH")) load(fs::path(folder) / name);
+    load(name);
   }
 
   [[nodiscard]] bool is_loaded() const { return handle_ != nullptr; }
@@ -35,6 +29,10 @@ public:
   }
 
 private:
+  void load(const std::string& file) {
+    if (!is_loaded()) handle_ = dlopen(file.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  }
+
   void* handle_ = nullptr;
 };
 

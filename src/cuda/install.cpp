@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 
 #include "cuda/layout.hpp"
-#include "util/cache_home.hpp"
 #include "util/error.hpp"
 #include "util/paths.hpp"
 #include "util/process.hpp"

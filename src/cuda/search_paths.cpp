@@ -55,12 +55,8 @@ void rewrite_search_path(Environment& environment, const std::string& variable,
 /// Activating a conda environment puts `-I` and `-L` options here, and compilers try those first.
 void drop_foreign_options(std::string& flags, const Toolkit& toolkit) {
   static const Pattern option(R"((?:^|\s)(?:-I|-L|-isystem|-Wl,-rpath(?:-link)?[,=])\s*(/\S+))");
-  const std::string original = flags;
-  const auto options = option.find_all(original);
-  for (auto found = options.rbegin(); found != options.rend(); ++found) {
-    const std::string_view whole = found->front();
-    if (is_foreign((*found)[1], toolkit)) flags.erase(whole.data() - original.data(), whole.size());
-  }
+  flags = option.replace_each(
+      flags, [&](const auto& found) { return std::string(is_foreign(found[1], toolkit) ? "" : found[0]); });
 }
 
 /// Build tools and module files have many names for a toolkit and its parts, such as CUDA_INSTALL_PATH and

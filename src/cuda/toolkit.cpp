@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <set>
 #include "cuda/install.hpp"
 #include "cuda/layout.hpp"
 #include "util/paths.hpp"
@@ -9,30 +10,28 @@
 namespace backhaul::cuda {
 namespace {
 
-using Folders = std::vector<fs::path>;
-
-Folders folders_in(const Environment& environment, const std::string& variable) {
-  const Strings parts = split(lookup(environment, variable).value_or(""), ':');
-  return {parts.begin(), parts.end()};
+/// Adds the entries of `parent`.
+void add_entries(Strings& folders, const fs::path& parent) {
+  for (const auto& entry : entries_of(parent)) folders.push_back(entry);
 }
 
 /// Each is a toolkit or a folder of toolkits.
-Folders configured_folders(const policy::ToolkitOptions& options, const Environment& environment) {
-  Folders roots = folders_in(environment, "BACKHAUL_TOOLKITS");
+Strings configured_folders(const policy::ToolkitOptions& options, const Environment& environment) {
+  Strings roots = folders_in(environment, "BACKHAUL_TOOLKITS");
   for (const auto& root : options.roots) {
     roots.emplace_back(root.starts_with("~/") ? lookup(environment, "HOME").value_or("") + root.substr(1)
                                               : root);
   }
-  Folders folders;
+  Strings folders;
   for (const auto& root : roots) {
     folders.push_back(root);
-    append(folders, entries_of(root));
+    add_entries(folders, root);
   }
   return folders;
 }
 
-Folders system_folders(const Environment& environment) {
-  Folders folders = folders_in(environment, "CUDA_HOME");
+Strings system_folders(const Environment& environment) {
+  Strings folders = folders_in(environment, "CUDA_HOME");
   append(folders, folders_in(environment, "CUDA_PATH"));
   if (const auto toolkit = toolkit_of_nvcc(environment)) folders.push_back(toolkit->root);
   for (const char* parent : {"/usr/local", "/opt"}) {
@@ -43,20 +42,16 @@ Folders system_folders(const Environment& environment) {
   return folders;
 }
 
-Folders conda_folders(const Environment& environment) {
-  Folders folders = folders_in(environment, "CONDA_PREFIX");
-  Folders parents = folders_in(environment, "CONDA_ENVS_PATH");
-  for (const auto& root : folders_in(environment, "MAMBA_ROOT_PREFIX")) parents.push_back(root / "envs");
-  for (const auto& conda : folders_in(environment, "CONDA_EXE")) {
-    parents.push_back(conda.parent_path().parent_path() / "envs");
-  }
-  for (const auto& home : folders_in(environment, "HOME")) {
-    parents.push_back(home / ".conda/envs");
-    const fs::path list = home / ".conda/environments.txt";
-    if (!path_exists(list)) continue;
-    for (const auto& line : split(read_file(list), '\n')) folders.emplace_back(trim(line));
-  }
-  for (const auto& parent : parents) append(folders, entries_of(parent));
+Strings conda_folders(const Environment& environment) {
+  Strings folders = folders_in(environment, "CONDA_PREFIX");
+  const auto home = lookup(environment, "HOME");
+  for (const auto& line : split(home ? read_if_present(*home + "/.conda/environments.txt") : "", '\n'))
+    folders.emplace_back(trim(line));
+  for (const auto& parent : folders_in(environment, "CONDA_ENVS_PATH")) add_entries(folders, parent);
+  if (const auto root = lookup(environment, "MAMBA_ROOT_PREFIX")) add_entries(folders, *root + "/envs");
+  if (const auto conda = lookup(environment, "CONDA_EXE"))
+    add_entries(folders, fs::path(*conda).parent_path().parent_path() / "envs");
+  if (home) add_entries(folders, *home + "/.conda/envs");
   return folders;
 }
 
@@ -76,20 +71,18 @@ std::string not_found(const std::string& version, const std::vector<Toolkit>& ot
 /// `/usr/local`, in conda environments and in backhaul's cache, in that order.
 std::vector<Toolkit> installed_toolkits(const policy::ToolkitOptions& options,
                                         const Environment& environment) {
-  Folders folders = configured_folders(options, environment);
+  Strings folders = configured_folders(options, environment);
   append(folders, system_folders(environment));
   append(folders, conda_folders(environment));
-  append(folders, entries_of(toolkit_cache(environment)));
+  add_entries(folders, toolkit_cache(environment));
 
   std::vector<Toolkit> toolkits;
-  Folders seen;
+  std::set<fs::path> seen;
   for (const auto& folder : folders) {
     auto toolkit = toolkit_at(folder);
     // conda lists an environment of the cache as soon as it starts to fill it.
     if (toolkit && is_in_a_cache(toolkit->root)) toolkit = cached_toolkit(toolkit->root, options.packages);
-    if (!toolkit || has(seen, toolkit->root)) continue;
-    seen.push_back(toolkit->root);
-    toolkits.push_back(*toolkit);
+    if (toolkit && seen.insert(toolkit->root).second) toolkits.push_back(*toolkit);
   }
   return toolkits;
 }

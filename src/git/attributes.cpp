@@ -38,8 +38,7 @@ Attributes::Attributes(const Repository& repo, const Oid& tree, const Strings& p
     write_file(scratch_.path() / "tree" / path, text);
     all_text_ += text;
   }
-  const fs::path own = repo.common_dir() / "info/attributes";
-  if (fs::exists(own)) all_text_ += read_file(own);
+  all_text_ += read_if_present(repo.common_dir() / "info/attributes");
 }
 
 Call Attributes::around(Call call) const {

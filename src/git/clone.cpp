@@ -1,6 +1,6 @@
 #include "git/clone.hpp"
 
-#include "git/shallow.hpp"
+#include "git/fetch.hpp"
 
 namespace backhaul::git {
 

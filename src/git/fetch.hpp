@@ -2,11 +2,22 @@
 
 #include <future>
 
-#include "git/shallow.hpp"
+#include <set>
+#include "git/repository.hpp"
 
 namespace backhaul::git {
 
-/// One `git fetch` that moves no ref and leaves FETCH_HEAD alone. It runs beside the caller.
+/// What git's file `shallow` holds for these commits.
+std::string shallow_file_text(const std::set<Oid>& ids);
+
+/// Whether the clone has `commit` and its first parents, `depth` commits in all or as many as exist.
+bool has_generations(const Objects& objects, const std::set<Oid>& boundary, Oid commit, int depth);
+
+/// One `git fetch` that moves no ref and leaves FETCH_HEAD alone. It runs beside the caller, and keeps other
+/// runs of backhaul from fetching into the clone.
+///
+/// git holds `shallow.lock` for the whole download, and if it is killed, that file stops every later fetch.
+/// So a fetch into a shallow clone makes a mark. One that is still there shows that the lock is ours.
 class Fetch {
 public:
   struct Request {
@@ -23,12 +34,19 @@ public:
   Fetch& operator=(const Fetch&) = delete;
   ~Fetch();
 
-  /// Waits for it, and throws what `run` did.
+  /// Waits for it, gives the clone back any history that `--depth` cut off, and throws what `run` did.
   void finish();
 
 private:
-  FetchGuard guard_;
+  const Repository& repo_;
+  Descriptor lock_;
+  std::set<Oid> boundary_;
+  bool marked_ = false;
   std::future<void> running_;
 };
+
+/// Puts right what a killed fetch of ours left. A run needs this even if it has nothing to fetch, since the
+/// download may have arrived without the record of where its history ends.
+void recover_from_killed_fetch(const Repository& repo);
 
 }  // namespace backhaul::git

@@ -8,19 +8,6 @@ const Pattern& group_reference() {
   return reference;
 }
 
-/// `text` with each match of `pattern` replaced by what `replacement` makes of it.
-template <typename Replacement>
-std::string replace_each(const Pattern& pattern, std::string_view text, Replacement replacement) {
-  std::string result;
-  size_t done = 0;
-  for (const auto& found : pattern.find_all(text)) {
-    const auto start = static_cast<size_t>(found[0].data() - text.data());
-    result.append(text.substr(done, start - done)).append(replacement(found));
-    done = start + found[0].size();
-  }
-  return result.append(text.substr(done));
-}
-
 }  // namespace
 
 std::vector<size_t> groups_used_by(std::string_view branch_template) {
@@ -33,9 +20,9 @@ std::string branch_of_label(const Pattern& pattern, std::string_view branch_temp
                             std::string_view label) {
   const auto groups = pattern.find(label);
   if (!groups) return "";
-  return replace_each(group_reference(), branch_template, [&](const Pattern::Groups& reference) {
+  return group_reference().replace_each(branch_template, [&](const Pattern::Groups& reference) {
     const size_t number = reference[1][0] - '0';
-    return number < groups->size() ? (*groups)[number] : std::string_view();
+    return std::string(number < groups->size() ? (*groups)[number] : "");
   });
 }
 
@@ -55,7 +42,7 @@ std::optional<std::string> label_of_branch(const Pattern& pattern, std::string_v
                              R"(|((?:\\d|\[0-9\])[+*]?)|(\\s[+*]?)|\\(\W)|[$^?+])");
   size_t group = 0;
   bool is_made_up = false;
-  const std::string label = replace_each(piece, pattern.expression(), [&](const Pattern::Groups& found) {
+  const std::string label = piece.replace_each(pattern.expression(), [&](const Pattern::Groups& found) {
     if (!found[2].empty() && values.contains(++group)) return values[group];
     is_made_up = is_made_up || !found[2].empty() || !found[3].empty();
     if (!found[4].empty()) return std::string(" ");

@@ -75,4 +75,15 @@ bool is_repository_name(std::string_view name) {
   return full_name.matches(name);
 }
 
+std::string respell_template(std::string text) {
+  static const std::map<std::string, std::string> spelling{{"${pull_number}", "{pr}"},
+                                                           {"${target_branch}", "{target}"},
+                                                           {"${pull_title}", "{title}"},
+                                                           {"${pull_author}", "{author}"},
+                                                           {"${pull_description}", "{description}"},
+                                                           {"${issue_refs}", "{issues}"}};
+  for (const auto& [theirs, ours] : spelling) text = replace_all(text, theirs, ours);
+  return text;
+}
+
 }  // namespace backhaul::policy

@@ -264,4 +264,7 @@ bool any_command(const std::vector<Step>& steps);
 /// Whether it is OWNER/NAME.
 bool is_repository_name(std::string_view name);
 
+/// A template of korthout/backport-action's, in the policy's spelling.
+std::string respell_template(std::string text);
+
 }  // namespace backhaul::policy

@@ -5,7 +5,7 @@
 #include <array>
 #include <map>
 
-#include "policy/korthout_template.hpp"
+#include "policy/policy.hpp"
 #include "util/branch_name.hpp"
 #include "util/error.hpp"
 #include "util/template.hpp"

@@ -11,6 +11,15 @@
 
 namespace backhaul::policy {
 
+/// One kind of mapping in a policy, with the keys that it allows.
+struct Section {
+  std::string name;   ///< Its definition in the JSON Schema.
+  std::string where;  ///< For "this key belongs ...".
+  Strings keys;
+};
+
+const std::vector<Section>& sections();
+
 /// A node together with its place in a file, so that every complaint names the file, line and key.
 /// It borrows the document and the file's name.
 class Value {

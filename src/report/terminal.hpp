@@ -19,4 +19,10 @@ struct Style {
 std::string terminal_report(const Result& result, Style style);
 std::string terminal_report(const Error& error, Style style);
 
+/// A line for each kind of outcome of a long run, with the changes that still need a person.
+std::string terminal_summary(const Results& results);
+
+/// One result in one line.
+std::string headline(const Result& result);
+
 }  // namespace backhaul::report

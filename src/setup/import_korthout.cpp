@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "policy/korthout_template.hpp"
+#include "policy/policy.hpp"
 #include "setup/importers.hpp"
 #include "util/pattern.hpp"
 

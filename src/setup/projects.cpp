@@ -20,11 +20,6 @@ struct Recipe {
   std::string all_tests;  ///< Empty if the project has none.
 };
 
-/// Empty if the file is missing.
-std::string text_at_top(const git::Repository& repo, const std::string& name) {
-  return fs::is_regular_file(repo.top() / name) ? read_file(repo.top() / name) : "";
-}
-
 bool any_path_matches(const Strings& paths, const char* expression) {
   const Pattern pattern(expression);
   return std::any_of(paths.begin(), paths.end(), [&](const auto& path) { return pattern.matches(path); });
@@ -51,10 +46,10 @@ Strings pip_arguments(const git::Repository& repo, const Strings& paths) {
   static const Pattern needs_installing(
       R"(dependencies *= *\[\s*['"#]|dependencies\]|install_requires|ext_modules|dynamic *=|maturin|scikit|meson)");
   static const Pattern requirements(R"(^(?:(?:dev|test)[-_])?requirements(?:[-_](?:dev|tests?))?\.txt$)");
+  const std::string toml = read_if_present(repo.top() / "pyproject.toml");
   const std::string project =
-      text_at_top(repo, "pyproject.toml") + text_at_top(repo, "setup.py") + text_at_top(repo, "setup.cfg");
+      toml + read_if_present(repo.top() / "setup.py") + read_if_present(repo.top() / "setup.cfg");
   Strings arguments;
-  const std::string toml = text_at_top(repo, "pyproject.toml");
   const std::string extra = list_for_tests(toml, "project.optional-dependencies");
   const std::string group = extra.empty() ? list_for_tests(toml, "dependency-groups") : "";
   if (!extra.empty()) {
@@ -75,7 +70,7 @@ std::optional<Recipe> pytest_recipe(const git::Repository& repo, const Strings& 
       any_path_matches(paths, R"(^(?:pyproject\.toml|setup\.(?:py|cfg)|(?:pytest|tox)\.ini|conftest\.py)$)");
   const bool is_other = any_path_matches(paths, R"(^(?:CMakeLists\.txt|go\.mod|Cargo\.toml|package\.json)$)");
   const bool has_tests = any_path_matches(paths, R"((?:^|/)(?:test_[^/]*|[^/]*_test)\.py$|^pytest\.ini$)") ||
-                         contains(text_at_top(repo, "pyproject.toml"), "[tool.pytest");
+                         contains(read_if_present(repo.top() / "pyproject.toml"), "[tool.pytest");
   if (!has_tests || (is_other && !is_python)) return std::nullopt;
   Recipe recipe{.kind = "pytest",
                 .program = "python3",
@@ -108,7 +103,7 @@ std::optional<Recipe> cmake_recipe(const git::Repository& repo, const Strings& p
                 R"x(cmake --build build --parallel "$(nproc)")x"},
       .test_files = "['**/{test,tests}/**', '**/test_*', '**/*_test.*']",
       .own_tests = ctest,
-      .all_tests = uses_ctest.matches(text_at_top(repo, "CMakeLists.txt")) ? ctest : ""};
+      .all_tests = uses_ctest.matches(read_if_present(repo.top() / "CMakeLists.txt")) ? ctest : ""};
 }
 
 std::optional<Recipe> go_recipe(const git::Repository& /*repo*/, const Strings& paths) {
@@ -137,7 +132,7 @@ std::optional<Recipe> cargo_recipe(const git::Repository& /*repo*/, const String
 }
 
 std::optional<Recipe> npm_recipe(const git::Repository& repo, const Strings& paths) {
-  const auto package = nlohmann::json::parse(text_at_top(repo, "package.json"), nullptr, false);
+  const auto package = nlohmann::json::parse(read_if_present(repo.top() / "package.json"), nullptr, false);
   const nlohmann::json::json_pointer test("/scripts/test");
   // `npm init` writes a test script that only fails.
   if (!package.contains(test) || contains(package[test].dump(), "no test specified")) return std::nullopt;

@@ -6,7 +6,6 @@
 #include "cuda/search_paths.hpp"
 #include "steps/step_log.hpp"
 #include "util/paths.hpp"
-#include "workspace/credentials.hpp"
 #include "workspace/isolation.hpp"
 
 namespace backhaul::steps {

@@ -78,6 +78,11 @@ std::string read_file(const fs::path& path, size_t limit) {
   }
 }
 
+std::string read_if_present(const fs::path& path, size_t limit) {
+  std::error_code error;
+  return fs::file_size(path, error) <= limit ? read_file(path) : "";
+}
+
 void write_file(const fs::path& path, std::string_view content) {
   if (path.has_parent_path()) fs::create_directories(path.parent_path());
   const fs::path partial = fmt::format("{}.{}.partial", path.string(), getpid());
@@ -121,7 +126,12 @@ Descriptor lock_folder(const fs::path& folder) {
 
 Descriptor try_lock_folder(const fs::path& folder) {
   Descriptor lock = open_folder(folder);
-  if (lock.is_open() && flock(lock.get(), LOCK_EX | LOCK_NB) != 0) lock.close();
+  // Another run can remove the folder between our opening it and locking it.
+  struct stat held {};
+  struct stat named {};
+  if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0 || fstat(lock.get(), &held) != 0 ||
+      stat(folder.c_str(), &named) != 0 || held.st_ino != named.st_ino)
+    lock.close();
   return lock;
 }
 

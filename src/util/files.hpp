@@ -14,6 +14,8 @@ namespace fs = std::filesystem;
 
 /// Throws a usage error if the file is missing or longer than `limit` bytes.
 std::string read_file(const fs::path& path, size_t limit = size_t{1} << 30U);
+/// Empty if there is no such file, or if it is longer than `limit` bytes.
+std::string read_if_present(const fs::path& path, size_t limit = size_t{1} << 30U);
 /// Writes all of `content` or leaves the file as it was. Makes missing folders.
 void write_file(const fs::path& path, std::string_view content);
 void append_file(const fs::path& path, std::string_view content);

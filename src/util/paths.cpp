@@ -29,4 +29,14 @@ fs::path real_path(const fs::path& path) {
   return error ? path : real;
 }
 
+Strings folders_in(const Environment& environment, const std::string& variable) {
+  return split(lookup(environment, variable).value_or(""), ':');
+}
+
+fs::path cache_home(const Environment& environment) {
+  if (const auto cache = lookup(environment, "XDG_CACHE_HOME")) return fs::absolute(*cache) / "backhaul";
+  const auto home = lookup(environment, "HOME");
+  return home ? fs::absolute(*home) / ".cache/backhaul" : fs::path();
+}
+
 }  // namespace backhaul

@@ -2,7 +2,9 @@
 
 #include <vector>
 
+#include "util/environment.hpp"
 #include "util/files.hpp"
+#include "util/text.hpp"
 
 /// Questions about paths. None of them fails on a folder that is missing or unreadable.
 namespace backhaul {
@@ -14,5 +16,10 @@ std::vector<fs::path> entries_of(const fs::path& folder);
 bool is_within(const fs::path& path, const fs::path& folder);
 /// `path` with its links resolved, as far as it exists.
 fs::path real_path(const fs::path& path);
+
+/// The folders in a variable such as PATH.
+Strings folders_in(const Environment& environment, const std::string& variable);
+/// backhaul's folder in the user's cache. Empty if there is no home folder.
+fs::path cache_home(const Environment& environment);
 
 }  // namespace backhaul

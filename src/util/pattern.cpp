@@ -55,6 +55,17 @@ std::string Pattern::replace(std::string text, const std::string& rewrite) const
   return text;
 }
 
+std::string Pattern::replace_each(std::string_view text,
+                                  const std::function<std::string(const Groups&)>& replacement) const {
+  std::string result;
+  const char* copied = text.data();
+  for (const auto& found : find_all(text)) {
+    result.append(copied, found[0].data()).append(replacement(found));
+    copied = found[0].data() + found[0].size();
+  }
+  return result.append(copied, text.data() + text.size());
+}
+
 int Pattern::group_count() const {
   return compiled_->NumberOfCapturingGroups();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -35,6 +36,9 @@ public:
   [[nodiscard]] std::vector<Groups> find_all(std::string_view text) const;
   /// Replaces every match. `rewrite` may name groups as \1.
   [[nodiscard]] std::string replace(std::string text, const std::string& rewrite) const;
+  /// Replaces every match by what `replacement` makes of it. That is not searched again.
+  [[nodiscard]] std::string replace_each(std::string_view text,
+                                         const std::function<std::string(const Groups&)>& replacement) const;
   [[nodiscard]] int group_count() const;
   [[nodiscard]] const std::string& expression() const;
 

@@ -1,5 +1,7 @@
 #include "util/text.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <cctype>
 #include <charconv>
 #include <numeric>
@@ -43,12 +45,7 @@ std::vector<std::string_view> split_lines(std::string_view text) {
 }
 
 std::string join(const Strings& parts, std::string_view separator) {
-  std::string text;
-  for (const auto& part : parts) {
-    if (&part != parts.data()) text += separator;
-    text += part;
-  }
-  return text;
+  return fmt::to_string(fmt::join(parts, separator));
 }
 
 std::string summarise(const Strings& names, size_t shown) {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
-#include "util/cache_home.hpp"
 #include "util/error.hpp"
 #include "util/paths.hpp"
 #include "util/pattern.hpp"
@@ -24,16 +23,6 @@ std::string folder_name_for(const Strings& key) {
       words.push_back(unusual.replace(fs::path(part).filename().string().substr(0, 20), "_"));
   }
   return fmt::format("{}-{:08x}", join(words, "-"), std::hash<std::string>()(join(key, "\n")) & 0xFFFFFFFFU);
-}
-
-/// Another run can remove the folder between our opening it and locking it.
-Descriptor lock_if_free(const fs::path& folder) {
-  Descriptor lock = try_lock_folder(folder);
-  struct stat held {};
-  struct stat named {};
-  if (fstat(lock.get(), &held) != 0 || stat(folder.c_str(), &named) != 0 || held.st_ino != named.st_ino)
-    lock.close();
-  return lock;
 }
 
 uintmax_t bytes_in(const fs::path& folder) {
@@ -82,7 +71,7 @@ ReservedFolder::ReservedFolder(const Environment& environment, const char* group
   for (int number = 1; number <= most_runs_at_once && !home.empty() && !error; ++number) {
     path_ = fs::canonical(home / group) / (number == 1 ? name : fmt::format("{}-{}", name, number));
     mkdir(path_.c_str(), S_IRWXU);
-    lock_ = lock_if_free(path_);
+    lock_ = try_lock_folder(path_);
     if (lock_.is_open()) return;
   }
   path_ = fs::canonical(scratch_.emplace().path());
@@ -94,7 +83,7 @@ CheckoutPlace::CheckoutPlace(const Environment& environment, const Strings& key)
   // Killed runs leave theirs behind.
   for (const auto& left : entries_of(path())) remove_tree(left);
   for (const auto& other : entries_of(path().parent_path())) {
-    if (const Descriptor lock = lock_if_free(other); lock.is_open()) remove_tree(other);
+    if (const Descriptor lock = try_lock_folder(other); lock.is_open()) remove_tree(other);
   }
 }
 
@@ -145,7 +134,7 @@ void BuildCache::keep_within_limit() const {
   std::sort(uses.begin(), uses.end(), [](const auto& a, const auto& b) { return a.time < b.time; });
   for (const auto& use : uses) {
     if (total <= limit_) break;
-    if (const Descriptor lock = lock_if_free(use.folder); lock.is_open()) {
+    if (const Descriptor lock = try_lock_folder(use.folder); lock.is_open()) {
       remove_tree(use.folder);
       total -= use.bytes;
     }

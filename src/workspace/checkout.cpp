@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "git/fetch.hpp"
 #include "git/lfs.hpp"
-#include "git/shallow.hpp"
 #include "util/paths.hpp"
 #include "util/pattern.hpp"
 
@@ -21,10 +21,8 @@ bool is_real_folder(const fs::path& folder) {
 }
 
 bool is_lfs_pointer(const fs::path& file) {
-  constexpr uintmax_t longest_pointer = 1024;
-  std::error_code error;
-  return fs::file_size(file, error) <= longest_pointer &&
-         read_file(file).starts_with("version https://git-lfs");
+  constexpr size_t longest_pointer = 1024;
+  return read_if_present(file, longest_pointer).starts_with("version https://git-lfs");
 }
 
 /// Shows the part's commit to the git commands that run inside it.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "util/paths.hpp"
+#include "util/pattern.hpp"
 #include "workspace/python_packages.hpp"
 
 namespace backhaul::workspace {
@@ -10,9 +11,8 @@ namespace {
 
 /// A clone that was made with --shared or --reference borrows objects in turn.
 void add_alternates(Mounts& mounts, const fs::path& objects, int depth = 0) {
-  const fs::path list = objects / "info/alternates";
-  if (depth > 5 || !fs::exists(list)) return;
-  for (const auto& line : split(read_file(list), '\n')) {
+  if (depth > 5) return;
+  for (const auto& line : split(read_if_present(objects / "info/alternates"), '\n')) {
     if (!line.starts_with('/')) continue;
     mounts.push_back({Mount::Kind::read, line});
     add_alternates(mounts, line, depth + 1);
@@ -20,6 +20,23 @@ void add_alternates(Mounts& mounts, const fs::path& objects, int depth = 0) {
 }
 
 }  // namespace
+
+Environment without_credentials(Environment environment, const Strings& tokens) {
+  static const Pattern withheld(
+      "^(?:(?:GH|GITHUB|GITEA|FORGEJO)_(?:.*_)?(?:TOKEN|PAT)|INPUT_.*|ACTIONS_.*(?:TOKEN|URL)"
+      "|(?:GITHUB|GITEA|FORGEJO)_(?:ENV|PATH|OUTPUT|STATE|STEP_SUMMARY)"
+      "|GIT_ASKPASS|SSH_ASKPASS|GIT_CONFIG_(?:COUNT|PARAMETERS|KEY_.*|VALUE_.*))$");
+  std::erase_if(environment, [&](const auto& variable) {
+    return withheld.matches(variable.first) ||
+           std::any_of(tokens.begin(), tokens.end(),
+                       [&](const auto& token) { return contains(variable.second, token); });
+  });
+  environment["GIT_CONFIG_COUNT"] = "1";
+  environment["GIT_CONFIG_KEY_0"] = "credential.helper";
+  environment["GIT_CONFIG_VALUE_0"] = "";
+  environment["GIT_TERMINAL_PROMPT"] = "0";
+  return git::without_repository(std::move(environment));
+}
 
 Isolation::Isolation(StepContext context, Command command, std::string script)
     : context_(std::move(context)), command_(std::move(command)), script_(std::move(script)) {
@@ -52,7 +69,7 @@ Mounts Isolation::own_folders() const {
 
 Strings Isolation::find_package_folders() const {
   const Environment& environment = command_.environment;
-  Strings folders = split(lookup(environment, "PYTHONPATH").value_or(""), ':');
+  Strings folders = folders_in(environment, "PYTHONPATH");
   for (const auto& python : pythons_of(script_, environment, command_.directory)) {
     const std::string key = python + "\n" + lookup(environment, "PATH").value_or("");
     Strings& known = context_.package_folders[key];

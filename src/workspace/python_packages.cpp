@@ -14,14 +14,9 @@ namespace {
 Strings words_of(const std::string& script, const Environment& environment) {
   static const Pattern variable(R"(\$(?:\{(\w+)\}|\((\w+)\)|(\w+)))");
   static const Pattern word(R"re("([^"\n]*)"|'([^'\n]*)'|([^\s;&|()<>`="']+))re");
-  std::string text = replace_all(script, "~/", "$HOME/");
-  const std::string written = text;
-  const auto uses = variable.find_all(written);
-  for (auto use = uses.rbegin(); use != uses.rend(); ++use) {
-    const std::string name = std::string((*use)[1]) + std::string((*use)[2]) + std::string((*use)[3]);
-    if (const auto value = lookup(environment, name))
-      text.replace(use->front().data() - written.data(), use->front().size(), *value);
-  }
+  const std::string text = variable.replace_each(replace_all(script, "~/", "$HOME/"), [&](const auto& use) {
+    return lookup(environment, join({use.begin() + 1, use.end()}, "")).value_or(std::string(use[0]));
+  });
   Strings words;
   for (const auto& found : word.find_all(text))
     add_once(words, std::string(found[1]) + std::string(found[2]) + std::string(found[3]));

@@ -23,7 +23,7 @@ void add_gpus(Mounts& mounts, const Environment& environment) {
     if (name.starts_with("nvidia") || name == "dri" || name == "dxg")
       mounts.push_back({MountKind::device, device});
   }
-  for (const auto& folder : split(lookup(environment, "LD_LIBRARY_PATH").value_or(""), ':')) {
+  for (const auto& folder : folders_in(environment, "LD_LIBRARY_PATH")) {
     if (folder.starts_with('/') && path_exists(fs::path(folder) / "libcuda.so.1"))
       mounts.push_back({MountKind::read, plain(folder)});
   }
@@ -69,8 +69,7 @@ Strings arguments_for(const Mount& mount) {
 }
 
 std::string remedy_for(const std::string& complaint) {
-  const fs::path rule = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns";
-  if (path_exists(rule) && trim(read_file(rule)) == "1") {
+  if (trim(read_if_present("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")) == "1") {
     return "AppArmor keeps bubblewrap from using user namespaces. Allow them with `sudo sysctl -w "
            "kernel.apparmor_restrict_unprivileged_userns=0`, or give bwrap a profile with `userns`.";
   }

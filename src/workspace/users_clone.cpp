@@ -8,21 +8,14 @@
 namespace backhaul::workspace {
 namespace {
 
-std::string small_file(const fs::path& file) {
-  std::error_code error;
-  return fs::file_size(file, error) < (1U << 20U) ? read_file(file) : "";
-}
+constexpr size_t longest_record = size_t{1} << 20U;
 
 fs::path path_of_url(const std::string& url) {
   static const Pattern escape("%([0-9A-Fa-f]{2})");
   if (!url.starts_with("file:///")) return {};
-  std::string path = url;
-  const auto escapes = escape.find_all(url);
-  for (auto found = escapes.rbegin(); found != escapes.rend(); ++found) {
-    const auto byte = static_cast<char>(std::stoi(std::string((*found)[1]), nullptr, 16));
-    path.replace(found->front().data() - url.data(), 3, 1, byte);
-  }
-  return path.substr(std::string_view("file://").size());
+  return escape.replace_each(url.substr(std::string_view("file://").size()), [](const auto& found) {
+    return std::string(1, static_cast<char>(std::stoi(std::string(found[1]), nullptr, 16)));
+  });
 }
 
 /// Where an entry of a folder leads: a link's target, or the paths in a file of an editable install.
@@ -32,7 +25,7 @@ std::vector<fs::path> destinations_of(const fs::path& entry) {
   std::error_code error;
   if (fs::is_symlink(entry, error)) return {entry};
   if (!import_hook.matches(entry.filename().string())) return {};
-  const std::string text = small_file(entry);
+  const std::string text = read_if_present(entry, longest_record);
   std::vector<fs::path> paths;
   for (const auto& found : quoted_path.find_all(text)) paths.emplace_back(found[1]);
   if (entry.extension() == ".py") return paths;
@@ -54,7 +47,7 @@ UsersClone::UsersClone(const git::Repository& repo, std::vector<fs::path> own)
   if (!repo.is_bare()) tops_.push_back(repo.top());
   if (repo.common_dir().filename() == ".git") add_once(tops_, real_path(repo.common_dir().parent_path()));
   for (const auto& linked : entries_of(repo.common_dir() / "worktrees")) {
-    const std::string link = small_file(linked / "gitdir");
+    const std::string link = read_if_present(linked / "gitdir", longest_record);
     if (!link.empty()) add_once(tops_, real_path(linked / trim(link)).parent_path());
   }
   std::sort(tops_.rbegin(), tops_.rend());
@@ -117,7 +110,8 @@ std::vector<UsersClone::Route> UsersClone::routes_in(const fs::path& folder) con
     }
     if (entry.extension() != ".dist-info") continue;
     // Installers record here where a package came from, unless that is an index.
-    const auto origin = nlohmann::json::parse(small_file(entry / "direct_url.json"), nullptr, false);
+    const auto origin =
+        nlohmann::json::parse(read_if_present(entry / "direct_url.json", longest_record), nullptr, false);
     if (!origin.contains("url") || !origin["url"].is_string()) continue;
     const nlohmann::json::json_pointer editable("/dir_info/editable");
     if (const auto top = owner_of(path_of_url(origin["url"])))

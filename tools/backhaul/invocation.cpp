@@ -4,7 +4,7 @@
 #include "forge/remote.hpp"
 #include "report/escape.hpp"
 #include "report/json.hpp"
-#include "report/summary.hpp"
+#include "report/terminal.hpp"
 #include "request/policy_file.hpp"
 
 namespace backhaul::cli {

@@ -9,7 +9,7 @@
 #include "outcomes.hpp"
 #include "release/exclude.hpp"
 #include "report/escape.hpp"
-#include "report/summary.hpp"
+#include "report/terminal.hpp"
 #include "saved/pause.hpp"
 
 namespace backhaul::cli {

@@ -6,7 +6,7 @@
 
 #include "policy/document.hpp"
 #include "policy/load.hpp"
-#include "policy/sections.hpp"
+#include "policy/value.hpp"
 #include "util/files.hpp"
 
 /// The loader, the JSON Schema and docs/policy.md describe one format.

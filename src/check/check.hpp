@@ -41,6 +41,7 @@ struct Check {
 
 /// `backhaul check`. It reads the pull request's commits, and checks out and runs nothing. With no
 /// `targets`, those of its labels are tried.
-Check check_pull(backport::Pipeline& pipeline, const PullRequest& pull, const Strings& targets);
+Check check_pull(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge,
+                 backport::Pipeline& pipeline, const PullRequest& pull, const Strings& targets);
 
 }  // namespace backhaul::check

@@ -14,10 +14,10 @@ constexpr size_t max_sources = 100;
 constexpr size_t max_patches = 200;
 constexpr size_t max_patch = 100'000;
 
-Changes sources_of(backport::Pipeline& pipeline, Check& check, const git::Oid& before,
-                   const git::Oid& after) {
+Changes sources_of(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge, Check& check,
+                   const git::Oid& before, const git::Oid& after) {
   Changes sources;
-  request::ChangeReader reader(pipeline.clone, pipeline.forge());
+  request::ChangeReader reader(clone, &forge);
   size_t tried = 0;
   // Anyone can write anything there, so a source that cannot be read is no error.
   const auto add = [&](const std::string& name, const std::function<Changes()>& read) {
@@ -37,19 +37,18 @@ Changes sources_of(backport::Pipeline& pipeline, Check& check, const git::Oid& b
   // A person may have picked a squashed pull request's own commits; it must not count twice.
   const bool names_pulls = !sources.empty();
   for (const auto& id :
-       pipeline.clone.repo().run_for_ids({{"rev-list", "--reverse", after.hex(), "^" + before.hex()}})) {
-    const git::Oids origins = origins_in(pipeline.clone.objects().commit(id).message);
+       clone.repo().run_for_ids({{"rev-list", "--reverse", after.hex(), "^" + before.hex()}})) {
+    const git::Oids origins = origins_in(clone.objects().commit(id).message);
     if (origins.empty() || has(commits_of(sources), origins[0])) continue;
     add(origins[0].brief(), [&] {
-      if (!pipeline.clone.objects().has(origins[0]) && !pipeline.forge()->find_commit(origins[0].hex()))
+      if (!clone.objects().has(origins[0]) && !forge.find_commit(origins[0].hex()))
         throw Error(ErrorKind::refused, "the repository has no such commit", "");
-      const git::Oid tip =
-          pipeline.clone.origin().fetch_branch(pipeline.clone.origin().source_name(pipeline.policy.source));
-      if (names_pulls && pipeline.clone.origin().connect({origins[0], tip}) != origins[0]) return Changes();
+      const git::Oid tip = clone.origin().fetch_branch(clone.origin().source_name(policy.source));
+      if (names_pulls && clone.origin().connect({origins[0], tip}) != origins[0]) return Changes();
       return reader.named_commits(origins[0].hex());
     });
   }
-  pick::sort_by_landing(pipeline.clone.repo(), pipeline.clone.origin(), sources);
+  pick::sort_by_landing(clone.repo(), clone.origin(), sources);
   return sources;
 }
 
@@ -62,11 +61,11 @@ std::string hunks_between(const git::Repository& repo, const git::Oid& from, con
 
 }  // namespace
 
-void compare_with_sources(backport::Pipeline& pipeline, Check& check, const git::Oid& before,
-                          const git::Oid& after) {
-  check.sources = sources_of(pipeline, check, before, after);
+void compare_with_sources(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge, Check& check,
+                          const git::Oid& before, const git::Oid& after) {
+  check.sources = sources_of(clone, policy, forge, check, before, after);
   if (check.sources.empty()) return;
-  const git::Objects& objects = pipeline.clone.objects();
+  const git::Objects& objects = clone.objects();
   const git::Oid start = objects.tree_of(before);
   git::Oid picked = start;
   std::set<std::string> conflicted;
@@ -75,7 +74,7 @@ void compare_with_sources(backport::Pipeline& pipeline, Check& check, const git:
   for (const auto& id : commits_of(check.sources)) {
     const git::Commit commit = objects.commit(id);
     const git::Oid parent = objects.parent_tree(commit);
-    const git::Merge merge = git::merge_trees(pipeline.clone.repo(), {parent, picked, commit.tree});
+    const git::Merge merge = git::merge_trees(clone.repo(), {parent, picked, commit.tree});
     for (const auto& conflict : merge.conflicts) conflicted.insert(conflict.path);
     for (const auto& path : objects.changed_paths(parent, commit.tree))
       edits[path].emplace_back(parent, commit.tree);
@@ -97,11 +96,11 @@ void compare_with_sources(backport::Pipeline& pipeline, Check& check, const git:
       difference.patch = "(too many files differ to show them all)\n";
     } else if (difference.departure == Departure::left_out && edits.contains(path)) {
       for (const auto& [from, to] : edits[path])
-        difference.patch += hunks_between(pipeline.clone.repo(), from, to, path);
+        difference.patch += hunks_between(clone.repo(), from, to, path);
     } else if (difference.departure == Departure::left_out) {
-      difference.patch = hunks_between(pipeline.clone.repo(), start, picked, path);
+      difference.patch = hunks_between(clone.repo(), start, picked, path);
     } else {
-      difference.patch = hunks_between(pipeline.clone.repo(), is_as_left ? start : picked, made, path);
+      difference.patch = hunks_between(clone.repo(), is_as_left ? start : picked, made, path);
     }
     check.differences.push_back(std::move(difference));
   }

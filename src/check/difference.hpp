@@ -6,7 +6,7 @@ namespace backhaul::check {
 
 /// Finds what a pull request into a release branch backports, by its words and its commits' `cherry picked
 /// from` lines, and how its change from `before` to `after` departs from a plain pick of that.
-void compare_with_sources(backport::Pipeline& pipeline, Check& check, const git::Oid& before,
-                          const git::Oid& after);
+void compare_with_sources(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge, Check& check,
+                          const git::Oid& before, const git::Oid& after);
 
 }  // namespace backhaul::check

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "ci/pushed.hpp"
-#include "ci/requests.hpp"
 #include "history/claims.hpp"
+#include "model/marker.hpp"
 #include "publish/status_comment.hpp"
 #include "request/labels.hpp"
 #include "request/pulls.hpp"
@@ -27,6 +27,30 @@ bool looks_like_backport(const PullRequest& pull) {
   static const Pattern named(R"((?i)^\W*(?:backport|cherry-pick))");
   return read_marker(pull.body) || !history::claimed_pulls(pull).empty() || named.matches(pull.head) ||
          named.matches(pull.title);
+}
+
+/// For `cherry_picking: pull_request_head`: the commits as they were before the merge.
+Change head_change(git::Clone& clone, forge::Forge& forge, const PullRequest& pull, bool skip_merges) {
+  const auto listed = forge.commits_of(pull.number);
+  const std::string hint = "Leave out the input cherry_picking, so that what landed is picked.";
+  if (static_cast<long>(listed.size()) < pull.commits)
+    throw Error(ErrorKind::refused, fmt::format("GitHub does not list all commits of #{}", pull.number),
+                hint);
+  clone.origin().fetch({git::Oid(pull.head_commit)}, static_cast<int>(listed.size()) + 1);
+  Change change{pull.number, {}, pull.title, pull};
+  for (const auto& commit : listed) {
+    const git::Oid id(commit.id);
+    if (clone.objects().commit(id).parents.size() < 2) {
+      change.commits.push_back(id);
+    } else if (!skip_merges) {
+      throw Error(ErrorKind::refused,
+                  fmt::format("#{} contains the merge commit {}", pull.number, id.brief()),
+                  hint + " Or set merge_commits to skip.");
+    }
+  }
+  if (change.commits.empty())
+    throw Error(ErrorKind::refused, fmt::format("#{} has only merge commits", pull.number), hint);
+  return change;
 }
 
 class IntentReader {
@@ -54,10 +78,54 @@ private:
     return pulls;
   }
 
+  /// What a pull request asks for by being merged: nothing, if it is a backport itself.
+  backlog::Request automatic_request(const policy::Policy& policy, const PullRequest& pull) {
+    std::vector<RequestedTarget> asked = request::labelled_targets(clone_.origin(), policy, pull.labels);
+    for (const auto& target : inputs_.targets()) asked.push_back({policy.target(target), Asked::by_label});
+    if (asked.empty()) return {pull};
+    if (const auto why = request::why_labels_are_ignored(clone_.origin(), policy, pull, "/backport BRANCH")) {
+      clone_.progress().note(*why);
+      return {pull};
+    }
+    return request_for(policy, pull, asked);
+  }
+
+  /// What a person asks for. With no `targets`, that is its labels, or else the only active release branch.
+  backlog::Request explicit_request(const policy::Policy& policy, const PullRequest& pull, Strings targets) {
+    append(targets, inputs_.targets());
+    if (targets.empty() || inputs_.source_pr())
+      append(targets, request::names_of(request::labelled_targets(clone_.origin(), policy, pull.labels)));
+    if (targets.empty() && policy.active_branches().size() == 1) targets = policy.active_branches();
+    std::vector<RequestedTarget> asked;
+    for (const auto& target : targets) asked.push_back({policy.target(target), Asked::explicitly});
+    return request_for(policy, pull, asked);
+  }
+
+  backlog::Request request_for(const policy::Policy& policy, const PullRequest& pull,
+                               const std::vector<RequestedTarget>& asked) {
+    backlog::Request request{pull};
+    // The branches that it came from and went into have it.
+    Strings seen;
+    if (policy.downstream_repo.empty()) seen.push_back(pull.base);
+    if (equal_ignoring_case(pull.head_repository, forge_.downstream().site().repository))
+      seen.push_back(pull.head);
+    for (const auto& target : asked) {
+      if (!has(seen, target.branch)) request.targets.push_back(target);
+      seen.push_back(target.branch);
+    }
+    if (inputs_.text("cherry_picking") == "pull_request_head") {
+      request.read = [&clone = clone_, &forge = forge_, pull,
+                      skip = inputs_.text("merge_commits") == "skip"] {
+        return head_change(clone, forge, pull, skip);
+      };
+    }
+    return request;
+  }
+
   Intent serve_landed(const policy::Policy& policy, const std::vector<PullRequest>& pulls) {
     Intent intent{.kind = Kind::backport, .policy = policy};
     for (const auto& pull : pulls) {
-      backlog::Request request = RequestReader(clone_, policy, forge_, inputs_).automatic(pull);
+      backlog::Request request = automatic_request(policy, pull);
       if (!request.targets.empty()) intent.requests.push_back(std::move(request));
     }
     return intent.requests.empty() ? nothing_to_do("nothing that was merged asks for a backport") : intent;
@@ -120,10 +188,9 @@ private:
   Intent on_request(const std::vector<long>& numbers, const Strings& targets) {
     const auto pulls = looking_ahead(changes_.read_pulls(numbers), targets);
     Intent intent{.kind = Kind::backport, .policy = policy_with_inputs()};
-    RequestReader reader(clone_, intent.policy, forge_, inputs_);
     for (const auto& pull : pulls)
       intent.requests.push_back(pull.merged || pull.open || !changes_.pushed_commits(pull).empty()
-                                    ? reader.explicit_request(pull, targets)
+                                    ? explicit_request(intent.policy, pull, targets)
                                     : backlog::Request{pull});
     return intent;
   }

@@ -28,7 +28,8 @@ std::vector<MatrixJob> branch_matrix(git::Clone& clone, const policy::Policy& po
     const policy::Branch branch = policy.branch(target);
     for (auto entry : matrix_entries(branch, true)) {
       if (entry.ctk.empty() && branch.ctk)
-        entry.ctk = steps::pinned_toolkit(clone.objects(), branch, clone.origin().fetch_branch(target));
+        entry.ctk = steps::pinned_toolkit(clone.objects(), branch,
+                                          clone.origin().fetch_branch(branch.target().branch));
       jobs.push_back({target, entry});
     }
   }

@@ -3,9 +3,13 @@
 #include <fmt/format.h>
 
 #include "backlog/pending.hpp"
+#include "backport/plan.hpp"
 #include "check/report.hpp"
-#include "ci/deferred.hpp"
+#include "forge/failure.hpp"
+#include "policy/labels.hpp"
 #include "publish/pull_writes.hpp"
+#include "publish/status_comment.hpp"
+#include "report/escape.hpp"
 #include "request/labels.hpp"
 #include "resume/resume_hand_off.hpp"
 
@@ -61,16 +65,16 @@ void vet_hand_off(git::Clone& clone, forge::Forge& forge, const Intent& intent,
   }
 }
 
-Outcome run_check_event(Pipeline pipeline, const Intent& intent) {
+Outcome run_check_event(git::Clone& clone, forge::Forge& forge, publish::Outbox& outbox, Pipeline pipeline,
+                        const Intent& intent) {
   const PullRequest& pull = intent.requests[0].pull;
-  publish::Outbox& outbox = pipeline.outbox;
   Outcome outcome;
   if (intent.was_pushed_to && intent.policy.downstream_repo.empty()) {
-    const publish::Writes writes = publish::stale_auto_merge_writes(*pipeline.forge(), intent.policy, pull);
+    const publish::Writes writes = publish::stale_auto_merge_writes(forge, intent.policy, pull);
     outbox.send(writes);
     if (!writes.empty()) outcome.notices.emplace_back(publish::auto_merge_was_stale);
   }
-  outcome.check = check::check_pull(pipeline, pull, {});
+  outcome.check = check::check_pull(clone, intent.policy, forge, pipeline, pull, {});
   try {
     outbox.send({check::check_to_post(outbox.privacy(), *outcome.check)});
   } catch (const forge::Refusal& refusal) {
@@ -79,6 +83,81 @@ Outcome run_check_event(Pipeline pipeline, const Intent& intent) {
         refusal.what()));
   }
   return outcome;
+}
+
+/// Makes sure that a label asks for the target, and returns it. A label keeps a request that cannot be served
+/// now: people can see it and take it off, and every later event and `pick --pending` find it.
+std::string keep_request(publish::Outbox& outbox, const policy::Policy& policy, const PullRequest& pull,
+                         const std::string& target) {
+  const bool is_frozen = policy.branch(target).state == policy::State::frozen;
+  for (const auto& label : pull.labels) {
+    if (!is_frozen && has(policy.targets_of(label), target)) return label;
+  }
+  std::string label = policy::label_for(policy, target);
+  outbox.send({publish::AddLabel{pull, label}});
+  return label;
+}
+
+Stop queue_for_later(publish::Outbox& outbox, const policy::Policy& policy, const PullRequest& pull,
+                     const std::string& target) {
+  if (pull.open && pull.base != policy.source) {
+    throw Error(ErrorKind::refused, fmt::format("only a pull request into {} can be queued", policy.source),
+                "Ask again once it is merged.");
+  }
+  const std::string label = keep_request(outbox, policy, pull, target);
+  if (pull.open)
+    return {Status::skipped, fmt::format("it is queued until the merge, by the label '{}'", label)};
+  throw Error(
+      ErrorKind::refused, "this run did not get to it; its log says why",
+      fmt::format("Ask again, or leave it to the next scheduled run, which finds it by the label '{}'.",
+                  label));
+}
+
+/// Labels the pull request for each target that waits, lacks a prerequisite or has no result yet, as before
+/// the merge. Returns the backports that say so for those with no result.
+Backports defer_unserved(git::Origin& origin, publish::Outbox& outbox, const policy::Policy& policy,
+                         const backlog::Request& request, Results& results) {
+  Backports queued;
+  for (const auto& target : request.targets) {
+    const auto result = std::find_if(results.begin(), results.end(), [&](const Result& one) {
+      return one.target == target.name &&
+             std::any_of(one.sources.begin(), one.sources.end(),
+                         [&](const Change& change) { return change.pr == request.pull.number; });
+    });
+    if (result == results.end()) {
+      Plan plan = backport::plan_target(origin, policy, target);
+      plan.sources = {backlog::unread_change(request.pull)};
+      const auto failure = catch_failure([&] {
+        if (!plan.stop) plan.stop = queue_for_later(outbox, policy, request.pull, target.name);
+      });
+      if (failure) plan.stop = failure;
+      queued.push_back(start(plan));
+    } else if (!result->prerequisites.empty() &&
+               (result->status == Status::waiting || result->needs_person())) {
+      try {
+        keep_request(outbox, policy, request.pull, target.name);
+      } catch (const Error& error) {
+        result->warnings.push_back(
+            fmt::format("the request could not be saved as a label, so ask again later: {}", error.what()));
+      }
+    }
+  }
+  return queued;
+}
+
+/// Says on a pull request why a request for it has no target, and returns that reason.
+std::string explain_no_target(forge::Forge& forge, publish::Outbox& outbox, const policy::Policy& policy,
+                              const PullRequest& pull) {
+  const Strings branches = policy.release_branches();
+  std::string reason =
+      !pull.merged && !pull.open
+          ? fmt::format("#{} was closed without being merged, so there is nothing to backport.", pull.number)
+          : fmt::format("Nothing says where #{} should go. Name a branch that lacks it, as in /backport {}",
+                        pull.number, branches.empty() ? "BRANCH" : branches[0]);
+  // No branch can have this name.
+  publish::update_status_comment(forge, outbox, pull.number, {{"/backport", {report::md_text(reason)}}},
+                                 publish::Others::unknown);
+  return reason;
 }
 
 }  // namespace
@@ -97,7 +176,8 @@ Outcome run_bot(git::Clone& clone, forge::Forge& forge, publish::Outbox& outbox,
   if (intent.kind == Intent::Kind::nothing || intent.kind == Intent::Kind::check) {
     if (prepares) saved::write_hand_off(clone, intent.policy, options, {});
     if (intent.kind == Intent::Kind::nothing) return {.notices = {intent.reason}};
-    return prepares ? Outcome{.to_publish = true} : run_check_event(pipeline_with({}), intent);
+    return prepares ? Outcome{.to_publish = true}
+                    : run_check_event(clone, forge, outbox, pipeline_with({}), intent);
   }
 
   std::optional<saved::HandOff> hand_off;
@@ -117,7 +197,8 @@ Outcome run_bot(git::Clone& clone, forge::Forge& forge, publish::Outbox& outbox,
   for (const auto& request : intent.requests) {
     if (request.targets.empty())
       outcome.notices.push_back(explain_no_target(forge, outbox, intent.policy, request.pull));
-    defer_unserved(pipeline, request, outcome.results);
+    Backports queued = defer_unserved(clone.origin(), outbox, intent.policy, request, outcome.results);
+    append(outcome.results, pipeline.conclude(queued));
   }
   return outcome;
 }

@@ -36,4 +36,17 @@ void examine_repository(git::Clone& clone, const policy::Policy& policy, forge::
 void examine_labels(git::Origin& origin, const policy::Policy& policy, forge::Forge& forge,
                     Findings& findings);
 
+/// What a repository's workflows are compared with.
+struct Installation {
+  const git::Repository& repo;
+  git::Origin& origin;
+  const policy::Policy& policy;
+  std::optional<forge::Site> site;  ///< Absent with --local.
+  bool is_gitea = false;
+  bool prefers_working_tree = false;  ///< The user is checking files that are not merged yet.
+};
+
+/// Finds what would make the bot's workflow fail, or never start. Throws a policy error if one is not YAML.
+void examine_workflows(const Installation& here, Findings& findings);
+
 }  // namespace backhaul::setup

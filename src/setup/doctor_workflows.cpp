@@ -1,4 +1,4 @@
-#include "setup/doctor_workflows.hpp"
+#include "setup/doctor.hpp"
 
 #include <fmt/format.h>
 

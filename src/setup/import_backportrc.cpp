@@ -74,10 +74,4 @@ void import_backportrc(Draft& draft, const std::string& file, const std::string&
   }
 }
 
-void import_sorenlouv(Draft& draft, const std::string& file, const Node& /*job*/, const Node& step) {
-  // The action takes its other settings from .backportrc.json.
-  const std::string& prefix = child(child(step, "with"), "auto_backport_label_prefix").text;
-  if (!prefix.empty()) draft.add_label_prefix(prefix, "$1", file + " (auto_backport_label_prefix)");
-}
-
 }  // namespace backhaul::setup

@@ -9,10 +9,6 @@ namespace backhaul::setup {
 
 /// `.backportrc.json`, of sorenlouv/backport.
 void import_backportrc(Draft& draft, const std::string& file, const std::string& text);
-/// `.cherry_picker.toml`, of CPython's cherry-picker.
-void import_cherry_picker(Draft& draft, const std::string& file, const std::string& text);
-/// `.github/patchback.yml`.
-void import_patchback(Draft& draft, const std::string& file, const std::string& text);
 /// The rules of a Mergify configuration that have a `backport` action.
 void import_mergify(Draft& draft, const std::string& file, const std::string& text);
 bool has_mergify_backports(const std::string& file, const std::string& text);
@@ -20,6 +16,5 @@ bool has_mergify_backports(const std::string& file, const std::string& text);
 /// These take one step of a workflow, which uses their action.
 void import_korthout(Draft& draft, const std::string& file, const Node& job, const Node& step);
 void import_tibdex(Draft& draft, const std::string& file, const Node& job, const Node& step);
-void import_sorenlouv(Draft& draft, const std::string& file, const Node& job, const Node& step);
 
 }  // namespace backhaul::setup

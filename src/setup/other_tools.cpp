@@ -11,6 +11,48 @@
 namespace backhaul::setup {
 namespace {
 
+/// `.cherry_picker.toml`, of CPython's cherry-picker.
+void import_cherry_picker(Draft& draft, const std::string& file, const std::string& text) {
+  // The file is a flat list of texts and flags, of which two matter here.
+  const auto setting = [&](const std::string& key) {
+    const auto found =
+        Pattern(R"((?m)^(?:\xEF\xBB\xBF)?[ \t]*)" + key + R"([ \t]*=[ \t]*["']?([^"'\s#]+))").find(text);
+    return found ? std::string((*found)[1]) : "";
+  };
+  if (const std::string source = setting("default_branch"); !source.empty())
+    draft.set({"source"}, source, file);
+  if (setting("draft_pr") == "true") draft.set({"pull_request", "draft"}, true, file);
+  if (draft.has_label_pattern()) return draft.skip(file, "its labels and titles, since the bot's are in use");
+  // The tool's own conventions, which its users' habits and checks rely on.
+  draft.add_label_pattern("^(?:needs backport to|backport) ([^ ]+)$", "$1", file);
+  draft.set({"pull_request", "title"}, "[{target}] {title} (GH-{pr})", file);
+}
+
+/// `.github/patchback.yml`.
+void import_patchback(Draft& draft, const std::string& file, const std::string& text) {
+  // These are the App's defaults.
+  std::map<std::string, std::string> settings{{"backport_branch_prefix", "patchback/backports/"},
+                                              {"backport_label_prefix", "backport-"},
+                                              {"target_branch_prefix", ""}};
+  const auto document = policy::read_document(text, file);
+  for (const auto& setting : document->children) {
+    if (settings.contains(setting.key)) {
+      settings[setting.key] = setting.node->text;
+    } else {
+      draft.skip(fmt::format("{} ({})", file, setting.key), "a policy has no such key");
+    }
+  }
+  draft.add_label_prefix(settings["backport_label_prefix"], settings["target_branch_prefix"] + "$1", file);
+  draft.set({"pull_request", "branch"}, settings["backport_branch_prefix"] + "{target}/pr-{pr}", file);
+  draft.set({"pull_request", "title"}, "[PR #{pr} backport][{target}] {title}", file);
+}
+
+void import_sorenlouv(Draft& draft, const std::string& file, const Node& /*job*/, const Node& step) {
+  // The action takes its other settings from .backportrc.json.
+  const std::string& prefix = child(child(step, "with"), "auto_backport_label_prefix").text;
+  if (!prefix.empty()) draft.add_label_prefix(prefix, "$1", file + " (auto_backport_label_prefix)");
+}
+
 struct ToolWithFile {
   const char* name;
   const char* file;

@@ -24,7 +24,8 @@ int run_check_command(Invocation& invocation, const CheckFlags& flags) {
   }
   const PullRequest pull = reader.read_pulls({*number}).at(0);
   auto pipeline = invocation.pipeline({});
-  const check::Check check = check::check_pull(pipeline, pull, expand_targets(invocation, flags.targets));
+  const check::Check check = check::check_pull(invocation.clone(), invocation.policy(), *invocation.forge(),
+                                               pipeline, pull, expand_targets(invocation, flags.targets));
   if (flags.post) invocation.outbox().send({check::check_to_post(invocation.outbox().privacy(), check)});
   Console& console = invocation.console();
   console.print(console.wants_json() ? check::json_check(check)

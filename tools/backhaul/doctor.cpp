@@ -7,7 +7,6 @@
 #include "commands.hpp"
 #include "report/escape.hpp"
 #include "report/json.hpp"
-#include "setup/doctor_workflows.hpp"
 
 namespace backhaul::cli {
 namespace {

@@ -90,6 +90,7 @@ void Publisher::finish_existing() {
 }
 
 publish::Readiness Publisher::readiness() const {
+  if (!backport_.unwanted.empty()) return {.held_back = backport_.unwanted, .draft = true};
   const Composition& work = backport_.candidate->work;
   const Proved proved = work.conflicts.empty()
                             ? prove(policy_.branch(plan_.target.name).steps, policy_.pull_request.require,

@@ -22,9 +22,9 @@
 #include "request/destination.hpp"
 #include "request/naming.hpp"
 #include "saved/hand_off.hpp"
-#include "saved/local_backport.hpp"
 #include "saved/pause.hpp"
 #include "saved/paused_work.hpp"
+#include "saved/record.hpp"
 #include "util/branch_name.hpp"
 
 namespace backhaul::backport {
@@ -155,8 +155,12 @@ pick::Context Pipeline::reusing_context_of(const Backport& backport) {
       if (sources == commits && other.target != backport.plan.target.name)
         others.insert(others.begin(), other);
     }
-    append(others, find_other_backports(clone, policy, forge(), context_of(backport), backport.plan));
+    append(others, find_other_backports(clone, policy, forge(), outbox.privacy(), context_of(backport),
+                                        backport.plan));
     return found->emplace(std::move(others));
+  };
+  context.quotes_unpublished = [this, &backport](const git::Oid& before, const git::Oid& after) {
+    return quotes_unpublished(clone, outbox.privacy(), backport.plan, before, after);
   };
   return context;
 }
@@ -191,9 +195,9 @@ void Pipeline::look_for_open_pull(Backport& backport) {
       (backport.has_published(pull->head_commit) && read_marker(pull->body)))
     return;
   if (backport.candidate && backport.candidate->by_person) {
-    throw Error(ErrorKind::refused,
-                fmt::format("#{} was opened for this backport in the meantime", pull->number),
-                "Close it and run `backhaul continue` again, or drop your work with `backhaul abort`.");
+    throw Error(
+        ErrorKind::refused, fmt::format("#{} was opened for this backport in the meantime", pull->number),
+        "Close it and run the same command again. `backhaul abort` drops a pause, and saves your work.");
   }
   backport.stop = Stop{Status::open};
   backport.candidate.reset();
@@ -317,7 +321,9 @@ void Pipeline::repair(Backport& backport, StepSource& steps) {
 void Pipeline::pause_backport(Backport& backport) {
   Delivery& delivery = backport.delivery;
   const saved::PauseFolder folder = saved::pause_folder(clone.repo(), backport.plan.branch);
-  append(delivery.warnings, saved::pause(clone.repo(), policy.file, settings, options, backport));
+  append(delivery.warnings,
+         saved::pause(clone.repo(), saved::record_of(backport, policy, settings, options), backport.resumed,
+                      outbox.privacy().unpublished_among(backport.plan.sources).empty()));
   delivery.worktree = folder.worktree();
   warn_on_error(delivery.warnings, "write the brief", [&] {
     const pick::Context context = context_of(backport);
@@ -336,7 +342,8 @@ void Pipeline::keep_in_clone(Backport& backport) {
                                      backport.resumed ? backport.resumed->published : git::Oids()}})
           .head;
   if (backport.delivery.head && backport.plan.operation == Operation::pick)
-    saved::save_local_backport(clone.repo(), policy, options, backport);
+    saved::save_record(saved::local_folder(clone.repo(), backport.plan.branch),
+                       saved::record_of(backport, policy, settings, options));
 }
 
 Publisher Pipeline::publisher_of(Backport& backport) {
@@ -366,7 +373,7 @@ void Pipeline::require_base_on_target(const Backport& backport) {
               fmt::format("{} was rewound or deleted meanwhile: it no longer has {}, which this was built on",
                           branch, base.brief()),
               backport.candidate->by_person
-                  ? "Copy your edits out of the worktree, run `backhaul abort`, and pick it again."
+                  ? "Pick it again. If it is paused, first run `backhaul abort`, which saves your work."
                   : "Run the same command again, to build on the branch as it is now.");
 }
 

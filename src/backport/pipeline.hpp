@@ -51,6 +51,7 @@ public:
 
   /// What is the same for every commit of a backport, with the other backports that it may reuse.
   pick::Context reusing_context_of(const Backport& backport);
+  history::BranchHistory& history_of(const Target& target) { return histories.of(target); }
   /// Composes a plan to see whether it applies. It runs no command and ignores open pull requests.
   Backport try_out(Plan plan);
 

@@ -48,6 +48,11 @@ Plan plan_backport(git::Origin& origin, const policy::Policy& policy, const Requ
                    Changes changes) {
   Plan plan = plan_target(origin, policy, target);
   plan.sources = std::move(changes);
+  for (const auto& pull :
+       target.asked == Asked::by_label ? pulls_of(plan.sources) : std::vector<PullRequest>()) {
+    if (has(request::names_of(request::labelled_targets(origin, policy, pull.labels)), target.name))
+      plan.labelled.push_back(pull.number);
+  }
   plan.branch = request::branch_name_for(policy.pull_request, plan.target.name, plan.sources);
   return request::with_title(policy, std::move(plan));
 }

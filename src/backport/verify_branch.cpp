@@ -87,7 +87,7 @@ Results report_verified(Pipeline& pipeline, const std::vector<Verified>& all, co
     if (auto& verification = backport.verification) {
       const auto entry = entry_named(pipeline.policy.branch(backport.plan.target.name), request.entry);
       stored.push_back({backport.plan.target.name, handed, verification->tree, entry ? entry->name : "",
-                        verification->steps, verification->warnings});
+                        verification->steps, verification->warnings, pipeline.policy.file.text});
       if (backport.can_proceed() && any_with(verification->steps, StepStatus::deferred))
         verification->warnings.emplace_back("deferred steps did not run here, and prove nothing");
     }

@@ -101,9 +101,9 @@ struct Dispatch {
 };
 
 struct CommitToSign {
-  std::string repository;  ///< OWNER/NAME. It has `parent` already.
-  git::Oid parent;
-  git::Oid parent_tree;
+  std::string repository;  ///< OWNER/NAME. It has `parents` already.
+  git::Oids parents;
+  git::Oid parent_tree;  ///< The first one's.
   git::Oid tree;
   std::string message;
 };

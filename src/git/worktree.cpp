@@ -38,7 +38,6 @@ void ConflictWorktree::show(const Oid& head, const Merge& merge) const {
     }
   }
   repo_.run(stage);
-  remember();
 }
 
 Strings ConflictWorktree::unmerged() const {
@@ -55,7 +54,7 @@ Strings ConflictWorktree::untracked() const {
                '\0');
 }
 
-Oid ConflictWorktree::snapshot(const Oid& shown) const {
+Oid ConflictWorktree::snapshot(const Oid& shown, const Strings& new_files) const {
   const Scratch scratch;
   const fs::path index = scratch.path() / "index";
   fs::copy_file(
@@ -88,7 +87,39 @@ Oid ConflictWorktree::snapshot(const Oid& shown) const {
       choose.input += fmt::format("{:o} {} 0\t{}", entry->mode, entry->id.hex(), path) + '\0';
   }
   if (!choose.input.empty()) repo_.run(choose);
-  return stage_files(repo_, on_copy, edited_files(repo_, on_copy));
+  Strings paths = edited_files(repo_, on_copy);
+  append(paths, new_files);
+  return stage_files(repo_, on_copy, paths);
+}
+
+Oid ConflictWorktree::all_files(const Oid& shown) const {
+  if (!fs::exists(path_)) return shown;
+  if (const auto registered = registration(); registered && fs::exists(*registered / "index")) {
+    const Exit linked = repo_.attempt(here({"rev-parse", "--absolute-git-dir"}));
+    if (linked.ok() && fs::equivalent(trim(linked.out), *registered) &&
+        repo_.attempt(here({"ls-files"})).ok())
+      return snapshot(shown, untracked());
+  }
+  const Scratch scratch;
+  const auto on_new_index = [&](const Strings& args) {
+    Call call = here(args);
+    call.env = {{"GIT_DIR", repo_.common_dir()}, {"GIT_INDEX_FILE", scratch.path() / "index"}};
+    return repo_.run(call);
+  };
+  on_new_index({"read-tree", shown.hex()});
+  on_new_index({"add", "--all"});
+  return Oid(trim(on_new_index({"write-tree"})));
+}
+
+Oids ConflictWorktree::visited_commits() const {
+  Oids commits;
+  const auto registered = registration();
+  if (!registered) return commits;
+  for (const char* which : {"--no-walk", "--walk-reflogs"}) {
+    const Call list{.args = {"rev-list", which, "HEAD", "--"}, .env = {{"GIT_DIR", *registered}}};
+    for (const auto& line : split(repo_.attempt(list).out, '\n')) add_once(commits, Oid(line));
+  }
+  return commits;
 }
 
 WorktreeState ConflictWorktree::state(const Oid& shown) const {
@@ -99,22 +130,28 @@ bool ConflictWorktree::is_linked() const {
   return repo_.attempt(here({"rev-parse", "--git-dir"})).ok();
 }
 
-void ConflictWorktree::remember() const {
-  static_cast<void>(repo_.attempt(here({"rerere"})));
+bool ConflictWorktree::remember() const {
+  return !contains(repo_.attempt(here({"rerere"})).err, "using previous resolution");
 }
 
-void ConflictWorktree::remove() const {
-  fs::remove_all(path_);
+std::optional<fs::path> ConflictWorktree::registration() const {
   std::error_code error;
-  // `git worktree prune` would also drop the user's own worktrees that are out of reach just now.
   for (const auto& registered : fs::directory_iterator(repo_.common_dir() / "worktrees", error)) {
     const fs::path link = registered.path() / "gitdir";
     if (!fs::exists(link)) continue;
     const fs::path target = fs::weakly_canonical(registered.path() / trim(read_file(link)));
     // Compared from the git folder down, since the clone may have been moved.
     if (target.string().ends_with("/" + (path_ / ".git").lexically_relative(repo_.common_dir()).string()))
-      fs::remove_all(registered.path());
+      return registered.path();
   }
+  return std::nullopt;
+}
+
+void ConflictWorktree::remove() const {
+  fs::remove_all(path_);
+  // `git worktree prune` would also drop the user's own worktrees that are out of reach just now.
+  while (const auto registered = registration()) fs::remove_all(*registered);
+  std::error_code error;
   fs::remove(repo_.common_dir() / "worktrees", error);
 }
 

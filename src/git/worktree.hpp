@@ -28,8 +28,14 @@ public:
   [[nodiscard]] WorktreeState state(const Oid& shown) const;
   /// False if git has lost track of it, as after the clone was moved.
   [[nodiscard]] bool is_linked() const;
-  /// Lets git's rerere, if the user has it on, record the conflict or its resolution.
-  void remember() const;
+  /// Lets git's rerere, if the user has it on, record the conflict or its resolution. Returns whether that is
+  /// all that it did: it may also have written an earlier resolution into the files.
+  bool remember() const;
+
+  /// Its tracked and untracked files as a tree, and the commits that it is or was at. Both work whatever
+  /// has become of its index and of its link to the clone.
+  [[nodiscard]] Oid all_files(const Oid& shown) const;
+  [[nodiscard]] Oids visited_commits() const;
 
   /// Removes it and its registration, whatever is left of them.
   void remove() const;
@@ -37,7 +43,8 @@ public:
 private:
   [[nodiscard]] Call here(const Strings& args) const;
   [[nodiscard]] Strings untracked() const;
-  [[nodiscard]] Oid snapshot(const Oid& shown) const;
+  [[nodiscard]] Oid snapshot(const Oid& shown, const Strings& new_files = {}) const;
+  [[nodiscard]] std::optional<fs::path> registration() const;
 
   const Repository& repo_;
   fs::path path_;

@@ -40,6 +40,7 @@ struct Plan {
   std::optional<git::Oid> base;  ///< The target's tip. Absent only after a stop.
   Changes sources;               ///< In landing order.
   Changes prerequisites;         ///< Those of `sources` that are taken only because the others need them.
+  std::vector<long> labelled;    ///< If labels asked for it: the pull requests that had one then.
   std::optional<git::Oid> tree;
   std::vector<Resolution> resolutions;  ///< What the policy's rules did to arrive at `tree`.
   Concerns concerns;                    ///< About `tree`.
@@ -129,6 +130,7 @@ struct Backport {
   Remarks remarks;
   Delivery delivery;
   std::optional<Resumption> resumed;
+  std::string unwanted;   ///< Why it must not become ready, whatever its steps say.
   bool is_trial = false;  ///< Its commits are thrown away.
   bool silent = false;    ///< The source pull request is not to get a comment about it, or has one already.
 

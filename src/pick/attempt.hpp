@@ -32,6 +32,9 @@ struct Context {
   std::function<std::vector<OtherBackport>()> other_backports;
   /// From history: those of the commits to pick that the target has, each with its backport.
   std::map<git::Oid, git::Oid> backported;
+  /// Whether the edit from one tree to another brings in a line of someone's unpublished commit. It is empty
+  /// where the commits are thrown away.
+  std::function<bool(const git::Oid& before, const git::Oid& after)> quotes_unpublished;
 };
 
 /// One commit's change made in one tree.

@@ -44,7 +44,7 @@ Attempt apply_commit(const Context& context, const git::Commit& commit, const gi
     if (reused.tree != onto) attempt = std::move(reused);
   };
   if (context.reuse) {
-    reuse([&](Attempt& reused) { replay_rerere(context.repo, reused); });
+    reuse([&](Attempt& reused) { replay_rerere(context, reused); });
     reuse([&](Attempt& reused) { reuse_newer_backport(context, commit, onto, reused); });
   }
   if (context.infer) infer_conflicts(context, commit, onto, attempt);

@@ -70,7 +70,8 @@ private:
 
 }  // namespace
 
-void replay_rerere(const git::Repository& repo, Attempt& attempt) {
+void replay_rerere(const Context& context, Attempt& attempt) {
+  const git::Repository& repo = context.repo;
   const fs::path records = repo.common_dir() / "rr-cache";
   if (!has_records(repo, records)) return;
   git::Objects& objects = repo.objects();
@@ -88,6 +89,9 @@ void replay_rerere(const git::Repository& repo, Attempt& attempt) {
     const std::string text = read_file(scratch.file(conflict.path));
     if (git::has_leftover_markers(conflict.path, text, {objects.content(conflict.target)})) continue;
     const git::Entry result{merged_mode(conflict), objects.write_blob(text)};
+    if (context.quotes_unpublished &&
+        context.quotes_unpublished(attempt.tree, objects.edit_tree(attempt.tree, {{conflict.path, result}})))
+      continue;
     settle(objects, attempt, {{conflict.path, result}},
            {.path = conflict.path,
             .rule = Rule::rerere,

@@ -5,6 +5,7 @@
 namespace backhaul::pick {
 
 /// Settles the conflicts that git's rerere has a resolution for in this clone. Its records are only read.
-void replay_rerere(const git::Repository& repo, Attempt& attempt);
+/// They do not say where they came from, so one that quotes an unpublished commit is passed over.
+void replay_rerere(const Context& context, Attempt& attempt);
 
 }  // namespace backhaul::pick

@@ -43,6 +43,8 @@ struct ToolkitPin {
   std::string version;
   std::string file;
   std::string key;
+
+  bool operator==(const ToolkitPin&) const = default;
 };
 
 /// A `generate`, `format` or `verify` step. A verify step has exactly one of `run`, `workflow` and
@@ -62,6 +64,8 @@ struct Step {
   std::string comment;                      ///< A template to post before waiting for it.
   Globs tests;                              ///< If any, it runs only for a change to such a file.
   bool before = true;                       ///< Whether to try those tests without the rest of the change.
+
+  bool operator==(const Step&) const = default;
 };
 
 struct ApiRule {
@@ -75,6 +79,8 @@ struct MatrixEntry {
   std::string ctk;  ///< Empty for the branch's.
   std::string python;
   Environment env;
+
+  bool operator==(const MatrixEntry&) const = default;
 };
 
 struct Exclusion {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 #include "git/commit.hpp"
 #include "request/destination.hpp"
 
@@ -26,30 +28,36 @@ std::optional<git::Oid> copy_through_forge(git::Clone& clone, const policy::Poli
                                            forge::WritableForge& forge, const git::Oid& base,
                                            const git::Oid& head) {
   const git::Objects& objects = clone.objects();
-  std::vector<git::Commit> commits;
-  for (git::Oid id = head; id != base; id = commits.front().parents.at(0))
-    commits.insert(commits.begin(), objects.commit(id));
   const std::string runner = person_in(clone.repo().attempt({{"var", "GIT_AUTHOR_IDENT"}}).out);
-  git::Oids copies{base};
-  for (const auto& commit : commits) {
-    const forge::SignedCommit copy = forge.sign_commit(
-        objects, {request::push_repository(clone, policy, forge), copies.back(), objects.parent_tree(commit),
-                  commit.tree, crediting_author(commit, runner)});
+  std::map<git::Oid, git::Oid> copies;
+  std::map<git::Oid, git::Commit> expected;
+  // A person may have merged the target, or anything else, into a local backport.
+  for (const auto& id :
+       clone.repo().run_for_ids({{"rev-list", "--reverse", "--topo-order", head.hex(), "^" + base.hex()}})) {
+    git::Commit commit = objects.commit(id);
+    const git::Oid parent_tree = objects.parent_tree(commit);
+    for (auto& parent : commit.parents) {
+      if (copies.contains(parent)) parent = copies[parent];
+    }
+    const forge::SignedCommit copy =
+        forge.sign_commit(objects, {request::push_repository(clone, policy, forge), commit.parents,
+                                    parent_tree, commit.tree, crediting_author(commit, runner)});
     if (!copy.verified) return std::nullopt;
-    copies.push_back(copy.id);
+    copies[id] = copy.id;
+    expected[copy.id] = commit;
   }
   // An id covers all that is in a commit, so what git fetches settles what the forge made.
-  request::push_remote(clone, policy, &forge).fetch({copies.back()}, static_cast<int>(copies.size()));
-  for (size_t i = 0; i < commits.size(); ++i) {
-    const git::Commit copy = objects.commit(copies[i + 1]);
-    if (copy.tree == commits[i].tree && copy.parents == git::Oids{copies[i]}) continue;
+  request::push_remote(clone, policy, &forge).fetch({copies.at(head)}, static_cast<int>(copies.size()) + 1);
+  for (const auto& [id, commit] : expected) {
+    if (objects.has(id) && objects.tree_of(id) == commit.tree && objects.commit(id).parents == commit.parents)
+      continue;
     throw Error(
         ErrorKind::forge,
         fmt::format("the commit {} that {} signed has another tree or parent than the one that was tested",
-                    copy.id.brief(), forge.capabilities().name),
+                    id.brief(), forge.capabilities().name),
         "Nothing was published. Set `verified_commits: false` in the policy, and sign with commit.gpgsign.");
   }
-  return copies.back();
+  return copies.at(head);
 }
 
 /// Whether commits for `target` should be signed by the forge: the policy asks for that, or it leaves the

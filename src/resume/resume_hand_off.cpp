@@ -6,6 +6,8 @@
 #include "backport/regen.hpp"
 #include "backport/repair.hpp"
 #include "forge/failure.hpp"
+#include "policy/load.hpp"
+#include "resume/catch_up.hpp"
 #include "resume/handed_steps.hpp"
 
 namespace backhaul::resume {
@@ -18,19 +20,17 @@ bool is_on_branch(git::Origin& origin, const git::Oid& commit, const std::string
 }
 
 /// A change that the hand-off names, as the forge and the source branch have it.
-Change checked_source(backport::Pipeline& pipeline, const Change& claimed, const std::string& target) {
-  git::Clone& clone = pipeline.clone;
-  if (!claimed.pr || !clone.is_online()) {
+Change checked_source(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,
+                      const Change& claimed, const std::string& target) {
+  if (!claimed.pr || forge == nullptr) {
     clone.origin().fetch(claimed.commits, 2);
     for (const auto& commit : claimed.commits) {
-      if (!is_on_branch(clone.origin(), commit, clone.origin().source_name(pipeline.policy.source)))
+      if (!is_on_branch(clone.origin(), commit, clone.origin().source_name(policy.source)))
         refuse_hand_off(fmt::format("{} is not on the source branch", commit.brief()));
     }
     return claimed;
   }
-  Change landed = request::ChangeReader(clone, pipeline.forge())
-                      .landed({pipeline.forge()->get_pull(*claimed.pr)}, {target})
-                      .at(0);
+  Change landed = request::ChangeReader(clone, forge).landed({forge->get_pull(*claimed.pr)}, {target}).at(0);
   // A merge commit that was named on its own is picked as one change.
   if (claimed.commits == git::Oids{git::Oid(landed.pull->merge_commit)} &&
       clone.objects().commit(claimed.commits[0]).parents.size() > 1)
@@ -40,47 +40,73 @@ Change checked_source(backport::Pipeline& pipeline, const Change& claimed, const
   return landed;
 }
 
-Plan plan_handed_pick(backport::Pipeline& pipeline, const saved::HandedWork& work) {
+Plan plan_handed_pick(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,
+                      const saved::HandedWork& work) {
   Changes asked;
   Changes needed;
   for (const auto& claimed : work.sources)
     (has(work.prerequisites, claimed.commits.back()) ? needed : asked)
-        .push_back(checked_source(pipeline, claimed, work.target));
+        .push_back(checked_source(clone, policy, forge, claimed, work.target));
   if (asked.empty()) refuse_hand_off("it names no change");
-  const Plan plan = backport::plan_backport(pipeline.clone.origin(), pipeline.policy,
-                                            {pipeline.policy.target(work.target), work.asked}, asked);
-  return needed.empty() ? plan : backport::with_prerequisites(pipeline.clone, pipeline.policy, plan, needed);
+  Plan plan =
+      backport::plan_backport(clone.origin(), policy, {policy.target(work.target), work.asked}, asked);
+  plan.labelled = work.labelled;
+  return needed.empty() ? plan : backport::with_prerequisites(clone, policy, plan, needed);
 }
 
-Plan plan_handed(backport::Pipeline& pipeline, const saved::HandedWork& work) {
-  Plan plan{.target = pipeline.policy.target(work.target)};
+Plan plan_handed(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge, const Options& options,
+                 const saved::HandedWork& work) {
+  Plan plan{.target = policy.target(work.target)};
   const auto failure = catch_failure([&] {
     if (work.operation == Operation::pick) {
-      plan = plan_handed_pick(pipeline, work);
+      plan = plan_handed_pick(clone, policy, forge, work);
     } else if (work.operation == Operation::regen) {
-      plan =
-          backport::plan_regen(pipeline.clone, pipeline.policy, pipeline.options, {work.target}).at(0).plan;
+      plan = backport::plan_regen(clone, policy, options, {work.target}).at(0).plan;
     } else {
       refuse_hand_off("it is not from `pick` or `regen`");
     }
     if (plan.stop || !work.tree) return;
     // The branch may have moved on while the steps ran. What was proved is what gets published.
-    if (!is_on_branch(pipeline.clone.origin(), *work.base, plan.target.branch))
+    if (!is_on_branch(clone.origin(), *work.base, plan.target.branch))
       refuse_hand_off(fmt::format("its base is not on {}", work.target));
     plan.base = work.base;
-    if (plan.tree) plan.tree = pipeline.clone.objects().tree_of(*work.base);
+    if (plan.tree) plan.tree = clone.objects().tree_of(*work.base);
   });
   if (failure) plan.stop = failure;
   return plan;
 }
 
+/// A step that passed under the policy `ran_under` counts only if today's runs the branch's steps alike.
+void defer_outdated(StepResults& steps, const std::string& ran_under, const policy::Policy& today,
+                    const std::string& target) {
+  if (ran_under == today.file.text) return;
+  const policy::Branch now = today.branch(target);
+  const policy::Branch then =
+      (ran_under.empty() ? policy::Policy() : policy::parse(ran_under, "the hand-off's policy"))
+          .branch(target);
+  const bool has_same_setting = then.env == now.env && then.ctk == now.ctk && then.matrix == now.matrix;
+  const bool generates_alike =
+      then.steps.generate == now.steps.generate && then.steps.format == now.steps.format;
+  for (auto& step : steps) {
+    const bool is_alike =
+        step.kind == StepKind::verify ? then.steps.verify == now.steps.verify : generates_alike;
+    if (step.status == StepStatus::failed || (has_same_setting && is_alike) ||
+        !has({StepKind::generate, StepKind::format, StepKind::verify}, step.kind))
+      continue;
+    step.status = StepStatus::deferred;
+    step.detail = "the policy's steps have changed since it ran";
+  }
+}
+
 }  // namespace
 
-Results resume_hand_off(backport::Pipeline& pipeline, const fs::path& folder, const saved::HandOff& hand_off,
-                        const std::vector<fs::path>& result_paths) {
+Results resume_hand_off(backport::Pipeline& pipeline, git::Clone& clone, const policy::Policy& policy,
+                        forge::Forge* forge, const Settings& settings, const fs::path& folder,
+                        const saved::HandOff& hand_off, const std::vector<fs::path>& result_paths) {
   saved::VerifyResults verified;
   for (const auto& path : result_paths) append(verified, saved::load_verify_results(path));
-  for (const auto& result : verified) {
+  for (auto& result : verified) {
+    defer_outdated(result.steps, result.policy.value_or(hand_off.policy.text), policy, result.target);
     if (std::any_of(hand_off.jobs.begin(), hand_off.jobs.end(),
                     [&](const auto& work) { return result.is_for(work); }))
       continue;
@@ -90,12 +116,16 @@ Results resume_hand_off(backport::Pipeline& pipeline, const fs::path& folder, co
                 "Run `backhaul verify` on this hand-off, and pass only its results.");
   }
   Backports backports;
-  for (const auto& work : hand_off.jobs) backports.push_back(start(plan_handed(pipeline, work)));
-  saved::unpack_hand_off(pipeline.clone.repo(), folder, hand_off);
+  for (const auto& work : hand_off.jobs)
+    backports.push_back(start(plan_handed(clone, policy, forge, pipeline.options, work)));
+  saved::unpack_hand_off(clone.repo(), folder, hand_off);
+  const auto todays_policy = [&] { return policy; };
   for (const size_t i : backport::working_order(backports)) {
-    const saved::HandedWork& work = hand_off.jobs[i];
-    HandedSteps steps(pipeline.clone.repo(), pipeline.policy.branch(work.target), work, verified,
-                      backport::guards_for(pipeline.clone.repo(), pipeline.policy, pipeline.settings));
+    saved::HandedWork work = hand_off.jobs[i];
+    defer_outdated(work.steps, hand_off.policy.text, policy, work.target);
+    if (work.operation == Operation::pick) check_still_wanted(pipeline, clone, todays_policy, backports[i]);
+    HandedSteps steps(clone.repo(), policy.branch(work.target), work, verified,
+                      backport::guards_for(clone.repo(), policy, settings));
     pipeline.prepare(backports[i], &steps);
     pipeline.deliver(backports[i]);
   }

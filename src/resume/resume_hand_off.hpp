@@ -5,9 +5,10 @@
 
 namespace backhaul::resume {
 
-/// `backhaul publish`: plans the hand-off's work again under the pipeline's own policy, and takes it through
+/// `backhaul publish`: plans the hand-off's work again under today's `policy`, and takes it through
 /// the pipeline with the steps' results from the hand-off and from `result_paths`.
-Results resume_hand_off(backport::Pipeline& pipeline, const fs::path& folder, const saved::HandOff& hand_off,
-                        const std::vector<fs::path>& result_paths);
+Results resume_hand_off(backport::Pipeline& pipeline, git::Clone& clone, const policy::Policy& policy,
+                        forge::Forge* forge, const Settings& settings, const fs::path& folder,
+                        const saved::HandOff& hand_off, const std::vector<fs::path>& result_paths);
 
 }  // namespace backhaul::resume

@@ -1,12 +1,8 @@
 #include "resume/resume_local.hpp"
 
-#include <fmt/format.h>
-
-#include "backport/plan.hpp"
 #include "forge/failure.hpp"
-#include "git/commit.hpp"
-#include "git/range.hpp"
 #include "request/naming.hpp"
+#include "resume/catch_up.hpp"
 
 namespace backhaul::resume {
 namespace {
@@ -14,15 +10,15 @@ namespace {
 /// The results that the steps gave when the backport was made.
 class RecordedSteps : public backport::StepSource {
 public:
-  explicit RecordedSteps(const saved::LocalBackport& local) : local_(local) {}
+  explicit RecordedSteps(Verification recorded) : recorded_(std::move(recorded)) {}
 
   bool will_run(const policy::Step& /*generator*/) override { return true; }
   Resolved resolve(const Composition& /*work*/) override { return {}; }
   Repaired repair(const pick::Context& /*context*/, const Backport& backport) override {
-    return {backport.candidate.value(), std::nullopt, local_.repair};
+    return {backport.candidate.value(), std::nullopt, backport.repair};
   }
   Verification regenerate(const Plan& /*plan*/, const Candidate& candidate) override {
-    return {candidate.work.head, local_.tree, of_kinds({StepKind::generate, StepKind::format})};
+    return {candidate.work.head, recorded_.tree, of_kinds({StepKind::generate, StepKind::format})};
   }
   StepResults verify(const git::Oid& /*base*/, const git::Oid& /*head*/) override {
     return of_kinds({StepKind::verify});
@@ -30,103 +26,84 @@ public:
 
 private:
   [[nodiscard]] StepResults of_kinds(const std::vector<StepKind>& kinds) const {
-    StepResults steps = local_.steps;
+    StepResults steps = recorded_.steps;
     std::erase_if(steps, [&](const StepResult& step) { return !has(kinds, step.kind); });
     return steps;
   }
 
-  const saved::LocalBackport& local_;
+  Verification recorded_;
 };
 
+git::Oid tip_of(const git::Repository& repo, const saved::Record& local) {
+  return repo.resolve("refs/heads/" + local.plan.branch).value();
+}
+
 /// An embargoed commit may have landed through a pull request since, whose metadata is then copied.
-Change with_pull_if_landed(backport::Pipeline& pipeline, Change change) {
-  const auto pull = change.pr ? pipeline.forge()->find_pull(*change.pr) : std::nullopt;
+Change with_pull_if_landed(git::Clone& clone, forge::Forge& forge, Change change) {
+  const auto pull = change.pr ? forge.find_pull(*change.pr) : std::nullopt;
   if (!pull || pull->merge_commit != change.commits.back().hex())
-    return request::ChangeReader(pipeline.clone, pipeline.forge()).with_pull(change);
+    return request::ChangeReader(clone, &forge).with_pull(change);
   change.pull = pull;
   return change;
 }
 
-/// The commits of the plan's branch that the target lacks, made again on the target's tip.
-git::Oid rebased(git::Clone& clone, const Plan& plan, const git::Oid& tip, const Globs& regenerated) {
-  const git::Objects& objects = clone.objects();
-  git::Oid head = *plan.base;
-  for (const auto& id : git::first_parent_range(clone.repo(), head, tip)) {
-    const git::Commit commit = objects.commit(id);
-    const git::Oid onto = objects.tree_of(head);
-    const git::Merge merge = git::merge_trees(clone.repo(), {objects.parent_tree(commit), onto, commit.tree});
-    git::Edits generated;
-    for (const auto& conflict : merge.conflicts) {
-      generated[conflict.path] = objects.leaf(onto, conflict.path);
-      if (any_matches(regenerated, conflict.path)) continue;
-      throw Error(ErrorKind::refused,
-                  fmt::format("{} has moved, and now conflicts with this backport in {}", plan.target.name,
-                              conflict.path),
-                  fmt::format("Run `git rebase {} {}`, settle the conflict, and publish it again.",
-                              plan.base->brief(), shell_quote(plan.branch)));
-    }
-    const git::Oid tree = clone.objects().edit_tree(merge.tree, generated);
-    if (tree != onto) head = git::write_commit(clone.repo(), {tree, head, commit.message, commit.author});
-  }
-  return head;
-}
-
-/// Whether an earlier run has opened the pull request, with these very files.
-bool is_published(backport::Pipeline& pipeline, const Plan& plan, const git::Oid& head) {
-  git::Clone& clone = pipeline.clone;
-  const auto pull =
-      request::BackportPulls(clone, pipeline.policy, *pipeline.forge()).find_open(plan, plan.branch).pull;
-  if (!pull || !read_marker(pull->body)) return false;
+/// Whether an earlier run has opened the pull request with these very files, and it will be left as it is.
+bool is_open_already(git::Clone& clone, request::BackportPulls pulls, const Options& options,
+                     const Backport& backport) {
+  const Plan& plan = backport.plan;
+  const auto pull = pulls.find_open(plan, plan.branch).pull;
+  if (!pull || !read_marker(pull->body) || pulls.should_rebuild(*pull, plan, options)) return false;
   const git::Oid pushed(read_marker(pull->body)->head);
   clone.origin().fetch({pushed});
-  return clone.objects().tree_of(pushed) == clone.objects().tree_of(head);
+  return clone.objects().tree_of(pushed) == clone.objects().tree_of(backport.candidate->work.head);
 }
 
 }  // namespace
 
-Results resume_local(backport::Pipeline& pipeline, const saved::LocalBackport& local) {
-  git::Clone& clone = pipeline.clone;
-  Plan plan = backport::plan_target(clone.origin(), pipeline.policy, {local.state.plan.target});
-  plan.branch = local.state.plan.branch;
-  for (const auto& source : local.state.plan.sources)
-    plan.sources.push_back(with_pull_if_landed(pipeline, source));
-  Backports backports{start(request::with_title(pipeline.policy, plan))};
-  Backport& backport = backports[0];
-  if (plan.stop) return pipeline.conclude(backports);
+Options options_to_publish(const git::Repository& repo, publish::Privacy& privacy,
+                           const saved::Record& local) {
+  Options options = local.options;
+  options.repair = options.repair &&
+                   (options.allow_unpublished || (tip_of(repo, local) == local.verification.value().head &&
+                                                  privacy.unpublished_among(local.plan.sources).empty()));
+  options.allow_unpublished = true;  // To end an embargo is what this command is for.
+  return options;
+}
 
-  Candidate candidate = local.state.candidate;
-  const git::Oid tip = clone.repo().resolve("refs/heads/" + plan.branch).value();
-  const bool is_edited = clone.objects().tree_of(tip) != local.tree;
-  bool is_done = false;
-  fail_on_error(backport, [&] {
-    if (clone.origin().connect({candidate.base, *plan.base}) != candidate.base) {
-      throw Error(ErrorKind::refused,
-                  fmt::format("it was made on {}, which {} on the remote does not have",
-                              candidate.base.brief(), plan.target.name),
-                  "Publish what it was built on first, or pick it again on the branch as it is now.");
-    }
-    candidate.work.head =
-        clone.repo().is_ancestor(*plan.base, tip) ? tip : rebased(clone, plan, tip, candidate.regenerated);
-    is_done = is_published(pipeline, plan, candidate.work.head);
-  });
-  const bool is_proved = !is_edited && plan.base == candidate.base &&
-                         pipeline.policy.file.text == local.state.policy.text &&
-                         !any_with(local.steps, StepStatus::deferred);
-  if (is_edited) {
-    candidate.by_person = true;
+Results resume_local(backport::Pipeline& pipeline, git::Clone& clone, const policy::Policy& policy,
+                     forge::Forge& forge, const saved::Record& local) {
+  Plan plan = local.plan;
+  plan.target = policy.target(plan.target.name);
+  for (auto& source : plan.sources) source = with_pull_if_landed(clone, forge, source);
+  Backports backports{start(request::with_title(policy, plan))};
+  Backport& backport = backports[0];
+  backport.repair = local.repair;
+
+  const Verification& recorded = local.verification.value();
+  Candidate& candidate = backport.candidate.emplace(local.candidate);
+  candidate.work.head = tip_of(clone.repo(), local);
+  candidate.by_person = candidate.by_person || candidate.work.head != recorded.head;
+  const bool has_same_files = clone.objects().tree_of(candidate.work.head) == recorded.tree;
+  if (!has_same_files) {
     candidate.work.resolutions.push_back({.path = ".",
                                           .rule = Rule::manual,
                                           .needs_review = true,
                                           .detail = "the local branch was changed after backhaul made it"});
   }
-  // A person's work that is published already cannot be lost to an open pull request.
-  candidate.by_person = candidate.by_person && !is_done;
-  candidate.base = *plan.base;
-  backport.candidate = candidate;
-  backport.repair = local.repair;
+  fail_on_error(backport, [&] {
+    catch_up_with_target(pipeline, clone, backport, Rebase::always);
+    // A person's work that is published already cannot be lost to an open pull request.
+    if (!backport.stop && is_open_already(clone, {clone, policy, forge}, pipeline.options, backport))
+      candidate.by_person = false;
+  });
+  const auto todays_policy = [&] { return policy; };
+  check_still_wanted(pipeline, clone, todays_policy, backport);
 
-  RecordedSteps recorded(local);
-  pipeline.prepare(backport, is_proved ? &recorded : nullptr);
+  const bool still_count = has_same_files && backport.plan.base == local.plan.base &&
+                           policy.file.text == local.policy.text &&
+                           !any_with(recorded.steps, StepStatus::deferred);
+  RecordedSteps steps(recorded);
+  pipeline.prepare(backport, still_count ? &steps : nullptr);
   pipeline.deliver(backport);
   return pipeline.conclude(backports);
 }

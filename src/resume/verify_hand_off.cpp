@@ -17,11 +17,10 @@ void require_handed(const saved::HandOff& hand_off, const Strings& targets) {
 
 }  // namespace
 
-Results verify_hand_off(backport::Pipeline& pipeline, const saved::HandOff& hand_off,
-                        const backport::VerifyRequest& request) {
+Results verify_hand_off(backport::Pipeline& pipeline, git::Repository& repo, const policy::Policy& policy,
+                        const saved::HandOff& hand_off, const backport::VerifyRequest& request) {
   const Strings& targets = pipeline.options.targets;
   require_handed(hand_off, targets);
-  git::Repository& repo = pipeline.clone.repo();
   // The commits made here are only for the steps to stand on, and a runner may have no identity.
   for (const char* role : {"AUTHOR", "COMMITTER"}) {
     repo.set_variable(fmt::format("GIT_{}_NAME", role), "backhaul");
@@ -33,11 +32,11 @@ Results verify_hand_off(backport::Pipeline& pipeline, const saved::HandOff& hand
   git::Objects& objects = repo.objects();
   std::vector<backport::Verified> verified;
   for (const auto& work : hand_off.jobs) {
-    if (!work.is_verifiable(pipeline.policy) || !(targets.empty() || has(targets, work.target))) continue;
+    if (!work.is_verifiable(policy) || !(targets.empty() || has(targets, work.target))) continue;
     const git::Oid base =
         objects.has(*work.base) ? *work.base : objects.write_carrier(*work.base_tree, {}, work.target);
     const Plan plan{.operation = work.operation,
-                    .target = pipeline.policy.target(work.target),
+                    .target = policy.target(work.target),
                     .base = base,
                     .sources = work.sources,
                     .regenerate_all = work.operation == Operation::regen,

@@ -13,91 +13,6 @@ namespace {
 constexpr const char* manifest_name = "hand-off.json";
 constexpr const char* bundle_name = "hand-off.bundle";
 
-Json decode_text(const std::string& bytes) {
-  return Json::parse(bytes, [](int depth, Json::parse_event_t, const Json&) {
-    if (depth > 16) throw Error(ErrorKind::git, "it nests too deeply", "");
-    return true;
-  });
-}
-
-void write_document(const fs::path& file, const Json& json) {
-  write_file(file, dump(json, 2) + "\n");
-}
-
-std::optional<git::Oid> load_maybe_id(const Json& json) {
-  return json.is_null() ? std::nullopt : std::optional(git::Oid(json.get<std::string>()));
-}
-
-Json store_steps(const StepResults& results) {
-  Json json = Json::array();
-  for (StepResult step : results) {
-    step.log.clear();
-    json.push_back(report::to_json(step));
-  }
-  return json;
-}
-
-StepResults load_steps(const Json& json) {
-  StepResults results;
-  for (const auto& step : json) results.push_back(report::step_from_json(step));
-  return results;
-}
-
-using TreesByCommit = std::map<git::Oid, git::Oid>;
-
-Json store_trees(const TreesByCommit& trees) {
-  Json json = Json::object();
-  for (const auto& [commit, tree] : trees) json[commit.hex()] = tree.hex();
-  return json;
-}
-
-TreesByCommit load_trees(const Json& json) {
-  TreesByCommit trees;
-  for (const auto& [commit, tree] : json.get<std::map<std::string, std::string>>())
-    trees.emplace(git::Oid(commit), git::Oid(tree));
-  return trees;
-}
-
-Json store_repair(const HandedWork& work) {
-  if (!work.repair) return nullptr;
-  return {{"attempts", work.repair->attempts},          {"finished", work.repair->finished},
-          {"explanation", work.repair->explanation},    {"best_patch", work.repair->best_patch},
-          {"resolved", store_trees(work.repair_trees)}, {"correction", report::or_null(work.correction)}};
-}
-
-void load_repair(const Json& json, HandedWork& work) {
-  if (json.is_null()) return;
-  work.repair = Repair{.attempts = json.at("attempts"),
-                       .finished = json.at("finished"),
-                       .explanation = json.at("explanation"),
-                       .best_patch = json.at("best_patch")};
-  work.repair_trees = load_trees(json.at("resolved"));
-  work.correction = load_maybe_id(json.at("correction"));
-}
-
-HandedWork load_job(const Json& json) {
-  HandedWork work{
-      .operation = operation_name.parse(json.at("command").get<std::string>()).value_or(Operation::unknown),
-      .target = json.at("target"),
-      .sources = load_changes(json.at("sources")),
-      .prerequisites = load_ids(json.value("prerequisites", Json::array())),
-      .asked = json.at("by_label").get<bool>() ? Asked::by_label : Asked::explicitly,
-      .branch = json.at("branch"),
-      .base = load_maybe_id(json.at("base")),
-      .base_tree = load_maybe_id(json.at("base_tree")),
-      .tree = load_maybe_id(json.at("tree")),
-      .held = json.at("held"),
-      .generated = json.at("generated"),
-      .steps = load_steps(json.at("steps")),
-      .warnings = json.at("warnings"),
-      .ctk = json.at("ctk")};
-  work.resolver_trees = load_trees(json.value("resolved", Json::object()));
-  load_repair(json.value("repair", Json()), work);
-  work.head = load_maybe_id(json.value("head", Json()));
-  if (work.tree && (!work.base || !work.base_tree)) throw Error(ErrorKind::git, "a result has no base", "");
-  return work;
-}
-
 git::Oids bundled_trees(const HandOff& hand_off) {
   git::Oids trees;
   for (const auto& work : hand_off.jobs) {
@@ -109,36 +24,6 @@ git::Oids bundled_trees(const HandOff& hand_off) {
     if (work.correction) add_once(trees, *work.correction);
   }
   return trees;
-}
-
-void save_hand_off(const git::Repository& repo, const fs::path& folder, const HandOff& hand_off) {
-  Json json{{"format", stored_format},
-            {"options", store_options(hand_off.options)},
-            {"policy_name", hand_off.policy.name},
-            {"policy", hand_off.policy.text},
-            {"jobs", Json::array()}};
-  for (const auto& one : hand_off.jobs) {
-    json["jobs"].push_back({{"command", operation_name(one.operation)},
-                            {"target", one.target},
-                            {"sources", store_changes(one.sources)},
-                            {"by_label", one.asked == Asked::by_label},
-                            {"branch", one.branch},
-                            {"base", report::or_null(one.base)},
-                            {"base_tree", report::or_null(one.base_tree)},
-                            {"tree", report::or_null(one.tree)},
-                            {"head", report::or_null(one.head)},
-                            {"prerequisites", report::to_json(one.prerequisites)},
-                            {"resolved", store_trees(one.resolver_trees)},
-                            {"repair", store_repair(one)},
-                            {"held", one.held},
-                            {"generated", one.generated},
-                            {"steps", store_steps(one.steps)},
-                            {"warnings", one.warnings},
-                            {"ctk", one.ctk}});
-  }
-  if (const git::Oids trees = bundled_trees(hand_off); !trees.empty())
-    git::write_bundle(repo, trees, folder / bundle_name);
-  write_document(folder / manifest_name, json);
 }
 
 void unpack_trees(const git::Repository& repo, const fs::path& bundle, const git::Oids& trees,
@@ -161,6 +46,55 @@ fs::path bundle_beside(const fs::path& result_file) {
 
 }  // namespace
 
+static void transfer(Stored at, HandedWork& work) {
+  bool by_label = work.asked == Asked::by_label;
+  at.member("command", work.operation, operation_name, Operation::unknown);
+  at.member("target", work.target);
+  at.member("sources", work.sources);
+  at.member("by_label", by_label);
+  work.asked = by_label ? Asked::by_label : Asked::explicitly;
+  at.newer_member("prerequisites", work.prerequisites);
+  // Release 0.1.0 did not say which of them had the label.
+  for (const auto& source : at.is_read&& by_label ? work.sources : Changes())
+    work.labelled.push_back(source.pr.value_or(0));
+  at.newer_member("labelled", work.labelled);
+  at.member("branch", work.branch);
+  at.member("base", work.base);
+  at.member("base_tree", work.base_tree);
+  at.member("tree", work.tree);
+  at.newer_member("head", work.head);
+  at.newer_member("resolved", work.resolver_trees);
+  at.newer_member("repair", work.repair);
+  if (work.repair) {
+    const Stored repair{at.json["repair"], at.is_read};
+    repair.member("resolved", work.repair_trees);
+    repair.member("correction", work.correction);
+  }
+  at.member("held", work.held);
+  at.member("generated", work.generated);
+  at.member("steps", work.steps);
+  at.member("warnings", work.warnings);
+  at.member("ctk", work.ctk);
+  if (work.tree && (!work.base || !work.base_tree)) throw Error(ErrorKind::git, "a result has no base", "");
+}
+
+static void transfer(Stored at, HandOff& hand_off) {
+  at.member("options", hand_off.options);
+  at.member("policy_name", hand_off.policy.name);
+  at.member("policy", hand_off.policy.text);
+  at.member("jobs", hand_off.jobs);
+}
+
+static void transfer(Stored at, VerifyResult& result) {
+  at.member("target", result.target);
+  at.member("handed", result.handed);
+  at.member("tree", result.tree);
+  at.member("entry", result.entry);
+  at.member("steps", result.steps);
+  at.member("warnings", result.warnings);
+  at.newer_member("policy", result.policy);
+}
+
 void write_hand_off(git::Clone& clone, const policy::Policy& policy, const Options& options,
                     const Backports& backports) {
   const git::Repository& repo = clone.repo();
@@ -173,6 +107,7 @@ void write_hand_off(git::Clone& clone, const policy::Policy& policy, const Optio
                     .target = result.target,
                     .sources = result.sources,
                     .asked = backport.plan.asked,
+                    .labelled = backport.plan.labelled,
                     .branch = backport.plan.branch,
                     .base = result.base,
                     .steps = result.steps,
@@ -200,15 +135,14 @@ void write_hand_off(git::Clone& clone, const policy::Policy& policy, const Optio
     hand_off.jobs.push_back(std::move(work));
   }
   write_build_inputs(clone, policy, hand_off, options.hand_off);
-  save_hand_off(repo, options.hand_off, hand_off);
+  if (const git::Oids trees = bundled_trees(hand_off); !trees.empty())
+    git::write_bundle(repo, trees, options.hand_off / bundle_name);
+  write_stored(options.hand_off / manifest_name, Encoding::text, [&](Stored at) { transfer(at, hand_off); });
 }
 
 HandOff load_hand_off(const fs::path& folder) {
   HandOff hand_off;
-  read_stored(folder / manifest_name, decode_text, [&](const Json& json) {
-    hand_off = {load_options(json.at("options")), {json.at("policy_name"), json.at("policy")}};
-    for (const auto& job : json.at("jobs")) hand_off.jobs.push_back(load_job(job));
-  });
+  read_stored(folder / manifest_name, Encoding::text, [&](Stored at) { transfer(at, hand_off); });
   return hand_off;
 }
 
@@ -217,20 +151,13 @@ void unpack_hand_off(const git::Repository& repo, const fs::path& folder, const 
                "Copy the whole folder that --hand-off wrote.");
 }
 
-void save_verify_results(const git::Repository& repo, const fs::path& file, const VerifyResults& results) {
-  Json json{{"format", stored_format}, {"verdicts", Json::array()}};
+void save_verify_results(const git::Repository& repo, const fs::path& file, VerifyResults results) {
   git::Oids generated;
   for (const auto& one : results) {
-    json["verdicts"].push_back({{"target", one.target},
-                                {"handed", one.handed.hex()},
-                                {"tree", one.tree.hex()},
-                                {"entry", one.entry},
-                                {"steps", store_steps(one.steps)},
-                                {"warnings", one.warnings}});
     if (one.tree != one.handed) add_once(generated, one.tree);
   }
   if (!generated.empty()) git::write_bundle(repo, generated, bundle_beside(file));
-  write_document(file, json);
+  write_stored(file, Encoding::text, [&](Stored at) { at.member("verdicts", results); });
 }
 
 void unpack_verify_result(const git::Repository& repo, const VerifyResult& result) {
@@ -251,13 +178,8 @@ VerifyResults load_verify_results(const fs::path& path) {
     for (const auto& file : files) append(results, load_verify_results(file));
     return results;
   }
-  read_stored(path, decode_text, [&](const Json& json) {
-    for (const auto& one : json.at("verdicts")) {
-      results.push_back({one.at("target"), git::Oid(one.at("handed").get<std::string>()),
-                         git::Oid(one.at("tree").get<std::string>()), one.at("entry"),
-                         load_steps(one.at("steps")), one.at("warnings"), bundle_beside(path)});
-    }
-  });
+  read_stored(path, Encoding::text, [&](Stored at) { at.member("verdicts", results); });
+  for (auto& result : results) result.bundle = bundle_beside(path);
   return results;
 }
 

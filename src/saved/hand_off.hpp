@@ -13,6 +13,7 @@ struct HandedWork {
   Changes sources;
   git::Oids prerequisites;  ///< The last commit of each source that is there only for the others' sake.
   Asked asked = Asked::explicitly;
+  std::vector<long> labelled;  ///< As in `Plan`.
   std::string branch;
   std::optional<git::Oid> base;
   std::optional<git::Oid> base_tree;
@@ -57,7 +58,8 @@ struct VerifyResult {
   std::string entry;  ///< The matrix entry that it ran as.
   StepResults steps;
   Strings warnings;
-  fs::path bundle;  ///< Once loaded: where `tree` is, if that is not `handed`.
+  std::optional<std::string> policy;  ///< The text that it went by. If absent, the hand-off's.
+  fs::path bundle;                    ///< Once loaded: where `tree` is, if that is not `handed`.
 
   [[nodiscard]] bool is_for(const HandedWork& work) const {
     return target == work.target && handed == work.tree && (tree == handed || !work.generated);
@@ -67,7 +69,7 @@ struct VerifyResult {
 using VerifyResults = std::vector<VerifyResult>;
 
 /// Generated trees go to a bundle beside the file.
-void save_verify_results(const git::Repository& repo, const fs::path& file, const VerifyResults& results);
+void save_verify_results(const git::Repository& repo, const fs::path& file, VerifyResults results);
 /// Adds the tree that `verify` generated to a repository.
 void unpack_verify_result(const git::Repository& repo, const VerifyResult& result);
 /// From a file, or from every `.json` file under a folder.

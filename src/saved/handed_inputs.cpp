@@ -1,7 +1,5 @@
 #include "saved/handed_inputs.hpp"
 
-#include <fmt/format.h>
-
 #include "workspace/checkout.hpp"
 
 namespace backhaul::saved {
@@ -22,19 +20,14 @@ void write_build_inputs(git::Clone& clone, const policy::Policy& policy, const H
       heads_by_base[*work.base].push_back(work.head.value());
   }
   for (const auto& [base, heads] : heads_by_base) {
-    try {
-      const Scratch place;
-      workspace::Checkout checkout(clone.repo(), base, place.path(),
-                                   {clone.origin().remote(), clone.is_online()});
+    const Scratch place;
+    workspace::Checkout checkout(clone.repo(), base, place.path(),
+                                 {clone.origin().remote(), clone.is_online()});
+    checkout.export_inputs(inputs_folder(folder));
+    for (const auto& head : heads) {
+      if (head == base) continue;
+      checkout.reset(head);
       checkout.export_inputs(inputs_folder(folder));
-      for (const auto& head : heads) {
-        if (head == base) continue;
-        checkout.reset(head);
-        checkout.export_inputs(inputs_folder(folder));
-      }
-    } catch (const Error& error) {
-      clone.progress().note(
-          fmt::format("the hand-off may lack history, submodules or LFS objects: {}", error.what()));
     }
   }
 }

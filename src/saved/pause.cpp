@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "forge/failure.hpp"
+#include "git/range.hpp"
 #include "git/worktree.hpp"
 #include "util/branch_name.hpp"
 
@@ -21,7 +25,7 @@ Descriptor lock_pauses(const git::Repository& repo) {
 bool answers_to(const PauseFolder& folder, const std::string& name) {
   if (folder.branch() == name) return true;
   try {
-    const Plan plan = load_paused(folder.state()).plan;
+    const Plan plan = load_record(folder.path).plan;
     return plan.target.name == name ||
            std::any_of(plan.sources.begin(), plan.sources.end(), [&](const Change& change) {
              return change.reference() == name || change.reference() == "#" + name;
@@ -31,46 +35,88 @@ bool answers_to(const PauseFolder& folder, const std::string& name) {
   }
 }
 
+/// Whether a person settled an earlier conflict on the way to `head`. Without a record, any pick may be one.
+bool has_settled_before(const git::Repository& repo, const PauseFolder& folder, const git::Oid& head) {
+  bool has = !origins_in(repo.objects().commit(head).message).empty();
+  catch_failure([&] { has = load_record(folder.path).candidate.by_person; });
+  return has;
+}
+
+/// Comes before anything is removed from a pause or replaced in it. It goes by the pause's ref and not by its
+/// record, which may be damaged.
+std::optional<DroppedWork> save_work(const git::Repository& repo, const PauseFolder& folder,
+                                     const std::optional<git::Oid>& result) {
+  git::Objects& objects = repo.objects();
+  const git::ConflictWorktree worktree(repo, folder.worktree());
+  const auto conflict = repo.resolve(folder.ref());
+  const git::Oid shown = conflict ? objects.tree_of(*conflict) : git::Objects::empty_tree();
+  const git::Oid files = worktree.all_files(shown);
+  git::Oids commits = worktree.visited_commits();
+  if (conflict) {
+    const git::Oid head = objects.commit(*conflict).parents.at(0);
+    const auto has_the_files = [&](const git::Oid& id) { return objects.tree_of(id) == files; };
+    if (result && std::ranges::any_of(git::first_parent_range(repo, head, *result), has_the_files))
+      return std::nullopt;
+    std::erase_if(commits, [&](const git::Oid& id) { return id == head || repo.is_ancestor(id, head); });
+    if (files == shown && commits.empty() && (result || !has_settled_before(repo, folder, head)))
+      return std::nullopt;
+    commits.push_back(head);
+  }
+  if (commits.empty() && files == shown) return std::nullopt;
+  git::Call tips{{"merge-base", "--independent"}};
+  for (const auto& id : commits) tips.args.push_back(id.hex());
+  const git::Oid commit = objects.write_carrier(files, commits.size() < 2 ? commits : repo.run_for_ids(tips),
+                                                "Work that was dropped from " + folder.branch());
+  const std::string ref = fmt::format("refs/backhaul/dropped/{}-{}", folder.branch(), commit.brief());
+  repo.run({{"update-ref", ref, commit.hex()}});
+  return DroppedWork{ref, commit, objects.changed_paths(shown, files)};
+}
+
 }  // namespace
 
-Strings pause(const git::Repository& repo, const policy::File& policy, const Settings& settings,
-              const Options& options, const Backport& backport) {
-  const Candidate& candidate = backport.candidate.value();
-  const PauseFolder folder = pause_folder(repo, backport.plan.branch);
+std::string DroppedWork::describe() const {
+  return fmt::format("your {} is saved in {}; `git show {}` shows it",
+                     edited.empty() ? "work" : "version of " + summarise(edited), ref, commit.brief());
+}
+
+Strings pause(const git::Repository& repo, const Record& record, const std::optional<Resumption>& resumed,
+              bool is_public) {
+  const Composition& work = record.candidate.work;
+  const PauseFolder folder = pause_folder(repo, record.plan.branch);
   const Descriptor lock = lock_pauses(repo);
-  if (!backport.resumed && fs::exists(folder.state()) && fs::exists(folder.worktree())) {
+  if (!resumed && fs::exists(folder.state()) && fs::exists(folder.worktree()))
     return {"this backport was paused already, and its worktree is as you left it"};
-  }
   const git::ConflictWorktree worktree(repo, folder.worktree());
-  if (backport.resumed && worktree.state(backport.resumed->shown) != backport.resumed->worktree) {
+  if (resumed && worktree.state(resumed->shown) != resumed->worktree) {
     throw Error(ErrorKind::refused,
                 "a later commit conflicts too, but the worktree changed while backhaul worked",
                 "It is as you left it. Run the same command again.");
   }
+  const auto dropped = save_work(repo, folder, resumed ? std::optional(work.head) : std::nullopt);
   fs::remove(folder.brief());
   // A run that was killed before it saved its state may have left the index locked.
-  if (!fs::exists(folder.state())) worktree.remove();
+  if (!resumed) worktree.remove();
   fs::create_directories(folder.path);
-  const Composition& work = candidate.work;
   repo.run({{"update-ref", folder.ref(),
              repo.objects().write_carrier(work.marked_tree, {work.head}, "conflicts").hex()}});
-  worktree.show(work.head, {work.marked_tree, work.conflicts});
-  PausedState state{backport.plan, candidate, options, policy, settings};
-  if (backport.resumed) state.published = backport.resumed->published;
-  save_paused(folder.state(), state);
-  return {};
+  const git::Merge conflict{work.marked_tree, work.conflicts};
+  worktree.show(work.head, conflict);
+  // The pick has turned down what rerere has for this conflict, so that must not come in here.
+  if (is_public && !worktree.remember()) worktree.show(work.head, conflict);
+  save_record(folder.path, record);
+  return dropped ? Strings{dropped->describe()} : Strings();
 }
 
 PauseFolder pause_folder(const git::Repository& repo, const std::string& branch) {
   return {pauses_of(repo) / branch_as_file_name(branch)};
 }
 
-PausedState open_pause(const PauseFolder& folder) {
-  if (fs::exists(folder.state()) && fs::exists(folder.worktree() / ".git"))
-    return load_paused(folder.state());
+Record open_pause(const PauseFolder& folder) {
+  if (fs::exists(folder.state()) && fs::exists(folder.worktree() / ".git")) return load_record(folder.path);
   throw Error(ErrorKind::refused,
               fmt::format("the worktree of the paused backport {} is incomplete or gone", folder.branch()),
-              fmt::format("Run `backhaul abort {}` and pick it again.", shell_quote(folder.branch())));
+              fmt::format("Run `backhaul abort {}`, which saves your work, and pick it again.",
+                          shell_quote(folder.branch())));
 }
 
 std::vector<PauseFolder> list_pauses(const git::Repository& repo) {
@@ -100,22 +146,14 @@ PauseFolder choose_pause(const git::Repository& repo, const std::string& name) {
               fmt::format("Name one of {}.", join(names, ", ")));
 }
 
-void drop_pause(const git::Repository& repo, const PauseFolder& folder) {
+std::optional<DroppedWork> drop_pause(const git::Repository& repo, const PauseFolder& folder,
+                                      const std::optional<git::Oid>& result) {
   const Descriptor lock = lock_pauses(repo);
+  auto dropped = save_work(repo, folder, result);
   fs::remove(folder.state());
   git::ConflictWorktree(repo, folder.worktree()).remove();
   static_cast<void>(repo.attempt({{"update-ref", "-d", folder.ref()}}));
   fs::remove_all(folder.path);
-}
-
-Strings abort_pauses(const git::Repository& repo, const std::string& name, bool all) {
-  auto folders = list_pauses(repo);
-  if (!all && !(folders.empty() && name.empty())) folders = {choose_pause(repo, name)};
-  Strings dropped;
-  for (const auto& folder : folders) {
-    drop_pause(repo, folder);
-    dropped.push_back(folder.branch());
-  }
   return dropped;
 }
 

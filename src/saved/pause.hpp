@@ -1,6 +1,6 @@
 #pragma once
 
-#include "saved/paused_state.hpp"
+#include "saved/record.hpp"
 #include "util/branch_name.hpp"
 
 namespace backhaul::saved {
@@ -17,15 +17,26 @@ struct PauseFolder {
   [[nodiscard]] std::string ref() const { return "refs/backhaul/paused/" + branch(); }
 };
 
-/// Lays out a backport's conflict in a worktree of its own, under the repository's git folder, and stores
-/// what `continue` needs beside it. An earlier pause of the same backport is kept as it is, with a warning.
-Strings pause(const git::Repository& repo, const policy::File& policy, const Settings& settings,
-              const Options& options, const Backport& backport);
+/// A person's work that was taken out of a pause, in a commit under refs/backhaul/dropped/.
+struct DroppedWork {
+  std::string ref;
+  git::Oid commit;
+  Strings edited;  ///< The files that they had changed or added in the worktree.
+
+  /// A sentence that tells them where it is.
+  [[nodiscard]] std::string describe() const;
+};
+
+/// Lays out a record's conflict in a worktree of its own, under the repository's git folder, and stores the
+/// record beside it. Unless it was `resumed`, an earlier pause of the same backport is kept as it is. git's
+/// rerere learns only from a backport that `is_public`. Returns warnings.
+Strings pause(const git::Repository& repo, const Record& record, const std::optional<Resumption>& resumed,
+              bool is_public);
 
 PauseFolder pause_folder(const git::Repository& repo, const std::string& branch);
 
-/// The state of a pause that can be continued. Refuses one that was interrupted while it was being made.
-PausedState open_pause(const PauseFolder& folder);
+/// The record of a pause that can be continued. Refuses one that was interrupted while it was being made.
+Record open_pause(const PauseFolder& folder);
 
 std::vector<PauseFolder> list_pauses(const git::Repository& repo);
 
@@ -33,10 +44,9 @@ std::vector<PauseFolder> list_pauses(const git::Repository& repo);
 /// one that the user is in. Throws a usage error otherwise.
 PauseFolder choose_pause(const git::Repository& repo, const std::string& name);
 
-/// Works whatever state the pause is in.
-void drop_pause(const git::Repository& repo, const PauseFolder& folder);
-
-/// `backhaul abort`. Returns the names of those it dropped.
-Strings abort_pauses(const git::Repository& repo, const std::string& name, bool all);
+/// Works whatever state the pause is in. It first saves all of a person's work that is not in `result`, the
+/// last commit of the backport that was made from it.
+[[nodiscard]] std::optional<DroppedWork> drop_pause(const git::Repository& repo, const PauseFolder& folder,
+                                                    const std::optional<git::Oid>& result = std::nullopt);
 
 }  // namespace backhaul::saved

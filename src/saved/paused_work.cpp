@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "forge/failure.hpp"
-#include "repair/guards.hpp"
+#include "git/conflict_markers.hpp"
 
 namespace backhaul::saved {
 namespace {
@@ -27,7 +27,7 @@ std::string how_to_decide(const git::Conflict& conflict) {
 std::optional<Error> find_objection(const git::Objects& objects, const PauseFolder& folder,
                                     const Composition& work, const git::WorktreeState& state,
                                     const Strings& unmerged) {
-  if (const Strings marked = repair::marked_files(objects, work.conflicts, work.marked_tree, state.tree);
+  if (const Strings marked = git::marked_files(objects, work.conflicts, work.marked_tree, state.tree);
       !marked.empty())
     return unfinished(folder, "conflict markers remain", marked, "settle them");
   Strings undecided;
@@ -96,15 +96,16 @@ PausedWork read_paused_work(const git::Repository& repo, const PauseFolder& fold
 Strings drop_needless_pause(const git::Repository& repo, const std::string& branch) {
   const PauseFolder folder = pause_folder(repo, branch);
   if (!fs::exists(folder.path)) return {};
-  static_cast<void>(catch_failure([&] {
+  Strings warnings{fmt::format(
+      "it is also still paused, with edits that were not used; `backhaul abort {}` saves them and drops it",
+      shell_quote(branch))};
+  catch_failure([&] {
     const Candidate paused = open_pause(folder).candidate;
-    if (!paused.by_person && read_paused_work(repo, folder, paused.work).is_untouched)
-      drop_pause(repo, folder);
-  }));
-  if (!fs::exists(folder.path)) return {};
-  return {
-      fmt::format("it is also still paused, with edits that were not used; `backhaul abort {}` drops them",
-                  shell_quote(branch))};
+    if (paused.by_person || !read_paused_work(repo, folder, paused.work).is_untouched) return;
+    const auto dropped = drop_pause(repo, folder);
+    warnings = dropped ? Strings{dropped->describe()} : Strings();
+  });
+  return warnings;
 }
 
 }  // namespace backhaul::saved

@@ -20,6 +20,8 @@ public:
   /// The leading folders that hold no wildcard, without a final slash; all of it if it has no wildcard.
   [[nodiscard]] std::string fixed_prefix() const;
 
+  bool operator==(const Glob& other) const { return text_ == other.text_; }
+
 private:
   std::string text_;
   Pattern pattern_;

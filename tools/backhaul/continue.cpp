@@ -2,6 +2,7 @@
 
 #include "change_flags.hpp"
 #include "commands.hpp"
+#include "request/policy_file.hpp"
 #include "resume/resume_pause.hpp"
 
 namespace backhaul::cli {
@@ -23,9 +24,9 @@ int run_continue(Invocation& invocation, const ContinueFlags& flags) {
   invocation.settings().local = flags.local;
   invocation.settings().dry_run = flags.dry_run;
   const saved::PauseFolder folder = saved::choose_pause(invocation.repo(), flags.name);
-  const saved::PausedState state = saved::open_pause(folder);
+  const saved::Record record = saved::open_pause(folder);
 
-  Options options = state.options;
+  Options options = record.options;
   options.pause = Pause::always;
   options.prerequisites = flags.repair ? Prerequisites::find : Prerequisites::ignore;
   options.allow_unpublished = options.allow_unpublished || flags.allow_unpublished;
@@ -33,9 +34,12 @@ int run_continue(Invocation& invocation, const ContinueFlags& flags) {
   options.no_steps = (options.no_steps || flags.no_steps) && !flags.repair;
   options.allow_api_removal = options.allow_api_removal || flags.allow_api_removal;
 
-  Invocation resumed(resume::resumed_settings(invocation.settings(), state, invocation.repo()),
-                     invocation.console());
-  resumed.pin_policy(state.policy);
+  Settings settings = resume::outside_of_pauses(invocation.settings(), invocation.repo());
+  settings.local = settings.local || record.settings.local;
+  if (settings.policy_file.empty() && fs::is_regular_file(record.settings.policy_file))
+    settings.policy_file = record.settings.policy_file;
+  Invocation resumed(saved::with_recorded_destination(settings, record), invocation.console());
+  resumed.pin_policy(record.policy);
   if (flags.repair && resumed.policy().repair.command.empty()) {
     throw Error(ErrorKind::usage, "the policy that this backport paused with has no `repair.command`",
                 fmt::format("Give {} to your own agent, or run `backhaul abort` and pick it again with a "
@@ -46,7 +50,12 @@ int run_continue(Invocation& invocation, const ContinueFlags& flags) {
                    : flags.skip ? resume::Settle::by_skipping
                                 : resume::Settle::by_worktree;
   auto pipeline = resumed.pipeline(options);
-  return resumed.finish(resume::resume_pause(pipeline, folder, state, how));
+  git::Clone& clone = resumed.clone();
+  const auto todays_policy = [&] {
+    return request::read_policy(request::find_policy(settings, clone), clone.origin());
+  };
+  return resumed.finish(resume::resume_pause(pipeline, clone, resumed.policy(), resumed.forge(),
+                                             resumed.outbox(), {folder, record, how, todays_policy}));
 }
 
 }  // namespace
@@ -57,7 +66,7 @@ Command continue_command() {
           "Finish a backport that paused on a conflict",
           "backhaul continue backport-1123-to-12.9.x",
           {{"NAME", "", "Its branch, target or pull request, if several are paused", &flags->name},
-           {"--skip", "", "Leave out the commit that conflicts, and your edits to it", &flags->skip},
+           {"--skip", "", "Leave out the commit that conflicts; your edits to it are saved", &flags->skip},
            {"--local", "", "Use no network; the result stays on a local branch", &flags->local},
            {"--dry-run", "", "Do the work, but publish nothing and stay paused", &flags->dry_run},
            no_steps_flag(flags->no_steps),

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "commands.hpp"
 #include "resume/resume_hand_off.hpp"
 #include "resume/resume_local.hpp"
@@ -11,13 +13,15 @@ struct PublishFlags {
   Strings results;
   bool dry_run = false;
   bool local = false;
+  bool allow_unpublished = false;
 };
 
 Results publish_hand_off(Invocation& invocation, const PublishFlags& flags) {
   invocation.settings().local = flags.local;
   const saved::HandOff hand_off = saved::load_hand_off(flags.hand_off);
   auto pipeline = invocation.pipeline(hand_off.options);
-  return resume::resume_hand_off(pipeline, flags.hand_off, hand_off,
+  return resume::resume_hand_off(pipeline, invocation.clone(), invocation.policy(), invocation.forge(),
+                                 invocation.settings(), flags.hand_off, hand_off,
                                  {flags.results.begin(), flags.results.end()});
 }
 
@@ -26,21 +30,25 @@ Results publish_branches(Invocation& invocation, const PublishFlags& flags) {
     throw Error(ErrorKind::usage, "`publish` takes either a local branch or --hand-off",
                 "Run `backhaul publish BRANCH`, or `backhaul publish --hand-off DIR --results DIR`.");
   }
-  std::vector<saved::LocalBackport> locals;
-  for (const auto& branch : flags.branches)
+  std::vector<saved::Record> locals;
+  std::set<Strings> destinations;
+  Settings settings;
+  for (const auto& branch : flags.branches) {
     locals.push_back(saved::load_local_backport(invocation.repo(), branch));
-  const std::string downstream = locals[0].state.settings.downstream_repo;
-  if (std::any_of(locals.begin(), locals.end(),
-                  [&](const auto& local) { return local.state.settings.downstream_repo != downstream; }))
+    settings = saved::with_recorded_destination(invocation.settings(), locals.back());
+    destinations.insert({settings.remote, settings.repository, settings.downstream_repo});
+  }
+  if (destinations.size() > 1)
     throw Error(ErrorKind::usage, "these backports are for different repositories",
                 "Publish them one by one.");
-  if (invocation.settings().downstream_repo.empty()) invocation.settings().downstream_repo = downstream;
+  invocation.settings() = settings;
   Results results;
-  for (const auto& local : locals) {
-    Options options = local.state.options;
-    options.allow_unpublished = true;  // To end an embargo is what this command is for.
-    auto pipeline = invocation.pipeline(options);
-    append(results, resume::resume_local(pipeline, local));
+  for (auto& local : locals) {
+    local.options.allow_unpublished = local.options.allow_unpublished || flags.allow_unpublished;
+    auto pipeline = invocation.pipeline(
+        resume::options_to_publish(invocation.repo(), invocation.outbox().privacy(), local));
+    append(results, resume::resume_local(pipeline, invocation.clone(), invocation.policy(),
+                                         *invocation.forge(), local));
   }
   return results;
 }
@@ -58,7 +66,9 @@ Command publish_command() {
        {"--results", "PATH", "A file from `verify --result`, or a folder of them; may be repeated",
         &flags->results},
        {"--dry-run", "", "Check it, but change no branch and publish nothing", &flags->dry_run},
-       {"--local", "", "With --hand-off: use no network; the result stays on a local branch", &flags->local}},
+       {"--local", "", "With --hand-off: use no network; the result stays on a local branch", &flags->local},
+       {"--allow-unpublished", "", "Let the repair command see commits that are on no remote branch yet",
+        &flags->allow_unpublished}},
       [flags](Invocation& invocation) {
         invocation.settings().dry_run = flags->dry_run;
         const bool is_hand_off = flags->branches.empty() && !flags->hand_off.empty();

@@ -70,7 +70,7 @@ private:
     const auto pauses = saved::list_pauses(invocation_.repo());
     return std::any_of(pauses.begin(), pauses.end(), [&](const saved::PauseFolder& folder) {
       if (!fs::exists(folder.state())) return false;
-      const Plan plan = saved::load_paused(folder.state()).plan;
+      const Plan plan = saved::load_record(folder.path).plan;
       return plan.target.name == branch_ && is_among(change, plan.sources);
     });
   }

@@ -38,7 +38,8 @@ int verify_handed(Invocation& invocation, const Options& options, const backport
   offline.pin_policy_for_steps(
       settings.policy_file.empty() ? hand_off.policy : request::find_policy(settings, offline.clone()));
   auto pipeline = offline.pipeline(options);
-  return invocation.finish(resume::verify_hand_off(pipeline, hand_off, request));
+  return invocation.finish(
+      resume::verify_hand_off(pipeline, offline.repo(), offline.policy(), hand_off, request));
 }
 
 }  // namespace
@@ -57,7 +58,8 @@ Command verify_command() {
         if (!options.hand_off.empty()) return verify_handed(invocation, options, request);
         auto pipeline = invocation.pipeline(options);
         return invocation.finish(backport::verify_branches(
-            pipeline, backport::chosen_targets(pipeline.clone.origin(), pipeline.policy, options.targets),
+            pipeline,
+            backport::chosen_targets(invocation.clone().origin(), invocation.policy(), options.targets),
             request));
       }};
   append(command.options,

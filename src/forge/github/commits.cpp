@@ -45,9 +45,10 @@ SignedCommit GitHub::sign_commit(const git::Objects& objects, const CommitToSign
       entries.clear();
     }
   }
+  Strings parents;
+  for (const auto& parent : wanted.parents) parents.push_back(parent.hex());
   // GitHub signs only if the request names no author and no committer.
-  const Json commit = create(
-      "commits", {{"message", wanted.message}, {"tree", tree}, {"parents", Strings{wanted.parent.hex()}}});
+  const Json commit = create("commits", {{"message", wanted.message}, {"tree", tree}, {"parents", parents}});
   return {git::Oid(http::field(commit, "/sha")), http::field(commit, "/verification/verified", false)};
 }
 

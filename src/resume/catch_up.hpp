@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+
+#include "backport/pipeline.hpp"
+
+/// What has happened since a backport was paused, kept in the clone or handed off.
+namespace backhaul::resume {
+
+enum class Rebase { always, if_the_target_has_a_part };
+
+/// Ends the backport as `present` if its target has got the change since. Otherwise it may move the candidate
+/// to the target's tip, without the commits that have arrived there.
+void catch_up_with_target(backport::Pipeline& pipeline, git::Clone& clone, Backport& backport, Rebase when);
+
+/// Treats a backport that is no longer wanted as a new request would be: it is skipped if its line is
+/// retired, or if only a label asked for it. One that a person named goes on, but cannot become ready.
+void check_still_wanted(backport::Pipeline& pipeline, git::Clone& clone,
+                        const std::function<policy::Policy()>& todays_policy, Backport& backport);
+
+}  // namespace backhaul::resume

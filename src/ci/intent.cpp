@@ -6,6 +6,7 @@
 #include "history/claims.hpp"
 #include "model/marker.hpp"
 #include "publish/status_comment.hpp"
+#include "release/retire.hpp"
 #include "request/labels.hpp"
 #include "request/pulls.hpp"
 
@@ -127,8 +128,11 @@ private:
     for (const auto& pull : pulls) {
       backlog::Request request = automatic_request(policy, pull);
       if (!request.targets.empty()) intent.requests.push_back(std::move(request));
+      append(intent.retired, release::lines_retired_by(policy, pull));
     }
-    return intent.requests.empty() ? nothing_to_do("nothing that was merged asks for a backport") : intent;
+    return intent.requests.empty() && intent.retired.empty()
+               ? nothing_to_do("nothing that was merged asks for a backport")
+               : intent;
   }
 
   Intent on_push() {

@@ -20,6 +20,7 @@ struct Intent {
   std::string reason;  ///< Why there is nothing to do.
   std::vector<backlog::Request> requests;
   Strings targets;
+  Strings retired;             ///< The lines that the merged pull requests have retired.
   policy::Policy policy;       ///< With the action's inputs laid over it. Not read if there is nothing to do.
   bool was_pushed_to = false;  ///< The event is a push to the pull request that is to be checked.
 };

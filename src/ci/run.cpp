@@ -9,6 +9,7 @@
 #include "policy/labels.hpp"
 #include "publish/pull_writes.hpp"
 #include "publish/status_comment.hpp"
+#include "release/retire.hpp"
 #include "report/escape.hpp"
 #include "request/labels.hpp"
 #include "resume/resume_hand_off.hpp"
@@ -192,7 +193,7 @@ Outcome run_bot(git::Clone& clone, forge::Forge& forge, publish::Outbox& outbox,
                                       : backlog::run_queue(pipeline, plan_queue(clone, forge, intent)),
                   .retried = intent.kind == Intent::Kind::retry};
   if (prepares) {
-    outcome.to_publish = !intent.requests.empty() || !outcome.results.empty();
+    outcome.to_publish = !intent.requests.empty() || !intent.retired.empty() || !outcome.results.empty();
     return outcome;
   }
   for (const auto& request : intent.requests) {
@@ -200,6 +201,11 @@ Outcome run_bot(git::Clone& clone, forge::Forge& forge, publish::Outbox& outbox,
       outcome.notices.push_back(explain_no_target(forge, outbox, intent.policy, request.pull));
     Backports queued = defer_unserved(clone.origin(), outbox, intent.policy, request, outcome.results);
     append(outcome.results, pipeline.conclude(queued));
+  }
+  for (const auto& name : intent.retired) {
+    const report::Outcome ended = release::end_line(clone, intent.policy, &forge, outbox, name);
+    if (ended.result.error) throw Error(*ended.result.error);
+    outcome.notices.push_back(fmt::format("{} is retired: {}", name, ended.summary));
   }
   return outcome;
 }

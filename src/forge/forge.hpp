@@ -102,6 +102,7 @@ public:
 
   /// The release of a tag, even if it is a draft.
   virtual std::optional<Release> find_release(const std::string& tag) = 0;
+  virtual Release get_release(long id) = 0;
 
 protected:
   void adopt_downstream(std::unique_ptr<Forge> other);

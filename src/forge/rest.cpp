@@ -187,13 +187,14 @@ Release RestForge::create_release(const NewRelease& wanted) {
   return release.value();
 }
 
-Release RestForge::publish_release(const Release& draft, bool latest) {
-  Json body{{"tag_name", draft.tag}, {"draft", false}};
-  if (capabilities().marks_latest_release) body["make_latest"] = latest ? "true" : "false";
-  Release release;
-  client_.send({"PATCH", fmt::format("releases/{}", draft.id), dump(body),
-                [&](const Json& answer) { release = parse_release(answer); }});
-  return release;
+Release RestForge::get_release(long id) {
+  return get_one(client_, fmt::format("releases/{}", id), parse_release);
+}
+
+void RestForge::set_release_draft(const Release& release, bool draft, bool latest) {
+  Json body{{"tag_name", release.tag}, {"draft", draft}};
+  if (capabilities().marks_latest_release && !draft) body["make_latest"] = latest ? "true" : "false";
+  client_.send({"PATCH", fmt::format("releases/{}", release.id), dump(body)});
 }
 
 }  // namespace backhaul::forge

@@ -44,7 +44,8 @@ public:
 
   std::optional<Release> find_release(const std::string& tag) override;
   Release create_release(const NewRelease& wanted) override;
-  Release publish_release(const Release& draft, bool latest) override;
+  Release get_release(long id) override;
+  void set_release_draft(const Release& release, bool draft, bool latest) override;
 
 protected:
   http::Client& client() { return client_; }

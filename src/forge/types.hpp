@@ -15,6 +15,7 @@ struct Capabilities {
   bool signs_commits = false;              ///< For the token of an App or of a workflow run.
   bool lets_readers_start_a_push = false;  ///< So that a dry run does not show whether git may push.
   bool shows_branch_of_release = false;    ///< With the commits that it has gained since.
+  bool publishes_draft_on_push = false;    ///< When the tag of a draft release is pushed.
   size_t max_body = 65536;                 ///< The characters of a description or a comment.
   size_t max_notes = 125000;               ///< The characters of a release's notes.
 };
@@ -127,7 +128,8 @@ struct NewRelease {
   bool draft = true;
   bool pre_release = false;
   bool latest = false;
-  std::string branch;  ///< That was released.
+  std::string branch;        ///< That was released.
+  bool has_new_tag = false;  ///< This run has pushed it.
 };
 
 /// What the token is and what the repository allows, for `doctor`.

@@ -57,8 +57,8 @@ public:
   // Releases.
 
   virtual Release create_release(const NewRelease& wanted) = 0;
-  /// Publishes a draft with the notes that it has.
-  virtual Release publish_release(const Release& draft, bool latest) = 0;
+  /// Publishes a release or makes it a draft. It keeps its notes.
+  virtual void set_release_draft(const Release& release, bool draft, bool latest) = 0;
 };
 
 /// The forge of the site's kind. It makes no request yet.

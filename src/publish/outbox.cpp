@@ -82,10 +82,8 @@ struct Performer {
   void operator()(const PostCheck& one) const { source->post_check(one.check); }
   void operator()(const CreateLabel& one) const { source->ensure_label(one.label, one.description); }
   void operator()(const DeleteLabel& one) const { source->delete_label(one.label); }
-  void operator()(const CreateRelease& one) const { receipt.release = create_release(*source, one.wanted); }
-  void operator()(const PublishRelease& one) const {
-    receipt.release = source->publish_release(one.draft, one.latest);
-  }
+  void operator()(const CreateRelease& one) const { create_release(clone, *source, one, receipt); }
+  void operator()(const PublishRelease& one) const { publish_release(clone, *source, one, receipt); }
 };
 
 }  // namespace

@@ -9,6 +9,11 @@ namespace backhaul::publish {
 /// Makes the tag in the clone, unless an earlier run has, and pushes it when online.
 void create_tag(git::Clone& clone, const CreateTag& wanted);
 
-forge::Release create_release(forge::WritableForge& forge, const forge::NewRelease& wanted);
+/// Each of these two puts the release in `receipt` as the forge has it afterwards, and throws unless that is
+/// what was asked for.
+void create_release(git::Clone& clone, forge::WritableForge& forge, const CreateRelease& write,
+                    Receipt& receipt);
+void publish_release(git::Clone& clone, forge::WritableForge& forge, const PublishRelease& write,
+                     Receipt& receipt);
 
 }  // namespace backhaul::publish

@@ -21,10 +21,11 @@ std::string bump_branch(const std::string& name, const versions::Version& versio
 }
 
 /// Adds the version's notes to the component's changelog, unless people have written them.
-void write_changelog(backport::Pipeline& pipeline, const std::string& target, const git::Oid& tip,
-                     const policy::Component& component, const versions::Version& version,
+void write_changelog(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,
+                     const versions::ComponentState& state, const versions::Version& version,
                      const std::optional<versions::Tagged>& previous, backport::Proposal& proposal) {
-  git::Clone& clone = pipeline.clone;
+  const std::string& target = state.branch();
+  const policy::Component& component = state.component();
   git::Objects& objects = clone.objects();
   const std::string path = fill_template(component.notes.file, {{"version", version.text}});
   const auto entry = objects.leaf(proposal.tree, path);
@@ -38,24 +39,23 @@ void write_changelog(backport::Pipeline& pipeline, const std::string& target, co
         fmt::format("{} has a section for {}, which stays as it is", path, version.text));
     return;
   }
-  const auto status = target == pipeline.policy.source
-                          ? history::BranchStatus()
-                          : backport::branch_status(clone, pipeline.policy, pipeline.forge(), target);
+  const auto status = target == policy.source ? history::BranchStatus()
+                                              : backport::branch_status(clone, policy, forge, target);
   if (!status.blockers().empty()) {
     proposal.warnings.push_back(fmt::format(
         "the changelog lacks what {} is still owed; run this again once that has landed", target));
   }
-  const auto notes = collect_notes(clone, pipeline.forge(), component, tip, previous, status.changes);
+  const auto notes = collect_notes(clone, forge, component, state.tip(), previous, status.changes);
   const git::Entry written{entry.value_or(git::Entry()).mode,
                            objects.write_blob(with_section(old, version, notes))};
   proposal.tree = objects.edit_tree(proposal.tree, {{path, written}});
   proposal.description += fmt::format(" Adds its notes to {}.", report::md_code(path));
 }
 
-backport::Proposal propose_bump(backport::Pipeline& pipeline, const policy::Branch& branch,
-                                const git::Oid& tip, const policy::Component& component,
-                                const std::string& request, const std::optional<versions::Tagged>& since) {
-  git::Clone& clone = pipeline.clone;
+backport::Proposal propose_bump(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,
+                                const policy::Branch& branch, const git::Oid& tip,
+                                const policy::Component& component, const std::string& request,
+                                const std::optional<versions::Tagged>& since) {
   versions::ComponentState state(clone.repo(), clone.origin(), component, branch, tip);
   const versions::Version version = state.resolve(request);
   backport::Proposal proposal = propose_version(clone, branch, tip, component, version);
@@ -67,8 +67,8 @@ backport::Proposal propose_bump(backport::Pipeline& pipeline, const policy::Bran
     proposal.description += fmt::format(" This skips {}, which has no tag yet.", old->text);
   }
   if (!component.notes.file.empty() && !version.dev) {
-    write_changelog(pipeline, branch.name, tip, component, version,
-                    since ? since : state.previous_release(version), proposal);
+    write_changelog(clone, policy, forge, state, version, since ? since : state.previous_release(version),
+                    proposal);
   }
   return proposal;
 }
@@ -160,10 +160,9 @@ Strings versioned_targets(git::Origin& origin, const policy::Policy& policy, con
               "Name the branch with --to.");
 }
 
-report::Outcomes run_bump(backport::Pipeline& pipeline, const std::string& name, const std::string& request,
+report::Outcomes run_bump(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,
+                          backport::Pipeline& pipeline, const std::string& name, const std::string& request,
                           const std::string& since) {
-  git::Clone& clone = pipeline.clone;
-  const policy::Policy& policy = pipeline.policy;
   const auto& components = policy.components;
   const bool is_toolkit =
       name == toolkit_name &&
@@ -179,15 +178,14 @@ report::Outcomes run_bump(backport::Pipeline& pipeline, const std::string& name,
   const Backports planned = backport::plan_proposals(
       clone, policy, Operation::bump, targets, [&](const auto& branch, const auto& tip) {
         return is_toolkit ? propose_toolkit(clone, branch, tip, request)
-                          : propose_bump(pipeline, branch, tip, *component, request, start);
+                          : propose_bump(clone, policy, forge, branch, tip, *component, request, start);
       });
   report::Outcomes outcomes;
   for (const auto& result : pipeline.run(planned)) {
     const std::string& title = planned[outcomes.size()].plan.title;
     outcomes.push_back(title.empty()
                            ? report::Outcome{result}
-                           : report::proposal_outcome(result, lower(title.substr(0, 1)) + title.substr(1),
-                                                      pipeline.outbox.is_dry_run()));
+                           : report::proposal_outcome(result, lower(title.substr(0, 1)) + title.substr(1)));
   }
   return outcomes;
 }

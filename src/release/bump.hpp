@@ -18,7 +18,8 @@ backport::Proposal propose_version(git::Clone& clone, const policy::Branch& bran
 
 /// `backhaul bump`. `name` is a component, or `ctk` for the toolkit pin; `request` is `patch`, `minor`,
 /// `major` or a version. `since` is the tag where the changelog's new section starts, or empty.
-report::Outcomes run_bump(backport::Pipeline& pipeline, const std::string& name, const std::string& request,
+report::Outcomes run_bump(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,
+                          backport::Pipeline& pipeline, const std::string& name, const std::string& request,
                           const std::string& since);
 
 }  // namespace backhaul::release

@@ -61,15 +61,31 @@ std::map<std::string, std::string> lines_of_branch(git::Clone& clone, const poli
 PolicyChange listing_of(const policy::Policy& policy, const NewLine& line) {
   const Strings retired = lines_to_retire(policy, line.source, line.branch);
   const std::string names = join(retired, ", ");
+  Strings quoted;
+  for (const auto& name : retired) quoted.push_back(report::md_code(name));
   return {.edit = {line, retired},
           .branch = "cut-" + line.branch,
           .title = fmt::format("Add the release branch {}{}", line.branch,
                                names.empty() ? "" : " and retire " + names),
-          .description =
-              fmt::format("Lists {} in the backport policy.{}", report::md_code(line.branch),
-                          names.empty() ? ""
-                                        : fmt::format(" Retires {}, which is now outside `support_window`.",
-                                                      report::md_text(names)))};
+          .description = fmt::format(
+              "Lists {} in the backport policy.{}", report::md_code(line.branch),
+              names.empty()
+                  ? ""
+                  : fmt::format(" Retires {}, which is now outside `support_window`.", join(quoted, ", ")))};
+}
+
+/// What starts a line, as far as that is left to do.
+publish::Writes cut_writes(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,
+                           const Target& target, const git::Oid& start, const std::string& label) {
+  publish::Writes writes;
+  if (!clone.origin().tip(target.branch)) {
+    if (forge != nullptr) request::require_no_pushurl_fork(clone);
+    writes.emplace_back(publish::CreateBranch{target.branch, start});
+  }
+  if (forge != nullptr && policy.branch(target.name).state != policy::State::retired &&
+      !has_ignoring_case(forge->list_labels(), label))
+    writes.emplace_back(publish::CreateLabel{label, "Backport to " + target.name});
+  return writes;
 }
 
 /// Counts from the new line, and not from the source's files, so that a rerun gives the same version.
@@ -118,17 +134,15 @@ Backports plan_next_versions(git::Clone& clone, const policy::Policy& policy, co
 
 }  // namespace
 
-report::Outcomes run_cut(backport::Pipeline& pipeline, const CutRequest& request) {
+report::Outcomes run_cut(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,
+                         publish::Outbox& outbox, backport::Pipeline& pipeline, const CutRequest& request) {
   const std::string& branch = request.branch;
-  git::Clone& clone = pipeline.clone;
-  const policy::Policy& policy = pipeline.policy;
-  const bool dry_run = pipeline.outbox.is_dry_run();
   const std::string source = policy.source;
   if (!is_branch_name(branch) || branch == source || branch == clone.origin().default_branch()) {
     throw Error(ErrorKind::usage, fmt::format("'{}' cannot be the name of a release branch", branch),
                 "Name it after its line, as in 1.4.x.");
   }
-  const git::Oid start = starting_point(clone, pipeline.forge(), source, branch, request.from);
+  const git::Oid start = starting_point(clone, forge, source, policy.target(branch).branch, request.from);
   const auto working = working_label(policy, branch);
   const std::string label = working.value_or("backport " + branch);
   // All that can be refused comes before the first write.
@@ -139,32 +153,31 @@ report::Outcomes run_cut(backport::Pipeline& pipeline, const CutRequest& request
   const auto bumps =
       request.next.empty() ? Backports() : plan_next_versions(clone, policy, request, line, start);
 
-  report::Outcome cut{{.target = branch, .branch = branch, .head = start}};
-  if (clone.origin().tip(branch)) {
-    cut.result.status = Status::present;
-    cut.result.warnings.push_back(fmt::format("{} exists already and stays as it is", branch));
-    cut.summary = "was cut before";
-  } else {
-    if (clone.is_online()) request::require_no_pushurl_fork(clone);
-    pipeline.outbox.send({publish::CreateBranch{branch, start}});
-    cut.summary = fmt::format("{} from {} at {}", dry_run ? "would be cut" : "cut", source, start.brief());
-  }
-  if (dry_run || !clone.is_online()) {
-    cut.result.warnings.push_back(
-        fmt::format("{}the label '{}' was not made", dry_run ? "this was a dry run: " : "", label));
-  } else if (policy.branch(branch).state != policy::State::retired) {
-    pipeline.outbox.send({publish::CreateLabel{label, "Backport to " + branch}});
-    clone.progress().note(fmt::format("the label '{}' asks for a backport to {}", label, branch));
-  }
+  const Target target = policy.target(branch);
+  const bool was_cut = clone.origin().tip(target.branch).has_value();
+  outbox.send(cut_writes(clone, policy, forge, target, start, label));
+  Backport cut{.plan = {.target = target, .branch = target.branch}, .delivery = {.head = start}};
+  if (was_cut) cut.stop = {Status::present, fmt::format("{} exists already and stays as it is", branch)};
+  if (forge == nullptr) cut.plan.warnings = {fmt::format("the label '{}' was not made", label)};
 
-  const Result listing = run_policy_change(pipeline, change);
-  report::Outcomes outcomes{cut, report::proposal_outcome(listing, describe(change.edit), dry_run)};
-  for (const auto& retired : is_proposed(listing) ? change.edit.retired : Strings())
-    close_line(pipeline, retired, outcomes[1]);
-  for (const auto& bump : bumps) {
-    outcomes.push_back(
-        report::proposal_outcome(pipeline.run({bump}).at(0), "move to its next version", dry_run));
+  report::Outcomes outcomes{
+      {result_of(cut), was_cut ? "was cut before" : fmt::format("cut from {} at {}", source, start.brief())},
+      report::proposal_outcome(run_policy_change(clone, policy, pipeline, change), describe(change.edit))};
+  for (const auto& name : change.edit.retired) {
+    outcomes[1].result.warnings.push_back(
+        fmt::format("the label and open backports of {} stay until this is merged; the bot, or a rerun, then "
+                    "removes them",
+                    name));
   }
+  // A rerun after the merge ends the lines that have left the window.
+  for (const auto& old : policy.branches) {
+    if (!was_cut || !policy.support_window || forge == nullptr || old.state != policy::State::retired)
+      continue;
+    report::Outcome ended = end_line(clone, policy, forge, outbox, old.name);
+    if (ended.result.status != Status::present) outcomes.push_back(std::move(ended));
+  }
+  for (const auto& bump : bumps)
+    outcomes.push_back(report::proposal_outcome(pipeline.run({bump}).at(0), "move to its next version"));
   return outcomes;
 }
 

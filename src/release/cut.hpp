@@ -12,7 +12,8 @@ struct CutRequest {
 };
 
 /// `backhaul cut`. The first outcome is for the new branch, the second for the change to the policy, and any
-/// others for the source's version. A rerun does what is left.
-report::Outcomes run_cut(backport::Pipeline& pipeline, const CutRequest& request);
+/// others for the lines that it has ended and the source's version. A rerun does what is left.
+report::Outcomes run_cut(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,
+                         publish::Outbox& outbox, backport::Pipeline& pipeline, const CutRequest& request);
 
 }  // namespace backhaul::release

@@ -4,10 +4,9 @@
 
 #include "forge/failure.hpp"
 #include "history/exclusions.hpp"
-#include "policy/load.hpp"
 #include "release/policy_change.hpp"
 #include "report/escape.hpp"
-#include "request/policy_file.hpp"
+#include "request/destination.hpp"
 
 namespace backhaul::release {
 namespace {
@@ -27,12 +26,6 @@ Strings names_in_policy(const git::Objects& objects, const std::string& source, 
 bool lists(const std::vector<policy::Exclusion>& exclusions, const std::string& change) {
   return std::any_of(exclusions.begin(), exclusions.end(),
                      [&](const auto& one) { return one.change == change; });
-}
-
-policy::Policy policy_at(const git::Objects& objects, const git::Oid& commit) {
-  const git::Oid tree = objects.tree_of(commit);
-  const std::string path = request::policy_path_in(objects, tree);
-  return path.empty() ? policy::Policy() : policy::parse(objects.content(objects.leaf(tree, path)), path);
 }
 
 /// The exclusions that `head` adds, and that the default branch does not have yet.
@@ -56,49 +49,54 @@ Exclusions proposed_by(git::Clone& clone, const policy::Policy& policy, const gi
 /// What earlier runs have proposed, and where this one can add to it.
 struct Pending {
   std::string branch{exclusions_branch};
+  /// That `exclusions` were read from. A push replaces this commit and no other.
+  std::optional<git::Oid> tip;
   Exclusions exclusions;
   /// Pull requests that people have changed, which are left as they are.
   std::vector<std::pair<PullRequest, Exclusions>> taken_over;
 };
 
-Pending find_pending(backport::Pipeline& pipeline) {
-  git::Clone& clone = pipeline.clone;
+Pending find_pending(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,
+                     const Options& options) {
   Pending pending;
-  if (!clone.is_online()) {
-    if (const auto head = clone.repo().resolve("refs/heads/" + pending.branch))
-      pending.exclusions = proposed_by(clone, pipeline.policy, *head);
+  if (forge == nullptr) {
+    pending.tip = clone.repo().resolve("refs/heads/" + pending.branch);
+    if (pending.tip) pending.exclusions = proposed_by(clone, policy, *pending.tip);
     return pending;
   }
-  forge::Forge& forge = *pipeline.forge();
-  request::BackportPulls pulls(clone, pipeline.policy, forge);
+  request::BackportPulls pulls(clone, policy, *forge);
+  git::Origin& remote = request::push_remote(clone, policy, forge);
+  const Target target = policy.target(clone.origin().default_branch());
   Strings taken;
-  for (const auto& listed : pulls.open(pipeline.policy.target(clone.origin().default_branch()))) {
-    if (!listed.head.starts_with(exclusions_branch) || !pulls.is_from_here(listed)) continue;
-    // The list is read once, and this run may have added to the pull request since.
-    const PullRequest pull = forge.get_pull(listed.number);
-    forge.remember(pull);
-    if (!pull.open) continue;
-    Exclusions proposed = proposed_by(clone, pipeline.policy, git::Oid(pull.head_commit));
-    if (pulls.should_rebuild(pull, {.operation = Operation::exclude}, pipeline.options)) {
+  for (const auto& pull : forge->list_pulls({.base = target.branch})) {
+    if (!pull.head.starts_with(exclusions_branch) || !pulls.is_from_here(pull)) continue;
+    forge->remember(pull);
+    const git::Oid head(pull.head_commit);
+    if (pulls.should_rebuild(pull, {.operation = Operation::exclude}, options)) {
+      remote.record(pull.head, head);
       pending.branch = pull.head;
-      pending.exclusions = std::move(proposed);
-      return pending;
+      pending.tip = head;
+    } else {
+      taken.push_back(pull.head);
+      pending.taken_over.emplace_back(pull, proposed_by(clone, policy, head));
     }
-    taken.push_back(pull.head);
-    pending.taken_over.emplace_back(pull, std::move(proposed));
   }
-  // A branch that people changed may outlive its pull request.
-  const auto is_taken = [&] {
-    const auto earlier =
-        clone.origin().tip(pending.branch)
-            ? pulls.from_branch(pending.branch, pipeline.policy.target(pipeline.policy.source))
-            : std::vector<PullRequest>();
-    return has(taken, pending.branch) ||
-           (!earlier.empty() && std::none_of(earlier.begin(), earlier.end(), [&](const PullRequest& pull) {
-             return is_untouched(pull) && pull.head_commit == clone.origin().tip(pending.branch)->hex();
-           }));
-  };
-  for (int count = 2; is_taken(); ++count) pending.branch = fmt::format("{}-{}", exclusions_branch, count);
+  for (int count = 1; !pending.tip; ++count) {
+    if (count > 1) pending.branch = fmt::format("{}-{}", exclusions_branch, count);
+    if (has(taken, pending.branch)) continue;
+    const auto tip = remote.reread(pending.branch);
+    if (!tip) return pending;
+    const auto earlier = pulls.from_branch(pending.branch, target);
+    const auto was_closed_as_it_is = [&](const PullRequest& pull) {
+      return !pull.open && is_untouched(pull) && pull.head_commit == tip->hex();
+    };
+    if (std::ranges::any_of(earlier, was_closed_as_it_is))
+      return {pending.branch, tip, {}, pending.taken_over};
+    // One that people changed may outlive its pull request. Otherwise another run has only just pushed it.
+    if (std::ranges::all_of(earlier, &PullRequest::open)) pending.tip = tip;
+  }
+  remote.fetch({*pending.tip});
+  pending.exclusions = proposed_by(clone, policy, *pending.tip);
   return pending;
 }
 
@@ -111,6 +109,53 @@ std::string list_in_markdown(const Exclusions& exclusions) {
     }
   }
   return text;
+}
+
+/// Proposes the pending exclusions together with those of `changes`.
+Result add_exclusions(git::Clone& clone, const policy::Policy& policy, backport::Pipeline& pipeline,
+                      Pending pending, const Changes& changes, const std::string& why) {
+  const Strings& targets = pipeline.options.targets;
+  Result unchanged{.target = clone.origin().default_branch(), .status = Status::present};
+  bool needs_change = false;
+  const auto record = [&](const std::string& target, const std::string& name) {
+    for (auto& [pull, proposed] : pending.taken_over) {
+      if (!lists(proposed[target], name)) continue;
+      unchanged.status = Status::open;
+      unchanged.pull_request = PullLink{pull.number, pull.url, pull.draft};
+      return;
+    }
+    needs_change = true;
+    auto& exclusions = pending.exclusions[target];
+    if (!lists(exclusions, name)) exclusions.push_back({name});
+    for (auto& one : exclusions) {
+      if (one.change == name) one.reason = why;
+    }
+  };
+  for (const auto& target : targets) {
+    const policy::Branch branch = policy.branch(target);
+    for (const auto& change : changes) {
+      const policy::Exclusion* earlier = history::find_exclusion(branch, change.pr, {change.commits.back()});
+      if (earlier == nullptr) {
+        for (const auto& name : names_in_policy(clone.objects(), policy.source, change)) record(target, name);
+      } else if (earlier->reason != why) {
+        unchanged.warnings.push_back(fmt::format("{} excludes {} already, and keeps its reason: {}", target,
+                                                 change.reference(), earlier->reason));
+      }
+    }
+  }
+  if (!needs_change) return unchanged;
+
+  const PolicyEdit edit{.exclusions = pending.exclusions};
+  require_own_policy(clone, policy, edit);
+  Result result = run_policy_change(clone, policy, pipeline,
+                                    {Operation::exclude, edit, pending.branch,
+                                     "Exclude changes from backporting", list_in_markdown(edit.exclusions)});
+  append(result.warnings, unchanged.warnings);
+  for (const auto& other : pending.taken_over) {
+    result.warnings.push_back(fmt::format(
+        "someone has changed #{}, so these exclusions have a pull request of their own", other.first.number));
+  }
+  return result;
 }
 
 }  // namespace
@@ -145,56 +190,27 @@ void note_open_exclusions(git::Clone& clone, const policy::Policy& policy, forge
   }
 }
 
-Results run_exclude(backport::Pipeline& pipeline, const Changes& changes, const std::string& reason) {
-  git::Clone& clone = pipeline.clone;
-  const policy::Policy& policy = pipeline.policy;
+Result run_exclude(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,
+                   backport::Pipeline& pipeline, const Changes& changes, const std::string& reason) {
   const std::string why = checked_reason(reason);
   if (pipeline.options.targets.empty())
     throw Error(ErrorKind::usage, "`exclude` needs a release branch", "Name it with --to.");
-  for (const auto& target : pipeline.options.targets) clone.origin().fetch_branch(target);
+  for (const auto& target : pipeline.options.targets)
+    clone.origin().fetch_branch(policy.target(target).branch);
 
-  Pending pending = find_pending(pipeline);
-  Result unchanged{.target = clone.origin().default_branch(), .status = Status::present};
-  bool needs_change = false;
-  const auto record = [&](const std::string& target, const std::string& name) {
-    for (auto& [pull, proposed] : pending.taken_over) {
-      if (!lists(proposed[target], name)) continue;
-      unchanged.status = Status::open;
-      unchanged.pull_request = PullLink{pull.number, pull.url, pull.draft};
-      return;
-    }
-    needs_change = true;
-    auto& exclusions = pending.exclusions[target];
-    if (!lists(exclusions, name)) exclusions.push_back({name});
-    for (auto& one : exclusions) {
-      if (one.change == name) one.reason = why;
-    }
-  };
-  for (const auto& target : pipeline.options.targets) {
-    const policy::Branch branch = policy.branch(target);
-    for (const auto& change : changes) {
-      const policy::Exclusion* earlier = history::find_exclusion(branch, change.pr, {change.commits.back()});
-      if (earlier == nullptr) {
-        for (const auto& name : names_in_policy(clone.objects(), policy.source, change)) record(target, name);
-      } else if (earlier->reason != why) {
-        unchanged.warnings.push_back(fmt::format("{} excludes {} already, and keeps its reason: {}", target,
-                                                 change.reference(), earlier->reason));
-      }
-    }
+  // Runs in one clone take turns. Those in different clones push with a lease, and the loser starts again.
+  const Descriptor turn = forge == nullptr ? lock_folder(clone.repo().objects_dir()) : Descriptor();
+  constexpr int most_attempts = 8;
+  Pending pending = find_pending(clone, policy, forge, pipeline.options);
+  for (int attempt = 0; attempt < most_attempts; ++attempt) {
+    Result result = add_exclusions(clone, policy, pipeline, pending, changes, why);
+    if (!result.error && result.status != Status::open) return result;
+    Pending now = find_pending(clone, policy, forge, pipeline.options);
+    if (now.branch == pending.branch && now.tip == pending.tip) return result;
+    pending = std::move(now);
   }
-  if (!needs_change) return {unchanged};
-
-  const PolicyEdit edit{.exclusions = pending.exclusions};
-  require_own_policy(clone, policy, edit);
-  Result result =
-      run_policy_change(pipeline, {Operation::exclude, edit, pending.branch,
-                                   "Exclude changes from backporting", list_in_markdown(edit.exclusions)});
-  append(result.warnings, unchanged.warnings);
-  for (const auto& other : pending.taken_over) {
-    result.warnings.push_back(fmt::format(
-        "someone has changed #{}, so these exclusions have a pull request of their own", other.first.number));
-  }
-  return {result};
+  throw Error(ErrorKind::refused, fmt::format("other runs keep changing the branch {}", pending.branch),
+              "Run the same command again.");
 }
 
 }  // namespace backhaul::release

@@ -6,8 +6,9 @@
 namespace backhaul::release {
 
 /// `backhaul exclude`: records in the policy that the pipeline's targets do without these changes. While the
-/// pull request for that is open, each call adds to it. The one result is for that pull request.
-Results run_exclude(backport::Pipeline& pipeline, const Changes& changes, const std::string& reason);
+/// pull request for that is open, each call adds to it. The result is for that pull request.
+Result run_exclude(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,
+                   backport::Pipeline& pipeline, const Changes& changes, const std::string& reason);
 
 /// Marks the changes that hold a release back and that an open pull request would exclude. `forge` is null
 /// offline.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "forge/failure.hpp"
+#include "policy/load.hpp"
 #include "release/branch_filters.hpp"
 #include "report/escape.hpp"
 #include "request/policy_file.hpp"
@@ -42,6 +43,12 @@ bool uses_own_policy(git::Clone& clone, const policy::Policy& policy) {
 
 }  // namespace
 
+policy::Policy policy_at(const git::Objects& objects, const git::Oid& commit) {
+  const git::Oid tree = objects.tree_of(commit);
+  const std::string path = request::policy_path_in(objects, tree);
+  return path.empty() ? policy::Policy() : policy::parse(objects.content(objects.leaf(tree, path)), path);
+}
+
 void require_own_policy(git::Clone& clone, const policy::Policy& policy, const PolicyEdit& edit) {
   if (uses_own_policy(clone, policy)) return;
   throw Error(ErrorKind::refused, fmt::format("{} is not the repository's policy", policy.file.name),
@@ -74,19 +81,18 @@ Backports plan_policy_change(git::Clone& clone, const policy::Policy& policy, co
   return planned;
 }
 
-Result run_policy_change(backport::Pipeline& pipeline, PolicyChange change) {
+Result run_policy_change(git::Clone& clone, const policy::Policy& policy, backport::Pipeline& pipeline,
+                         PolicyChange change) {
   Options options = pipeline.options;
-  if (change.operation != Operation::cut && pipeline.policy.pull_request.require.empty())
-    options.no_steps = true;
-  backport::Pipeline own(pipeline.clone, pipeline.policy, pipeline.forge, pipeline.outbox, pipeline.settings,
-                         options);
-  const auto planned = plan_policy_change(pipeline.clone, pipeline.policy, change);
+  if (change.operation != Operation::cut && policy.pull_request.require.empty()) options.no_steps = true;
+  backport::Pipeline own = pipeline.with(options);
+  const auto planned = plan_policy_change(clone, policy, change);
   Result result = own.run(planned).at(0);
   if (!result.error || result.error->kind() != ErrorKind::git) return result;
 
   // Many tokens may push anything but a workflow.
   change.edits_workflows = false;
-  const auto policy_only = plan_policy_change(pipeline.clone, pipeline.policy, change);
+  const auto policy_only = plan_policy_change(clone, policy, change);
   if (policy_only[0].plan.tree == planned[0].plan.tree) return result;
   const std::string refusal = result.error->what();
   result = own.run(policy_only).at(0);

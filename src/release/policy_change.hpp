@@ -7,6 +7,9 @@
 /// The pull request into the default branch with which `cut`, `exclude` and `retire` change the policy.
 namespace backhaul::release {
 
+/// The policy in a commit's files; the default one if they have none.
+policy::Policy policy_at(const git::Objects& objects, const git::Oid& commit);
+
 /// Refuses an edit if the policy in use is from `--policy`, and not the one that the default branch has.
 void require_own_policy(git::Clone& clone, const policy::Policy& policy, const PolicyEdit& edit);
 
@@ -25,7 +28,8 @@ Backports plan_policy_change(git::Clone& clone, const policy::Policy& policy, co
 
 /// Takes it through the pipeline. An exclusion or a retirement changes no code, so it runs the steps only if
 /// the policy requires some for every pull request.
-Result run_policy_change(backport::Pipeline& pipeline, PolicyChange change);
+Result run_policy_change(git::Clone& clone, const policy::Policy& policy, backport::Pipeline& pipeline,
+                         PolicyChange change);
 
 /// Whether the change is on its way, or was not needed.
 inline bool is_proposed(const Result& result) {

@@ -10,85 +10,92 @@
 namespace backhaul::release {
 namespace {
 
-void close_backports(forge::Forge& forge, const std::string& branch, publish::Outbox& outbox,
-                     report::Outcome& outcome) {
-  for (const auto& pull : forge.open_pulls(branch)) {
+struct Ending {
+  publish::Writes writes;
+  Strings effects;  ///< Such as "closed #66".
+  Strings warnings;
+};
+
+Ending ending_of(forge::Forge& forge, const policy::Policy& policy, const Target& target) {
+  Ending ending;
+  for (const auto& pull : forge.open_pulls(target.branch)) {
     if (!read_marker(pull.body) && backported_pulls(pull).empty()) {
-      outcome.result.warnings.push_back(
-          fmt::format("#{} into {} is not a backport, so it stays open", pull.number, branch));
+      ending.warnings.push_back(
+          fmt::format("#{} into {} is not a backport, so it stays open", pull.number, target.name));
       continue;
     }
-    if (forge.has_auto_merge(pull)) outbox.send({publish::DisableAutoMerge{pull}});
-    outbox.send({publish::ClosePull{pull}});
-    append(outcome.result.warnings,
-           outbox.try_to_send({publish::CommentOnBackport{
-               pull.number, fmt::format("Closed because {} is retired.", report::md_code(branch))}}));
-    outcome.done.push_back(
-        fmt::format("{} #{}, {}", outbox.is_dry_run() ? "would close" : "closed", pull.number, pull.title));
+    if (forge.has_auto_merge(pull)) ending.writes.emplace_back(publish::DisableAutoMerge{pull});
+    ending.writes.emplace_back(publish::ClosePull{pull});
+    ending.writes.emplace_back(publish::CommentOnBackport{
+        pull.number, fmt::format("Closed because {} is retired.", report::md_code(target.name))});
+    ending.effects.push_back(fmt::format("closed #{}", pull.number));
   }
-}
-
-void delete_labels(forge::Forge& forge, const policy::Policy& policy, const std::string& branch,
-                   publish::Outbox& outbox, report::Outcome& outcome) {
-  const std::string line = versions::line_in_name(branch);
+  const std::string line = versions::line_in_name(target.name);
   for (const auto& label : forge.list_labels()) {
     const Strings targets = policy.targets_of(label);
-    if (targets.size() != 1 || !equal_ignoring_case(targets[0], branch)) continue;
+    if (targets.size() != 1 || !equal_ignoring_case(targets[0], target.name)) continue;
     // Deleting takes it off every pull request, and a label such as `bug` has other uses.
-    if (!contains(lower(label), lower(line.empty() ? branch : line))) {
-      outcome.result.warnings.push_back(
-          fmt::format("the label '{}' is not named after {}, so it is kept", label, branch));
+    if (!contains(lower(label), lower(line.empty() ? target.name : line))) {
+      ending.warnings.push_back(
+          fmt::format("the label '{}' is not named after {}, so it is kept", label, target.name));
       continue;
     }
-    outbox.send({publish::DeleteLabel{label}});
-    outcome.done.push_back(
-        fmt::format("{} the label '{}'", outbox.is_dry_run() ? "would delete" : "deleted", label));
+    ending.writes.emplace_back(publish::DeleteLabel{label});
+    ending.effects.push_back(fmt::format("deleted the label '{}'", label));
   }
+  return ending;
 }
 
 }  // namespace
 
-void close_line(backport::Pipeline& pipeline, const std::string& branch, report::Outcome& outcome) {
-  if (!pipeline.clone.is_online()) {
-    outcome.result.warnings.push_back(
-        fmt::format("the label and the open backports of {} were not touched; `backhaul retire {}` does that",
-                    branch, shell_quote(branch)));
-    return;
+report::Outcome end_line(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,
+                         publish::Outbox& outbox, const std::string& name) {
+  git::Origin& origin = clone.origin();
+  const Target target = policy.target(name);
+  const policy::Policy merged = policy_at(clone.objects(), origin.fetch_branch(origin.default_branch()));
+  if (forge == nullptr || merged.branch(name).state != policy::State::retired) {
+    const Stop later{
+        Status::skipped,
+        fmt::format("its label and open backports stay until {} says that it is retired; the bot, or "
+                    "`backhaul retire {}`, then removes them",
+                    origin.default_branch(), shell_quote(name))};
+    return {result_of(start({.target = target, .stop = later})), "left as it is for now"};
   }
-  const auto failure = catch_failure([&] {
-    close_backports(*pipeline.forge(), branch, pipeline.outbox, outcome);
-    delete_labels(*pipeline.forge(), pipeline.policy, branch, pipeline.outbox, outcome);
+  Ending ending;
+  std::optional<Stop> stop = catch_failure([&] {
+    ending = ending_of(*forge, policy, target);
+    outbox.send(ending.writes);
   });
-  if (!failure) return;
-  outcome.result.status = failure->status;
-  outcome.result.error = failure->error;
+  if (!stop && ending.writes.empty()) stop = Stop{Status::present};
+  return {result_of(start({.target = target, .warnings = ending.warnings, .stop = stop})),
+          stop ? "no label was deleted and no backport was closed" : join(ending.effects, ", ")};
 }
 
-report::Outcomes run_retire(backport::Pipeline& pipeline, const std::string& branch) {
-  git::Clone& clone = pipeline.clone;
-  const policy::Policy& policy = pipeline.policy;
-  if (branch == policy.source || branch == clone.origin().default_branch())
-    throw Error(ErrorKind::usage, fmt::format("{} is not a release branch", branch), "Name the line to end.");
-  if (!policy.lists(branch)) clone.origin().fetch_branch(branch);
+Strings lines_retired_by(const policy::Policy& policy, const PullRequest& pull) {
+  const auto marker = read_marker(pull.body);
+  if (!pull.merged || !marker || !has({Operation::cut, Operation::retire}, marker->operation)) return {};
+  Strings names;
+  for (const auto& branch : policy.branches) {
+    if (branch.state == policy::State::retired && contains(pull.body, report::md_code(branch.name)))
+      names.push_back(branch.name);
+  }
+  return names;
+}
 
-  const PolicyEdit edit{.retired = {branch}};
+report::Outcomes run_retire(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,
+                            publish::Outbox& outbox, backport::Pipeline& pipeline, const std::string& name) {
+  if (name == policy.source || name == clone.origin().default_branch())
+    throw Error(ErrorKind::usage, fmt::format("{} is not a release branch", name), "Name the line to end.");
+  if (!policy.lists(name)) clone.origin().fetch_branch(policy.target(name).branch);
+
+  const PolicyEdit edit{.retired = {name}};
   require_own_policy(clone, policy, edit);
   const Result listing = run_policy_change(
-      pipeline,
-      {Operation::retire, edit, "retire-" + branch, "Retire the release branch " + branch,
+      clone, policy, pipeline,
+      {Operation::retire, edit, "retire-" + name, "Retire the release branch " + name,
        fmt::format("Marks {} as retired, so that it gets no more backports. The branch and its tags stay.",
-                   report::md_code(branch))});
-
-  report::Outcome line{{.target = branch, .status = Status::skipped}};
-  if (is_proposed(listing)) {
-    line.result.status = Status::clean;
-    close_line(pipeline, branch, line);
-    if (line.result.can_proceed() && line.done.empty()) line.result.status = Status::present;
-    line.summary = line.done.empty()              ? "no label was deleted and no backport was closed"
-                   : pipeline.outbox.is_dry_run() ? "would take no more backports"
-                                                  : "takes no more backports";
-  }
-  return {line, report::proposal_outcome(listing, describe(edit), pipeline.outbox.is_dry_run())};
+                   report::md_code(name))});
+  return {end_line(clone, policy, forge, outbox, name), report::proposal_outcome(listing, describe(edit))};
 }
 
 }  // namespace backhaul::release

@@ -7,9 +7,15 @@ namespace backhaul::release {
 
 /// `backhaul retire`. The first outcome is for the branch, the second for the change to the policy. A rerun
 /// does what is left.
-report::Outcomes run_retire(backport::Pipeline& pipeline, const std::string& branch);
+report::Outcomes run_retire(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,
+                            publish::Outbox& outbox, backport::Pipeline& pipeline, const std::string& name);
 
-/// Closes a branch's open backports and deletes its labels. Adds what it did, or what failed, to `outcome`.
-void close_line(backport::Pipeline& pipeline, const std::string& branch, report::Outcome& outcome);
+/// Closes a line's open backports and deletes its labels, but only once the policy on the default branch says
+/// that it is retired: a label takes with it what the line was owed. `forge` is null offline.
+report::Outcome end_line(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,
+                         publish::Outbox& outbox, const std::string& name);
+
+/// The lines that a pull request of `cut` or `retire` has retired by being merged.
+Strings lines_retired_by(const policy::Policy& policy, const PullRequest& pull);
 
 }  // namespace backhaul::release

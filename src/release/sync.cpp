@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "backport/plan.hpp"
+#include "concerns/undone_by_sync.hpp"
 #include "report/escape.hpp"
 
 namespace backhaul::release {
@@ -26,11 +27,13 @@ backport::ProposalOrStop propose_sync(git::Clone& clone, const std::string& sour
   git::Objects& objects = clone.objects();
   const git::Oid source_tip = clone.origin().fetch_branch(source);
   git::Edits edits;
+  Strings paths;
   std::vector<Resolution> resolutions;
   for (const auto& file : objects.diff(objects.tree_of(tip), objects.tree_of(source_tip))) {
     const policy::PathRule* rule = branch.rule_for(file.path);
     if (rule == nullptr || rule->rule != policy::Rule::sync) continue;
     edits[file.path] = file.after;
+    paths.push_back(file.path);
     resolutions.push_back({.path = file.path, .rule = Rule::sync, .detail = kind_of_drift(file)});
   }
   return backport::Proposal{
@@ -39,19 +42,18 @@ backport::ProposalOrStop propose_sync(git::Clone& clone, const std::string& sour
       .description = fmt::format("Makes {} on {} equal to {} at {}.", join(globs, ", "),
                                  report::md_code(branch.name), report::md_code(source), source_tip.hex()),
       .tree = objects.edit_tree(objects.tree_of(tip), edits),
-      .resolutions = resolutions};
+      .resolutions = resolutions,
+      .concerns = concerns::undone_by_sync(clone.repo(), clone.origin(), source, tip, paths)};
 }
 
 }  // namespace
 
-Results run_sync(backport::Pipeline& pipeline, bool check_only) {
-  const policy::Policy& policy = pipeline.policy;
+Results run_sync(git::Clone& clone, const policy::Policy& policy, backport::Pipeline& pipeline,
+                 bool check_only) {
   auto backports = backport::plan_proposals(
-      pipeline.clone, policy, Operation::sync,
-      backport::chosen_targets(pipeline.clone.origin(), policy, pipeline.options.targets),
-      [&](const auto& branch, const auto& tip) {
-        return propose_sync(pipeline.clone, policy.source, branch, tip);
-      });
+      clone, policy, Operation::sync,
+      backport::chosen_targets(clone.origin(), policy, pipeline.options.targets),
+      [&](const auto& branch, const auto& tip) { return propose_sync(clone, policy.source, branch, tip); });
   for (auto& one : backports) {
     if (!check_only || one.plan.stop) continue;
     Strings paths;

@@ -39,7 +39,7 @@ std::string note_line(const Note& note) {
 
 }  // namespace
 
-Outcome proposal_outcome(const Result& result, const std::string& purpose, bool dry_run) {
+Outcome proposal_outcome(const Result& result, const std::string& purpose) {
   const auto& pull = result.pull_request;
   std::string summary;
   if (result.status == Status::present) {
@@ -47,10 +47,8 @@ Outcome proposal_outcome(const Result& result, const std::string& purpose, bool 
   } else if (result.status == Status::open && pull) {
     summary = fmt::format("#{} is open to {}", pull->number, purpose);
   } else if (result.can_proceed()) {
-    summary = dry_run ? "would propose to " + purpose
-              : pull
-                  ? fmt::format("{} #{} to {}", pull->created ? "opened" : "updated", pull->number, purpose)
-                  : fmt::format("made the local branch {} to {}", result.branch, purpose);
+    summary = pull ? fmt::format("{} #{} to {}", pull->created ? "opened" : "updated", pull->number, purpose)
+                   : fmt::format("made the local branch {} to {}", result.branch, purpose);
   }
   return {result, summary};
 }
@@ -92,26 +90,25 @@ std::string terminal_report(const Outcome& outcome, Style style) {
                  fmt::format("{} {}", style.bold(one_line(outcome.result.target) + ":"),
                              style.good(one_line(outcome.summary))));
   }
-  std::string done;
-  for (const auto& line : outcome.done) done += fmt::format("  {}\n", one_line(line));
-  return text.insert(text.find('\n') + 1, done);
+  return text;
 }
 
 std::string terminal_report(const ReleaseResult& release, Style style) {
-  std::string text = terminal_report(Outcome{release.result, release.summary}, style);
+  std::string text = terminal_report(release.outcome, style);
   if (!release.tag.empty()) text += fmt::format("  {:<10}{}\n", "tag", one_line(release.tag));
   if (!release.url.empty())
     text += fmt::format("  {:<10}{}{}\n", "release", one_line(release.url), release.draft ? " (draft)" : "");
-  if (release.draft) {
-    text += fmt::format("  {:<10}Read the draft, then run `backhaul release {} {} --to {} --publish`.\n",
-                        "next", one_line(shell_quote(release.component)),
-                        one_line(shell_quote(release.version)), one_line(shell_quote(release.result.target)));
+  if (release.draft && !release.outcome.result.needs_person()) {
+    text +=
+        fmt::format("  {:<10}Read the draft, then run `backhaul release {} {} --to {} --publish`.\n", "next",
+                    one_line(shell_quote(release.component)), one_line(shell_quote(release.version)),
+                    one_line(shell_quote(release.outcome.result.target)));
   }
   return release.notes.empty() ? text : text + "\n" + log_safe(release.notes);
 }
 
 Json to_json(const ReleaseResult& release) {
-  Json result = to_json(release.result);
+  Json result = to_json(release.outcome.result);
   result["release"] = {{"component", release.component},  {"version", or_null(release.version)},
                        {"tag", or_null(release.tag)},     {"previous_tag", or_null(release.previous_tag)},
                        {"notes", or_null(release.notes)}, {"url", or_null(release.url)},

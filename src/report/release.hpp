@@ -24,17 +24,16 @@ using Notes = std::vector<NoteGroup>;
 struct Outcome {
   Result result;
   std::string summary;  ///< What the terminal says in place of the status, unless it needs a person.
-  Strings done;         ///< What else was done on the forge. JSON has these among the warnings.
 };
 
 using Outcomes = std::vector<Outcome>;
 
 /// The outcome of a change that backhaul proposes. `purpose` is such as "retire 1.3.x".
-Outcome proposal_outcome(const Result& result, const std::string& purpose, bool dry_run);
+Outcome proposal_outcome(const Result& result, const std::string& purpose);
 
 /// What `release` did. Empty texts are absent values.
 struct ReleaseResult {
-  Result result;  ///< `clean` if this run did something, `present` if all was done before.
+  Outcome outcome;  ///< `clean` if this run did something, `present` if all was done before.
   std::string component;
   std::string version;
   std::string tag;  ///< Empty if the run stopped before there was one.
@@ -43,7 +42,6 @@ struct ReleaseResult {
   std::string url;
   bool draft = false;
   bool latest = false;
-  std::string summary;  ///< As in `Outcome`.
 };
 
 /// The lists of changes, under headings of this level, in at most `limit` bytes.

@@ -22,7 +22,7 @@ ComponentState::ComponentState(const git::Repository& repo, git::Origin& origin,
   for (const auto& [name, tag] : git::list_tags(repo, origin)) {
     const auto found = form.find(name);
     if (const auto version = found ? parse_version((*found)[1]) : std::nullopt)
-      tags_.push_back({name, *version, tag.commit, tag.object != tag.commit});
+      tags_.push_back({name, *version, tag.commit, tag.object});
   }
   std::stable_sort(tags_.begin(), tags_.end(),
                    [](const Tagged& a, const Tagged& b) { return a.version > b.version; });

@@ -10,7 +10,9 @@ struct Tagged {
   std::string name;
   Version version;
   git::Oid commit;
-  bool annotated = false;
+  git::Oid object;  ///< The commit itself unless the tag is annotated.
+
+  [[nodiscard]] bool is_annotated() const { return object != commit; }
 };
 
 /// A component as one commit of a branch has it.
@@ -19,6 +21,11 @@ public:
   /// Refuses version files that cannot be read.
   ComponentState(const git::Repository& repo, git::Origin& origin, const policy::Component& component,
                  const policy::Branch& branch, const git::Oid& tip);
+
+  [[nodiscard]] const policy::Component& component() const { return component_; }
+  /// The name of its release line's branch in the policy.
+  [[nodiscard]] const std::string& branch() const { return branch_; }
+  [[nodiscard]] const git::Oid& tip() const { return tip_; }
 
   /// What its files say; absent if its version comes from tags.
   [[nodiscard]] const std::optional<Version>& written() const { return written_; }

@@ -24,7 +24,8 @@ Command bump_command() {
       [flags](Invocation& invocation) {
         auto pipeline = invocation.pipeline_in_one_repository(flags->apply(invocation));
         return finish(invocation,
-                      release::run_bump(pipeline, flags->component, flags->version, flags->since));
+                      release::run_bump(invocation.clone(), invocation.policy(), invocation.forge(), pipeline,
+                                        flags->component, flags->version, flags->since));
       }};
   append(command.options, flags->for_change());
   return command;

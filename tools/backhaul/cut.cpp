@@ -20,7 +20,9 @@ Command cut_command() {
                     &flags->request.next}},
                   [flags](Invocation& invocation) {
                     auto pipeline = invocation.pipeline_in_one_repository(flags->apply(invocation));
-                    return finish(invocation, release::run_cut(pipeline, flags->request));
+                    return finish(invocation, release::run_cut(invocation.clone(), invocation.policy(),
+                                                               invocation.forge(), invocation.outbox(),
+                                                               pipeline, flags->request));
                   }};
   append(command.options, flags->for_change_without({"--to", "--allow-api-removal"}));
   return command;

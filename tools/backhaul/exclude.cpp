@@ -16,8 +16,8 @@ Command exclude_command() {
     release::checked_reason(flags->reason);
     auto pipeline = invocation.pipeline_in_one_repository(flags->apply(invocation));
     const Strings& targets = pipeline.options.targets;
-    request::ChangeReader reader(pipeline.clone, pipeline.forge());
-    Changes changes = reader.read(flags->changes, targets, pipeline.policy.source);
+    request::ChangeReader reader(invocation.clone(), invocation.forge());
+    Changes changes = reader.read(flags->changes, targets, invocation.policy().source);
     Strings names;
     for (auto& change : changes) {
       // The number in a commit's subject may be an issue's, which other commits share.
@@ -26,9 +26,10 @@ Command exclude_command() {
         change.pr.reset();
       names.push_back(change.reference());
     }
-    const Result result = release::run_exclude(pipeline, changes, flags->reason).at(0);
+    const Result result = release::run_exclude(invocation.clone(), invocation.policy(), invocation.forge(),
+                                               pipeline, changes, flags->reason);
     const std::string purpose = "exclude " + summarise(names) + " from " + join(targets, ", ");
-    return finish(invocation, {report::proposal_outcome(result, purpose, flags->dry_run)});
+    return finish(invocation, {report::proposal_outcome(result, purpose)});
   };
   Command command{
       "exclude",

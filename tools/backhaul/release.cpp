@@ -2,6 +2,7 @@
 
 #include "change_flags.hpp"
 #include "commands.hpp"
+#include "outcomes.hpp"
 
 namespace backhaul::cli {
 
@@ -24,19 +25,26 @@ Command release_command() {
        {"--milestone", "TITLE", "Let only this milestone's pull requests hold it back", &request.milestone},
        {"--local", "", "Use no network: tag in the clone and print the notes", &flags->local},
        {"--dry-run", "", "Check, test and print the notes, but tag nothing", &flags->dry_run},
-       {"--no-steps", "", "Skip the verify steps", &flags->options.no_steps},
+       {"--no-steps", "", "Skip the verify steps, and go by the commit's CI", &flags->options.no_steps},
        flags->install_toolkit()},
       [flags](Invocation& invocation) {
         auto pipeline = invocation.pipeline_in_one_repository(flags->apply(invocation));
         const auto warning = invocation.fork_warning();
-        auto release = release::run_release(pipeline, flags->request);
-        if (warning) release.result.warnings.push_back(*warning);
+        // GitHub's links to a job have the run's id, and Gitea's have its number.
+        for (const char* name : {"GITHUB_RUN_ID", "GITHUB_RUN_NUMBER"}) {
+          if (const auto run = lookup(invocation.settings().environment, name))
+            flags->request.own_runs.push_back(*run);
+        }
+        auto release = release::run_release(invocation.clone(), invocation.policy(), invocation.forge(),
+                                            invocation.outbox(), pipeline, flags->request);
+        release.outcome = as_shown(release.outcome, invocation.settings());
+        if (warning) release.outcome.result.warnings.push_back(*warning);
         Console& console = invocation.console();
         const std::string text = report::terminal_report(release, console.style());
         if (!console.wants_json()) console.print(text);
         invocation.end_report(report::to_json(release));
-        if (console.wants_json() && release.result.needs_person()) console.complain(text);
-        return exit_code(Results{release.result});
+        if (console.wants_json() && release.outcome.result.needs_person()) console.complain(text);
+        return exit_code(Results{release.outcome.result});
       }};
 }
 

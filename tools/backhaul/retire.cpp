@@ -12,12 +12,14 @@ Command retire_command() {
   };
   const auto flags = std::make_shared<Flags>();
   Command command{"retire",
-                  "End a release line: mark it in the policy, delete its label, close its backports",
+                  "End a release line: mark it in the policy, then delete its label and close its backports",
                   "backhaul retire 11.8.x",
                   {{"BRANCH", "", "The release branch", &flags->branch, true}},
                   [flags](Invocation& invocation) {
                     auto pipeline = invocation.pipeline_in_one_repository(flags->apply(invocation));
-                    return finish(invocation, release::run_retire(pipeline, flags->branch));
+                    return finish(invocation, release::run_retire(invocation.clone(), invocation.policy(),
+                                                                  invocation.forge(), invocation.outbox(),
+                                                                  pipeline, flags->branch));
                   }};
   append(command.options, flags->for_change_without({"--to", "--allow-api-removal", "--install-toolkit"}));
   return command;

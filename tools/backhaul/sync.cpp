@@ -13,7 +13,8 @@ Command sync_command() {
   Command command{"sync", "Copy a branch's `sync` paths from the source branch", "backhaul sync --to 12.9.x",
                   flags->for_change(), [flags](Invocation& invocation) {
                     auto pipeline = invocation.pipeline_in_one_repository(flags->apply(invocation));
-                    return invocation.finish(release::run_sync(pipeline, flags->check));
+                    return invocation.finish(
+                        release::run_sync(invocation.clone(), invocation.policy(), pipeline, flags->check));
                   }};
   command.options.push_back({"--check", "", "Change nothing, and exit 1 if they differ", &flags->check});
   return command;

@@ -152,10 +152,10 @@ private:
     if (reason.empty()) return false;
     last = reason;
     auto pipeline = invocation_.pipeline_in_one_repository(options_);
-    const Result result = release::run_exclude(pipeline, changes, reason).at(0);
+    const Result result = release::run_exclude(invocation_.clone(), invocation_.policy(), invocation_.forge(),
+                                               pipeline, changes, reason);
     const std::string purpose = fmt::format("exclude {} from {}", changes.at(0).reference(), branch_);
-    if (finish(invocation_, {report::proposal_outcome(result, purpose, invocation_.settings().dry_run)}) != 0)
-      return false;
+    if (finish(invocation_, {report::proposal_outcome(result, purpose)}) != 0) return false;
     decided_.excluded.push_back(changes.at(0).reference());
     return true;
   }

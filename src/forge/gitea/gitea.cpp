@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "http/json.hpp"
+#include "util/interrupt.hpp"
 
 namespace backhaul::forge {
 
@@ -39,7 +40,10 @@ Strings visible_names(http::Client& client, const std::string& path, const char*
 
 Gitea::Gitea(Site site, const Environment& environment, Progress& progress)
     : RestForge(std::move(site),
-                {.name = "Gitea", .lets_readers_start_a_push = true, .shows_branch_of_release = true},
+                {.name = "Gitea",
+                 .lets_readers_start_a_push = true,
+                 .shows_branch_of_release = true,
+                 .publishes_draft_on_push = true},
                 {.headers = {"Accept: application/json"}, .page_size = "limit=50", .advise = gitea_advice},
                 environment, progress) {}
 
@@ -132,6 +136,37 @@ std::optional<std::string> Gitea::find_commit(const std::string& abbreviation) {
   return find_one(client(),
                   fmt::format("git/commits/{}?stat=false&files=false&verification=false", abbreviation),
                   http::text_at("sha"));
+}
+
+bool Gitea::has_handled_push(const std::string& tag) {
+  // The handler adds the push to the feed, then records the tag, and then stamps the repository as updated.
+  constexpr size_t recent_activities = 100;
+  for (const auto& activity : get_all(
+           client(), "activities/feeds", [](const Json& json) { return json; }, "", recent_activities)) {
+    if (!has(Strings{tag, "refs/tags/" + tag}, field(activity, "/ref_name"))) continue;
+    return field(activity, "/op_type") == "push_tag" &&
+           http::parse_time(get_one(client(), "", http::text_at("updated_at"))) >=
+               http::parse_time(field(activity, "/created"));
+  }
+  return false;
+}
+
+Release Gitea::create_release(const NewRelease& wanted) {
+  if (!wanted.draft) return RestForge::create_release(wanted);
+  // Gitea handles a push some seconds after it has accepted it, and then publishes any draft of that tag
+  // (`pushUpdateAddTags` in services/repository/push.go). An old or imported tag may not be in the feed.
+  const int most_polls = wanted.has_new_tag ? 120 : 20;
+  bool is_handled = false;
+  for (int poll = 0; poll < most_polls && !is_handled; ++poll) {
+    is_handled = has_handled_push(wanted.tag);
+    // Also after a yes: the stamp is in whole seconds, and may be that of another push.
+    pause_for(std::chrono::milliseconds(500));
+  }
+  if (is_handled || !wanted.has_new_tag) return RestForge::create_release(wanted);
+  throw Error(
+      ErrorKind::forge,
+      fmt::format("Gitea has not handled the push of {} yet, and would then publish its draft", wanted.tag),
+      "Run the same command again once the tag shows in the repository's activity.");
 }
 
 bool Gitea::ask_about_signatures(const std::string& branch) {

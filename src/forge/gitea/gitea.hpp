@@ -26,6 +26,7 @@ public:
   Strings list_labels() override;
   void delete_label(const std::string& name) override;
   std::optional<std::string> find_commit(const std::string& abbreviation) override;
+  Release create_release(const NewRelease& wanted) override;
 
 private:
   std::vector<PullRequest> ask_for_pulls(const PullQuery& query) override;
@@ -39,6 +40,9 @@ private:
 
   /// Whether someone is a collaborator who may write, or is in one of the repository's teams.
   bool is_member(const std::string& login);
+
+  /// Whether the queue that handles pushes is done with that of a tag.
+  bool has_handled_push(const std::string& tag);
 
   Memo<bool, Strings> members_;
 };

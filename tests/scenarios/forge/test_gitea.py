@@ -184,6 +184,9 @@ def test_a_label_of_the_organisation_is_not_called_deleted(gitea, on_gitea, back
     labels = f"/orgs/{on_gitea.full_name.partition('/')[0]}/labels"
     made = gitea.api("POST", labels, {"name": "rel everywhere", "color": "ffffff"})
 
+    backhaul(on_gitea.clone(), "retire", "rel")
+    on_gitea.land(on_gitea.open_pulls()[0])
+
     said = backhaul(on_gitea.clone(), "retire", "rel", code=1).text
 
     gitea.api("DELETE", f"{labels}/{made['id']}")

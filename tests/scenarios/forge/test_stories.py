@@ -188,6 +188,8 @@ def test_a_retired_line_loses_its_label_and_its_backports(hosted, backhaul, begi
     backhaul(clone, "pick", fix.number)
 
     backhaul(clone, "retire", "rel")
+    hosted.land(hosted.open_pulls("main")[0])
+    backhaul(clone, "retire", "rel")
 
     assert (hosted.open_pulls("rel"), hosted.pull(fix.number).labels) == ([], [])
 

@@ -2,6 +2,8 @@
 
 import pytest
 
+from support import events, faults
+
 POLICY_PATH = ".github/backhaul.yml"
 WORKFLOW_PATH = ".github/workflows/backhaul.yml"
 POLICY = """\
@@ -143,9 +145,7 @@ def test_status_knows_of_an_exclusion_that_is_not_merged(backhaul, project):
 def test_a_retired_branch_is_not_released(backhaul, project):
     clone = start(project, POLICY.replace("active", "retired") + "components: {lib: {}}\n")
 
-    result = backhaul(clone, "release", "lib", "1.0.1", "--to", "1.0.x").result
-
-    assert (result["status"], result["warnings"]) == ("skipped", ["1.0.x is retired"])
+    assert "retired" in backhaul(clone, "release", "lib", "1.0.1", "--to", "1.0.x", code=1).error["message"]
     assert project.releases == [] and project.git("tag", "--list", "*1.0.1") == ""
 
 
@@ -184,16 +184,19 @@ def test_retire_ends_a_line_and_leaves_peoples_own_work(backhaul, project, githu
     backhaul(clone, "pick", fix(project, "a").number)
     [backport] = project.open_pulls()
     own = project.open_pull({"c": "c\n"}, base="1.0.x")
+    backhaul(clone, "retire", "1.0.x")
+    assert (backport.state, len(project.labels)) == ("open", 2)
+    project.land(project.open_pulls("main")[0])
     writes = len(github.writes())
     shown = backhaul(clone, "retire", "1.0.x", "--dry-run", json=False).out
-    assert "1.0.x: would take no more backports\n  would close #2" in shown
+    assert "  close #2\n" in shown and "closed" not in shown
     assert len(github.writes()) == writes
 
-    backhaul(clone, "retire", "1.0.x")
+    out = backhaul(clone, "retire", "1.0.x", json=False).out
 
+    assert "1.0.x: closed #2, deleted the label 'backport 1.0.x'" in out
     assert (backport.state, bool(backport.auto_merge), own.state) == ("closed", False, "open")
     assert list(project.labels) == ["bug"]
-    project.land(project.open_pulls("main")[0])
     assert "state: retired  # for now" in project.read("main", POLICY_PATH)
     assert [result["status"] for result in backhaul(clone, "retire", "1.0.x").results] == ["present"] * 2
     backhaul(clone, "retire", "main", code=2)
@@ -209,17 +212,15 @@ def test_retire_ends_a_line_and_leaves_peoples_own_work(backhaul, project, githu
         (" [main, '*.x']", " [main, '*.x']"),
     ],
 )
-def test_cut_keeps_the_workflow_the_label_and_the_backports_in_step(backhaul, project, old, new):
+def test_cut_keeps_the_workflow_in_step(backhaul, project, old, new):
     workflow = "on:\n  push:\n    branches:{}\n  pull_request_target:\n    branches: [main]\njobs:\n"
     project.commit("main", {WORKFLOW_PATH: workflow.format(old)})
     clone = start(project, POLICY + "support_window: 1\n")
-    backhaul(clone, "pick", fix(project, "a").number)
 
     out = backhaul(clone, "cut", "1.1.x", json=False).out
 
-    [pull] = project.open_pulls()
+    [pull] = project.open_pulls("main")
     assert project.read(pull.head, WORKFLOW_PATH) == workflow.format(new)
-    assert list(project.labels) == ["backport 1.1.x"]
     assert "1.1.x: cut from main at" in out and "clean" not in out
     assert f"main: opened #{pull.number} to list 1.1.x and retire 1.0.x" in out
 
@@ -248,3 +249,154 @@ def test_cut_moves_the_source_to_its_next_version_once(backhaul, project):
     assert (project.read("main", "version"), project.read("1.1.x", "version")) == ("1.2.0\n", "1.1.0rc1\n")
     again = backhaul(clone, "cut", "1.1.x", "--next", "minor").results
     assert [result["status"] for result in again] == ["present"] * 3
+
+
+@pytest.mark.parametrize("finisher", ["cut", "push", "closed"])
+def test_a_line_outside_the_window_ends_only_after_the_merge(backhaul, bot, project, finisher):
+    clone = start(project, POLICY + "support_window: 1\n")
+    backhaul(clone, "pick", fix(project, "a").number)
+    [backport] = project.open_pulls()
+    backhaul(clone, "cut", "1.1.x")
+    backhaul(clone, "cut", "1.1.x")
+    assert backport.state == "open" and "backport 1.0.x" in project.labels
+    [listing] = project.open_pulls("main")
+    project.land(listing)
+
+    if finisher == "cut":
+        backhaul(clone, "cut", "1.1.x")
+    else:
+        bot(events.landed(project, listing) if finisher == "push" else events.pull_request(project, listing))
+
+    assert (backport.state, list(project.labels)) == ("closed", ["backport 1.1.x"])
+
+
+def proposed(project, numbers):
+    policies = "".join(project.read(pull.head, POLICY_PATH) for pull in project.open_pulls("main"))
+    return [number for number in numbers if f"change: {number}," in policies]
+
+
+@pytest.mark.parametrize("has_earlier", [False, True])
+@pytest.mark.parametrize(
+    ("method", "path"),
+    [("GET", "service=git-receive-pack"), ("POST", "git-receive-pack$"), ("POST|PATCH", r"/pulls(/\d+)?$")],
+    ids=["before-the-push", "during-the-push", "after-the-push"],
+)
+def test_an_exclusion_that_overtakes_another_is_kept(backhaul, project, github, method, path, has_earlier):
+    clone, other = start(project), project.clone()
+    numbers = [fix(project, name).number for name in "abc"]
+    if has_earlier:
+        exclude(backhaul, clone, numbers[2])
+    method = {"POST|PATCH": "PATCH" if has_earlier else "POST"}.get(method, method)
+    github.inject(faults.before(lambda: exclude(backhaul, other, numbers[1])), method, path)
+
+    exclude(backhaul, clone, numbers[0])
+
+    assert proposed(project, numbers) == numbers[: 2 + has_earlier]
+
+
+@pytest.mark.parametrize("words", [[], ["--local"]])
+def test_exclusions_that_run_at_once_are_all_kept(backhaul, project, words):
+    start(project)
+    numbers = [fix(project, name).number for name in "abcd"]
+    clones = [project.clone()] * 4 if words else [project.clone() for _ in numbers]
+
+    runs = [
+        backhaul.start(clone, "exclude", number, "--to", "1.0.x", "--reason", "no", *words)
+        for clone, number in zip(clones, numbers, strict=True)
+    ]
+    for run in runs:
+        backhaul.finish(run)
+
+    if words:
+        assert clones[0].read("backhaul-exclusions", POLICY_PATH).count("change:") == 4
+    else:
+        assert proposed(project, numbers) == numbers
+
+
+LONG = "".join(f"line {number}\n" for number in range(1, 21))
+
+
+def edited(*edits):
+    text = LONG
+    for number, new in edits:
+        text = text.replace(f"line {number}\n", new + "\n")
+    return text
+
+
+def reverted(backhaul, project, number, *words):
+    clone = project.clone()
+    result = backhaul(clone, "revert", number, "--to", "1.0.x", *words).results[0]
+    return lambda path: clone.read(result["head"], path)
+
+
+@pytest.mark.parametrize("words", [[], ["--local"]])
+@pytest.mark.parametrize("method", ["squash", "merge", "rebase"])
+def test_revert_leaves_a_fix_that_was_merged_with_the_backport(backhaul, project, method, words):
+    project.commit("main", {"long": LONG})
+    clone = start(project)
+    number = project.merged_pull({"long": edited((2, "fixed"))}, labels=["backport 1.0.x"]).number
+    backhaul(clone, "pick", number)
+    [backport] = project.open_pulls()
+    project.commit(backport.head, {"long": edited((2, "fixed"), (15, "mine")), "b": "mine\n"}, "Fix another")
+    project.land(backport, method)
+
+    read = reverted(backhaul, project, number, *words)
+
+    assert (read("long"), read("b")) == (edited((15, "mine")), "mine\n")
+
+
+def test_revert_takes_a_persons_correction_of_the_backport_along(backhaul, project):
+    clone = start(project)
+    backhaul(clone, "pick", fix(project, "a").number)
+    [backport] = project.open_pulls()
+    project.commit(backport.head, {"a": "fixed, the old way\n", "b": "mine\n"}, "Make it build")
+    project.land(backport)
+
+    read = reverted(backhaul, project, 1)
+
+    assert (read("a"), read("b")) == ("a\n", "mine\n")
+
+
+def test_revert_of_an_adapted_change_in_a_squashed_roll_up(backhaul, project):
+    project.commit("main", {"long": LONG})
+    clone = start(project)
+    project.commit("main", {"long": edited((3, "only on main"))})
+    bad = project.merged_pull({"long": edited((2, "bad"), (3, "only on main"))}, labels=["backport 1.0.x"])
+    good = project.merged_pull(
+        {"long": edited((2, "bad"), (3, "only on main"), (15, "good"))},
+        title="Other",
+        labels=["backport 1.0.x"],
+    )
+    assert backhaul(clone, "pick", bad.number, good.number).result["status"] == "resolved"
+    [roll_up] = project.open_pulls()
+    listed = "".join(f"\n\n* {commit.message}" for commit in project.log(f"1.0.x..{roll_up.head}"))
+    project.land(roll_up, message=f"{roll_up.title} (#{roll_up.number}){listed}")
+
+    assert reverted(backhaul, project, bad.number)("long") == edited((15, "good"))
+    offline = backhaul(project.clone(), "revert", bad.number, "--to", "1.0.x", "--local", code=1)
+    assert "cannot tell which lines of long" in offline.error["message"]
+
+
+@pytest.mark.parametrize(
+    ("on_branch", "is_its_own"),
+    [
+        (LONG, False),
+        (edited((2, "first")), False),
+        (edited((9, "second")), False),
+        (edited((2, "first"), (15, "only here")), True),
+        (None, True),
+    ],
+    ids=["untouched", "synced-before", "picked", "own-fix", "deleted"],
+)
+def test_sync_that_undoes_a_fix_of_the_branch_is_a_concern(backhaul, project, on_branch, is_its_own):
+    project.commit("main", {"ci/job": LONG})
+    rules = "    paths: [{match: 'ci/**', rule: sync}]\npull_request: {auto_merge: squash}\n"
+    start(project, POLICY + rules)
+    for edits in ([(2, "first")], [(2, "first"), (9, "second")], [(2, "third"), (9, "fourth")]):
+        project.commit("main", {"ci/job": edited(*edits)})
+    project.commit("1.0.x", {"ci/job": on_branch})
+
+    result = backhaul(project.clone("--depth=1"), "sync").result
+
+    assert [concern["path"] for concern in result["concerns"]] == ["ci/job"] * is_its_own
+    assert bool(project.open_pulls()[0].auto_merge) is not is_its_own

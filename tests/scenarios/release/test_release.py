@@ -41,8 +41,8 @@ def test_cut_makes_the_branch_its_label_and_the_change_to_the_policy(backhaul, p
     start = project.commit("main", {"lib/version": "2.0.0\n"})
     project.set_policy(POLICY)
     clone = project.clone("--depth=1")
-    backhaul(clone, "cut", "2.0.x", "--dry-run")
-    assert github.writes() == []
+    writes = backhaul(clone, "cut", "2.0.x", "--dry-run").json["writes"]
+    assert "create the label 'backport 2.0.x'" in writes and github.writes() == []
     github.inject(faults.status(403, "Resource not accessible by integration"), "POST", "/labels$")
     backhaul(clone, "cut", "2.0.x", "--from", start, code=3)
 
@@ -137,7 +137,7 @@ def test_a_patch_release_from_status_to_release(backhaul, project):
     ]
 
 
-def test_only_the_newest_final_version_of_the_source_is_latest(backhaul, project, github):
+def test_only_the_highest_final_version_is_latest(backhaul, project, github):
     line(project, {"paths": ["lib"]})
     clone = project.clone()
     for version in ("2.1.0rc1", "minor", "minor"):
@@ -151,7 +151,7 @@ def test_only_the_newest_final_version_of_the_source_is_latest(backhaul, project
     assert b"make_latest" not in github.sent("POST", "/releases$")[1].body  # GitHub has no latest draft.
 
 
-def test_the_hint_for_a_new_line_names_its_first_version(backhaul, project):
+def test_a_project_that_tags_on_its_branches_has_a_latest_release(backhaul, project):
     line(project, {"paths": ["lib"]})
     project.commit("main", {"lib/b": "b\n"})
     project.branch("2.1.x")
@@ -160,7 +160,7 @@ def test_the_hint_for_a_new_line_names_its_first_version(backhaul, project):
 
     backhaul(clone, "release", "lib", "2.1.0", "--to", "2.1.x", "--publish")
 
-    assert [release.make_latest for release in project.releases] == ["false"]
+    assert [release.make_latest for release in project.releases] == ["true"]
 
 
 def test_bump_says_which_version_it_proposes(backhaul, project):

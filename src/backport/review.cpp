@@ -9,23 +9,28 @@
 namespace backhaul::backport {
 
 Review review(pick::Context context, const Plan& plan, const Candidate& candidate,
-              const git::Oid& /*published*/) {
+              const git::Oid& published) {
   if (candidate.has_conflicts() || plan.sources.empty() || plan.tree) return {};
   context.base = candidate.base;
+  Composition work = candidate.work;
+  work.head = published;
+  const git::Oids commits = commits_of(plan.sources);
+  Review found;
+  concerns::run_check(found.concerns, "any concern", [&] {
+    concerns::Findings findings = concerns::find_concerns(context, commits, work);
+    found.missing = std::move(findings.missing);
+    return findings.concerns;
+  });
+  if (!has_repair(work.resolutions)) return found;
+
   const git::Objects& objects = context.repo.objects();
-  const repair::Comparison comparison{commits_of(plan.sources), objects.tree_of(candidate.base),
-                                      objects.tree_of(candidate.work.head)};
-  if (comparison.result == comparison.target)
-    return {concerns::find_dropped(context, comparison.sources, candidate.work)};
-  const concerns::Findings findings = concerns::find_concerns(context, comparison.sources, candidate.work);
-  Review found{findings.concerns, findings.missing};
-  if (!has_repair(candidate.work.resolutions)) return found;
-  const Strings paths = repair::repaired_paths(candidate.work.resolutions);
+  const repair::Comparison comparison{commits, objects.tree_of(candidate.base), objects.tree_of(published)};
+  const Strings paths = repair::repaired_paths(work.resolutions);
   found.difference = repair::describe_difference(objects, comparison, paths);
-  append(found.concerns, repair::find_weakened_tests(objects, context.branch, comparison, paths));
-  // Generated code lands later.
-  if (candidate.work.held.empty())
-    append(found.concerns, repair::find_dropped_code(objects, comparison, paths));
+  for (const auto check : {repair::find_edited_steps, repair::find_weakened_tests}) {
+    concerns::run_check(found.concerns, "harm to its tests",
+                        [&] { return check(objects, context.branch, comparison, paths); });
+  }
   return found;
 }
 

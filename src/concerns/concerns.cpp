@@ -3,87 +3,48 @@
 #include <fmt/format.h>
 
 #include "concerns/checks.hpp"
-#include "concerns/name_search.hpp"
-#include "concerns/outline.hpp"
+#include "model/finding.hpp"
 
 namespace backhaul::concerns {
-namespace {
 
-/// Past this, more of one kind tell a reviewer nothing new.
-constexpr long most_of_a_kind = 10;
-
-void add_concerns(Concerns& concerns, const Concerns& found) {
-  for (const auto& concern : found) {
+void run_check(Concerns& concerns, std::string_view what, const std::function<Concerns()>& check) {
+  // Past this, more of one kind tell a reviewer nothing new.
+  constexpr long most_of_a_kind = 10;
+  const auto answer = Finding<Concerns>::of(check);
+  if (answer.is_not_checked()) {
+    const std::string detail = fmt::format("it was not checked for {}: {}", what, answer.why_not_checked());
+    return concerns.push_back({ConcernKind::not_checked, "", detail});
+  }
+  for (const auto& concern : answer.value()) {
     const auto is_alike = [&](const Concern& other) { return other.kind == concern.kind; };
-    if (std::count_if(concerns.begin(), concerns.end(), is_alike) < most_of_a_kind)
-      add_once(concerns, concern);
+    if (std::ranges::count_if(concerns, is_alike) < most_of_a_kind) add_once(concerns, concern);
   }
 }
-
-/// A later commit of the backport may have taken the use away again.
-bool is_still_used(const Picked& picked, const MissingName& missing) {
-  if (missing.is_file) return true;
-  const git::Oid tree = picked.objects.tree_of(picked.composition.head);
-  NamePaths unseen{{missing.name, ""}};
-  strike_names_in(picked.text(picked.objects.leaf(tree, missing.used_in)), unseen);
-  return unseen.empty();
-}
-
-std::vector<MissingName> find_missing(const Picked& picked) {
-  std::vector<MissingName> missing;
-  for (const auto check : {check_missing_file, check_missing_name, check_missing_export, check_missing_local})
-    append(missing, check(picked));
-  std::erase_if(missing, [&](const MissingName& one) { return !is_still_used(picked, one); });
-  return missing;
-}
-
-std::string describe_missing(const pick::Context& context, const MissingName& missing) {
-  const std::string& target = context.branch.name;
-  if (missing.is_file) {
-    return fmt::format("{} now refers to `{}`, which is {} on {} and does not exist on {}", missing.used_in,
-                       missing.name, missing.defined_in, context.source, target);
-  }
-  if (!missing.scope.empty()) {
-    return fmt::format("{} now uses `{}`, which {} defines on {} but not on {}", missing.used_in,
-                       missing.name, quote_scope(missing.scope), context.source, target);
-  }
-  if (missing.defined_in == missing.used_in) {
-    return fmt::format("{} now uses `{}`, which that file defines or imports on {} but not on {}",
-                       missing.used_in, missing.name, context.source, target);
-  }
-  return fmt::format("{} now uses `{}`, which {} has in {} and {} does not", missing.used_in, missing.name,
-                     context.source, missing.defined_in, target);
-}
-
-}  // namespace
 
 Findings find_concerns(const pick::Context& context, const git::Oids& commits,
                        const Composition& composition) {
-  const Picked picked(context, commits, composition);
+  const Reviewed backport(context, commits, composition);
   Findings findings;
-  for (const auto check : {check_wrong_file, check_wrong_function, check_duplicate, check_duplicate_by_union,
-                           check_duplicate_migration, check_dropped_by_rule, check_dropped_by_driver,
-                           check_wrong_version, check_released_section, check_removed_name}) {
-    add_concerns(findings.concerns, check(picked));
-  }
-  findings.missing = find_missing(picked);
-  Concerns about_names;
-  std::set<std::string> named;
-  for (const auto& missing : findings.missing) {
-    if (named.insert(missing.name).second)
-      about_names.push_back({ConcernKind::missing_name, missing.used_in, describe_missing(context, missing)});
-  }
-  add_concerns(findings.concerns, about_names);
+  const auto run = [&](std::string_view what, const auto& check, auto&... more) {
+    run_check(findings.concerns, what, [&] { return check(backport, more...); });
+  };
+  run("parts that were left out", check_dropped);
+  if (backport.result_tree == backport.target_tree) return findings;
+  run("files that are too large", check_readable);
+  run("edits in the wrong file", check_wrong_file);
+  run("edits in the wrong function", check_wrong_function);
+  run("duplicates", check_duplicate);
+  run("its components' versions", check_component_versions);
+  run("a wrong version", check_stated_versions);
+  run("entries under a released version", check_released_section);
+  run("missing files", check_missing_file, findings.missing);
+  run("missing names", check_missing_name, findings.missing);
   return findings;
 }
 
 Concerns find_dropped(const pick::Context& context, const git::Oids& commits,
                       const Composition& composition) {
-  const Picked picked(context, commits, composition);
-  Concerns concerns;
-  for (const auto check : {check_dropped_by_rule, check_dropped_by_driver})
-    add_concerns(concerns, check(picked));
-  return concerns;
+  return check_dropped(Reviewed(context, commits, composition));
 }
 
 }  // namespace backhaul::concerns

@@ -1,7 +1,6 @@
 #include "concerns/concerns.hpp"
-#include "concerns/name_search.hpp"
-#include "concerns/outline.hpp"
 #include "pick/line_history.hpp"
+#include "syntax/code.hpp"
 
 namespace backhaul::concerns {
 namespace {
@@ -9,27 +8,13 @@ namespace {
 /// Each takes a walk through the history of a file, and one change usually brought several.
 constexpr size_t most_names_traced = 20;
 
-/// The lines of `text` that are in `scope`.
-std::string text_of_scope(const std::string& text, Language language, const Scope& scope) {
-  if (scope.empty()) return text;
-  const Outline outline(text, language);
-  std::string part;
-  for (const auto& line : outline.lines()) {
-    if (encloses(scope, *line.scope)) part.append(line.text).push_back('\n');
-  }
-  return part;
-}
-
 bool has_name(const git::Objects& objects, const std::optional<git::Entry>& entry,
               const MissingName& missing) {
   if (missing.is_file) return entry.has_value();
-  NamePaths unseen{{missing.name, ""}};
-  const Language language = language_of(missing.defined_in);
-  // Go names an import in a string.
-  const bool may_be_quoted = language == Language::go && missing.used_in == missing.defined_in;
-  const auto code_of = may_be_quoted ? without_comments : without_comments_or_strings;
-  strike_names_in(code_of(text_of_scope(objects.content(entry), language, missing.scope), language), unseen);
-  return unseen.empty();
+  const syntax::Code code(objects.content(entry), syntax::language_of(missing.defined_in));
+  return std::ranges::any_of(code.mentions_of({missing.name}), [&](const syntax::Mention& mention) {
+    return missing.scope.empty() || syntax::encloses(missing.scope, code.scope_of(mention.line));
+  });
 }
 
 /// The file that `commit` moved the name from, if it did not write it anew.
@@ -39,7 +24,7 @@ std::optional<std::string> moved_from(const git::Objects& objects, const git::Oi
   const git::Commit commit = objects.commit(id);
   auto changes = objects.diff(objects.parent_tree(commit), commit.tree);
   std::erase_if(changes, [&](const auto& change) {
-    return language_of(change.path) != language_of(missing.defined_in);
+    return &syntax::language_of(change.path) != &syntax::language_of(missing.defined_in);
   });
   objects.prefetch(changes);
   for (const auto& change : changes) {

@@ -1,5 +1,6 @@
+#include <fmt/format.h>
+
 #include "concerns/checks.hpp"
-#include "concerns/identifiers.hpp"
 
 namespace backhaul::concerns {
 namespace {
@@ -24,19 +25,16 @@ bool ends_with_parts(const std::string& path, const std::string& parts) {
   return ("/" + path).ends_with("/" + parts);
 }
 
-/// The path by which a file is imported: without its ending, or its folder's if it stands for that.
+/// The path by which a file is imported. Empty if it is not.
 std::string module_of(const std::string& path) {
-  const std::string module = fs::path(path).replace_extension().string();
-  return path.ends_with(".go") || has(Strings{"__init__", "index", "mod"}, last_part(module))
-             ? folder_of(path)
-             : module;
+  return syntax::language_of(path).module.captured(path);
 }
 
 /// The name by which migrations refer to each other: the file's, or the hash that opens it.
 Strings migration_names(const std::string& path) {
   static const Pattern numbered(R"(^\d{3,}_\w+$)");
   static const Pattern hashed(R"(^([0-9a-f]{8,})_\w*$)");
-  const std::string module = last_part(module_of(path));
+  const std::string module = fs::path(path).stem();
   Strings names;
   if (numbered.matches(module)) names.push_back(module);
   if (const auto found = hashed.find(module)) names.emplace_back((*found)[1]);
@@ -46,11 +44,13 @@ Strings migration_names(const std::string& path) {
 bool refers_to(const Reference& reference, const std::string& path) {
   if (contains(last_part(reference.text), ".") && ends_with_parts(path, reference.text)) return true;
   if (has(migration_names(path), reference.text)) return true;
-  if (!reference.imported || language_of(path) != language_of(reference.used_in)) return false;
+  if (!reference.imported || &syntax::language_of(path) != &syntax::language_of(reference.used_in))
+    return false;
   const std::string module = module_of(path);
+  if (module.empty()) return false;
   // Go's imports begin with the address of the repository.
   if (path.ends_with(".go")) {
-    return !module.empty() && contains(reference.text, ".") &&
+    return contains(reference.text, ".") &&
            (module == "vendor/" + reference.text || ends_with_parts(reference.text, module));
   }
   const std::string parts = replace_all(reference.text, ".", "/");
@@ -62,27 +62,23 @@ bool refers_to(const Reference& reference, const std::string& path) {
 }
 
 /// References by the last word of the file that they would name.
-std::multimap<std::string, Reference> read_references(const Picked& picked) {
+std::multimap<std::string, Reference> read_references(const Reviewed& backport) {
   static const Pattern word(R"(\w[\w./-]*\w)");
   static const Pattern file_or_migration(R"(\.[A-Za-z]\w*$|^\d{3,}_\w+$|^[0-9a-f]{8,}$)");
   std::multimap<std::string, Reference> references;
   std::set<std::pair<std::string, bool>> seen;
-  for (const auto& file : picked.files) {
-    const Language language = language_of(file.path);
-    if (!file.landed() || !file.result || !is_program(language)) continue;
-    const std::string target = picked.text(file.target);
-    const std::string result = picked.text(file.result);
-    const std::string code = without_comments(result, language);
-    const auto lines = split_lines(code);
-    const auto statements = statements_of(lines);
-    for (const size_t number : added_lines(target, result)) {
-      const std::string_view line = lines[number].substr(0, 300);
-      const bool imported = statements[number] == Statement::import;
+  for (const auto& file : backport.files) {
+    if (!file.is_changed() || !file.language().is_code()) continue;
+    const auto texts = backport.read(file);
+    for (const size_t number : texts->added) {
+      const std::string_view line = texts->result.lines()[number].substr(0, syntax::longest_line);
+      const bool imported = texts->result.is_import(number);
       for (const auto& found : word.find_all(line)) {
         const std::string text(found[0]);
-        const std::string_view before = identifier_at(line, found[0]).before;
-        const bool quoted = before.find_first_of("\"'") != std::string_view::npos;
-        if (!imported && !((quoted || language == Language::script) && file_or_migration.matches(text)))
+        const bool quoted =
+            line.substr(0, found[0].data() - line.data()).find_first_of("\"'") != std::string_view::npos;
+        if (!imported &&
+            !((quoted || texts->language.kind == syntax::Kind::script) && file_or_migration.matches(text)))
           continue;
         if (!seen.emplace(text, imported).second) continue;
         const Reference reference{text, file.path, std::string(line), imported};
@@ -104,8 +100,8 @@ Strings names_for(const std::string& path) {
 
 }  // namespace
 
-std::vector<MissingName> check_missing_file(const Picked& picked) {
-  const auto references = read_references(picked);
+Concerns check_missing_file(const Reviewed& backport, std::vector<MissingName>& missing) {
+  const auto references = read_references(backport);
   if (references.empty()) return {};
   const auto for_each_reference_to = [&](const std::string& path, const auto& visit) {
     for (const auto& name : names_for(path)) {
@@ -116,7 +112,7 @@ std::vector<MissingName> check_missing_file(const Picked& picked) {
     }
   };
   std::map<std::string, MissingName> lacked;
-  for (const auto& file : picked.differences()) {
+  for (const auto& file : backport.search.differences()) {
     if (file.after) continue;
     for_each_reference_to(file.path, [&](const Reference& reference) {
       lacked.try_emplace(reference.text, MissingName{reference.text, reference.used_in, file.path, true});
@@ -124,12 +120,17 @@ std::vector<MissingName> check_missing_file(const Picked& picked) {
   }
   if (lacked.empty()) return {};
   // The target may keep such a file elsewhere.
-  for (const auto& item : picked.objects.files(picked.objects.tree_of(picked.composition.head)))
+  for (const auto& item : backport.objects.files(backport.result_tree))
     for_each_reference_to(item.first, [&](const Reference& reference) { lacked.erase(reference.text); });
-  std::vector<MissingName> missing;
-  missing.reserve(lacked.size());
-  for (auto& item : lacked) missing.push_back(std::move(item.second));
-  return missing;
+  Concerns concerns;
+  for (const auto& [name, file] : lacked) {
+    missing.push_back(file);
+    concerns.push_back(
+        {ConcernKind::missing_name, file.used_in,
+         fmt::format("{} now refers to `{}`, which is {} on {} and does not exist on {}", file.used_in, name,
+                     file.defined_in, backport.context.source, backport.context.branch.name)});
+  }
+  return concerns;
 }
 
 }  // namespace backhaul::concerns

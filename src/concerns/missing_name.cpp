@@ -1,102 +1,185 @@
+#include <fmt/format.h>
+
 #include "concerns/checks.hpp"
-#include "concerns/identifiers.hpp"
-#include "concerns/name_search.hpp"
 
 namespace backhaul::concerns {
 namespace {
 
-/// What the new lines in one language do with names.
-struct NewNames {
-  NamePaths used;
-  std::set<std::string, std::less<>> known;  ///< Those that they define, or that the target's file had.
-  std::vector<MissingName> lacked_by_file;
-};
+using pick::NamePaths;
 
-/// Those of `names` that the source's file imports or keeps to itself, so that no other file can supply them.
-Strings supplied_by_file(const std::string& text, Language language, const NamePaths& names) {
-  Strings supplied;
-  const std::string code = without_comments_or_strings(text, language);
-  const auto lines = split_lines(code);
-  const auto statements = statements_of(lines);
-  const bool needs_imports = language == Language::python || language == Language::javascript;
-  for (size_t line = 0; line < lines.size(); ++line) {
-    for (const auto& identifier : identifiers_in(lines[line])) {
-      if (!names.contains(identifier.name) || identifier.is_member()) continue;
-      const bool is_local = language != Language::script && identifier.name[0] >= 'a' &&
-                            (lines[line][0] == ' ' || lines[line][0] == '\t') &&
-                            !identifier.after.starts_with('(');
-      if ((needs_imports && statements[line] == Statement::import) ||
-          ((needs_imports || is_local) && is_bound(identifier, statements[line], language))) {
-        add_once(supplied, std::string(identifier.name));
+syntax::NameSet names_of(const NamePaths& names) {
+  syntax::NameSet set;
+  for (const auto& item : names) set.insert(item.first);
+  return set;
+}
+
+/// The names that the new lines of a Python file import with `from`, each with the path of its module, as far
+/// as the import spells that.
+NamePaths imports_from_modules(const textmerge::MergedFile& file, const std::string& path) {
+  static const Pattern from(R"(^\s*from\s+(\.*)([\w.]+)\s+import\b)");
+  const syntax::Pieces& lines = file.result.bare_lines();
+  NamePaths imports;
+  std::optional<Pattern::Groups> head;
+  for (size_t line = 0; !file.added.empty() && line <= file.added.back(); ++line) {
+    if (!file.result.is_import(line)) continue;
+    if (contains(lines[line], "import ")) head = from.find(lines[line]);
+    if (!head || !std::binary_search(file.added.begin(), file.added.end(), line)) continue;
+    fs::path folder = (*head)[1].empty() ? "" : path;
+    for (size_t dot = 0; dot < (*head)[1].size(); ++dot) folder = folder.parent_path();
+    for (const auto& mention : file.result.mentions_in(line)) {
+      if (file.result.role_of(mention) == syntax::Role::import && !mention.before.ends_with(" as "))
+        imports.emplace(mention.name, folder / replace_all((*head)[2], ".", "/"));
+    }
+  }
+  return imports;
+}
+
+/// Gathers what each file needs from the others, and then searches the trees once for each language.
+class NameCheck {
+public:
+  NameCheck(const Reviewed& backport, std::vector<MissingName>& missing)
+      : backport_(backport), missing_(missing) {}
+
+  Concerns run() {
+    for (const auto& file : backport_.files) {
+      changed_.insert(file.source_path);
+      if (file.is_changed() && file.language().is_code()) read(file, *backport_.read(file));
+    }
+    for (auto& item : languages_) {
+      find_in_other_files(item.second);
+      find_uses_of_removed(item.second.removed);
+    }
+    // Such a name can need both its definition, which says more, and the line that imports it.
+    for (const auto& [file, unbound] : unbound_) report_unbound(*file, unbound);
+    return concerns_;
+  }
+
+private:
+  struct Names {
+    NamePaths used;         ///< By new lines, each with the path of the first file that does.
+    NamePaths removed;      ///< The definitions that the backport takes out, likewise.
+    syntax::NameSet known;  ///< Those that the backport defines.
+    syntax::NameSet from_own_package;
+  };
+
+  void read(const ReviewedFile& file, const textmerge::MergedFile& texts) {
+    Names& names = languages_[&texts.language];
+    for (const auto& name : textmerge::find_foreign_names(texts)) names.used.emplace(name, file.path);
+    for (const size_t line : texts.added) {
+      for (const auto& mention : texts.result.mentions_in(line)) {
+        if (texts.result.defines(mention)) names.known.emplace(mention.name);
       }
     }
-  }
-  for (const auto& item : names) {
-    if (language == Language::go && imports_package(text, item.first)) add_once(supplied, item.first);
-  }
-  return supplied;
-}
-
-void read_new_names(const Picked& picked, const PickedFile& file, Language language, NewNames& names) {
-  const std::string target = picked.text(file.target);
-  const std::string result = picked.text(file.result);
-  const std::string code = without_comments_or_strings(result, language);
-  const auto lines = split_lines(code);
-  const auto statements = statements_of(lines);
-  NamePaths used;
-  NamePaths unqualified;
-  std::set<std::string_view> supplied;
-  for (const size_t line : added_lines(target, result)) {
-    const bool imports = statements[line] == Statement::import;
-    for (const auto& identifier : identifiers_in(lines[line])) {
-      const bool bound = is_bound(identifier, statements[line], language);
-      if (bound) names.known.emplace(identifier.name);
-      if (bound || imports) supplied.insert(identifier.name);
-      // The parts of a module's path are for the check on files.
-      const bool is_path = imports && (identifier.is_member() || contains(identifier.after, "import") ||
-                                       language == Language::c);
-      if (identifier.name.size() < 2 || is_path) continue;
-      used.emplace(identifier.name, file.path);
-      const bool is_label = identifier.after.starts_with('=') ||
-                            (language != Language::python && identifier.after.starts_with(':'));
-      if (!identifier.is_member() && !is_label) unqualified.emplace(identifier.name, file.path);
+    syntax::NameSet removed;
+    for (const size_t line : texts.removed) {
+      for (const auto& mention : texts.target.mentions_in(line)) {
+        if (texts.target.exports(mention)) removed.emplace(mention.name);
+      }
+    }
+    // What the source's file still has was only moved or edited.
+    for (const auto& mention : texts.source.mentions_of(removed)) removed.erase(std::string(mention.name));
+    for (const auto& name : removed) names.removed.emplace(name, file.path);
+    for (const auto& unbound : textmerge::find_unbound_names(texts)) unbound_.emplace_back(&file, unbound);
+    if (!file.path.ends_with(".py")) return;
+    for (const auto& [name, module] : imports_from_modules(texts, file.source_path)) {
+      find_in_module(name, module, file.path);
+      const std::string package = module.substr(0, module.find('/'));
+      if (contains("/" + file.path, "/" + package + "/") ||
+          backport_.objects.entry(backport_.source_tree, package))
+        names.from_own_package.insert(name);
     }
   }
-  const std::string old_code = without_comments_or_strings(target, language);
-  NamePaths fresh = used;
-  strike_names_in(old_code, fresh);
-  for (const auto& item : used) {
-    if (!fresh.contains(item.first)) names.known.insert(item.first);
+
+  /// A name that is imported from a module has to be in that very file.
+  void find_in_module(const std::string& name, const std::string& module, const std::string& used_in) {
+    for (const auto& other : backport_.search.differences()) {
+      if (!other.before || !other.after || !other.path.ends_with(".py") || !contains(other.path, module))
+        continue;
+      const syntax::Language& language = syntax::language_of(other.path);
+      const std::string found = language.module.captured(other.path);
+      // One word alone could as well be a module of the standard library.
+      if (found != module && !(contains(module, "/") && found.ends_with("/" + module))) continue;
+      const std::string text = backport_.text(other.after);
+      if (!Pattern(R"(import \*|\ndef __getattr__|\b)" + Pattern::escape(name) + R"(\b)").matches(text) &&
+          !syntax::Code(backport_.text(other.before), language).mentions_of({name}).empty())
+        report_defined_elsewhere(name, used_in, other.path);
+    }
   }
-  std::erase_if(unqualified, [&](const auto& item) {
-    return !fresh.contains(item.first) || supplied.contains(item.first) ||
-           (language == Language::go && imports_package(result, item.first));
-  });
-  names.used.merge(fresh);
-  if (unqualified.empty() || !file.was_merged() || contains(old_code, "import *")) return;
-  for (const auto& name : supplied_by_file(picked.text(file.base), language, unqualified))
-    names.lacked_by_file.push_back({name, file.path, file.source_path});
-}
+
+  void find_in_other_files(Names& names) {
+    std::erase_if(names.used, [&](const auto& item) { return names.known.contains(item.first); });
+    if (names.used.empty()) return;
+    // A module of the project's own may be generated, so that only its users show what it has.
+    const auto imported_before = [&](const std::string& path, const syntax::Code& code,
+                                     const syntax::Mention& mention) {
+      return names.from_own_package.contains(mention.name) && !changed_.contains(path) &&
+             code.role_of(mention) == syntax::Role::import;
+    };
+    const std::string& near = names.used.begin()->second;
+    const NamePaths defined = backport_.search.on_source_alone(names_of(names.used), near);
+    for (const auto& [name, path] : defined) report_defined_elsewhere(name, names.used[name], path);
+    std::erase_if(names.from_own_package,
+                  [&](const auto& name) { return !names.used.contains(name) || defined.contains(name); });
+    for (const auto& [name, path] :
+         backport_.search.on_source_alone(names.from_own_package, near, imported_before)) {
+      report(name, names.used[name],
+             fmt::format("{} now imports `{}`, which {} uses in {} too and {} has nowhere", names.used[name],
+                         name, source_, path, target_));
+    }
+  }
+
+  void find_uses_of_removed(const NamePaths& removed) {
+    if (removed.empty()) return;
+    for (const auto& [name, path] :
+         backport_.search.used_by_result_alone(names_of(removed), removed.begin()->second)) {
+      report(name, path,
+             fmt::format("the change removes `{}` from {}, but {} still uses it on {}", name,
+                         removed.at(name), path, target_));
+    }
+  }
+
+  void report_defined_elsewhere(const std::string& name, const std::string& used_in,
+                                const std::string& path) {
+    missing_.push_back({name, used_in, path});
+    report(name, used_in,
+           fmt::format("{} now uses `{}`, which {} has in {} and {} does not", used_in, name, source_, path,
+                       target_));
+  }
+
+  void report_unbound(const ReviewedFile& file, const textmerge::UnboundName& unbound) {
+    const std::string& name = unbound.name;
+    if (unbound.is_removed) {
+      return report(name, file.path,
+                    fmt::format("the change removes the {} of `{}`, which {} still uses on {}",
+                                unbound.is_import ? "import" : "definition", name, file.path, target_));
+    }
+    missing_.push_back({name, file.path, file.source_path, false, unbound.scope});
+    const std::string place = unbound.scope.empty() ? "that file defines or imports"
+                                                    : syntax::quote_scope(unbound.scope) + " defines";
+    report(name, file.path,
+           fmt::format("{} now uses `{}`, which {} on {} but not on {}", file.path, name, place, source_,
+                       target_));
+  }
+
+  void report(const std::string& name, const std::string& path, const std::string& detail) {
+    if (reported_.insert(name).second) concerns_.push_back({ConcernKind::missing_name, path, detail});
+  }
+
+  const Reviewed& backport_;
+  const std::string& source_ = backport_.context.source;
+  const std::string& target_ = backport_.context.branch.name;
+  std::vector<MissingName>& missing_;
+  std::set<std::string> changed_;
+  std::map<const syntax::Language*, Names> languages_;
+  std::vector<std::pair<const ReviewedFile*, textmerge::UnboundName>> unbound_;
+  syntax::NameSet reported_;
+  Concerns concerns_;
+};
 
 }  // namespace
 
-std::vector<MissingName> check_missing_name(const Picked& picked) {
-  std::map<Language, NewNames> languages;
-  for (const auto& file : picked.files) {
-    const Language language = language_of(file.path);
-    if (file.landed() && file.result && is_program(language))
-      read_new_names(picked, file, language, languages[language]);
-  }
-  std::vector<MissingName> missing;
-  for (auto& item : languages) {
-    NewNames& names = item.second;
-    std::erase_if(names.used, [&](const auto& use) { return names.known.contains(use.first); });
-    const NamePaths defined = defined_on_source_alone(picked, item.first, names.used);
-    for (const auto& [name, path] : defined) missing.push_back({name, names.used.at(name), path});
-    // Such a name can need both its definition and the line that imports it.
-    append(missing, names.lacked_by_file);
-  }
-  return missing;
+Concerns check_missing_name(const Reviewed& backport, std::vector<MissingName>& missing) {
+  return NameCheck(backport, missing).run();
 }
 
 }  // namespace backhaul::concerns

@@ -2,7 +2,6 @@
 
 #include "concerns/checks.hpp"
 #include "git/tags.hpp"
-#include "textmerge/lines.hpp"
 
 namespace backhaul::concerns {
 namespace {
@@ -10,7 +9,8 @@ namespace {
 bool is_changelog(const std::string& path) {
   static const Pattern anywhere(R"((?i)change|news|history|release|whats.?new)");
   static const Pattern by_name(R"((?i)(?:^|/)[\d-]*(?:change(?:s|log)|news|history|release.?notes)$)");
-  return by_name.matches(path) || (language_of(path) == Language::prose && anywhere.matches(path));
+  return by_name.matches(path) ||
+         (syntax::language_of(path).kind == syntax::Kind::prose && anywhere.matches(path));
 }
 
 /// The heading of one release in a changelog.
@@ -46,12 +46,15 @@ std::vector<Section> sections_of(const std::vector<std::string_view>& lines) {
 std::map<std::string, Section> sections_of_entries(const std::string& before, const std::string& after) {
   const auto lines = split_lines(after);
   const auto sections = sections_of(lines);
-  const auto added = added_lines(before, after);
+  std::vector<size_t> added;
+  for (const auto& hunk : git::diff_lines(before, after)) {
+    for (long line = hunk.after.start; line < hunk.after.end; ++line) added.push_back(line);
+  }
   std::map<std::string, Section> entries;
   for (const size_t line : added) {
     const auto next = std::partition_point(sections.begin(), sections.end(),
                                            [&](const Section& one) { return one.line <= line; });
-    if (next == sections.begin() || !textmerge::has_words(lines[line])) continue;
+    if (next == sections.begin() || !syntax::has_words(lines[line])) continue;
     if (!std::binary_search(added.begin(), added.end(), std::prev(next)->line))
       entries.emplace(trim(lines[line]), *std::prev(next));
   }
@@ -59,33 +62,34 @@ std::map<std::string, Section> sections_of_entries(const std::string& before, co
 }
 
 /// Whether the version has a tag that the source did not have when the entry was written.
-bool was_tagged_apart(const Picked& picked, const PickedFile& file, const std::string& version) {
-  const pick::Context& context = picked.context;
+bool was_tagged_apart(const Reviewed& backport, const ReviewedFile& file, const std::string& version) {
+  const pick::Context& context = backport.context;
   const Pattern name(R"((?:^|[^\d.]))" + Pattern::escape(version) + "$");
   const git::Tags tags = git::list_tags(context.repo, context.origin);
   return std::any_of(tags.begin(), tags.end(), [&](const auto& item) {
     const git::Oid& tagged = item.second.commit;
     return name.matches(item.first) &&
-           !(picked.objects.has(tagged) && context.repo.is_ancestor(tagged, file.commit));
+           !(backport.objects.has(tagged) && context.repo.is_ancestor(tagged, file.commit));
   });
 }
 
 }  // namespace
 
-Concerns check_released_section(const Picked& picked) {
+Concerns check_released_section(const Reviewed& backport) {
   Concerns concerns;
-  for (const auto& file : picked.files) {
-    if (!file.landed() || !file.target || !is_changelog(file.path)) continue;
-    const auto meant = sections_of_entries(picked.text(file.base), picked.text(file.source));
+  for (const auto& file : backport.files) {
+    if (!file.is_changed() || !file.target || !is_changelog(file.path)) continue;
+    const auto meant = sections_of_entries(backport.text(file.base), backport.text(file.source));
     std::set<size_t> seen;
     for (const auto& [entry, here] :
-         sections_of_entries(picked.text(file.target), picked.text(file.result))) {
+         sections_of_entries(backport.text(file.target), backport.text(file.result))) {
       const auto found = meant.find(entry);
       if (here.unreleased || found == meant.end() || !seen.insert(here.line).second) continue;
       const Section& there = found->second;
       // The source may have corrected the notes of a past release on purpose.
       const bool alike = !there.unreleased && there.version == here.version;
-      if (alike && (there.dated || (!here.dated && !was_tagged_apart(picked, file, here.version)))) continue;
+      if (alike && (there.dated || (!here.dated && !was_tagged_apart(backport, file, here.version))))
+        continue;
       concerns.push_back(
           {ConcernKind::released_section, file.path,
            fmt::format("the new entry in {} landed under {}, which seems to be released already", file.path,

@@ -1,10 +1,12 @@
 #include <fmt/format.h>
 
 #include "concerns/checks.hpp"
-#include "concerns/outline.hpp"
 
 namespace backhaul::concerns {
 namespace {
+
+using syntax::Outline;
+using syntax::Scope;
 
 /// The scopes that an edit changes, each with a number that is the same wherever the same lines come and go.
 /// No diff is used, because two diffs of one edit can place it differently.
@@ -42,31 +44,34 @@ Scope up_to_difference(const Scope& scope, const Scope& other) {
 
 }  // namespace
 
-Concerns check_wrong_function(const Picked& picked) {
+std::vector<std::pair<Scope, Scope>> find_misplaced_edits(const textmerge::MergedFile& file) {
+  const auto meant = edited_scopes(file.base.outline(), file.source.outline());
+  const auto made = edited_scopes(file.target.outline(), file.result.outline());
+  std::map<size_t, Scope> missed;
+  for (const auto& [scope, edit] : meant) {
+    if (!made.contains(scope)) missed.emplace(edit, scope);
+  }
+  std::vector<std::pair<Scope, Scope>> misplaced;
+  for (const auto& [scope, edit] : made) {
+    const auto intended = missed.find(edit);
+    if (meant.contains(scope) || intended == missed.end()) continue;
+    // If neither branch has anything in the other's place, it is one function or list, renamed or moved.
+    if (file.base.outline().count(scope) == 0 && file.target.outline().count(intended->second) == 0) continue;
+    const Scope here = up_to_difference(scope, intended->second);
+    const Scope there = up_to_difference(intended->second, scope);
+    if (!here.empty() && !there.empty()) misplaced.emplace_back(here, there);
+  }
+  return misplaced;
+}
+
+Concerns check_wrong_function(const Reviewed& backport) {
   Concerns concerns;
-  for (const auto& file : picked.files) {
-    const Language language = language_of(file.path);
-    if (!file.was_merged() || language == Language::prose) continue;
-    const Strings texts{picked.text(file.base), picked.text(file.source), picked.text(file.target),
-                        picked.text(file.result)};
-    const Outline base(texts[0], language);
-    const Outline target(texts[2], language);
-    const auto meant = edited_scopes(base, Outline(texts[1], language));
-    const auto made = edited_scopes(target, Outline(texts[3], language));
-    std::map<size_t, Scope> missed;
-    for (const auto& [scope, edit] : meant) {
-      if (!made.contains(scope)) missed.emplace(edit, scope);
-    }
-    for (const auto& [scope, edit] : made) {
-      const auto intended = missed.find(edit);
-      if (meant.contains(scope) || intended == missed.end()) continue;
-      const Scope here = up_to_difference(scope, intended->second);
-      const Scope there = up_to_difference(intended->second, scope);
-      // If neither branch knows the other's name, it is one function that was renamed.
-      if (here.empty() || there.empty() || (base.count(here) == 0 && target.count(there) == 0)) continue;
+  for (const auto& file : backport.files) {
+    if (!file.was_merged() || file.language().kind == syntax::Kind::prose) continue;
+    for (const auto& [here, there] : find_misplaced_edits(*backport.read(file))) {
       concerns.push_back({ConcernKind::wrong_function, file.path,
-                          fmt::format("an edit to {} on {} landed in {} in {}", quote_scope(there),
-                                      picked.context.source, quote_scope(here), file.path)});
+                          fmt::format("an edit to {} on {} landed in {} in {}", syntax::quote_scope(there),
+                                      backport.context.source, syntax::quote_scope(here), file.path)});
     }
   }
   return concerns;

@@ -5,13 +5,7 @@
 
 namespace backhaul {
 
-/// One stretch of a file that conflicted, beside what it became.
-struct Excerpt {
-  std::string base;
-  std::string target;
-  std::string source;
-  std::string result;
-};
+using textmerge::Excerpt;
 
 /// What changed a file. docs/conflicts.md says what each means. Paused backports store these names.
 enum class Rule {

@@ -6,14 +6,17 @@
 
 namespace backhaul::pick {
 
-std::optional<std::string> read_text(const git::Objects& objects, const std::optional<git::Entry>& entry) {
+bool is_too_large(std::string_view text) {
   constexpr size_t most_bytes = size_t{16} << 20U;
   constexpr long most_lines = 1'000'000;
+  return text.size() > most_bytes ||
+         (std::ssize(text) > most_lines && std::count(text.begin(), text.end(), '\n') > most_lines);
+}
+
+std::optional<std::string> read_text(const git::Objects& objects, const std::optional<git::Entry>& entry) {
   if (!entry || !entry->is_file()) return std::nullopt;
   std::string text = objects.blob(entry->id);
-  if (text.size() > most_bytes || git::is_binary(text) ||
-      (std::ssize(text) > most_lines && std::count(text.begin(), text.end(), '\n') > most_lines))
-    return std::nullopt;
+  if (is_too_large(text) || git::is_binary(text)) return std::nullopt;
   return text;
 }
 
@@ -38,19 +41,12 @@ std::string describe_loss(const git::Objects& objects, const git::Conflict& file
   return lines.empty() ? "the whole change to this file" : lines;
 }
 
-std::vector<Excerpt> excerpts_from(const std::vector<textmerge::ResolvedConflict>& resolved) {
-  std::vector<Excerpt> excerpts;
-  excerpts.reserve(resolved.size());
-  for (const auto& one : resolved) excerpts.push_back({one.base, one.target, one.source, one.result});
-  return excerpts;
-}
-
 std::vector<Excerpt> compare_result(const git::Objects& objects, const git::Conflict& file,
                                     const std::optional<git::Entry>& result) {
   const auto texts = read_texts(objects, file);
   const auto merged = read_text(objects, result);
   if (!texts || !merged) return {};
-  return excerpts_from(textmerge::compare(texts->versions(), *merged));
+  return textmerge::compare(texts->versions(), *merged);
 }
 
 void settle(git::Objects& objects, Attempt& attempt, const git::Edits& edits, Resolution resolution) {

@@ -6,7 +6,10 @@
 /// Reads git's entries as the texts that `textmerge` works on, and stores its results.
 namespace backhaul::pick {
 
-/// The content of an ordinary file that is neither binary nor too large to merge within seconds.
+/// Whether a text could not be merged or reviewed within seconds.
+bool is_too_large(std::string_view text);
+
+/// The content of an ordinary file that is neither binary nor too large.
 std::optional<std::string> read_text(const git::Objects& objects, const std::optional<git::Entry>& entry);
 
 struct FileTexts {
@@ -25,8 +28,6 @@ uint32_t merged_mode(const git::Conflict& file);
 
 /// The change to a file, for the list of what was left out.
 std::string describe_loss(const git::Objects& objects, const git::Conflict& file);
-
-std::vector<Excerpt> excerpts_from(const std::vector<textmerge::ResolvedConflict>& resolved);
 
 /// Each conflict of a file beside what `result` has there. Nothing unless all are text.
 std::vector<Excerpt> compare_result(const git::Objects& objects, const git::Conflict& file,

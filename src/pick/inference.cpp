@@ -11,15 +11,6 @@
 namespace backhaul::pick {
 namespace {
 
-std::vector<textmerge::Rule> rules_of(const textmerge::Inference& inference) {
-  std::vector<textmerge::Rule> rules;
-  for (const auto& conflict : inference.resolved) {
-    for (const auto& rule : conflict.rules) add_once(rules, rule);
-  }
-  // With no rule at work, git's conflict came from line ends or from how it paired the lines.
-  return rules.empty() ? std::vector{textmerge::Rule::realigned} : rules;
-}
-
 class FileMerger {
 public:
   FileMerger(const Context& context, const git::Commit& commit, const git::Oid& onto, Attempt& attempt)
@@ -52,30 +43,21 @@ private:
 
   /// `path` is the target's name for the file.
   textmerge::Inference infer(const git::Conflict& conflict, const std::string& path, const FileTexts& texts) {
-    bool unchecked = false;
-    const auto missing_names = [&](const Strings& names) {
-      const auto missing = surroundings_.missing_names(path, names);
-      unchecked = !missing;
-      return missing.value_or(Strings{});
+    const auto check_names = [&](const syntax::NameSet& names) {
+      return surroundings_.check_names(path, names);
     };
     const auto at_merge_base = [&] { return read_text(objects_, surroundings_.at_merge_base(path)); };
     textmerge::Inference inference =
-        textmerge::infer(texts.versions(), {path, at_merge_base, missing_names, several_});
-    if (unchecked)
-      inference = {.refusal = "too many files conflict to check the names that it uses", .doubted = true};
+        textmerge::infer(texts.versions(), {path, at_merge_base, check_names, several_});
     if (inference.doubted) note_doubt(conflict, inference.refusal);
-    if (inference.merged && inference.resolved.empty())
-      inference.resolved = textmerge::compare(texts.versions(), *inference.merged);
     return inference;
   }
 
   void accept(const git::Conflict& conflict, const textmerge::Inference& inference, Rule rule) {
     const git::Entry merged{merged_mode(conflict), objects_.write_blob(inference.merged.value())};
-    settle(objects_, attempt_, {{conflict.path, merged}},
-           {.path = conflict.path,
-            .rule = rule,
-            .excerpts = excerpts_from(inference.resolved),
-            .text_rules = rules_of(inference)});
+    settle(
+        objects_, attempt_, {{conflict.path, merged}},
+        {.path = conflict.path, .rule = rule, .excerpts = inference.resolved, .text_rules = inference.rules});
   }
 
   bool merge_in_place(const git::Conflict& conflict, const FileTexts& texts) {
@@ -131,7 +113,7 @@ private:
            {.path = *home,
             .rule = Rule::moved_file,
             .detail = "the source has this code in " + conflict.path,
-            .excerpts = excerpts_from(inference.resolved)});
+            .excerpts = inference.resolved});
   }
 
   /// The change removes a file that only the source had edited since the branches parted.
@@ -150,13 +132,44 @@ private:
   bool several_;
 };
 
+/// Where the file of a conflict over its location was added, before git moved it.
+std::string place_before_move(const git::Objects& objects, const git::Sides& sides,
+                              const git::Conflict& conflict) {
+  const std::string name = "/" + fs::path(conflict.path).filename().string();
+  const auto& entry = conflict.source ? conflict.source : conflict.target;
+  for (const auto& change : objects.diff(sides.base, conflict.source ? sides.source : sides.target)) {
+    if (!change.before && change.after == entry && change.path.ends_with(name)) return change.path;
+  }
+  return conflict.path;
+}
+
 }  // namespace
+
+bool is_filed_under_release(const std::string& from, const std::string& to) {
+  static const Pattern release(
+      R"((?i)(?:^|[^a-z\d])v?\d+[._-]\d|^\d+$|^(?:(?:un)?released|upcoming|archived?)$)");
+  const auto has_own_release = [](const std::string& path, const std::string& other) {
+    return std::ranges::any_of(split(fs::path(path).parent_path().string(), '/'),
+                               [&](const std::string& folder) {
+                                 return release.matches(folder) && !has(split(other, '/'), folder);
+                               });
+  };
+  return has_own_release(from, to) || has_own_release(to, from);
+}
 
 void follow_folders(const Context& context, const git::Sides& sides, Attempt& attempt) {
   std::vector<git::Conflict> asked = attempt.conflicts;
   std::erase_if(
       asked, [](const git::Conflict& conflict) { return conflict.kind != git::ConflictKind::file_location; });
   if (asked.empty()) return;
+  for (auto& conflict : attempt.conflicts) {
+    if (conflict.kind != git::ConflictKind::file_location) continue;
+    const std::string from = place_before_move(context.repo.objects(), sides, conflict);
+    if (!is_filed_under_release(from, conflict.path)) continue;
+    conflict.note =
+        fmt::format("not moved here from {}, because the folders stand for different releases", from);
+    return;
+  }
   attempt = merge_by_rules(context, sides, git::DirectoryRenames::follow);
   for (const auto& conflict : asked) {
     attempt.resolutions.push_back({.path = conflict.path,

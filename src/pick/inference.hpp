@@ -6,6 +6,10 @@
 
 namespace backhaul::pick {
 
+/// Whether two paths of a file differ in a folder that is named after a release. To rename `unreleased/` to
+/// `1.1.0/` is to close it, and new files do not follow.
+bool is_filed_under_release(const std::string& from, const std::string& to);
+
 /// Where git asks whether a new file should follow its renamed folder, merges again and lets it.
 void follow_folders(const Context& context, const git::Sides& sides, Attempt& attempt);
 

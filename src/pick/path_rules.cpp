@@ -188,7 +188,7 @@ private:
         adopt(textmerge::keep_lines(texts->versions(), kept.pattern), Rule::keep_lines);
     }
     if (has_rule(file.path, policy::Rule::existing))
-      adopt(textmerge::keep_existing(texts->versions()), Rule::existing);
+      adopt(textmerge::keep_existing(texts->versions(), file.path), Rule::existing);
     if (has_rule(file.path, policy::Rule::add_lines)) {
       textmerge::AddedLines added = textmerge::add_lines(texts->versions());
       note(file.path, Rule::add_lines, "", added.dropped);

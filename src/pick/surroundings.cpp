@@ -32,7 +32,8 @@ Surroundings::Surroundings(const Context& context, const git::Commit& commit, co
     : context_(context),
       objects_(context.repo.objects()),
       commit_(commit.id),
-      sides_{objects_.parent_tree(commit), onto, commit.tree} {}
+      sides_{objects_.parent_tree(commit), onto, commit.tree},
+      search_(objects_, sides_.base, onto, onto) {}
 
 std::optional<git::Entry> Surroundings::at_merge_base(const std::string& path) {
   if (!merge_base_tree_) {
@@ -42,40 +43,17 @@ std::optional<git::Entry> Surroundings::at_merge_base(const std::string& path) {
   return objects_.leaf(*merge_base_tree_, path);
 }
 
-const std::vector<git::FileChange>& Surroundings::differences() {
-  if (!differences_) differences_ = objects_.diff(sides_.base, sides_.target);
-  return *differences_;
-}
-
-Strings Surroundings::names_in(const git::Oid& tree, const std::string& folder, const Strings& names) const {
-  const auto top = objects_.entry(tree, folder);
-  if (names.empty() || !top || !top->is_tree()) return {};
-  if (context_.repo.promisor()) objects_.prefetch(objects_.diff(git::Objects::empty_tree(), top->id));
-  // Run elsewhere than in the user's folder, which would narrow the search.
-  const Scratch scratch;
-  const git::Call grep{.args = {"grep", "-h", "-o", "-w", "-F", "-I", "--no-color", "--no-line-number",
-                                "--no-column", "--no-recurse-submodules", "-f", "-", top->id.hex()},
-                       .input = join(names, "\n"),
-                       .work_tree = scratch.path()};
-  const Exit exit = context_.repo.attempt(grep);
-  // Exit 1 means that nothing matches. `run` reports any other failure.
-  const Strings words = split(exit.code <= 1 ? exit.out : context_.repo.run(grep), '\n');
-  Strings found = names;
-  std::erase_if(found, [&](const std::string& name) { return !has(words, name); });
-  return found;
-}
-
-std::optional<Strings> Surroundings::missing_names(const std::string& path, const Strings& names) {
-  Strings missing = names;
-  const auto remove_those_in = [&](const std::string& folder) {
-    const Strings found = names_in(sides_.target, folder, missing);
-    std::erase_if(missing, [&](const std::string& name) { return has(found, name); });
-  };
-  // Most names are found next door, which saves reading the whole tree.
-  if (contains(path, "/")) remove_those_in(fs::path(path).parent_path());
-  if (!missing.empty() && !may_search()) return std::nullopt;
-  remove_those_in("");
-  return names_in(sides_.base, "", missing);
+std::optional<std::string> Surroundings::check_names(const std::string& path, const syntax::NameSet& names) {
+  try {
+    // Most names are found next door, which saves reading the whole tree.
+    const syntax::NameSet absent = search_.absent_next_door(names, path);
+    if (!absent.empty() && !may_search()) return "too many files conflict to check the names that it uses";
+    const NamePaths missing = search_.on_source_alone(absent, path);
+    if (missing.empty()) return std::nullopt;
+    return "the result uses `" + missing.begin()->first + "`, which the target lacks";
+  } catch (const Error& error) {
+    return std::string("the names that it uses could not be checked: ") + error.what();
+  }
 }
 
 std::optional<std::string> Surroundings::file_with_code(const std::string& path, std::string_view code) {
@@ -84,7 +62,7 @@ std::optional<std::string> Surroundings::file_with_code(const std::string& path,
   // A list of short entries has nothing better to go by.
   if (lines.size() < fewest_lines) lines = textmerge::distinctive_lines(code, 1);
   if (lines.size() < fewest_lines || !may_search()) return std::nullopt;
-  std::vector<git::FileChange> files = differences();
+  std::vector<git::FileChange> files = search_.differences();
   std::erase_if(files, [&](const git::FileChange& file) {
     return !file.after || file.path == path || fs::path(file.path).extension() != fs::path(path).extension();
   });
@@ -107,7 +85,7 @@ std::optional<std::string> Surroundings::second_copy(const std::string& path, st
                                                      std::string_view after) {
   const std::string name = "/" + fs::path(path).filename().string();
   std::vector<git::FileChange> files;
-  std::copy_if(differences().begin(), differences().end(), std::back_inserter(files),
+  std::copy_if(search_.differences().begin(), search_.differences().end(), std::back_inserter(files),
                [&](const git::FileChange& file) {
                  return file.path != path && ("/" + file.path).ends_with(name) &&
                         objects_.leaf(sides_.source, file.path) == file.before;

@@ -2,122 +2,107 @@
 
 #include <fmt/format.h>
 
-#include <set>
+#include <array>
 
-#include "concerns/language.hpp"
 #include "pick/file_texts.hpp"
-#include "repair/test_outline.hpp"
-#include "steps/test_files.hpp"
+#include "syntax/test_shapes.hpp"
 
 namespace backhaul::repair {
 namespace {
 
-/// One test on the target, on the source before and after the change, and in the result.
-struct TestVersions {
-  TestOutline target;
-  TestOutline before;
-  TestOutline after;
-  TestOutline result;
+enum Version : size_t { on_target, before_change, after_change, in_result };
+
+/// How often each version has something.
+using Tally = std::array<long, 4>;
+
+struct TestTallies {
+  std::string path;
+  Tally definitions{};
+  Tally skips{};
+  std::map<std::string, Tally> assertions;
 };
 
 /// How many of something a faithful backport has, given how many the target has and the change adds.
-long expected_count(long target, long before, long after) {
+long expected_count(const Tally& tally) {
+  const auto [target, before, after, result] = tally;
   return before == 0 || target == after ? std::max(target, after) : target + after - before;
 }
 
-bool loses_assertions(TestVersions test) {
-  std::set<std::string> shapes;
-  for (const auto* version : {&test.target, &test.before, &test.after}) {
-    for (const auto& assertion : version->assertions) shapes.insert(assertion.first);
-  }
+std::string harm_to(const TestTallies& test) {
+  // The change edits a test that this branch never had.
+  if (test.definitions[on_target] == 0 && test.definitions[before_change] > 0) return "";
+  if (test.definitions[in_result] < expected_count(test.definitions))
+    return test.definitions[on_target] == 0 ? "leaves out" : "removes";
+  if (test.definitions[in_result] == 0) return "";
+  if (test.skips[in_result] >
+      std::max({test.skips[on_target], test.skips[after_change], expected_count(test.skips)}))
+    return "skips";
   long missing = 0;
-  for (const auto& shape : shapes) {
-    const long expected = expected_count(test.target.assertions[shape], test.before.assertions[shape],
-                                         test.after.assertions[shape]);
+  for (const auto& [shape, tally] : test.assertions) {
+    const long expected = expected_count(tally);
     // Below zero, the change replaces an assertion that the target has in another form, so that one may go.
-    missing += expected < 0 ? expected : std::max(0L, expected - test.result.assertions[shape]);
+    missing += expected < 0 ? expected : std::max(0L, expected - tally[in_result]);
   }
-  return missing > 0;
+  return missing > 0 ? "weakens or changes an assertion of" : "";
 }
 
-std::optional<std::string> harm_to(const TestVersions& test) {
-  // The change edits a test that this branch never had.
-  if (test.target.path.empty() && !test.before.path.empty()) return std::nullopt;
-  if (test.result.declarations <
-      expected_count(test.target.declarations, test.before.declarations, test.after.declarations))
-    return test.target.declarations == 0 ? "leaves out" : "removes";
-  if (test.result.path.empty()) return std::nullopt;
-  const std::string& home = test.target.path.empty() ? test.after.path : test.target.path;
-  if (test.result.path != test.after.path && may_stop_running(home, test.result.path))
-    return fmt::format("moves to {}, where it may not be run,", test.result.path);
-  if (test.result.skips > std::max({test.target.skips, test.after.skips,
-                                    expected_count(test.target.skips, test.before.skips, test.after.skips)}))
-    return "skips";
-  if (loses_assertions(test)) return "weakens or changes an assertion of";
-  return std::nullopt;
+/// Whether the change deletes the file, or the whole folder that it is in.
+bool goes_with_change(const git::Objects& objects, const git::Oids& sources, const std::string& path) {
+  const git::Oid before = objects.parent_tree(objects.commit(sources.front()));
+  const git::Oid after = objects.tree_of(sources.back());
+  for (fs::path part = path; !part.empty() && !objects.entry(after, part.string());
+       part = part.parent_path()) {
+    if (objects.entry(before, part.string())) return true;
+  }
+  return false;
 }
 
 }  // namespace
 
 Concerns find_weakened_tests(const git::Objects& objects, const policy::Branch& branch,
                              const Comparison& comparison, const Strings& repaired) {
-  TestOutlines target;
-  TestOutlines before;
-  TestOutlines after;
-  TestOutlines result;
-  const auto outline = [&](const std::string& path, const std::optional<git::Entry>& entry,
-                           TestOutlines& tests) {
-    // What a path rule leaves out is the policy's decision.
-    if (branch.rule_for(path) != nullptr && branch.rule_for(path)->rule != policy::Rule::move &&
-        !has(repaired, path))
-      return;
-    const bool listed = std::any_of(branch.steps.verify.begin(), branch.steps.verify.end(),
-                                    [&](const policy::Step& step) { return any_matches(step.tests, path); });
-    if (const auto text = pick::read_text(objects, entry))
-      outline_tests(path, *text, listed || steps::looks_like_test_file(path), tests);
+  std::map<std::string, TestTallies> tests;
+  const auto read = [&](const std::string& path, const std::optional<git::Entry>& entry, Version version) {
+    const auto lists_it = [&](const policy::Step& step) { return any_matches(step.tests, path); };
+    const auto text = pick::read_text(objects, entry);
+    if (!text) return;
+    const bool is_test_file =
+        syntax::is_test_file(path) || std::ranges::any_of(branch.steps.verify, lists_it);
+    for (const auto& [name, shape] : syntax::read_tests({*text, syntax::language_of(path)}, is_test_file)) {
+      TestTallies& test = tests[name.empty() ? path : name];
+      if (test.path.empty()) test.path = path;
+      test.definitions[version] += shape.definitions;
+      test.skips[version] += shape.skips;
+      for (const auto& assertion : shape.assertions) ++test.assertions[assertion][version];
+    }
   };
-  std::set<std::string> paths;
-  for (const auto& [path, change] : files_changed_by(objects, comparison.sources)) {
-    outline(path, change.before, before);
-    outline(path, change.after, after);
-    paths.insert(path);
+  const auto changes = files_changed_by(objects, comparison.sources);
+  for (const auto& path : repaired) {
+    const auto target = objects.leaf(comparison.target, path);
+    const auto result = objects.leaf(comparison.result, path);
+    if (!result && goes_with_change(objects, comparison.sources, path)) continue;
+    read(path, target, on_target);
+    // A runner finds its files by their names, so a test that moves to any other new file is gone.
+    const syntax::Language& language = syntax::language_of(path);
+    if (target || changes.contains(path) ||
+        (language.is_code() && syntax::is_test_file(fs::path(path).filename().string())))
+      read(path, result, in_result);
   }
-  for (const auto& path : objects.changed_paths(comparison.target, comparison.result)) paths.insert(path);
-  for (const auto& path : paths) {
-    outline(path, objects.leaf(comparison.target, path), target);
-    outline(path, objects.leaf(comparison.result, path), result);
+  for (const auto& [path, change] : changes) {
+    // The target may have a file of the change under another name.
+    if (!has(repaired, path) && objects.leaf(comparison.result, path)) continue;
+    read(path, change.before, before_change);
+    read(path, change.after, after_change);
   }
-
-  TestOutlines expected = target;
-  expected.insert(after.begin(), after.end());
   Concerns concerns;
-  for (const auto& [name, test] : expected) {
-    const auto harm = harm_to({target[name], before[name], after[name], result[name]});
-    if (!harm) continue;
-    concerns.push_back(
-        {.kind = ConcernKind::weakened_test,
-         .path = test.path,
-         .detail = name == test.path
-                       ? fmt::format("the repair {} the tests in {}", *harm, name)
-                       : fmt::format("the repair {} the test {} in {}", *harm, name, test.path)});
+  for (const auto& [name, test] : tests) {
+    const std::string harm = has(repaired, test.path) ? harm_to(test) : "";
+    const std::string what = name == test.path ? "the tests" : "the test " + name;
+    if (!harm.empty())
+      concerns.push_back({ConcernKind::weakened_test, test.path,
+                          fmt::format("the repair {} {} in {}", harm, what, test.path)});
   }
   return concerns;
-}
-
-Concerns find_dropped_code(const git::Objects& objects, const Comparison& comparison,
-                           const Strings& repaired) {
-  const auto is_code = [](const std::string& path) {
-    return concerns::is_program(concerns::language_of(path)) && !steps::looks_like_test_file(path);
-  };
-  if (std::ranges::any_of(objects.changed_paths(comparison.target, comparison.result), is_code)) return {};
-  for (const auto& [path, change] : files_changed_by(objects, comparison.sources)) {
-    if (is_code(path) && has(repaired, path)) {
-      return {
-          {ConcernKind::dropped, path,
-           fmt::format("the repair leaves out the change to {}, and what remains changes no code", path)}};
-    }
-  }
-  return {};
 }
 
 }  // namespace backhaul::repair

@@ -4,6 +4,8 @@
 
 #include <set>
 
+#include "syntax/comments.hpp"
+
 namespace backhaul::steps {
 namespace {
 
@@ -13,7 +15,7 @@ using Symbols = std::set<std::string>;
 using Declarations = std::map<std::string, std::set<std::string>>;
 
 /// The declaration that `text` starts with, without its layout: its first line and, while a bracket is open,
-/// those after it. A body or comment on the same line is no part of it.
+/// those after it. A body on the same line is no part of it.
 std::string declaration_at(std::string_view text) {
   static const Pattern trailing_comma(R"(,([)\]]))");
   constexpr size_t longest = 4000;
@@ -23,11 +25,6 @@ std::string declaration_at(std::string_view text) {
   for (size_t i = 0; i < std::min(text.size(), longest); ++i) {
     const char c = text[i];
     if (depth <= 0 && (c == '\n' || c == '{' || c == ';')) break;
-    const std::string_view rest = text.substr(i);
-    if (rest.starts_with(" # ") || rest.starts_with("//")) {
-      i += std::min(rest.find('\n'), rest.size()) - 1;
-      continue;
-    }
     // What follows the colon of a Python function is its body.
     if (depth <= 0 && has_parameters && c == ':' && contains(declaration, "def")) break;
     depth += c == '(' || c == '[' ? 1 : c == ')' || c == ']' ? -1 : 0;
@@ -43,12 +40,14 @@ Declarations public_names(const git::Objects& objects, const std::vector<policy:
   for (const auto& rule : rules) {
     if (!rule.match.matches(path)) continue;
     const std::string content = objects.content(entry);
+    const std::string code = syntax::blanked(
+        content, syntax::comments_and_strings(content, syntax::language_of(path)), syntax::Blank::comments);
     for (const auto line : split_lines(content)) {
       for (const auto& groups : rule.symbol.find_all(first_line(line))) {
         const auto name =
             std::find_if(groups.begin() + 1, groups.end(), [](auto group) { return !group.empty(); });
         symbols[std::string(name == groups.end() ? groups[0] : *name)].insert(
-            declaration_at(std::string_view(content).substr(line.data() - content.data())));
+            declaration_at(std::string_view(code).substr(line.data() - content.data())));
       }
     }
   }

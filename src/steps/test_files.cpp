@@ -1,14 +1,9 @@
 #include "steps/test_files.hpp"
 
+#include "syntax/language.hpp"
 #include "util/files.hpp"
-#include "util/pattern.hpp"
 
 namespace backhaul::steps {
-
-bool looks_like_test_file(std::string_view path) {
-  static const Pattern usual(R"((?:^|[/_.-])(?:[Tt]ests?|testing|specs?|conftest)(?:$|[/_.-])|Tests?\.\w+$)");
-  return usual.matches(path);
-}
 
 git::Edits changed_tests(const policy::Step& step, const std::vector<git::FileChange>& changes) {
   git::Edits tests;
@@ -35,7 +30,7 @@ git::Edits test_helpers(const git::Objects& objects, const git::Edits& tests,
   git::Edits helpers;
   for (const auto& change : changes) {
     if (!change.after || !change.after->is_blob() || tests.contains(change.path)) continue;
-    if (looks_like_test_file(change.path) || names_a_new_test(change)) helpers[change.path] = change.after;
+    if (syntax::is_test_file(change.path) || names_a_new_test(change)) helpers[change.path] = change.after;
   }
   return helpers;
 }

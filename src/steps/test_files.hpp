@@ -5,9 +5,6 @@
 
 namespace backhaul::steps {
 
-/// Whether a path is named as tests usually are.
-bool looks_like_test_file(std::string_view path);
-
 /// The step's test files that the change adds or edits.
 git::Edits changed_tests(const policy::Step& step, const std::vector<git::FileChange>& changes);
 

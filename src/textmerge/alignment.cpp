@@ -8,7 +8,7 @@ namespace backhaul::textmerge {
 Alignment::Alignment(PieceSpan base_lines, PieceSpan side_lines)
     : base(base_lines),
       lines(side_lines),
-      hunks(diff_lines(base, lines)),
+      hunks(diff(base, lines)),
       edits(pair_lines(hunks, base, lines)),
       from_base_(base.size(), no_line),
       to_base_(lines.size(), no_line) {

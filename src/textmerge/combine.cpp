@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "syntax/words.hpp"
 #include "textmerge/word_merge.hpp"
-#include "textmerge/words.hpp"
 
 namespace backhaul::textmerge {
 namespace {
@@ -17,11 +17,6 @@ bool only_inserts(const Hunks& edits) {
 
 bool only_removes(const Hunks& edits) {
   return std::all_of(edits.begin(), edits.end(), [](const Hunk& edit) { return edit.to.empty(); });
-}
-
-std::string_view first_nonblank(PieceSpan lines) {
-  const auto found = std::find_if_not(lines.begin(), lines.end(), is_blank);
-  return found == lines.end() ? "" : *found;
 }
 
 std::string_view first_word(std::string_view line) {

@@ -1,150 +1,26 @@
-#include "textmerge/config_checks.hpp"
-
-#include <yaml-cpp/eventhandler.h>
-#include <yaml-cpp/exceptions.h>
-#include <yaml-cpp/parser.h>
+#include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
-#include <set>
-#include <sstream>
 
-#include "textmerge/config_file.hpp"
-#include "textmerge/words.hpp"
+#include "textmerge/doubts.hpp"
 #include "util/pattern.hpp"
 
 namespace backhaul::textmerge {
 namespace {
 
-/// Each key, as often as it is repeated within one object, mapping or section.
-using RepeatedKeys = std::multiset<std::string>;
-
-/// The parsers' own documents keep one of two equal keys in silence, so their events are read instead.
-class JsonKeys : public nlohmann::json_sax<nlohmann::json> {
-public:
-  RepeatedKeys repeated;
-
-  bool start_object(size_t /*size*/) override {
-    open_.emplace_back();
-    return true;
-  }
-  bool key(string_t& name) override {
-    if (!open_.back().insert(name).second) repeated.insert(name);
-    return true;
-  }
-  bool end_object() override {
-    open_.pop_back();
-    return true;
-  }
-  bool parse_error(size_t /*at*/, const std::string& /*token*/,
-                   const nlohmann::json::exception& /*error*/) override {
-    return false;
-  }
-  bool null() override { return true; }
-  bool boolean(bool /*value*/) override { return true; }
-  bool number_integer(number_integer_t /*value*/) override { return true; }
-  bool number_unsigned(number_unsigned_t /*value*/) override { return true; }
-  bool number_float(number_float_t /*value*/, const string_t& /*text*/) override { return true; }
-  bool string(string_t& /*value*/) override { return true; }
-  bool binary(binary_t& /*value*/) override { return true; }
-  bool start_array(size_t /*size*/) override { return true; }
-  bool end_array() override { return true; }
-
-private:
-  std::vector<std::set<std::string>> open_;
-};
-
-class YamlKeys : public YAML::EventHandler {
-public:
-  RepeatedKeys repeated;
-
-  void OnScalar(const YAML::Mark& /*mark*/, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
-                const std::string& value) override {
-    Collection& parent = open_.back();
-    if (parent.is_map && parent.nodes % 2 == 0 && !parent.keys.insert(value).second) repeated.insert(value);
-    ++parent.nodes;
-  }
-  void OnNull(const YAML::Mark& /*mark*/, YAML::anchor_t /*anchor*/) override { ++open_.back().nodes; }
-  void OnAlias(const YAML::Mark& /*mark*/, YAML::anchor_t /*anchor*/) override { ++open_.back().nodes; }
-  void OnMapStart(const YAML::Mark& /*mark*/, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
-                  YAML::EmitterStyle::value /*style*/) override {
-    open(true);
-  }
-  void OnSequenceStart(const YAML::Mark& /*mark*/, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
-                       YAML::EmitterStyle::value /*style*/) override {
-    open(false);
-  }
-  void OnMapEnd() override { open_.pop_back(); }
-  void OnSequenceEnd() override { open_.pop_back(); }
-  void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
-  void OnDocumentEnd() override {}
-
-private:
-  struct Collection {
-    bool is_map = false;
-    size_t nodes = 0;
-    std::set<std::string> keys;
-  };
-
-  void open(bool is_map) {
-    ++open_.back().nodes;
-    open_.push_back({is_map});
-  }
-
-  std::vector<Collection> open_{1};
-};
-
-std::optional<RepeatedKeys> repeated_json_keys(std::string_view text) {
-  JsonKeys keys;
-  const bool parses = nlohmann::json::sax_parse(text, &keys, nlohmann::json::input_format_t::json,
-                                                /*strict=*/true, /*ignore_comments=*/true);
-  return parses ? std::optional(std::move(keys.repeated)) : std::nullopt;
-}
-
-std::optional<RepeatedKeys> repeated_yaml_keys(std::string_view text) {
-  YamlKeys keys;
-  std::istringstream stream{std::string(text)};
+bool parses(std::string_view text, Format format) {
+  if (format == Format::json) return nlohmann::json::accept(text, /*ignore_comments=*/true);
   try {
-    YAML::Parser parser(stream);
-    // yaml-cpp reports empty documents without end after a stray comma.
-    for (auto left = std::count(text.begin(), text.end(), '\n') + 1; parser.HandleNextDocument(keys);
-         --left) {
-      if (left == 0) return std::nullopt;
+    // One document at a time, since yaml-cpp reports empty ones without end after a stray comma.
+    for (size_t start = 0, end = 0; start < text.size(); start = end) {
+      end = std::min(text.find("\n---", start + 1), text.size());
+      YAML::Load(std::string(text.substr(start, end - start)));
     }
   } catch (const YAML::Exception&) {
-    return std::nullopt;
+    return false;
   }
-  return std::move(keys.repeated);
-}
-
-RepeatedKeys repeated_entry_keys(std::string_view text, ConfigFormat format) {
-  const Sides sides({text, {}, {}});
-  struct Level {
-    PieceSpan lines;
-    std::string prefix;
-    size_t nesting = 0;
-  };
-  RepeatedKeys repeated;
-  std::set<std::string> seen;
-  for (std::vector<Level> pending{{sides.base}}; !pending.empty();) {
-    const Level level = std::move(pending.back());
-    pending.pop_back();
-    for (const auto& entry : read_entries(level.lines, format)) {
-      if (entry.is_list_item || entry.key.empty()) continue;
-      const std::string key = level.prefix + entry.key;
-      if (!seen.insert(key).second) repeated.insert(key);
-      if (entry.has_entries() && level.nesting < deepest_entry)
-        pending.push_back({entry.body, key + " ", level.nesting + 1});
-    }
-  }
-  return repeated;
-}
-
-/// Nothing if the text does not parse.
-std::optional<RepeatedKeys> repeated_keys(std::string_view text, ConfigFormat format) {
-  if (format == ConfigFormat::json) return repeated_json_keys(text);
-  if (format == ConfigFormat::yaml) return repeated_yaml_keys(text);
-  return repeated_entry_keys(text, format);
+  return true;
 }
 
 bool has_version(std::string_view line) {
@@ -197,22 +73,11 @@ Doubt checksum_without_its_version(const Alignment& with_checksum, const Alignme
 
 }  // namespace
 
-Doubt check_config(std::string_view path, const Versions& versions, std::string_view merged) {
-  const auto format = config_format(path);
-  if (!format) return std::nullopt;
-  const auto in_result = repeated_keys(merged, *format);
-  if (in_result && in_result->empty()) return std::nullopt;
-  const auto in_target = repeated_keys(versions.target, *format);
-  const auto in_source = repeated_keys(versions.source, *format);
+Doubt check_parses(Format format, const Versions& versions, std::string_view merged) {
+  if ((format != Format::json && format != Format::yaml) || parses(merged, format)) return std::nullopt;
   // A template, for example, is not meant to parse.
-  if (!in_target || !in_source) return std::nullopt;
-  if (!in_result)
-    return std::string("the result would not be valid ") + (format == ConfigFormat::json ? "JSON" : "YAML");
-  for (auto key = in_result->begin(); key != in_result->end(); key = in_result->upper_bound(*key)) {
-    if (in_result->count(*key) > std::max(in_target->count(*key), in_source->count(*key)))
-      return "the result would have " + in_quotes(*key) + " twice";
-  }
-  return std::nullopt;
+  if (!parses(versions.target, format) || !parses(versions.source, format)) return std::nullopt;
+  return std::string("the result would not be valid ") + (format == Format::json ? "JSON" : "YAML");
 }
 
 Doubt check_checksums(const Alignment& target, const Alignment& source) {

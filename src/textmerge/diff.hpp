@@ -1,14 +1,13 @@
 #pragma once
 
-#include <span>
-#include <string_view>
 #include <vector>
+
+#include "syntax/words.hpp"
 
 namespace backhaul::textmerge {
 
-/// Lines or words. They point into a text that someone else owns.
-using Pieces = std::vector<std::string_view>;
-using PieceSpan = std::span<const std::string_view>;
+// Merging texts is all in terms of the lines, words and blocks that `syntax` reads.
+using namespace syntax;
 
 /// The positions from `begin` up to, but without, `end`.
 struct Range {
@@ -31,8 +30,8 @@ struct Hunk {
 
 using Hunks = std::vector<Hunk>;
 
-/// The differences, in order. The work is bounded by a multiple of the input's size: what would cost
-/// more comes out as one coarse hunk, which is still a correct diff.
+/// The differences, in order, as `git diff` finds them. Where too much differs to compare, they come out as
+/// one coarse hunk, which is still a correct diff.
 Hunks diff(PieceSpan from, PieceSpan to);
 
 }  // namespace backhaul::textmerge

@@ -6,23 +6,12 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "textmerge/duplicates.hpp"
-#include "textmerge/placement.hpp"
-#include "textmerge/shared_values.hpp"
+#include "syntax/words.hpp"
 #include "textmerge/word_merge.hpp"
-#include "textmerge/words.hpp"
 #include "util/interrupt.hpp"
 
 namespace backhaul::textmerge {
 namespace {
-
-long open_brackets(std::string_view text) {
-  const auto count = [&](std::string_view signs) {
-    return std::count_if(text.begin(), text.end(),
-                         [&](char c) { return signs.find(c) != std::string_view::npos; });
-  };
-  return count("([{") - count(")]}");
-}
 
 Doubt unbalanced_brackets(const Draft& draft) {
   const long expected = open_brackets(concat(draft.target.lines)) +
@@ -183,8 +172,7 @@ Doubt find_doubt(const Draft& draft, bool other_conflicts) {
     if (auto doubt = inserts_between_edits(both)) return doubt;
     if (auto doubt = far_apart(both, draft, other_conflicts)) return doubt;
   }
-  for (const auto check :
-       {check_duplicates, check_placement, unbalanced_brackets, returning_line, check_shared_values}) {
+  for (const auto check : {check_rival_edits, check_placement, unbalanced_brackets, returning_line}) {
     throw_if_interrupted();
     if (auto doubt = check(draft)) return doubt;
   }

@@ -4,10 +4,9 @@
 
 #include "textmerge/combine.hpp"
 #include "textmerge/compare.hpp"
-#include "textmerge/config_checks.hpp"
 #include "textmerge/doubts.hpp"
 #include "textmerge/key_merge.hpp"
-#include "textmerge/name_checks.hpp"
+#include "textmerge/merged_file.hpp"
 
 namespace backhaul::textmerge {
 namespace {
@@ -24,7 +23,7 @@ public:
     if (!asked_ && evidence_.at_merge_base) {
       if (const auto parted = evidence_.at_merge_base()) {
         const Sides old({*parted, {}, {}});
-        written_ = diff_lines(old.base, target_);
+        written_ = diff(old.base, target_);
       }
     }
     asked_ = true;
@@ -54,7 +53,7 @@ public:
   [[nodiscard]] Inference by_lines() const {
     TargetHistory history(evidence_, sides_.target);
     const IsInherited inherited = [&](Range lines) { return history.is_inherited(lines); };
-    Draft draft{evidence_.path, target_, source_};
+    Draft draft{language_, target_, source_};
     size_t done = 0;
     const auto keep_until = [&](size_t end) {
       for (; done < end; ++done) {
@@ -79,40 +78,65 @@ public:
     keep_until(sides_.base.size());
 
     std::string merged = text_of(draft.lines);
-    draft.roles = read_structure(split_lines(merged), evidence_.path);
+    draft.roles = read_structure(split_lines(merged), language_);
     auto doubt = find_doubt(draft, evidence_.other_conflicts);
     if (!doubt) doubt = check_result(merged);
     if (doubt) return {.refusal = std::move(*doubt), .doubted = true};
     Inference inference{sides_.restore(std::move(merged))};
     for (const auto& [region, rules, result] : draft.conflicts) {
-      inference.resolved.push_back({rules, concat(region.base.of(sides_.base)),
+      for (const Rule rule : rules) add_once(inference.rules, rule);
+      inference.resolved.push_back({concat(region.base.of(sides_.base)),
                                     concat(region.target.of(sides_.target)),
                                     concat(region.source.of(sides_.source)),
                                     text_of(std::span(draft.lines).subspan(result.begin, result.size()))});
     }
+    // With no rule at work, git's conflict came from line ends or from how it paired the lines.
+    if (inference.rules.empty())
+      return {inference.merged, compare(versions_, *inference.merged), {Rule::realigned}};
     return inference;
   }
 
   [[nodiscard]] std::optional<Inference> by_key() const {
-    const auto format = config_format(evidence_.path);
-    auto merged = format ? merge_by_key(sides_, *format, evidence_.at_merge_base) : std::nullopt;
+    if (language_.format == Format::none) return std::nullopt;
+    auto merged = merge_by_key(sides_, language_, evidence_.at_merge_base);
     if (!merged || check_result(*merged)) return std::nullopt;
     const std::string text = sides_.restore(std::move(*merged));
-    Inference inference{text, compare(versions_, text)};
-    for (auto& conflict : inference.resolved) conflict.rules = {Rule::by_key};
-    return inference;
+    return Inference{text, compare(versions_, text), {Rule::by_key}};
   }
 
 private:
   /// The checks that hold however the text was merged.
   [[nodiscard]] Doubt check_result(std::string_view merged) const {
-    if (auto doubt = check_config(evidence_.path, versions_, merged)) return doubt;
+    if (auto doubt = check_parses(language_.format, versions_, merged)) return doubt;
     if (auto doubt = check_checksums(target_, source_)) return doubt;
-    return check_names(target_, source_, merged, evidence_);
+    if (auto doubt = check_wording(target_, source_, split_lines(merged), language_.is_code())) return doubt;
+    const MergedFile file(evidence_.path, {concat(sides_.base), concat(sides_.target), concat(sides_.source)},
+                          merged);
+    if (const auto duplicate = find_duplicate(file)) return "the result would have " + *duplicate;
+    if (const auto unbound = find_unbound_names(file); !unbound.empty()) {
+      return "the result uses " + in_quotes(unbound[0].name) + ", which " +
+             (unbound[0].is_removed ? "the change removes" : "the target's file lacks");
+    }
+    return evidence_.check_names ? evidence_.check_names(names_in_conflicts(file)) : std::nullopt;
+  }
+
+  /// A search of the whole target is slow, so it is made only for the lines that git did not merge.
+  [[nodiscard]] NameSet names_in_conflicts(const MergedFile& file) const {
+    const NameSet foreign = find_foreign_names(file);
+    NameSet names;
+    for (const auto& region : group(target_.hunks, source_.hunks, Contact::touch)) {
+      for (size_t line = region.source.begin; region.conflicting() && line < region.source.end; ++line) {
+        for (const auto& mention : file.source.mentions_in(line)) {
+          if (foreign.contains(mention.name)) names.emplace(mention.name);
+        }
+      }
+    }
+    return names;
   }
 
   const Versions& versions_;
   const Evidence& evidence_;
+  const Language& language_ = language_of(evidence_.path);
   Sides sides_;
   Alignment target_;
   Alignment source_;
@@ -125,7 +149,7 @@ Inference infer(const Versions& versions, const Evidence& evidence) {
   Inference by_lines = merge.by_lines();
   // A doubt holds however the file is merged. In JSON, though, most doubts come from the commas alone.
   const bool is_final =
-      by_lines.merged || (by_lines.doubted && config_format(evidence.path) != ConfigFormat::json);
+      by_lines.merged || (by_lines.doubted && language_of(evidence.path).format != Format::json);
   return is_final ? by_lines : merge.by_key().value_or(by_lines);
 }
 

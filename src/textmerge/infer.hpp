@@ -5,25 +5,18 @@
 #include <string>
 #include <vector>
 
+#include "syntax/code.hpp"
 #include "textmerge/lines.hpp"
 #include "textmerge/rule.hpp"
 
 namespace backhaul::textmerge {
 
-/// One conflict beside its resolution.
-struct ResolvedConflict {
-  std::vector<Rule> rules;
-  std::string base;
-  std::string target;
-  std::string source;
-  std::string result;
-};
-
 struct Inference {
   std::optional<std::string> merged;
-  std::vector<ResolvedConflict> resolved;
-  std::string refusal;   ///< Why there is no merged text.
-  bool doubted = false;  ///< Whether the edits could be combined, and the result was rejected.
+  std::vector<Excerpt> resolved;
+  std::vector<Rule> rules;  ///< Those that settled any of its conflicts.
+  std::string refusal;      ///< Why there is no merged text.
+  bool doubted = false;     ///< Whether the edits could be combined, and the result was rejected.
 };
 
 /// What the three texts cannot tell. Each function is asked only when it matters, and may be left empty.
@@ -32,8 +25,8 @@ struct Evidence {
   std::string_view path;
   /// The target's file as it was at the merge base.
   std::function<std::optional<std::string>()> at_merge_base;
-  /// Those of some names that the change could rely on where it was made, and that the target has nowhere.
-  std::function<Strings(const Strings&)> missing_names;
+  /// Why the target's other files do not supply these names, if they do not.
+  std::function<std::optional<std::string>(const NameSet&)> check_names;
   /// Whether the change conflicts in other files too, a sign that the branches are far apart.
   bool other_conflicts = false;
 };

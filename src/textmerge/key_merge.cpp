@@ -5,14 +5,18 @@
 #include <map>
 #include <set>
 
-#include "textmerge/structure.hpp"
+#include "syntax/comments.hpp"
+#include "syntax/config_file.hpp"
+#include "syntax/words.hpp"
 #include "textmerge/word_merge.hpp"
-#include "textmerge/words.hpp"
 
 namespace backhaul::textmerge {
 namespace {
 
 using Text = std::optional<std::string>;
+
+/// How deep entries are followed.
+constexpr size_t deepest_entry = 32;
 
 /// The text that both sides can agree on, if at most one changed it or both did the same.
 Text agreed_text(const std::string& base, const std::string& target, const std::string& source) {
@@ -50,7 +54,7 @@ struct VersionedLine {
 
 /// The entries of one side at one level. A key that is repeated is told apart by its count.
 struct KeyedEntries {
-  KeyedEntries(PieceSpan lines, ConfigFormat format) : all(read_entries(lines, format)) {
+  KeyedEntries(PieceSpan lines, const Language& language) : all(read_entries(lines, language)) {
     for (auto& entry : all) {
       const size_t count = ++counts[entry.key];
       ids.push_back(entry.key + "\n" + std::to_string(count));
@@ -87,13 +91,13 @@ using MergedEntries = std::list<MergedEntry>;
 
 class KeyMerge {
 public:
-  KeyMerge(ConfigFormat format, const ReadMergeBase& at_merge_base)
-      : format_(format), at_merge_base_(at_merge_base) {}
+  KeyMerge(const Language& language, const ReadMergeBase& at_merge_base)
+      : language_(language), at_merge_base_(at_merge_base) {}
 
   Text merge_level(PieceSpan base_lines, PieceSpan target_lines, PieceSpan source_lines) {
-    const KeyedEntries base(base_lines, format_);
-    const KeyedEntries target(target_lines, format_);
-    const KeyedEntries source(source_lines, format_);
+    const KeyedEntries base(base_lines, language_);
+    const KeyedEntries target(target_lines, language_);
+    const KeyedEntries source(source_lines, language_);
     if (!keys_identify_change(base, target, source)) return std::nullopt;
     MergedEntries merged;
     for (const auto& id : target.ids) {
@@ -212,7 +216,7 @@ private:
     const auto lists_dependencies = [](const std::string& key) {
       return contains(lower(key), "dependencies") || key == "require" || key == "with";
     };
-    return format_ == ConfigFormat::requirements ||
+    return language_.format == Format::requirements ||
            ends_with_any(trim(line.before), {"@", "==", "<", "<=", ">=", "~="}) ||
            std::any_of(parents_.begin(), parents_.end(), lists_dependencies);
   }
@@ -253,7 +257,7 @@ private:
     for (auto entry = entries.begin(); entry != entries.end(); ++entry) {
       const bool is_last = std::next(entry) == entries.end() || std::next(entry)->content.empty();
       if (!is_last && !entry->content.empty()) {
-        if (format_ == ConfigFormat::json) entry->content.insert(entry->content.size() - 1, ",");
+        if (language_.format == Format::json) entry->content.insert(entry->content.size() - 1, ",");
         if (needs_commas && !has_comma(*entry)) return std::nullopt;
       }
       text += entry->comments + entry->content;
@@ -261,7 +265,7 @@ private:
     return text;
   }
 
-  ConfigFormat format_;
+  const Language& language_;
   const ReadMergeBase& at_merge_base_;
   Text merge_base_;
   Pieces sorted_merge_base_;
@@ -270,7 +274,7 @@ private:
 
 }  // namespace
 
-std::optional<std::string> merge_by_key(const Sides& sides, ConfigFormat format,
+std::optional<std::string> merge_by_key(const Sides& sides, const Language& language,
                                         const ReadMergeBase& at_merge_base) {
   // The lines of a TOML string can look like keys.
   const auto has_long_string = [](std::string_view line) {
@@ -278,7 +282,7 @@ std::optional<std::string> merge_by_key(const Sides& sides, ConfigFormat format,
   };
   if (sides.base.empty() || std::any_of(sides.source.begin(), sides.source.end(), has_long_string))
     return std::nullopt;
-  Text merged = KeyMerge(format, at_merge_base).merge_level(sides.base, sides.target, sides.source);
+  Text merged = KeyMerge(language, at_merge_base).merge_level(sides.base, sides.target, sides.source);
   // A result without any of the change would pass for the target having it.
   return merged == concat(sides.target) ? std::nullopt : merged;
 }

@@ -4,7 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "textmerge/config_file.hpp"
+#include "syntax/language.hpp"
+#include "textmerge/lines.hpp"
 
 namespace backhaul::textmerge {
 
@@ -16,7 +17,7 @@ using ReadMergeBase = std::function<std::optional<std::string>()>;
 ///
 /// There is one exception: the source's newer version of a dependency replaces the target's, if the target is
 /// only behind within the same major version and has not lowered it since the merge base.
-std::optional<std::string> merge_by_key(const Sides& sides, ConfigFormat format,
+std::optional<std::string> merge_by_key(const Sides& sides, const Language& language,
                                         const ReadMergeBase& at_merge_base);
 
 }  // namespace backhaul::textmerge

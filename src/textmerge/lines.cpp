@@ -3,62 +3,12 @@
 #include <algorithm>
 #include <array>
 
-#include "textmerge/words.hpp"
+#include "syntax/words.hpp"
 
 namespace backhaul::textmerge {
 namespace {
 
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-constexpr size_t farthest_slide = 100;
-
-/// How badly a boundary before `lines[at]` cuts the text: best at the margin, and after a blank line.
-long cut_cost(PieceSpan lines, size_t at) {
-  size_t next = at;
-  while (next < lines.size() && next < at + 4 && is_blank(lines[next])) ++next;
-  if (next == lines.size()) return at == next ? 0 : 2;
-  const long cost = 4 * static_cast<long>(depth(lines[next])) + (has_words(lines[next]) ? 0 : 6);
-  if (next > at) return cost + 2;
-  return at == 0 || is_blank(lines[at - 1]) ? cost : cost + 3;
-}
-
-Hunk shifted(Hunk hunk, long by) {
-  return {{hunk.from.begin + by, hunk.from.end + by}, {hunk.to.begin + by, hunk.to.end + by}};
-}
-
-/// How far to move a pure insertion or removal, within `room` of the old lines. Joining a neighbour wins.
-long best_slide(const Hunk& hunk, PieceSpan from, PieceSpan to, Range room) {
-  const PieceSpan lines = hunk.from.empty() ? to : from;
-  const Range block = hunk.from.empty() ? hunk.to : hunk.from;
-  size_t up = 0;
-  size_t down = 0;
-  while (up < std::min(hunk.from.begin - room.begin, farthest_slide) &&
-         lines[block.begin - up - 1] == lines[block.end - up - 1]) {
-    ++up;
-  }
-  while (down < std::min(room.end - hunk.from.end, farthest_slide) &&
-         lines[block.begin + down] == lines[block.end + down]) {
-    ++down;
-  }
-  long best = -static_cast<long>(up);
-  if (room.begin > 0 && hunk.from.begin - up == room.begin) return best;
-  if (room.end < from.size() && hunk.from.end + down == room.end) return static_cast<long>(down);
-  const auto cost = [&](long by) {
-    return cut_cost(lines, block.begin + by) + cut_cost(lines, block.end + by);
-  };
-  for (long by = best + 1; by <= static_cast<long>(down); ++by) {
-    if (cost(by) <= cost(best)) best = by;
-  }
-  return best;
-}
-
-void add_joining(Hunks& hunks, const Hunk& hunk) {
-  if (hunks.empty() || hunks.back().from.end != hunk.from.begin) {
-    hunks.push_back(hunk);
-  } else {
-    hunks.back().from.end = hunk.from.end;
-    hunks.back().to.end = hunk.to.end;
-  }
-}
 
 /// Aligns the lines of one hunk so that the paired ones are as alike as can be.
 void pair_within(const Hunk& hunk, PieceSpan from, PieceSpan to, Hunks& paired) {
@@ -101,60 +51,6 @@ bool only_crlf(std::string_view text) {
 }
 
 }  // namespace
-
-std::string concat(PieceSpan pieces) {
-  std::string text;
-  for (const auto piece : pieces) text += piece;
-  return text;
-}
-
-bool is_blank(std::string_view text) {
-  return text.find_first_not_of(" \t\r\n") == std::string_view::npos;
-}
-
-bool all_blank(PieceSpan lines) {
-  return std::all_of(lines.begin(), lines.end(), is_blank);
-}
-
-bool has_words(std::string_view line) {
-  return std::any_of(line.begin(), line.end(), is_word_character);
-}
-
-std::string_view indentation(std::string_view line) {
-  return line.substr(0, line.find_first_not_of(" \t"));
-}
-
-size_t depth(std::string_view line) {
-  size_t width = 0;
-  for (const char c : indentation(line)) width += c == '\t' ? 8 - width % 8 : 1;
-  return width;
-}
-
-std::vector<size_t> enclosing_lines(PieceSpan lines) {
-  std::vector<size_t> parents(lines.size(), no_line);
-  std::vector<std::pair<size_t, size_t>> open;
-  for (size_t line = 0; line < lines.size(); ++line) {
-    if (is_blank(lines[line]) || lines[line].starts_with('#')) continue;
-    const size_t level = depth(lines[line]);
-    while (!open.empty() && open.back().second >= level) open.pop_back();
-    if (!open.empty()) parents[line] = open.back().first;
-    open.emplace_back(line, level);
-  }
-  return parents;
-}
-
-Hunks diff_lines(PieceSpan from, PieceSpan to) {
-  const Hunks raw = diff(from, to);
-  Hunks placed;
-  for (size_t i = 0; i < raw.size(); ++i) {
-    Hunk hunk = raw[i];
-    const Range room{placed.empty() ? 0 : placed.back().from.end,
-                     i + 1 < raw.size() ? raw[i + 1].from.begin : from.size()};
-    if (hunk.from.empty() || hunk.to.empty()) hunk = shifted(hunk, best_slide(hunk, from, to, room));
-    add_joining(placed, hunk);
-  }
-  return placed;
-}
 
 Hunks pair_lines(const Hunks& hunks, PieceSpan from, PieceSpan to) {
   Hunks paired;

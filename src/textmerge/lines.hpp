@@ -8,7 +8,6 @@
 
 namespace backhaul::textmerge {
 
-inline constexpr size_t no_line = static_cast<size_t>(-1);
 /// From this length on, a line is unlikely to be written twice by chance.
 inline constexpr size_t distinctive_length = 10;
 
@@ -18,22 +17,6 @@ struct Versions {
   std::string_view target;
   std::string_view source;
 };
-
-std::string concat(PieceSpan pieces);
-bool is_blank(std::string_view text);
-bool all_blank(PieceSpan lines);
-/// Whether it says something, unlike a blank line or a lone bracket.
-bool has_words(std::string_view line);
-std::string_view indentation(std::string_view line);
-/// The width of the indentation, with tab stops every eight columns.
-size_t depth(std::string_view line);
-
-/// For each line, the nearest one above it that is indented less. A `#` at the margin, as in `#ifdef`,
-/// opens no block.
-std::vector<size_t> enclosing_lines(PieceSpan lines);
-
-/// A diff of lines. A block that could equally be placed higher or lower is put where a person would.
-Hunks diff_lines(PieceSpan from, PieceSpan to);
 
 /// Splits hunks, so that a line that was only edited is a hunk of its own.
 Hunks pair_lines(const Hunks& hunks, PieceSpan from, PieceSpan to);

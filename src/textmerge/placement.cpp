@@ -1,8 +1,7 @@
-#include "textmerge/placement.hpp"
-
 #include <algorithm>
 
-#include "textmerge/words.hpp"
+#include "syntax/comments.hpp"
+#include "textmerge/doubts.hpp"
 
 namespace backhaul::textmerge {
 namespace {
@@ -36,10 +35,10 @@ class PlacementCheck {
 public:
   explicit PlacementCheck(const Draft& draft)
       : draft_(draft),
-        sides_{
-            SideView{draft.target.lines, read_structure(draft.target.lines, draft.path), &MergedLine::target},
-            SideView{draft.source.lines, read_structure(draft.source.lines, draft.path),
-                     &MergedLine::source}} {}
+        sides_{SideView{draft.target.lines, read_structure(draft.target.lines, draft.language),
+                        &MergedLine::target},
+               SideView{draft.source.lines, read_structure(draft.source.lines, draft.language),
+                        &MergedLine::source}} {}
 
   [[nodiscard]] Doubt run() const {
     for (const auto& conflict : draft_.conflicts) {

@@ -3,11 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <unordered_set>
+#include <utility>
 
+#include "syntax/code.hpp"
+#include "syntax/structure.hpp"
 #include "textmerge/alignment.hpp"
 #include "textmerge/regions.hpp"
-#include "textmerge/words.hpp"
 
 namespace backhaul::textmerge {
 namespace {
@@ -75,7 +78,7 @@ std::vector<bool> missing_lines(const Alignment& target) {
 
 /// Where the new lines of an edit stop belonging to a block that the target lacks.
 size_t end_of_missing_part(const Hunk& edit, const Alignment& source, const std::vector<bool>& missing,
-                           const std::vector<size_t>& parents) {
+                           const std::vector<LineRole>& roles) {
   const auto is_missing = [&](size_t line) { return line < missing.size() && missing[line]; };
   if (!edit.from.empty()) {
     size_t line = edit.from.begin;
@@ -86,12 +89,49 @@ size_t end_of_missing_part(const Hunk& edit, const Alignment& source, const std:
   size_t end = edit.to.begin;
   for (size_t line = edit.to.begin; line < edit.to.end; ++line) {
     if (is_blank(source.lines[line])) continue;
-    const size_t parent = parents[line];
+    const size_t indented_under = roles[line].owner(Owner::indentation);
+    const size_t parent = indented_under == no_line ? roles[line].owner(Owner::enclosure) : indented_under;
     const bool inside = parent != no_line && (parent >= edit.to.begin || is_missing(source.to_base(parent)));
     if (!inside) break;
     end = line + 1;
   }
   return end;
+}
+
+/// For each of the source's edits, whether it only removes a definition or an import, to which lines of the
+/// target that the change does not touch still refer.
+std::vector<bool> removes_what_is_used(const Alignment& target, const Alignment& source,
+                                       const Language& language) {
+  std::vector<bool> spared(source.edits.size());
+  if (!language.is_code()) return spared;
+  const Code base(concat(source.base), language);
+  std::vector<size_t> edit_of(source.base.size(), no_line);
+  std::map<std::string_view, size_t> removed_by;
+  NameSet names;
+  for (size_t edit = 0; edit < source.edits.size(); ++edit) {
+    const auto [from, to] = source.edits[edit];
+    for (size_t line = from.begin; line < from.end; ++line) {
+      edit_of[line] = edit;
+      for (const auto& mention : to.empty() ? base.mentions_in(line) : std::vector<Mention>()) {
+        if (base.exports(mention) || base.role_of(mention) == Role::import)
+          removed_by.emplace(*names.emplace(mention.name).first, edit);
+      }
+    }
+  }
+  const Code changed(concat(source.lines), language);
+  for (const auto& mention : changed.mentions_of(names)) removed_by.erase(mention.name);
+  const Code kept(concat(target.lines), language);
+  const auto uses = kept.mentions_of(names);
+  // What is spared may use something else that the change removes.
+  for (bool again = true; std::exchange(again, false);) {
+    for (const auto& use : uses) {
+      const size_t edit = target.to_base(use.line) == no_line ? no_line : edit_of[target.to_base(use.line)];
+      if ((edit == no_line || spared[edit]) && removed_by.contains(use.name) &&
+          !spared[removed_by[use.name]] && !binds(kept.role_of(use)))
+        spared[removed_by[use.name]] = again = true;
+    }
+  }
+  return spared;
 }
 
 std::vector<size_t> matching_lines(const Pieces& lines, const Pattern& pattern) {
@@ -109,7 +149,7 @@ std::string describe_change(std::string_view base, std::string_view source) {
   constexpr size_t most_hunks = 5;
   const Pieces before = split_lines(base);
   const Pieces after = split_lines(source);
-  const Hunks hunks = diff_lines(before, after);
+  const Hunks hunks = diff(before, after);
   Strings parts;
   for (const auto& hunk : std::span(hunks).first(std::min(hunks.size(), most_hunks)))
     parts.push_back(describe_hunk(hunk, before, after));
@@ -148,7 +188,7 @@ AddedLines add_lines(const Versions& versions) {
   return result;
 }
 
-Restated keep_existing(const Versions& versions) {
+Restated keep_existing(const Versions& versions, std::string_view path) {
   const Sides sides(versions);
   const Alignment target(sides.base, sides.target);
   const Alignment source(sides.base, sides.source);
@@ -159,7 +199,8 @@ Restated keep_existing(const Versions& versions) {
     const auto last = missing.begin() + static_cast<long>(edit.from.end);
     if (!edit.to.empty() && std::find(first, last, false) != last) std::fill(first, last, false);
   }
-  const auto parents = enclosing_lines(sides.source);
+  const Language& language = language_of(path);
+  const auto roles = read_structure(sides.source, language);
 
   Restated result;
   size_t done = 0;
@@ -168,10 +209,17 @@ Restated keep_existing(const Versions& versions) {
       if (!missing[done]) result.source += sides.base[done];
     }
   };
-  for (const auto& edit : source.edits) {
-    copy_until(edit.from.begin);
-    const size_t kept = end_of_missing_part(edit, source, missing, parents);
-    if (kept > edit.to.begin)
+  const auto spared = removes_what_is_used(target, source, language);
+  const auto is_missing = [&](size_t line) { return line < missing.size() && missing[line]; };
+  for (size_t at = 0; at < source.edits.size(); ++at) {
+    const Hunk& edit = source.edits[at];
+    copy_until(spared[at] ? edit.from.end : edit.from.begin);
+    const size_t kept = end_of_missing_part(edit, source, missing, roles);
+    // If the target lacks just the lines that the change removes, it has that part of the change.
+    const bool removes_from_missing = edit.to.empty() && is_missing(edit.from.begin) &&
+                                      is_missing(edit.from.end - 1) &&
+                                      (is_missing(edit.from.begin - 1) || is_missing(edit.from.end));
+    if (kept > edit.to.begin || spared[at] || removes_from_missing)
       result.dropped.push_back(describe_hunk({edit.from, {edit.to.begin, kept}}, sides.base, sides.source));
     result.source += concat(Range{kept, edit.to.end}.of(sides.source));
     done = edit.from.end;

@@ -27,8 +27,9 @@ struct Restated {
   Strings dropped;
 };
 
-/// The change without its edits to blocks that the target lacks.
-Restated keep_existing(const Versions& versions);
+/// The change without its edits to blocks that the target lacks, and without its removals of what the target
+/// would go on using.
+Restated keep_existing(const Versions& versions, std::string_view path);
 
 /// The change as if both its sides had the target's text for the lines that match.
 Restated keep_lines(const Versions& versions, const Pattern& pattern);

@@ -1,8 +1,18 @@
 #pragma once
 
+#include <string>
+
 #include "util/names.hpp"
 
 namespace backhaul::textmerge {
+
+/// One stretch of a file that conflicted, beside what it became.
+struct Excerpt {
+  std::string base;
+  std::string target;
+  std::string source;
+  std::string result;
+};
 
 /// How two edits of a text were both kept. docs/conflicts.md says what each means. Paused backports store
 /// these names, so none is ever removed.

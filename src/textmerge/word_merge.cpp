@@ -4,8 +4,8 @@
 #include <array>
 #include <unordered_set>
 
+#include "syntax/words.hpp"
 #include "textmerge/regions.hpp"
-#include "textmerge/words.hpp"
 
 namespace backhaul::textmerge {
 namespace {

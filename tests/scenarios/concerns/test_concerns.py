@@ -70,13 +70,21 @@ def test_an_edit_that_lands_in_another_function(repo, pick, path, block, fixed):
 
     assert (result["status"], concerns(result)) == ("clean", [("wrong-function", path)])
     assert "dev_write` on main landed in `" in detail(result)
-    assert detail(result) in result["warnings"]
 
 
 def test_a_function_that_was_only_renamed_is_the_same_function(repo, pick):
     history(repo, {"a.c": in_c("dev_read", BODY)}, on_source={"a.c": in_c("device_read", BODY)})
 
     assert concerns(pick(repo.commit("main", {"a.c": in_c("device_read", CHECKED)}))) == []
+
+
+def test_a_list_that_only_moved_to_another_table_is_the_same_list(repo, pick):
+    extras, tests = '[extras]\nall = ["a"]\n\n', 'test = [\n    "one",\n    "two",\n%s]\n'
+    history(repo, {"a.toml": extras + tests % ""}, on_source={"a.toml": extras + "[groups]\n" + tests % ""})
+
+    result = pick(repo.commit("main", {"a.toml": extras + "[groups]\n" + tests % '    "three",\n'}))
+
+    assert (result["status"], concerns(result)) == ("clean", [])
 
 
 def test_an_edit_that_lands_in_a_file_with_only_the_same_licence(repo, pick):

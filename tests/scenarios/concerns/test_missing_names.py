@@ -145,6 +145,27 @@ def test_a_name_that_the_target_has_out_of_reach(backhaul, repo, on_target, brou
     assert needs(result) == [earlier]
 
 
+@pytest.mark.parametrize(
+    ("module", "used_on", "missing"),
+    [
+        ("app.client", ["main"], True),
+        ("app.client", ["main", "rel"], False),
+        ("app.client", [], False),
+        ("typing", ["main"], False),
+    ],
+)
+def test_a_name_from_a_generated_module_of_the_project(backhaul, repo, module, used_on, missing):
+    line = f"from {module} import BadRequest\n"
+    start(repo, {**AT_THE_CUT, "app/__init__.py": "\n"})
+    for branch in used_on:
+        repo.commit(branch, {f"{branch}_user.py": line})
+
+    result = pick(backhaul, repo, repo.commit("main", {"main.py": MAIN_PY % (line, "    BadRequest()\n")}))
+
+    assert ["`BadRequest`" in each["detail"] for each in result["concerns"]] == ([True] if missing else [])
+    assert needs(result) == []
+
+
 CALLS_CLAMP = {"main.c": MAIN_C % "    clamp();\n"}
 
 

@@ -255,6 +255,18 @@ def test_a_new_file_follows_its_moved_folder(repo, pick):
     assert rules(result) == [("old/b.py", "moved-folder")]
 
 
+@pytest.mark.parametrize("released_on", ["rel", "main"])
+def test_a_new_fragment_does_not_follow_its_folder_into_a_release(repo, pick, released_on):
+    released = {"changelog/unreleased": None, "changelog/1.1.0/a": function("load")}
+    new = {"changelog/unreleased/b": "a fix\n"}
+    sides = (released, new) if released_on == "rel" else (new, released)
+
+    result = pick(diverge(repo, {"changelog/unreleased/a": function("load")}, *sides), code=1)
+
+    assert (result["status"], result["resolutions"]) == ("conflict", [])
+    assert "different releases" in result["doubts"][0]["reason"]
+
+
 @pytest.mark.parametrize("removal", [None, "top\nend\n"], ids=["file", "block"])
 @pytest.mark.parametrize(("edited_on", "status"), [("main", "resolved"), ("rel", "conflict")])
 def test_a_removal_takes_an_older_form_but_never_the_targets_own_work(repo, pick, removal, edited_on, status):

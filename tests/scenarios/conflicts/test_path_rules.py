@@ -85,6 +85,22 @@ def test_existing_drops_and_lists_what_the_target_lacks(repo, pick):
     assert "+y" in dropped["new.py"]
 
 
+def test_existing_keeps_a_helper_whose_calls_it_cannot_remove(repo, pick):
+    helper = "def decode(raw):\n    return raw.strip()\n\n\n"
+    own = "def older():\n    return decode(own)\n\n\n"
+    newer = "\n\nclass Reader:\n    size = 1\n%s    limit = 2\n"
+    start(repo, {"api.py": own + helper + BLOCK_A})
+    repo.commit("main", {"api.py": helper + BLOCK_A + newer % "    name = decode(raw)\n"})
+    fix = repo.commit("main", {"api.py": BLOCK_A.replace("1", "2") + newer % ""})
+
+    result = pick(fix, paths=[{"match": "*.py", "rule": "existing"}])
+
+    assert repo.read(result["head"], "api.py") == own + helper + BLOCK_A.replace("1", "2")
+    dropped = "".join(part for each in result["resolutions"] for part in each["dropped"])
+    assert "-def decode(raw):" in dropped and "-    name = decode(raw)" in dropped
+    assert result["concerns"] == []
+
+
 def test_a_change_that_the_rules_leave_nothing_of_is_skipped(repo, pick):
     start(repo, {"api.py": BLOCK_A})
     fix = repo.commit("main", {"new.py": BLOCK_B})

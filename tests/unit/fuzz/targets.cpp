@@ -1,16 +1,16 @@
 #include "targets.hpp"
 
 #include "ci/event.hpp"
-#include "concerns/outline.hpp"
 #include "git/commit.hpp"
 #include "git/merge.hpp"
 #include "history/messages.hpp"
 #include "model/marker.hpp"
 #include "policy/load.hpp"
 #include "release/policy_edit.hpp"
-#include "repair/test_outline.hpp"
 #include "report/escape.hpp"
 #include "saved/hand_off.hpp"
+#include "syntax/commands.hpp"
+#include "syntax/test_shapes.hpp"
 #include "textmerge/infer.hpp"
 #include "textmerge/reshape.hpp"
 #include "util/json.hpp"
@@ -77,7 +77,7 @@ bool fuzz_hunks(std::string_view input) {
   if (sides.size() < 3) return false;
   const textmerge::Versions versions{sides[0], sides[1], sides[2]};
   static_cast<void>(textmerge::add_lines(versions));
-  static_cast<void>(textmerge::keep_existing(versions));
+  static_cast<void>(textmerge::keep_existing(versions, "a.py"));
   static_cast<void>(git::has_leftover_markers("file.md", input, {sides[0]}));
   const auto inference = textmerge::infer(versions);
   require(inference.merged || !inference.refusal.empty(), "a refusal has a reason");
@@ -128,18 +128,21 @@ bool fuzz_config(std::string_view input) {
 /// The input is a file as a repair left it, or a change's code.
 bool fuzz_code(std::string_view input) {
   const std::string text(input);
-  repair::TestOutlines tests;
-  for (const char* path : {"test_a.py", "a_test.go", "a.test.js", "a.rs", "a_test.cpp", "a.tcl", "a.yml"}) {
-    repair::outline_tests(path, text, true, tests);
-    const concerns::Language language = concerns::language_of(path);
-    require(concerns::without_comments_or_strings(text, language).size() == text.size(), "no byte moves");
-    const concerns::Outline outline(text, language);
-    for (const auto& line : outline.lines()) require(line.scope != nullptr, "each line has a scope");
+  bool has_tests = false;
+  for (const char* path : {"a.py", "a.go", "a.js", "a.rs", "a.cpp", "a.tcl", "a.yml", "a.md", "a"}) {
+    const syntax::Code code(text, syntax::language_of(path));
+    require(syntax::concat(code.bare_lines()).size() == text.size(), "no byte moves");
+    require(code.lines().size() == split_lines(text).size(), "no line end is blanked");
+    for (size_t line = 0; line < code.lines().size(); ++line) {
+      for (const auto& mention : code.mentions_in(line)) static_cast<void>(code.role_of(mention));
+    }
+    has_tests = syntax::read_tests(code, true).size() > 1 || has_tests;
   }
+  static_cast<void>(syntax::files_run_by(text));
   const std::string secret = "sk-model-key-1234";
   const Secrets secrets({{"KEY", secret}}, {}, {"KEY"});
   require(!contains(secrets.mask(text + secret + text), secret), "a secret is masked wherever it stands");
-  return !tests.empty();
+  return has_tests;
 }
 
 /// The input is a commit message, which history reads and a commit made through the API carries on.

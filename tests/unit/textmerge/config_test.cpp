@@ -82,7 +82,7 @@ TEST(ConfigChecks, AKeyIsNotGivenTwice) {
                  "`k` twice", {.path = "a.json"});
   expect_refusal({"x:\n  a: 1\n  b: 1\n  c: 1\n", "x:\n  k: 5\n  a: 2\n  b: 1\n  c: 1\n",
                   "x:\n  a: 1\n  b: 2\n  c: 1\n  k: 6\n"},
-                 "`k` twice", {.path = "a.yml"});
+                 "`x.k` twice", {.path = "a.yml"});
   expect_refusal({"ant\nzoo\n", "ant\nMy_Lib==1.0\nzoo\n", "ant\nmy-lib>=2.0\nzoo\n"}, "`my-lib` twice",
                  {.path = "requirements.txt"});
   expect_refusal({"require (\n\tb.io/b v1.0.0\n)\n", "require (\n\tb.io/b v1.0.0\n\tc.io/c v0.3.0\n)\n",

@@ -4,8 +4,8 @@
 
 #include <random>
 
+#include "syntax/words.hpp"
 #include "textmerge/lines.hpp"
-#include "textmerge/words.hpp"
 
 namespace backhaul::textmerge {
 namespace {
@@ -29,8 +29,8 @@ TEST(Diff, TurnsOneTextIntoTheOther) {
     for (auto* side : {&from, &to}) {
       for (auto& line : *side) line = alphabet[random() % (2 + round % 6)];
     }
-    const Hunks placed = diff_lines(from, to);
-    for (const auto& hunks : {diff(from, to), placed, pair_lines(placed, from, to)}) {
+    const Hunks placed = diff(from, to);
+    for (const auto& hunks : {placed, pair_lines(placed, from, to)}) {
       ASSERT_EQ(patched(from, to, hunks), concat(to)) << "round " << round;
     }
   }
@@ -44,10 +44,10 @@ TEST(Diff, FindsTheShortestScriptWhereNoLineIsUnique) {
   EXPECT_EQ(changed, 2U);
 }
 
-TEST(Diff, StaysCorrectWhenItsBudgetRunsOut) {
+TEST(Diff, StaysCorrectWhereTooMuchDiffersToCompare) {
   std::mt19937 random(2);
-  Pieces from(20'000);
-  Pieces to(20'000);
+  Pieces from(250'000);
+  Pieces to(250'000);
   for (auto* side : {&from, &to}) {
     for (auto& piece : *side) piece = random() % 2 == 0 ? "0" : "1";
   }
@@ -57,12 +57,7 @@ TEST(Diff, StaysCorrectWhenItsBudgetRunsOut) {
 TEST(Diff, PutsANewFunctionBetweenFunctions) {
   const Pieces from = split_lines("void a() {\n  go();\n}\n");
   const Pieces to = split_lines("void a() {\n  go();\n}\n\nvoid b() {\n  go();\n}\n");
-  EXPECT_EQ(diff_lines(from, to), (Hunks{{{3, 3}, {3, 7}}}));
-}
-
-TEST(Words, KeepVersionsAndDatesWhole) {
-  EXPECT_EQ(split_words("pin(a.b, 1.2.3rc1) 2024-01-05"),
-            (Pieces{"pin", "(", "a", ".", "b", ",", "1.2.3rc1", ")", "2024-01-05"}));
+  EXPECT_EQ(diff(from, to), (Hunks{{{3, 3}, {3, 7}}}));
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ TEST(Duplicates, AStatementIsNotAddedTwice) {
 TEST(Duplicates, ADefinitionIsNotAddedTwice) {
   expect_refusal({"a = 1\nb = 1\n\nz()\n", "def f(x):\n  p()\na = 2\nb = 1\n\nz()\n",
                   "a = 1\nb = 2\n\nz()\ndef f(y):\n  q()\n"},
-                 "`def f(`");
+                 "`f` twice");
   expect_refusal({"#pragma once\n", "#pragma once\n#define SIZE 8\n", "#pragma once\n#define SIZE 16\n"},
                  "`#define SIZE`");
   expect_refusal({"needs = [\n]\n", "needs = [\n  \"lib==1.2\",\n]\n", "needs = [\n  'lib>=2',\n]\n"},

@@ -12,7 +12,7 @@ inline void expect_merge(const Versions& versions, const std::string& merged, co
   EXPECT_EQ(inference.merged, merged) << inference.refusal;
   ASSERT_EQ(inference.resolved.size(), 1U) << merged;
   Strings names;
-  for (const Rule used : inference.resolved[0].rules) names.push_back(rule_name(used));
+  for (const Rule used : inference.rules) names.push_back(rule_name(used));
   EXPECT_EQ(join(names, "+"), rule) << merged;
 }
 

@@ -7,8 +7,8 @@ TEST(Infer, ShowsAConflictBesideItsResolution) {
   const Inference inference = infer({"top\na = 1\nb = 1\n", "top\na = 2\nb = 1\n", "top\na = 1\nb = 2\n"});
   EXPECT_EQ(inference.merged, "top\na = 2\nb = 2\n");
   ASSERT_EQ(inference.resolved.size(), 1U);
-  const ResolvedConflict& only = inference.resolved[0];
-  EXPECT_EQ(only.rules, std::vector{Rule::neighbours});
+  const Excerpt& only = inference.resolved[0];
+  EXPECT_EQ(inference.rules, std::vector{Rule::neighbours});
   EXPECT_EQ((Strings{only.base, only.target, only.source, only.result}),
             (Strings{"a = 1\nb = 1\n", "a = 2\nb = 1\n", "a = 1\nb = 2\n", "a = 2\nb = 2\n"}));
 }
@@ -153,9 +153,11 @@ TEST(Infer, RefusesANameThatTheTargetsFileLacks) {
 
 TEST(Infer, AsksWhetherTheTargetHasANameElsewhere) {
   const Versions versions{"a = 1\nb = 1\n", "a = 2\nb = 1\n", "a = 1\nb = clamp(1)\n"};
-  expect_refusal(versions, "`clamp`", {.missing_names = [](const Strings& names) { return names; }});
+  const Evidence lacks_them{.path = "a.py",
+                            .check_names = [](const NameSet& names) { return *names.begin(); }};
+  expect_refusal(versions, "clamp", lacks_them);
   expect_merge(versions, "a = 2\nb = clamp(1)\n", "neighbours",
-               {.missing_names = [](const Strings&) { return Strings{}; }});
+               {.path = "a.py", .check_names = [](const NameSet&) { return std::nullopt; }});
 }
 
 TEST(Infer, RefusesNewLinesInTheWordingThatTheTargetAvoids) {
@@ -163,7 +165,8 @@ TEST(Infer, RefusesNewLinesInTheWordingThatTheTargetAvoids) {
 }
 
 TEST(Infer, RefusesARenameThatWouldMissTheTargetsOwnUse) {
-  expect_refusal({"old_name(1)\n", "old_name(1)\nx = old_name(2)\n", "new_name(1)\n"}, "`old_name`");
+  expect_refusal({"old_name(1)\n", "old_name(1)\nx = old_name(2)\n", "new_name(1)\n"}, "`old_name`",
+                 {.path = "a.py"});
 }
 
 TEST(Infer, RefusesANewLineBetweenTwoThatTheTargetWritesDifferently) {

@@ -3,8 +3,8 @@
 #include <map>
 #include <random>
 
+#include "syntax/words.hpp"
 #include "textmerge/infer.hpp"
-#include "textmerge/words.hpp"
 
 namespace backhaul::textmerge {
 namespace {

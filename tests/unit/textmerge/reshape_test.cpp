@@ -40,14 +40,15 @@ TEST(AddLines, ListsTheRemovalsAndRewordingsThatItLeavesOut) {
 
 TEST(KeepExisting, DropsAndListsEditsToBlocksThatTheTargetLacks) {
   const Restated restated = keep_existing({"def a():\n  x(1)\ndef b():\n  y(1)\n", "def a():\n  x(1)\n",
-                                           "def a():\n  x(2)\ndef b():\n  y(2)\n  z()\ndef c():\n  pass\n"});
+                                           "def a():\n  x(2)\ndef b():\n  y(2)\n  z()\ndef c():\n  pass\n"},
+                                          "a.py");
   EXPECT_EQ(restated.base, "def a():\n  x(1)\n");
   EXPECT_EQ(restated.source, "def a():\n  x(2)\ndef c():\n  pass\n");
   EXPECT_EQ(restated.dropped, (Strings{"@@ line 4\n-  y(1)\n+  y(2)", "@@ line 5\n+  z()"}));
 }
 
 TEST(KeepExisting, KeepsAnEditToALineThatTheTargetHasInAnotherForm) {
-  const Restated restated = keep_existing({"n = 1\n", "n = 2\n", "n = 3\n"});
+  const Restated restated = keep_existing({"n = 1\n", "n = 2\n", "n = 3\n"}, "a.py");
   EXPECT_EQ(restated.source, "n = 3\n");
   EXPECT_TRUE(restated.dropped.empty());
 }
@@ -55,9 +56,22 @@ TEST(KeepExisting, KeepsAnEditToALineThatTheTargetHasInAnotherForm) {
 TEST(KeepExisting, LeavesARewriteOfLackedAndPresentLinesToConflict) {
   const Versions versions{"top\nown()\nlater()\nend\n", "top\nown()\nend\n",
                           "top\nx = 1\ny = 2\nz = 3\nend\n"};
-  const Restated restated = keep_existing(versions);
+  const Restated restated = keep_existing(versions, "a.py");
   EXPECT_EQ(restated.base, versions.base);
   EXPECT_EQ(restated.source, versions.source);
+}
+
+TEST(KeepExisting, RemovesAHelperOnlyWithAllOfItsCalls) {
+  const std::string helper = "import re\nimport os\n\ndef clean(x):\n  return re.sub(x)\n\n";
+  const std::string base = helper + "def a():\n  clean(1)\n  stop(1)\n";
+  const std::string source = "import os\n\ndef a():\n  stop(1)\n";
+  const Restated both = keep_existing({base, base, source}, "a.py");
+  EXPECT_EQ(both.source, source);
+  EXPECT_TRUE(both.dropped.empty());
+
+  const Restated neither = keep_existing({base, base + "def b():\n  clean(2)\n", source}, "a.py");
+  EXPECT_EQ(neither.source, helper + "def a():\n  stop(1)\n");
+  EXPECT_EQ(neither.dropped.size(), 2U);
 }
 
 TEST(KeepLines, GivesBothSidesTheTargetsStamp) {

@@ -34,6 +34,7 @@ def _arguments() -> argparse.Namespace:
     add("--sequences", type=int, help="play this many")
     add("--moves", type=int, default=30, help="the least number of moves in a sequence")
     add("--promise", type=int, choices=range(6), help="report only breaches of this one; 0 is a crash")
+    add("--focus", type=int, choices=range(1, 6), help="draw only episodes that are about this promise")
     add("--keep-going", action="store_true", help="go on after a breach, and report the first of each check")
     add("--no-shrink", action="store_true", help="print a failing sequence as it is")
     add("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="by default one for each core")
@@ -44,9 +45,9 @@ def _arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def _play_seed(length: int, seed: int) -> tuple[int, Played]:
+def _play_seed(options: argparse.Namespace, seed: int) -> tuple[int, Played]:
     try:
-        return seed, play(default_binary(), draw(seed, length))
+        return seed, play(default_binary(), draw(seed, options.moves, options.focus))
     except Exception as error:
         raise RuntimeError(f"the simulation itself failed on seed {seed}") from error
 
@@ -79,16 +80,15 @@ def _report(options: argparse.Namespace, seed: int, moves: list[Move], breach: B
     if not options.no_shrink:
         print(f"Seed {seed} fails the check `{breach.check}`. Shrinking it.", flush=True)
         moves, breach = shrink(default_binary(), moves, breach)
-    print(describe(moves, breach, f"--seed {seed} --moves {options.moves}"), flush=True)
+    focus = f" --focus {options.focus}" if options.focus else ""
+    print(describe(moves, breach, f"--seed {seed} --moves {options.moves}{focus}"), flush=True)
 
 
 def _search(options: argparse.Namespace) -> int:
     totals, failures, reported = Totals(), Counter[str](), set[tuple[str, int]]()
-    for seed, played in _in_parallel(
-        functools.partial(_play_seed, options.moves), _seeds(options), options.jobs
-    ):
+    for seed, played in _in_parallel(functools.partial(_play_seed, options), _seeds(options), options.jobs):
         totals.add(played.totals)
-        moves = draw(seed, options.moves)
+        moves = draw(seed, options.moves, options.focus)
         for found in played.breaches.values():
             breach = with_true_promise(default_binary(), moves, found)
             if options.promise not in (None, breach.promise):

@@ -19,6 +19,7 @@ class Commit:
     tree: str
     parents: tuple[str, ...]
     time: int
+    authored: int
     message: str
 
 
@@ -81,10 +82,18 @@ class GitFolder:
         rows = (to_bytes(row) + b"\0" + bytes.fromhex(name) for _, (row, name) in sorted(entries.items()))
         return self.write("tree", b"".join(rows))
 
-    def write_commit(self, files: Files, parents: Iterable[str], message: str, time: int) -> str:
-        who = f"author <author@example.com> {time} +0000"
+    def write_commit(
+        self, files: Files, parents: Iterable[str], message: str, time: int, authored: int
+    ) -> str:
+        who = "author <author@example.com>"
         lines = [f"tree {self.write_tree(files)}", *(f"parent {parent}" for parent in parents)]
-        lines += [f"author {who}", f"committer {who}", "", message.rstrip("\n"), ""]
+        lines += [
+            f"author {who} {authored} +0000",
+            f"committer {who} {time} +0000",
+            "",
+            message.rstrip("\n"),
+            "",
+        ]
         return self.write("commit", to_bytes("\n".join(lines)))
 
 
@@ -118,8 +127,8 @@ class Objects:
             if kind == "tag":
                 return self.commit(rows[0][1])
             parents = tuple(row[1] for row in rows if row[0] == "parent")
-            time = next(int(row[-2]) for row in rows if row[0] == "committer")
-            self._commits[name] = Commit(name, rows[0][1], parents, time, message)
+            authored, time = (int(row[-2]) for row in rows if row[0] in ("author", "committer"))
+            self._commits[name] = Commit(name, rows[0][1], parents, time, authored, message)
         return self._commits[name]
 
     def files(self, name: str) -> Files:

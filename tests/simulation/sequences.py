@@ -46,8 +46,7 @@ class _Draw:
                 moves.append(self.with_options(template.name, {"fix": str(fix), "to": target} | options))
         return moves
 
-    def episode(self, promise: int) -> list[Move]:
-        lines = self.random.choice(episodes.EPISODES[promise])
+    def episode(self, lines: list[str]) -> list[Move]:
         fix, target = self.fixes + 1, self.random.choice(sample.BRANCHES)
         self.fixes += 2 if any("+1" in line for line in lines) else 1
         moves = []
@@ -69,13 +68,17 @@ class _Draw:
         return self.moves([line], fix, target)
 
 
-def draw(seed: int, length: int = 30) -> list[Move]:
-    """`policy`, and then at least that many moves."""
+def draw(seed: int, length: int = 30, focus: int | None = None) -> list[Move]:
+    """`policy`, and then at least that many moves. With `focus`, all episodes are about that promise, and
+    none comes twice before all have come."""
     dice = _Draw(seed)
     promises = dice.random.sample(sorted(episodes.EPISODES), len(episodes.EPISODES))
     waiting: list[list[Move]] = []
+    deck = dice.random.sample(episodes.EPISODES[focus], len(episodes.EPISODES[focus])) if focus else []
     while sum(map(len, waiting)) < length:
-        waiting.append(dice.episode(promises[len(waiting) % len(promises)]))
+        of_next_promise = episodes.EPISODES[promises[len(waiting) % len(promises)]]
+        lines = deck[len(waiting) % len(deck)] if deck else dice.random.choice(of_next_promise)
+        waiting.append(dice.episode(lines))
     moves = []
     while waiting := [episode for episode in waiting if episode]:
         if len(waiting) > 1 and dice.random.random() < _SWITCH:

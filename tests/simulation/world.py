@@ -118,9 +118,12 @@ class World:
     def files(self, branch: str) -> Files:
         return self.objects.files(self.tip(branch))
 
-    def write(self, files: Files, message: str, *parents: str, into: GitFolder | None = None) -> str:
+    def write(
+        self, files: Files, message: str, *parents: str, into: GitFolder | None = None, authored: int = 0
+    ) -> str:
         """A person's commit, on no branch yet."""
-        commit = (into or self.forge.folder).write_commit(files, parents, message, self.tick())
+        now = self.tick()
+        commit = (into or self.forge.folder).write_commit(files, parents, message, now, authored or now)
         self.pushed_by_people.add(commit)
         return commit
 

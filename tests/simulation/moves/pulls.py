@@ -34,7 +34,8 @@ def merge_pull(world: World, pull: Pull, how: str) -> bool:
             landed = [world.write(files, f"{subject}\n\n{pull.title}", tip, pull.head_sha)]
         elif how == "rebase":
             for commit in (each for each in commits if len(each.parents) == 1):
-                tip = world.write(merged(commit.parents[0], tip, commit.id), commit.message, tip)
+                files = merged(commit.parents[0], tip, commit.id)
+                tip = world.write(files, commit.message, tip, authored=commit.authored)
                 landed.append(tip)
         else:
             description = "" if how == "bare" else pull.body or ""

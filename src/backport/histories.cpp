@@ -25,8 +25,10 @@ history::BranchHistory& Histories::of(const Target& target) {
 }
 
 pick::Context Histories::inform(pick::Context context, const Changes& sources) {
+  if (sources.empty()) return context;
+  history::BranchHistory& history = of(context.branch.target());
   for (const auto& change : sources) {
-    const auto& statuses = of(context.branch.target()).about(change);
+    const auto& statuses = history.about(change);
     bool reverts = false;
     for (size_t at = 0; at < statuses.size(); ++at) {
       const history::ChangeStatus& status = statuses[at];

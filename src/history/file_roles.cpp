@@ -1,5 +1,6 @@
 #include "history/file_roles.hpp"
 
+#include "syntax/language.hpp"
 #include "util/pattern.hpp"
 
 namespace backhaul::history {
@@ -12,11 +13,8 @@ Role role_of(const std::string& path) {
   // Fragments are prose, or are named like `123.bugfix`.
   static const Pattern fragment(
       notes + R"((?:\.d)?/(?:.*/)?(?:[^/.]+|[^/]+\.(?:md|rst|txt|adoc|ya?ml)|(?:\d+|\+[^/]+)\.[^/]+)$)");
-  static const Pattern supporting(
-      R"((?i)(?:^|/)(?:tests?|testing|testdata|spec|__tests__|docs?)/|(?:^|/)tests?(?:_[^/]*|\.\w+)$|)"
-      R"([._-](?:tests?|spec)\.\w+$|\.(?:md|rst|adoc)$)");
   if (changelog.matches(path) || fragment.matches(path)) return Role::release_note;
-  return supporting.matches(path) ? Role::supporting : Role::code;
+  return syntax::is_test_file(path) || syntax::is_documentation(path) ? Role::supporting : Role::code;
 }
 
 }  // namespace backhaul::history

@@ -65,8 +65,9 @@ void Matcher::add_claim(size_t change, size_t commit, Link link) {
 }
 
 std::optional<Link> Matcher::claim(size_t change, size_t commit) const {
-  const auto found = claims_[change].find(commit);
-  return found == claims_[change].end() ? std::nullopt : std::optional(found->second);
+  const auto& claims = claims_[both_.source.first_copy(change)];
+  const auto found = claims.find(commit);
+  return found == claims.end() ? std::nullopt : std::optional(found->second);
 }
 
 void Matcher::read_claims() {
@@ -201,8 +202,7 @@ bool Matcher::is_of_other_version(size_t change, size_t commit) const {
     const auto is_taken = [&](const Line& line) {
       return is_new(line) && both_.made(line.key, {commit}) > 0;
     };
-    if (is_certain(both_.source.first_copy(*first)) ||
-        (source_[change].any_line(is_new) && !source_[change].any_line(is_taken)))
+    if (is_certain(*first) || (source_[change].any_line(is_new) && !source_[change].any_line(is_taken)))
       return true;
   }
   const auto& relands = source_[change].relanded_by;
@@ -226,8 +226,9 @@ Match Matcher::propose(size_t change) {
     }
     if (branch_[commit].reverted_by) {
       if (link) match.reverted_by = branch_[commit].reverted_by;
-    } else if (link == Link::ancestry && both_.count_shared(wanted, {commit}) == 0) {
-      idle_merge = commit;
+    } else if (link == Link::ancestry && branch_[commit].id() != wanted.id() &&
+               both_.count_shared(wanted, {commit}) == 0) {
+      if (!wanted.edits.empty()) idle_merge = commit;
     } else if (link) {
       ranked.emplace_back(*link, overlap.placed, commit);
       match.has_own_line = match.has_own_line || overlap.own > 0;

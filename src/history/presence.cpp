@@ -20,10 +20,11 @@ Role highest_role(const LogEntry& change) {
   return highest;
 }
 
-/// Whether a file is as the change left it, or as the source has it now.
-bool is_as_on_source(const Divergence& both, const FileEdit& edit) {
+/// Whether a file is as the change left it, or as the source has it now with the change.
+bool is_as_on_source(const Divergence& both, const LogEntry& change, const FileEdit& edit) {
   const auto there = both.branch_tip.file(edit);
-  return !edit.is_rename && (there == edit.after || (there && there == both.source_tip.file(edit)));
+  return !edit.is_rename &&
+         (there == edit.after || (there && !change.reverted_by && there == both.source_tip.file(edit)));
 }
 
 /// Lines say nothing of the mode that a change gives a file.
@@ -87,7 +88,7 @@ Presence Presences::of_requested(size_t change, bool is_thorough) {
     const auto agrees = [&](const Line& line) {
       return !line.is_added() || both_.branch_tip.agrees(edit, line);
     };
-    return is_as_on_source(both_, edit) || std::all_of(edit.lines.begin(), edit.lines.end(), agrees);
+    return is_as_on_source(both_, wanted, edit) || std::all_of(edit.lines.begin(), edit.lines.end(), agrees);
   };
   const bool is_shown = std::all_of(wanted.edits.begin(), wanted.edits.end(), shows);
   if (!is_shown && !is_thorough && presence.backports.empty()) return presence;
@@ -111,7 +112,7 @@ Presence Presences::of_requested(size_t change, bool is_thorough) {
     // It may conflict only with later edits beside it. That a removed line is absent proves nothing, since
     // the branch may spell it differently.
     const auto is_there = [&](const FileEdit& edit) {
-      if (is_as_on_source(both_, edit) || (is_shown && has(attempt.held, edit.path))) return true;
+      if (is_as_on_source(both_, wanted, edit) || (is_shown && has(attempt.held, edit.path))) return true;
       if (!is_shown || !edit.adds_lines()) return false;
       return try_file(change, edit, edit.lines, {}, tip).meaning(false) == Shortfall::Meaning::nothing_lacks;
     };
@@ -320,7 +321,7 @@ Strings Presences::find_not_brought(size_t change, const Presence& presence) {
     const bool is_ruled = may_differ(comparison_, edit.path);
     const bool is_regenerated = comparison_.is_generated(edit.path) && presence.is_declared &&
                                 branch_[presence.backports[0]].edit_of(edit.name) != nullptr;
-    if (has(missing, edit.path) || is_as_on_source(both_, edit) || is_regenerated ||
+    if (has(missing, edit.path) || is_as_on_source(both_, wanted, edit) || is_regenerated ||
         (is_ruled && presence.link == Link::citation))
       continue;
     Lines unmade = unmade_lines(change, edit, presence);

@@ -13,7 +13,10 @@ namespace {
 class Probe {
 public:
   Probe(const Comparison& comparison, const Change& change)
-      : comparison_(comparison), objects_(comparison.repo.objects()), own_(change.commits) {
+      : comparison_(comparison),
+        objects_(comparison.repo.objects()),
+        own_(change.commits),
+        is_merged_(change.pull && change.pull->merged) {
     if (change.pull && git::Oid::is_valid(change.pull->merge_commit))
       add_once(own_, git::Oid(change.pull->merge_commit));
     words_ = {plain_title(change.title)};
@@ -90,11 +93,13 @@ private:
   /// False if it meets such a commit. Those whose parents the clone lacks are added to `cut_off`.
   bool walk(const git::Oid& tip, bool is_branch, git::Oids& cut_off) const {
     std::set<git::Oid> seen{tip};
+    bool has_met_it = false;
     for (git::Oids pending{tip}; !pending.empty();) {
       throw_if_interrupted();
       const git::Commit commit = objects_.commit(pending.back());
       pending.pop_back();
       const bool is_own = has(own_, commit.id) || (commit.parents.size() > 1 && has(own_, commit.parents[1]));
+      has_met_it = has_met_it || is_own;
       if (is_own && !is_branch) continue;
       if (is_own || names_it(commit)) return false;
       if (commit.commit_time < since_) continue;
@@ -109,12 +114,15 @@ private:
         if (objects_.leaf(before, path) != objects_.leaf(commit.tree, path)) return false;
       }
     }
-    return true;
+    // Dates need not be in order, so on the source the walk has to reach the change, if that has it.
+    return is_branch || has_met_it || !cut_off.empty() ||
+           !(is_merged_ || comparison_.repo.is_ancestor(own_.back(), tip));
   }
 
   const Comparison& comparison_;
   const git::Objects& objects_;
   git::Oids own_;  ///< Its commits, and their merge.
+  bool is_merged_;
   Strings words_;
   std::optional<long> number_;
   int64_t since_ = INT64_MAX;

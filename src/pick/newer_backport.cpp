@@ -65,7 +65,11 @@ struct Donor {
 std::optional<Donor> find_merged(const Context& context, const std::string& branch,
                                  const git::Commit& commit) {
   const git::Objects& objects = context.repo.objects();
-  const git::Oid tip = context.origin.fetch_branch(branch);
+  git::Oid tip = context.origin.fetch_branch(branch);
+  // The local branch may have commits that are not to be published.
+  if (!context.origin.is_online())
+    tip = context.repo.resolve(fmt::format("refs/remotes/{}/{}", context.origin.remote(), branch))
+              .value_or(tip);
   if (!context.origin.connect({commit.id, tip})) return std::nullopt;
   if (context.origin.is_online()) git::fetch_range(context.repo, context.origin, tip, {commit.id});
   git::Call search{{"rev-list", "--fixed-strings", "--grep=" + origin_line(commit.id)}};

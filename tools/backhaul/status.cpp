@@ -66,7 +66,7 @@ Command status_command() {
           {{"BRANCH", "", "The branches to look at; by default the policy's", &flags->branches},
            {"--all", "", "List every change, not only those that need someone", &flags->all},
            {"--state", "STATE", "List only the changes in this state; may be repeated", &flags->states},
-           {"--check", "", "Exit 1 while anything blocks a release", &flags->check},
+           {"--check", "", "Exit 1 while a requested change has not landed in full", &flags->check},
            {"--milestone", "TITLE", "Look only at this milestone's pull requests", &flags->milestone},
            {"--markdown", "", "Print Markdown", &flags->markdown},
            {"--local", "", "Use history alone: no labels, no open pull requests", &flags->local}},

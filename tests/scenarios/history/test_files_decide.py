@@ -348,3 +348,36 @@ def test_a_change_waits_for_an_open_backport_and_not_for_what_that_did_without(p
 
     assert f"whose backport #{by_hand.number} is open" in fix.comments[0].body
     assert "Newer syntax" not in fix.comments[0].body
+
+
+@pytest.mark.parametrize(("other_is_open", "fetches"), [(False, 1), (True, 2)])
+def test_a_fresh_change_is_picked_without_the_history(project, github, backhaul, other_is_open, fetches):
+    start(project)
+    project.commit("rel", {"a.txt": text({25: "released"})})
+    for step in range(8):
+        project.commit("main", {"steps": f"{step}\n"})
+    if other_is_open:
+        backhaul(project.clone(), "pick", project.merged_pull({"b.txt": "other\n"}, labels=LABEL).number)
+    fix = project.merged_pull({"a.txt": text({3: f"line 3\n{CHECK}"})}, title="Fresh", labels=LABEL)
+    clone = project.clone("--depth=1")
+    github.requests.clear()
+
+    assert backhaul(clone, "pick", fix.number).result["status"] == "clean"
+
+    assert sum(b"packfile\n" in request.response.body for request in github.requests) == fetches
+    assert not clone.find(project.rev("rel~2"))
+
+
+def test_a_commit_picked_downstream_names_the_sources_numbers_in_full(project, github, backhaul):
+    start(project, policy={"downstream_repo": "vendor/widget-lts"})
+    downstream = github.create_project("vendor/widget-lts")
+    downstream.adopt(project.path, project.branches())
+    project.merged_pull(FIX, message="Guard it (#1)\n\nFix #7, like other/project#8.", labels=LABEL)
+
+    backhaul(project.clone(), "pick", 1)
+
+    [pull] = downstream.open_pulls()
+    message = downstream.show(pull.head).message
+    assert message.startswith("Guard it (example/widget#1)\n\nFix example/widget#7, like other/project#8.")
+    downstream.land(pull, "rebase")
+    assert state(backhaul, project.clone(), 1) == "backported"

@@ -57,8 +57,7 @@ def test_a_fix_its_revert_and_its_reland_are_one_backport(project, backhaul, fil
     clone = project.clone()
 
     backhaul(clone, "pick", "--pending")
-    # One pick does not read back far enough to see that a change repeats another without saying so.
-    for number in (1, 2) if (title, files) == ("Another try", FIX) else (1, 2, 3):
+    for number in (1, 2, 3):
         backhaul(clone, "pick", number)
     [backport] = project.open_pulls()
     project.land(backport)

@@ -134,7 +134,7 @@ std::set<std::string> lines_beyond(const git::Objects& objects, const std::strin
 git::Oids unpushed_commits(git::Clone& clone, const std::string& path) {
   git::Call list{{"rev-list", "--stdin", "--full-history", "--no-merges", "--exclude=refs/backhaul/*",
                   "--exclude=refs/tags/*", "--all", "--not", "--remotes=" + clone.origin().remote(), "--",
-                  ":(top,literal)" + path}};
+                  path}};
   for (const auto& [name, tip] : clone.origin().branches()) {
     if (clone.is_online() && clone.objects().has(tip)) list.input += "^" + tip.hex() + "\n";
   }

@@ -56,7 +56,7 @@ def test_abort_saves_edits_and_new_files(backhaul, clone, tmp_path, damage):
     [saved] = backhaul(clone, "abort").json["saved"]
 
     clone.git("gc", "--quiet", "--prune=now")
-    assert clone.refs("refs/backhaul/") == {saved["ref"]: saved["commit"]}
+    assert clone.refs("refs/backhaul/") == {saved["ref"].removeprefix("refs/backhaul/"): saved["commit"]}
     assert {name: clone.read(saved["ref"], name) for name in mine} == mine
     assert not list(clone.path.glob(".git/backhaul/paused/*"))
 
@@ -72,7 +72,7 @@ def test_abort_saves_commits_even_if_the_worktree_has_left_them(backhaul, clone)
 
     said = backhaul(worktree, "abort", json=False).out
 
-    [ref] = clone.refs(DROPPED)
+    [ref] = (DROPPED + name for name in clone.refs(DROPPED))
     assert ref in said and first_try in clone.git("rev-list", ref) and "kept.log" in clone.paths(ref)
 
 

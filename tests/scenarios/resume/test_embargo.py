@@ -104,6 +104,8 @@ def test_an_unpushed_commit_of_a_release_branch_is_not_reused(backhaul, clone):
 
 
 def test_the_embargoed_fix_itself_is_settled_once_for_all_lines(backhaul, clone):
+    clone.branch("fix-cve", "origin/main")
+    clone.commit("fix-cve", {"a.txt": text({3: SECRET})}, "Close the hole")
     pause(backhaul, clone, "fix-cve", settled=LEAKY)
     backhaul(clone, "continue")
 

@@ -122,11 +122,13 @@ void catch_up_with_target(backport::Pipeline& pipeline, git::Clone& clone, Backp
 
 void check_still_wanted(backport::Pipeline& pipeline, git::Clone& clone,
                         const std::function<policy::Policy()>& todays_policy, Backport& backport) {
-  if (backport.stop) return;
+  if (backport.stop && !backport.has_error()) return;
   const Plan& plan = backport.plan;
   const auto failure = catch_failure([&] {
     const policy::Policy today = todays_policy();
-    backport.stop = backport::plan_target(clone.origin(), today, {plan.target, plan.asked}).stop;
+    // A retired line's branch may be gone, which is then no error.
+    const auto stop = backport::plan_target(clone.origin(), today, {plan.target, plan.asked}).stop;
+    if (stop && !(stop->error && backport.stop)) backport.stop = stop;
     if (backport.stop) return;
     const Strings reasons = reasons_against(pipeline.history_of(plan.target), clone.origin(), today, plan);
     if (reasons.empty()) return;

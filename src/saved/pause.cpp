@@ -37,9 +37,9 @@ bool answers_to(const PauseFolder& folder, const std::string& name) {
 
 /// Whether a person settled an earlier conflict on the way to `head`. Without a record, any pick may be one.
 bool has_settled_before(const git::Repository& repo, const PauseFolder& folder, const git::Oid& head) {
-  bool has = !origins_in(repo.objects().commit(head).message).empty();
-  catch_failure([&] { has = load_record(folder.path).candidate.by_person; });
-  return has;
+  bool answer = !origins_in(repo.objects().commit(head).message).empty();
+  catch_failure([&] { answer = load_record(folder.path).candidate.by_person; });
+  return answer;
 }
 
 /// Comes before anything is removed from a pause or replaced in it. It goes by the pause's ref and not by its

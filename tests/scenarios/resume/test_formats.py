@@ -168,5 +168,5 @@ def test_a_policy_is_followed(project, backhaul, samples):
     assert project.changed("rel", pull.head) == ["a.txt", "out"]
     assert backhaul(clone, "pick", 2).result["status"] == "skipped"
     assert "1.0.1" in project.read(
-        backhaul(clone, "bump", "widget", "patch", "--to", "rel").result["branch"], "version.py"
+        backhaul(clone, "bump", "widget", "patch", "--to", "rel", "--no-steps").result["branch"], "version.py"
     )

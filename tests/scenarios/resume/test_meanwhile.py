@@ -82,6 +82,15 @@ def test_what_a_person_named_is_a_draft_once_it_is_not_wanted(project, prepare, 
     assert pull.draft == draft == ("no longer wanted" in str(warnings)) and not (draft and pull.auto_merge)
 
 
+def test_a_retired_line_may_have_lost_its_branch(project, prepare):
+    fix = labelled_fix(project, "local")
+    finish = prepare("local", 1, "--to", "rel")
+    call_off(project, fix, "retired")
+    project.delete_branch("rel")
+
+    assert finish().result["status"] == "skipped"
+
+
 def test_it_is_a_draft_if_todays_policy_cannot_be_read(project, prepare):
     labelled_fix(project, "pause")
     finish = prepare("pause", 1)

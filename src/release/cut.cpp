@@ -159,9 +159,11 @@ report::Outcomes run_cut(git::Clone& clone, const policy::Policy& policy, forge:
   Backport cut{.plan = {.target = target, .branch = target.branch}, .delivery = {.head = start}};
   if (was_cut) cut.stop = {Status::present, fmt::format("{} exists already and stays as it is", branch)};
   if (forge == nullptr) cut.plan.warnings = {fmt::format("the label '{}' was not made", label)};
+  const std::string labelled = forge == nullptr ? "" : fmt::format(", with the label '{}'", label);
 
   report::Outcomes outcomes{
-      {result_of(cut), was_cut ? "was cut before" : fmt::format("cut from {} at {}", source, start.brief())},
+      {result_of(cut),
+       was_cut ? "was cut before" : fmt::format("cut from {} at {}{}", source, start.brief(), labelled)},
       report::proposal_outcome(run_policy_change(clone, policy, pipeline, change), describe(change.edit))};
   for (const auto& name : change.edit.retired) {
     outcomes[1].result.warnings.push_back(

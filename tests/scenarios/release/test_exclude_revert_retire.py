@@ -221,7 +221,7 @@ def test_cut_keeps_the_workflow_in_step(backhaul, project, old, new):
 
     [pull] = project.open_pulls("main")
     assert project.read(pull.head, WORKFLOW_PATH) == workflow.format(new)
-    assert "1.1.x: cut from main at" in out and "clean" not in out
+    assert "1.1.x: cut from main at" in out and "the label 'backport 1.1.x'" in out and "clean" not in out
     assert f"main: opened #{pull.number} to list 1.1.x and retire 1.0.x" in out
 
 

@@ -1,6 +1,6 @@
 #include "forge/event.hpp"
 
-#include "forge/gitea/gitea.hpp"
+#include "forge/rest.hpp"
 #include "http/json.hpp"
 
 namespace backhaul::forge {
@@ -46,7 +46,7 @@ Event read_payload(const std::string& name, const Json& payload) {
     for (const auto& input : inputs.items()) {
       if (input.value().is_null()) continue;
       event.inputs[input.key()] =
-          input.value().is_string() ? input.value().get<std::string>() : http::dump(input.value());
+          input.value().is_string() ? input.value().get<std::string>() : input.value().dump();
     }
   }
   return event;

@@ -2,23 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "forge/errors.hpp"
-
 namespace backhaul {
 
 std::optional<Stop> catch_failure(const std::function<void()>& work) {
-  const auto failure = [](ErrorKind kind, const Error& error) {
-    return Stop{Status::failed, "", Error(kind, error.what(), error.hint())};
-  };
   try {
     work();
     return std::nullopt;
-  } catch (const forge::Refusal& refusal) {
-    return failure(ErrorKind::forge, refusal);
-  } catch (const forge::RateLimited& limit) {
-    return failure(ErrorKind::rate_limit, limit);
   } catch (const Error& error) {
-    return failure(error.kind() == ErrorKind::forge ? ErrorKind::outage : error.kind(), error);
+    return Stop{Status::failed, "", error};
   } catch (const fs::filesystem_error& error) {
     return Stop{Status::failed, "",
                 Error(ErrorKind::system, error.what(),

@@ -3,8 +3,7 @@
 #include <fmt/format.h>
 
 #include "forge/advice.hpp"
-#include "forge/gitea/gitea.hpp"
-#include "forge/github/github.hpp"
+#include "forge/rest.hpp"
 #include "util/pattern.hpp"
 
 namespace backhaul::forge {
@@ -86,29 +85,8 @@ bool Forge::requires_signatures(const std::string& branch) {
 
 bool Forge::is_known_writer(const std::string& login) {
   return writers_.get(login, [&] {
-    try {
-      return !login.empty() && may_write(login);
-    } catch (const Refusal&) {
-      return false;
-    }
+    return !login.empty() && http::unless_refused({}, [&] { return may_write(login); }).value_or(false);
   });
-}
-
-SignedCommit WritableForge::sign_commit(const git::Objects& /*objects*/, const CommitToSign& /*wanted*/) {
-  lacks("have commits signed");
-}
-
-std::vector<Check> Forge::list_dispatched_runs(const Dispatch& /*dispatch*/) {
-  lacks("start workflows");
-}
-
-std::optional<long> WritableForge::dispatch_workflow(const Dispatch& /*dispatch*/,
-                                                     const std::function<bool()>& /*took_effect*/) {
-  lacks("start workflows");
-}
-
-Check Forge::get_workflow_run(long /*id*/) {
-  lacks("start workflows");
 }
 
 std::string Forge::comparison_url(const std::string& from, const std::string& to) const {
@@ -124,8 +102,8 @@ std::optional<std::pair<std::string, long>> Forge::parse_pull_url(std::string_vi
 }
 
 std::unique_ptr<WritableForge> connect(Site site, const Environment& environment, Progress& progress) {
-  if (site.kind == Kind::gitea) return std::make_unique<Gitea>(std::move(site), environment, progress);
-  return std::make_unique<GitHub>(std::move(site), environment, progress);
+  const auto connect_to = site.kind == Kind::gitea ? connect_to_gitea : connect_to_github;
+  return connect_to(std::move(site), environment, progress);
 }
 
 }  // namespace backhaul::forge

@@ -3,7 +3,6 @@
 #include <functional>
 #include <memory>
 
-#include "forge/errors.hpp"
 #include "forge/event.hpp"
 #include "forge/memo.hpp"
 #include "forge/site.hpp"
@@ -95,8 +94,8 @@ public:
   /// The newest first, where several have one name.
   virtual std::vector<Check> list_checks(const std::string& commit) = 0;
   /// These two need `dispatches_workflows`. The list has the newest first.
-  virtual std::vector<Check> list_dispatched_runs(const Dispatch& dispatch);
-  virtual Check get_workflow_run(long id);
+  virtual std::vector<Check> list_dispatched_runs(const Dispatch& /*dispatch*/) { lacks("start workflows"); }
+  virtual Check get_workflow_run(long /*id*/) { lacks("start workflows"); }
 
   // Releases.
 

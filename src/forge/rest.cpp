@@ -6,9 +6,10 @@
 
 namespace backhaul::forge {
 
-using http::dump;
+using http::each;
 using http::field;
 using http::get_all;
+using http::unless_refused;
 
 namespace {
 
@@ -40,6 +41,125 @@ bool is_bot(const Json& user) {
          field(user, "/id", 0L) == gitea_actions;
 }
 
+long milestone_id(const Json& milestone) {
+  return field(milestone, "/number", field(milestone, "/id", 0L));
+}
+
+PullRequest parse_pull(const Json& json) {
+  PullRequest pull{.number = json.at("number").get<long>(),
+                   .node_id = field(json, "/node_id"),
+                   .url = field(json, "/html_url"),
+                   .title = json.at("title").get<std::string>(),
+                   .body = field(json, "/body"),
+                   .author = field(json, "/user/login"),
+                   .open = json.at("state") == "open",
+                   .draft = field(json, "/draft", false),
+                   .auto_merge = !field<Json>(json, "/auto_merge").is_null(),
+                   .merged_at = field(json, "/merged_at"),
+                   .base = json.at("base").at("ref").get<std::string>(),
+                   .base_commit = field(json, "/base/sha"),
+                   .head = field(json, "/head/ref"),
+                   .head_commit = field(json, "/head/sha"),
+                   .head_repository = field(json, "/head/repo/full_name"),
+                   .commits = field(json, "/commits", 0L),
+                   .labels = each(json, "labels", "name"),
+                   .assignees = each(json, "assignees", "login"),
+                   .reviewers = each(json, "requested_reviewers", "login"),
+                   .team_reviewers = each(json, "requested_teams", "slug"),
+                   .milestone_title = field(json, "/milestone/title")};
+  pull.merged = field(json, "/merged", !pull.merged_at.empty());
+  // Before the merge this field holds a throw-away test merge.
+  if (pull.merged) pull.merge_commit = field(json, "/merge_commit_sha");
+  if (json.contains("comments")) pull.comments = field(json, "/comments", 0L);
+  if (const long milestone = milestone_id(field<Json>(json, "/milestone"))) pull.milestone = milestone;
+  return pull;
+}
+
+PullCommit parse_commit(const Json& json) {
+  return {json.at("sha").get<std::string>(), field(json, "/commit/message"),
+          http::parse_time(field(json, "/commit/author/date"))};
+}
+
+std::optional<PullRequest> RestForge::find_pull(long number) {
+  return find_one(client_, fmt::format("pulls/{}", number),
+                  [&](const Json& json) { return read_pull(json); });
+}
+
+std::vector<ListedPull> RestForge::pulls_among_issues(const std::string& query,
+                                                      const std::function<bool(const Json&)>& matches) {
+  auto pulls = get_all(client_, "issues?state=all" + query, [&](const Json& json) {
+    if (field<Json>(json, "/pull_request").is_null() || !matches(json)) return ListedPull{};
+    return ListedPull{json.at("number").get<long>(), json.at("state") == "open",
+                      http::parse_time(field(json, "/pull_request/merged_at")).value_or(0),
+                      field(json, "/comments", 0L)};
+  });
+  std::erase_if(pulls, [](const ListedPull& pull) { return pull.number == 0; });
+  return pulls;
+}
+
+std::vector<ListedPull> RestForge::pulls_with_label(const std::string& label) {
+  // The server reads a comma as "and another label".
+  return pulls_among_issues(contains(label, ",") ? "" : "&labels=" + http::url_encode(label),
+                            [&](const Json& issue) { return has(each(issue, "labels", "name"), label); });
+}
+
+std::vector<ListedPull> RestForge::pulls_in_milestone(const std::string& title) {
+  const auto milestones = get_all(client_, "milestones?state=all", [](const Json& json) {
+    return std::pair(json.at("title").get<std::string>(), milestone_id(json));
+  });
+  Strings titles;
+  for (const auto& [name, id] : milestones) {
+    const auto is_in_it = [wanted = id](const Json& issue) {
+      return milestone_id(field<Json>(issue, "/milestone")) == wanted;
+    };
+    if (equal_ignoring_case(name, title))
+      return pulls_among_issues("&" + milestone_filter(id, name), is_in_it);
+    titles.push_back(name);
+  }
+  const auto near = nearest(title, titles);
+  throw Error(ErrorKind::usage, fmt::format("{} has no milestone '{}'", site().repository, title),
+              near ? fmt::format("Did you mean '{}'?", *near)
+                   : fmt::format("Give its title as {} shows it.", capabilities().name));
+}
+
+Strings RestForge::list_past_reviewers(long number) {
+  return get_all(client_, fmt::format("pulls/{}/reviews", number),
+                 [](const Json& json) { return field(json, "/user/login"); });
+}
+
+OpenedPull RestForge::create_pull(const NewPull& wanted, const Json& body) {
+  PullRequest pull;
+  const auto exists = [&] {
+    const auto found =
+        list_pulls({.base = wanted.base, .head = wanted.head, .head_repository = wanted.head_repository});
+    if (!found.empty()) pull = found[0];
+    return !found.empty();
+  };
+  try {
+    client_.send({"POST", "pulls", body, [&](const Json& answer) { pull = read_pull(answer); }, exists});
+    return {pull, true};
+  } catch (const Refusal& refusal) {
+    if ((refusal.status() != 422 && refusal.status() != 409) || !exists()) throw;
+    return {pull, false};
+  }
+}
+
+void RestForge::close_pull(const PullRequest& pull) {
+  client_.send({"PATCH", fmt::format("pulls/{}", pull.number), {{"state", "closed"}}});
+}
+
+void RestForge::set_title(const PullRequest& pull, const std::string& title) {
+  client_.send({"PATCH", fmt::format("pulls/{}", pull.number), {{"title", title}}});
+}
+
+void RestForge::set_body(const PullRequest& pull, const std::string& body) {
+  client_.send({"PATCH", fmt::format("pulls/{}", pull.number), {{"body", body}}});
+}
+
+void RestForge::add_labels(const PullRequest& pull, const Strings& labels) {
+  client_.send({"POST", fmt::format("issues/{}/labels", pull.number), {{"labels", labels}}});
+}
+
 std::vector<Comment> RestForge::list_comments(long number) {
   return get_all(client_, fmt::format("issues/{}/comments", number), [&](const Json& json) {
     return Comment{json.at("id").get<long>(), field(json, "/body"), field(json, "/user/login"),
@@ -55,12 +175,12 @@ void RestForge::post_comment(long number, const std::string& body) {
   };
   client_.send({.method = "POST",
                 .path = fmt::format("issues/{}/comments", number),
-                .body = dump({{"body", body}}),
+                .body = {{"body", body}},
                 .took_effect = posted});
 }
 
 void RestForge::edit_comment(long id, const std::string& body) {
-  client_.send({"PATCH", fmt::format("issues/comments/{}", id), dump({{"body", body}})});
+  client_.send({"PATCH", fmt::format("issues/comments/{}", id), {{"body", body}}});
 }
 
 void RestForge::delete_comment(long id) {
@@ -68,11 +188,7 @@ void RestForge::delete_comment(long id) {
 }
 
 std::optional<std::string> RestForge::current_user() {
-  try {
-    return get_one(client_, "/user", http::text_at("login"));
-  } catch (const Refusal&) {
-    return std::nullopt;
-  }
+  return unless_refused({}, [&] { return get_one(client_, "/user", http::text_at("login")); });
 }
 
 std::string RestForge::permission_of(const std::string& login) {
@@ -86,11 +202,10 @@ Strings RestForge::list_labels() {
 
 void RestForge::ensure_label(const std::string& name, const std::string& description) {
   if (has_label(name)) return;
-  client_.send(
-      {.method = "POST",
-       .path = "labels",
-       .body = dump({{"name", name}, {"color", "1d76db"}, {"description", truncate(description, 100)}}),
-       .took_effect = [&] { return has_label(name); }});
+  client_.send({.method = "POST",
+                .path = "labels",
+                .body = {{"name", name}, {"color", "1d76db"}, {"description", truncate(description, 100)}},
+                .took_effect = [&] { return has_label(name); }});
 }
 
 std::string RestForge::parent() {
@@ -122,16 +237,12 @@ Access RestForge::describe_access() {
   Access access;
   access.allows_auto_merge = get_one(
       client_, "", [](const Json& repository) { return field(repository, "/allow_auto_merge", true); });
-  try {
-    const auto read = [&](const Json& user) {
-      if (!is_bot(user)) access.user = user.at("login").get<std::string>();
-    };
-    const http::Response answer = client_.send({.path = "/user", .read = read});
-    if (answer.headers.contains("x-oauth-scopes"))
-      access.scopes = split(replace_all(answer.header("x-oauth-scopes"), " ", ""), ',');
-  } catch (const Refusal& refusal) {
-    if (refusal.status() != 403) throw;
-  }
+  const auto read = [&](const Json& user) {
+    if (!is_bot(user)) access.user = user.at("login").get<std::string>();
+  };
+  const auto answer = unless_refused({403}, [&] { return client_.send({.path = "/user", .read = read}); });
+  if (answer && answer->headers.contains("x-oauth-scopes"))
+    access.scopes = split(replace_all(answer->header("x-oauth-scopes"), " ", ""), ',');
   return access;
 }
 
@@ -157,10 +268,11 @@ std::vector<Check> RestForge::list_checks(const std::string& commit) {
 }
 
 void RestForge::post_check(const NewCheck& check) {
-  client_.send({"POST", "statuses/" + check.commit,
-                dump({{"context", check.name},
-                      {"state", check.state == Check::State::failure ? "failure" : "success"},
-                      {"description", truncate(check.title, 140)}})});
+  client_.send({"POST",
+                "statuses/" + check.commit,
+                {{"context", check.name},
+                 {"state", check.state == Check::State::failure ? "failure" : "success"},
+                 {"description", truncate(check.title, 140)}}});
 }
 
 std::optional<Release> RestForge::find_release(const std::string& tag) {
@@ -182,7 +294,7 @@ Release RestForge::create_release(const NewRelease& wanted) {
   if (capabilities().marks_latest_release && !(wanted.draft && wanted.latest))
     body["make_latest"] = wanted.latest ? "true" : "false";
   if (capabilities().shows_branch_of_release) body["target_commitish"] = wanted.branch;
-  client_.send({"POST", "releases", dump(body), [&](const Json& answer) { release = parse_release(answer); },
+  client_.send({"POST", "releases", body, [&](const Json& answer) { release = parse_release(answer); },
                 [&] { return (release = find_release(wanted.tag)).has_value(); }});
   return release.value();
 }
@@ -194,7 +306,7 @@ Release RestForge::get_release(long id) {
 void RestForge::set_release_draft(const Release& release, bool draft, bool latest) {
   Json body{{"tag_name", release.tag}, {"draft", draft}};
   if (capabilities().marks_latest_release && !draft) body["make_latest"] = latest ? "true" : "false";
-  client_.send({"PATCH", fmt::format("releases/{}", release.id), dump(body)});
+  client_.send({"PATCH", fmt::format("releases/{}", release.id), body});
 }
 
 }  // namespace backhaul::forge

@@ -73,6 +73,13 @@ private:
   Memo<bool, bool> is_public_;
 };
 
+std::unique_ptr<WritableForge> connect_to_github(Site site, const Environment& environment,
+                                                 Progress& progress);
+std::unique_ptr<WritableForge> connect_to_gitea(Site site, const Environment& environment,
+                                                Progress& progress);
+/// Rewrites the name and payload of one of Gitea's events as GitHub would have sent them.
+void translate_gitea_event(std::string& name, Json& payload);
+
 /// The members that both servers give a pull request.
 PullRequest parse_pull(const Json& json);
 PullCommit parse_commit(const Json& json);

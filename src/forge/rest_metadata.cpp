@@ -6,8 +6,6 @@
 namespace backhaul::forge {
 namespace {
 
-using http::dump;
-
 constexpr size_t max_assignees = 10;
 
 class Writer {
@@ -19,7 +17,7 @@ public:
   std::optional<std::string> send(const char* method, const std::string& path, const Json& body,
                                   std::function<void(const Json&)> read = {}) {
     try {
-      client_.send({method, replace_all(path, "{}", std::to_string(number_)), dump(body), std::move(read)});
+      client_.send({method, replace_all(path, "{}", std::to_string(number_)), body, std::move(read)});
     } catch (const Refusal& refusal) {
       // Anything else may go differently with another token.
       settled = settled && is_about_names_(refusal);

@@ -3,9 +3,18 @@
 #include <map>
 
 #include "git/oid.hpp"
+#include "http/errors.hpp"
 #include "model/pull_request.hpp"
 
 namespace backhaul::forge {
+
+using http::Refusal;
+
+/// The repository cannot have draft pull requests.
+class DraftsUnsupported : public Refusal {
+public:
+  explicit DraftsUnsupported(const Refusal& cause) : Refusal(cause) {}
+};
 
 /// What a forge can do, and its limits. Callers say what is missing; they never pretend.
 struct Capabilities {

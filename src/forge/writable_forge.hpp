@@ -48,11 +48,15 @@ public:
 
   /// Makes a commit on the forge, with the token's owner as its author, and moves no ref. Needs
   /// `signs_commits`.
-  virtual SignedCommit sign_commit(const git::Objects& objects, const CommitToSign& wanted);
+  virtual SignedCommit sign_commit(const git::Objects& /*objects*/, const CommitToSign& /*wanted*/) {
+    lacks("have commits signed");
+  }
   virtual void post_check(const NewCheck& check) = 0;
   /// Gives the run's id where the forge tells it. Needs `dispatches_workflows`.
-  virtual std::optional<long> dispatch_workflow(const Dispatch& dispatch,
-                                                const std::function<bool()>& took_effect);
+  virtual std::optional<long> dispatch_workflow(const Dispatch& /*dispatch*/,
+                                                const std::function<bool()>& /*took_effect*/) {
+    lacks("start workflows");
+  }
 
   // Releases.
 

@@ -2,8 +2,6 @@
 
 #include <fmt/chrono.h>
 
-#include <nlohmann/json.hpp>
-
 #include "util/interrupt.hpp"
 #include "util/pattern.hpp"
 
@@ -31,15 +29,11 @@ std::string complaint(const std::string& body) {
   Strings parts;
   const auto add = [&](const Json& item) {
     const Json& text = item.is_object() && item.contains("message") ? item["message"] : item;
-    parts.push_back(text.is_string() ? text.get<std::string>() : dump(text));
+    parts.push_back(text.is_string() ? text.get<std::string>() : text.dump());
   };
   if (answer.contains("message")) add(answer);
   for (const auto& error : answer.value("errors", Json::array())) add(error);
   return std::string(truncate(join(parts, ": "), 1000));
-}
-
-std::string dump(const Json& value) {
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 Client::Client(Service service, const Environment& environment, Progress& progress)
@@ -73,19 +67,21 @@ Response Client::exchange(const Request& request) {
     }
     pause_for(wait);
   }
+  const std::string body =
+      request.body.is_null() ? "" : request.body.dump(-1, ' ', false, Json::error_handler_t::replace);
   for (int redirects = 0;; ++redirects) {
     Strings headers = service_.headers;
     headers.emplace_back("Expect:");
-    if (!request.body.empty()) headers.emplace_back("Content-Type: application/json");
+    if (!body.empty()) headers.emplace_back("Content-Type: application/json");
     if (!service_.token.empty() && origin_of(url) == origin_of(service_.api)) {
       headers.push_back("Authorization: Bearer " + service_.token);
     }
-    Response response = connection_.send(request.method, url, headers, request.body);
+    Response response = connection_.send(request.method, url, headers, body);
     progress_.detail(fmt::format("{} {} -> {}", request.method, url, response.status));
     const std::string location = response.header("location");
     if (response.status / 100 != 3 || location.empty()) return response;
     if (redirects == max_redirects) {
-      throw Error(ErrorKind::forge, fmt::format("{} keeps being redirected", request.path),
+      throw Error(ErrorKind::outage, fmt::format("{} keeps being redirected", request.path),
                   "Check GITHUB_API_URL and any proxy.");
     }
     url = location.starts_with('/') ? origin_of(url).append(location) : location;
@@ -106,12 +102,12 @@ bool Client::wait_out_limit(const Response& response, int earlier_waits) {
   const std::string until =
       fmt::format("{:%Y-%m-%d %H:%M:%S} UTC", fmt::gmtime(now + std::min(seconds, 86400L * 365)));
   if (earlier_waits == max_limit_waits || seconds > longest_wait_.count()) {
-    throw RateLimited(
-        fmt::format("{}'s rate limit is used up; it resets at {}", service_.name, until),
-        service_.token.empty()
-            ? "The limit without a token is much lower. " + service_.how_to_log_in
-            : "Run the same command after that; it carries on where it stopped. BACKHAUL_MAX_WAIT "
-              "sets how many seconds backhaul may wait.");
+    throw Error(ErrorKind::rate_limit,
+                fmt::format("{}'s rate limit is used up; it resets at {}", service_.name, until),
+                service_.token.empty()
+                    ? "The limit without a token is much lower. " + service_.how_to_log_in
+                    : "Run the same command after that; it carries on where it stopped. BACKHAUL_MAX_WAIT "
+                      "sets how many seconds backhaul may wait.");
   }
   progress_.note(fmt::format("{}'s rate limit is reached; waiting until {}", service_.name, until));
   pause_for(std::chrono::seconds(seconds));
@@ -125,7 +121,7 @@ Response Client::send(const Request& request) {
     Response response = exchange(request);
     if (response.untrusted) {
       throw Error(
-          ErrorKind::forge,
+          ErrorKind::outage,
           fmt::format("cannot verify the certificate of {}: {}", service_.api, response.body),
           "If it comes from a private CA, name the CA's file in SSL_CERT_FILE or in git's http.sslCAInfo.");
     }
@@ -152,29 +148,15 @@ Response Client::send(const Request& request) {
     if (request.took_effect && request.took_effect()) return response;
     if (++attempt > max_attempts) {
       throw Error(
-          ErrorKind::forge,
+          ErrorKind::outage,
           fmt::format("{} failed {} times at {}: {}", what, max_attempts, service_.api, failure),
           fmt::format("Check the network and {}'s status, then run the same command again.", service_.name));
     }
   }
 }
 
-bool Client::find(const std::string& path, const std::function<void(const Json&)>& read) {
-  try {
-    send({.path = path, .read = read});
-    return true;
-  } catch (const Refusal& refusal) {
-    if (refusal.status() != 404) throw;
-    return false;
-  }
-}
-
 void Client::remove(const std::string& path) {
-  try {
-    send({"DELETE", path});
-  } catch (const Refusal& refusal) {
-    if (refusal.status() != 404) throw;
-  }
+  unless_refused({404}, [&] { return send({"DELETE", path}); });
 }
 
 void Client::pages(const std::string& path, const std::function<bool(const Json&)>& read,
@@ -200,7 +182,7 @@ void Client::pages(const std::string& path, const std::function<bool(const Json&
     if (!more || (!link && !falls_short)) return;
     next = link ? std::string((*link)[1]) : fmt::format("{}&page={}", first, page + 1);
   }
-  throw Error(ErrorKind::forge, fmt::format("the list at {} has more than {} pages", path, max_pages),
+  throw Error(ErrorKind::outage, fmt::format("the list at {} has more than {} pages", path, max_pages),
               "Narrow the request.");
 }
 

@@ -2,7 +2,7 @@
 
 #include <functional>
 #include <mutex>
-#include <nlohmann/json_fwd.hpp>
+#include <nlohmann/json.hpp>
 #include <optional>
 
 #include "http/connection.hpp"
@@ -34,7 +34,7 @@ struct Request {
   std::string method = "GET";
   /// From the repository (`pulls/1`), from the API's root if it starts with a slash, or a whole URL.
   std::string path;
-  std::string body;
+  Json body;  ///< Null for none. Bytes that are not UTF-8 become U+FFFD.
   /// Takes what it needs from the answer. If that is not of the shape it expects, the request counts as
   /// failed and is tried again, so it must leave nothing half done.
   std::function<void(const Json&)> read;
@@ -51,8 +51,6 @@ public:
 
   /// Throws `Refusal` for a 4xx answer, and an `Error` when it gives up.
   Response send(const Request& request);
-  /// Like a GET through `send`, but 404 gives false.
-  bool find(const std::string& path, const std::function<void(const Json&)>& read);
   /// Sends DELETE. What is gone already counts as deleted.
   void remove(const std::string& path);
   /// Gives `read` the array of each page, or the one under `key`, until it returns false. It follows
@@ -74,8 +72,6 @@ private:
   Pacer pacer_;
 };
 
-/// JSON text. Bytes that are not UTF-8 become U+FFFD.
-std::string dump(const Json& value);
 /// The message of an error answer and of each entry of its `errors`.
 std::string complaint(const std::string& body);
 

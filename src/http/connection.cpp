@@ -19,15 +19,6 @@ size_t take_body(char* data, size_t /*size*/, size_t count, void* target) {
   return body.size() > max_response_bytes ? 0 : count;
 }
 
-size_t take_header(char* data, size_t /*size*/, size_t count, void* target) {
-  const std::string_view line(data, count);
-  const size_t colon = line.find(':');
-  if (colon != std::string_view::npos) {
-    static_cast<Response*>(target)->headers[lower(line.substr(0, colon))] = trim(line.substr(colon + 1));
-  }
-  return count;
-}
-
 int stop_if_interrupted(void* /*data*/, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
   return interrupted() ? 1 : 0;
 }
@@ -62,8 +53,6 @@ Response Connection::send(const std::string& method, const std::string& url, con
   curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, reason.data());
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_body);
   curl_easy_setopt(curl, CURLOPT_WRITEDATA, &response);
-  curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, take_header);
-  curl_easy_setopt(curl, CURLOPT_HEADERDATA, &response);
   curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
   curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, stop_if_interrupted);
   if (!ca_path_.empty())
@@ -85,6 +74,9 @@ Response Connection::send(const std::string& method, const std::string& url, con
   curl_easy_setopt(curl, CURLOPT_READDATA, &unsent);
   const CURLcode code = curl_easy_perform(curl);
   curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &response.status);
+  for (curl_header* header = nullptr;
+       (header = curl_easy_nextheader(curl, CURLH_HEADER, -1, header)) != nullptr;)
+    response.headers[lower(header->name)] = trim(header->value);
   curl_easy_reset(curl);
   throw_if_interrupted();
   if (code == CURLE_SEND_FAIL_REWIND) return {.body = "the connection closed without an answer"};

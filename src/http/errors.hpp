@@ -1,10 +1,12 @@
 #pragma once
 
+#include <optional>
 #include "util/error.hpp"
+#include "util/text.hpp"
 
 namespace backhaul::http {
 
-/// The server answered, and said no. Any other error of the kind `forge` means that it gave no usable answer.
+/// The server answered, and said no.
 class Refusal : public Error {
 public:
   Refusal(long status, const std::string& message, std::string hint)
@@ -17,11 +19,15 @@ private:
   long status_;
 };
 
-/// A rate limit that lasts longer than the run may wait.
-class RateLimited : public Error {
-public:
-  RateLimited(const std::string& message, std::string hint)
-      : Error(ErrorKind::forge, message, std::move(hint)) {}
-};
+/// What `ask` gives, or nothing if the server refuses it with one of `statuses`. With none, any will do.
+template <typename Ask>
+auto unless_refused(std::initializer_list<long> statuses, Ask ask) -> std::optional<decltype(ask())> {
+  try {
+    return ask();
+  } catch (const Refusal& refusal) {
+    if (statuses.size() > 0 && !has(statuses, refusal.status())) throw;
+    return std::nullopt;
+  }
+}
 
 }  // namespace backhaul::http

@@ -43,9 +43,7 @@ auto get_one(Client& client, const std::string& path, Parse parse) {
 /// Absent if the server answers 404.
 template <typename Parse>
 auto find_one(Client& client, const std::string& path, Parse parse) {
-  std::optional<decltype(parse(Json()))> value;
-  client.find(path, [&](const Json& answer) { value = parse(answer); });
-  return value;
+  return unless_refused({404}, [&] { return get_one(client, path, parse); });
 }
 
 /// Reads one text that an object must have.

@@ -16,8 +16,8 @@ enum class ErrorKind {
   git,
   forge,  ///< Reports call it `github`, whichever forge it is.
   system,
-  outage,      ///< In a result: the forge gave no usable answer.
-  rate_limit,  ///< In a result: the quota is used up for longer than the run may wait.
+  outage,      ///< The forge gave no usable answer.
+  rate_limit,  ///< The quota is used up for longer than the run may wait.
 };
 
 inline constexpr Names<ErrorKind, 8> error_kind_name{

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "backport/verify.hpp"
+#include "git/conflict_markers.hpp"
 #include "repair/agent.hpp"
 #include "repair/apply.hpp"
 #include "repair/weakened_tests.hpp"
@@ -80,7 +81,7 @@ private:
       return refuse("it left nothing of the change, so its edits were dropped");
     files_ = tree;
     keep_explanation("for the conflicts of " + work.remaining.at(0).brief());
-    if (const Strings marked = repair::marked_files(objects_, work.conflicts, work.marked_tree, tree);
+    if (const Strings marked = git::marked_files(objects_, work.conflicts, work.marked_tree, tree);
         !marked.empty()) {
       if (best_rank_ == 0)
         report_.best_attempt = objects_.write_carrier(tree, {work.head}, "Unresolved conflicts");
@@ -105,7 +106,7 @@ private:
       return *edited == verification_->tree ? refuse_unchanged() : refuse("it changed only generated files");
     if (tree == objects_.tree_of(picked_.base) && picked_.work.held.empty())
       return refuse("it left nothing of the change, so its edits were dropped");
-    if (const Strings marked = repair::marked_files(objects_, {}, before, tree); !marked.empty())
+    if (const Strings marked = git::marked_files(objects_, {}, before, tree); !marked.empty())
       return refuse(
           fmt::format("it put conflict markers in {}, so its edits were dropped", summarise(marked)));
     const std::string failing = situation_.failure.value().name;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <set>
+
 #include "cuda/install.hpp"
 #include "cuda/layout.hpp"
 #include "util/paths.hpp"

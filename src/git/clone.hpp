@@ -1,5 +1,6 @@
 #pragma once
 
+#include "git/fetch.hpp"
 #include "git/origin.hpp"
 
 namespace backhaul::git {
@@ -8,7 +9,10 @@ namespace backhaul::git {
 class Clone {
 public:
   /// `fork` is the remote that pushes go to, if that is another one.
-  Clone(Repository& repo, std::string remote, Origin::Reach reach, std::string fork = "");
+  Clone(Repository& repo, std::string remote, Origin::Reach reach, std::string fork = "")
+      : repo_(repo), origin_(repo, std::move(remote), reach), fork_(std::move(fork)) {
+    recover_from_killed_fetch(repo);
+  }
 
   Repository& repo() { return repo_; }
   Objects& objects() { return repo_.objects(); }
@@ -18,7 +22,9 @@ public:
   [[nodiscard]] const std::string& fork() const { return fork_; }
 
   /// Another remote, by its name or its URL.
-  Origin& other_remote(const std::string& remote);
+  Origin& other_remote(const std::string& remote) {
+    return others_.try_emplace(remote, repo_, remote, Origin::Reach::online).first->second;
+  }
 
 private:
   Repository& repo_;

@@ -1,6 +1,7 @@
 #include "git/fetch.hpp"
 
 #include <fmt/format.h>
+
 #include "util/interrupt.hpp"
 
 namespace backhaul::git {

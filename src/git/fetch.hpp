@@ -3,6 +3,7 @@
 #include <future>
 
 #include <set>
+
 #include "git/repository.hpp"
 
 namespace backhaul::git {

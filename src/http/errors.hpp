@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+
 #include "util/error.hpp"
 #include "util/text.hpp"
 

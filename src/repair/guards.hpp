@@ -1,6 +1,6 @@
 #pragma once
 
-#include "git/conflict_markers.hpp"
+#include "git/objects.hpp"
 #include "policy/policy.hpp"
 
 /// What a repair may not do, checked on trees so that it also holds for one that a hand-off brings.
@@ -23,7 +23,5 @@ private:
   Globs protected_;
   std::string policy_file_;
 };
-
-using git::marked_files;
 
 }  // namespace backhaul::repair

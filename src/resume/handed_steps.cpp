@@ -57,7 +57,7 @@ git::Oid HandedSteps::checked_repair(const pick::Context& context, const git::Oi
                                      const std::vector<git::Conflict>& conflicts) const {
   if (const auto why = guards_.refusal(repo_.objects(), before, tree))
     refuse_hand_off("its repair is unacceptable: " + *why);
-  if (const Strings marked = repair::marked_files(repo_.objects(), conflicts, before, tree); !marked.empty())
+  if (const Strings marked = git::marked_files(repo_.objects(), conflicts, before, tree); !marked.empty())
     refuse_hand_off("its repair has conflict markers in " + summarise(marked));
   return repair::with_edits(context, before, before, tree);
 }

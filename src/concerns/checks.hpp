@@ -56,6 +56,7 @@ private:
   void follow_renames(std::set<std::string>& unexplained);
 
   std::set<std::string> moved_;  ///< The source's paths that a `move` rule covers.
+  mutable bool is_fetched_ = false;
   mutable std::map<const ReviewedFile*, std::shared_ptr<const textmerge::MergedFile>> read_;
 };
 

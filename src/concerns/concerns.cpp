@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "concerns/checks.hpp"
+#include "concerns/undone_by_sync.hpp"
 #include "model/finding.hpp"
 
 namespace backhaul::concerns {
@@ -30,6 +31,14 @@ Findings find_concerns(const pick::Context& context, const git::Oids& commits,
   };
   run("parts that were left out", check_dropped);
   if (backport.result_tree == backport.target_tree) return findings;
+  Strings synced;
+  for (const auto& one : composition.resolutions) {
+    const auto entry_in = [&](const git::Oid& tree) { return backport.objects.leaf(tree, one.path); };
+    if (one.rule == Rule::sync && entry_in(backport.target_tree) != entry_in(backport.result_tree))
+      add_once(synced, one.path);
+  }
+  append(findings.concerns,
+         undone_by_sync(context.repo, context.origin, context.source, context.base, synced));
   run("files that are too large", check_readable);
   run("edits in the wrong file", check_wrong_file);
   run("edits in the wrong function", check_wrong_function);

@@ -93,7 +93,11 @@ Share share_of(const Reviewed& backport, const ReviewedFile& file, const Editor&
   if (editor.kind != Editor::Kind::exempt && file.result != file.source) {
     share.loss = textmerge::find_loss({texts->base.text, texts->target.text, texts->source.text},
                                       texts->result.text, elsewhere);
-    if (texts->base.text == texts->source.text && !file.is_changed())
+    const auto is_its_new_home = [&](const ReviewedFile& other) {
+      return !other.target && other.result == file.source;
+    };
+    if (texts->base.text == texts->source.text && !file.is_changed() &&
+        (!file.source || std::ranges::none_of(backport.files, is_its_new_home)))
       share.loss = {
           .is_any = true, .applies = file.target == file.base, .is_disputed = file.target.has_value()};
   }

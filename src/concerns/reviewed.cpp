@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "concerns/checks.hpp"
 #include "pick/file_texts.hpp"
 #include "pick/renames.hpp"
@@ -67,6 +69,13 @@ void Reviewed::follow_renames(std::set<std::string>& unexplained) {
 }
 
 std::string Reviewed::text(const std::optional<git::Entry>& entry) const {
+  // A partial clone gets all that the checks will read in one request.
+  if (!std::exchange(is_fetched_, true)) {
+    std::vector<git::FileChange> sides;
+    for (const auto& file : files)
+      append(sides, {{"", file.base, file.source}, {"", file.target, file.result}});
+    objects.prefetch(sides);
+  }
   return pick::read_text(objects, entry).value_or("");
 }
 
@@ -86,6 +95,7 @@ Concerns check_readable(const Reviewed& backport) {
   Concerns concerns;
   for (const auto& file : backport.files) {
     if (!file.was_merged() && !(file.is_changed() && file.language().is_code())) continue;
+    if (!backport.text(file.result).empty()) continue;
     const std::string content = backport.objects.content(file.result);
     if (pick::is_too_large(content) && !git::is_binary(content))
       concerns.push_back(

@@ -114,6 +114,7 @@ std::vector<Mention> Code::mentions_in(size_t line) const {
 }
 
 std::vector<Mention> Code::mentions_of(const NameSet& names) const {
+  if (names.empty()) return {};
   // The first letter and the length rule out nearly every word of a file without a lookup.
   std::array<uint64_t, 256> lengths{};
   const auto bit = [](std::string_view word) { return uint64_t{1} << (word.size() % 64); };

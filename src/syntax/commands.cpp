@@ -35,10 +35,15 @@ Strings files_run_by(std::string_view command) {
       R"re((?m)(?:^|[;&|({`]|": ")\s*[@!-]?)re"
       // What may come first: a keyword, a variable, an interpreter or a wrapper, and their options.
       R"re((?:\s*(?:if|then|else|do|while|exec|env|time|timeout|xargs|source|\.|\w+=\S*|-[\w-]+|\d+[sm]?|)re"
-      R"re((?:\S*/)?(?:\w{0,2}sh|python[\d.]*|node|ruby|perl|tclsh|bats|cmake|(?:go|uv) run)|\$[({]\w+[)}])\s)*)re"
+      R"re((?:\S*/)?(?:\w{0,2}sh|python[\d.]*|node|ruby|perl|tclsh|bats|cmake|uv run)|\$[({](?:PYTHON|SHELL)\w*[)}])\s)*)re"
       R"re(\s*["']?(?:\$[({]?\w+[)}]?"?/|\$\(dirname [^)]*\)"?/)?(?:\./)?([\w.][\w./-]*))re");
   Strings files;
-  for (const auto& found : program.find_all(command)) files.emplace_back(found[1]);
+  const std::string joined = replace_all(command, "\\\n", " ");
+  for (const auto& found : program.find_all(joined)) {
+    // A list of sources is no list of commands: what has to be compiled is not run.
+    const Language& language = language_of(found[1]);
+    if (language.kind != Kind::program || language.needs_imports) files.emplace_back(found[1]);
+  }
   for (const auto& runner : runners()) {
     if (!runner.script.empty() && runner.command.matches(command)) files.emplace_back(runner.script);
   }

@@ -61,19 +61,24 @@ NameSet names_in_lines(const Code& code, const std::vector<size_t>& lines) {
 void add_unbound(const MergedFile& file, bool of_new_lines, std::vector<UnboundName>& unbound) {
   const Code& origin = of_new_lines ? file.source : file.target;
   const Code& other = of_new_lines ? file.target : file.source;
-  const NameSet names =
+  NameSet names =
       of_new_lines ? names_in_lines(file.result, file.added) : names_in_lines(file.target, file.removed);
-  if (names.empty()) return;
+  const Appearances appearances = appearances_in(file.result, names);
+  const auto is_judged = [&](const Appearance& use) {
+    return use.role == Role::use && std::ranges::binary_search(file.added, use.line) == of_new_lines;
+  };
+  // The other two files are read only for the names that are still in question.
+  names.clear();
+  for (const auto& [name, all] : appearances) {
+    if (std::ranges::any_of(all, is_judged)) names.insert(name.substr(name.find('.') + 1));
+  }
   static const Pattern everything(R"((?:import |::)\*)");
   Appearances in_origin = appearances_in(origin, names);
   Appearances in_other = appearances_in(other, names);
-  for (const auto& [name, in_result] : appearances_in(file.result, names)) {
+  for (const auto& [name, in_result] : appearances) {
     std::set<Scope> judged;
     for (const auto& use : in_result) {
-      if (use.role != Role::use ||
-          std::binary_search(file.added.begin(), file.added.end(), use.line) != of_new_lines ||
-          !judged.insert(use.scope).second)
-        continue;
+      if (!is_judged(use) || !judged.insert(use.scope).second) continue;
       const Appearance* binding = binding_of(use, in_origin[name], file.language);
       if (binding == nullptr) continue;
       const auto is_near = [&](const Appearance& each) { return overlap(each.scope, binding->scope); };

@@ -243,16 +243,17 @@ def test_an_edit_to_a_block_that_moved_within_its_file_does_not_go_to_a_copy(rep
     assert [each["path"] for each in pick(fix, code=1)["conflicts"]] == ["a.py", "other"]
 
 
-def test_a_new_file_follows_its_moved_folder(repo, pick):
+@pytest.mark.parametrize("added", ["added\n", "", b"\0binary"])
+def test_a_new_file_follows_its_moved_folder(repo, pick, added):
     repo.commit("main", {"old/a.py": function("load")})
     repo.branch("rel")
     repo.commit("main", {"old": None, "new/a.py": function("load")})
-    fix = repo.commit("main", {"new/a.py": function("load").replace("(1)", "(2)"), "new/b.py": "added\n"})
+    fix = repo.commit("main", {"new/a.py": function("load").replace("(1)", "(2)"), "new/b.py": added})
 
     result = pick(fix)
 
     assert repo.changed("rel", result["head"]) == ["old/a.py", "old/b.py"]
-    assert rules(result) == [("old/b.py", "moved-folder")]
+    assert (rules(result), result["concerns"]) == ([("old/b.py", "moved-folder")], [])
 
 
 @pytest.mark.parametrize("released_on", ["rel", "main"])

@@ -52,6 +52,8 @@ def test_sync_gives_the_files_that_the_change_touches_the_sources_latest_content
     assert repo.paths(result["head"]) == ["lib/a", "lib/untouched"]
     assert [repo.read(result["head"], path) for path in ["lib/a", "lib/untouched"]] == ["3\n", "1\n"]
     assert rules(result) == [("lib/a", "sync"), ("lib/old", "sync")]
+    # Only there does it undo an edit of the branch's own.
+    assert [(each["kind"], each["path"]) for each in result["concerns"]] == [("dropped", "lib/a")]
 
 
 def test_add_lines_brings_only_this_changes_entry(repo, pick):

@@ -63,6 +63,8 @@ TEST(Commands, TakeOrdersFromTheirScriptsAndSettingsButNotFromWhatTheyCheck) {
       {"ctest --test-dir build", "tests/CMakeLists.txt", true},
       {"sh ci/test.sh", "ci/lint.sh", false},
       {"cc main.c util.c && ./a.out", "util.c", false},
+      {"SOURCES=main.c util.c\nutil.c: util.h\n\t$(CC) util.c", "util.c", false},
+      {"lint \\\n  app.py", "app.py", false},
       {"grep -q mended b.txt", "b.txt", false},
       {"test -f a.txt", "a.txt", false},
       {"pytest", "Makefile", false}};

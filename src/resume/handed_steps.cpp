@@ -155,7 +155,6 @@ Verification HandedSteps::regenerate(const Plan& plan, const Candidate& candidat
     refuse_hand_off(fmt::format("it has no result for {}, which has changed since", plan.target.name));
   git::Objects& objects = repo_.objects();
   Verification verification = generated_elsewhere();
-  require_generators_ran(plan, candidate, verification.steps);
   Globs outputs;
   for (const auto& step : branch_.steps.generate) {
     if (!step.run.empty()) append(outputs, step.outputs);
@@ -170,6 +169,7 @@ Verification HandedSteps::regenerate(const Plan& plan, const Candidate& candidat
       refuse_hand_off(fmt::format("{} differs from the pick, and no step may write it", change.path));
     edits[change.path] = change.after;
   }
+  require_generators_ran(plan, candidate, verification.steps);
   // Built up from the pick, so that nothing but these files can come along.
   if (objects.edit_tree(picked, edits) != verification.tree) refuse_hand_off("its tree is malformed");
   const std::string message =

@@ -191,3 +191,17 @@ def test_a_backport_into_which_the_target_was_merged_is_signed(github, project, 
     commits = project.log(f"rel..{branch}")
     assert [project.is_signed(commit.id) for commit in commits] == [True] * (1 if moves_again else 2)
     assert project.changed("rel", branch) == ["a.txt"]
+
+
+@pytest.mark.parametrize("writes_reflog", [True, False])
+def test_a_second_pick_leaves_a_persons_commit_on_the_local_branch(project, backhaul, writes_reflog):
+    clone, branch = local_backport(project, backhaul)
+    reflog = clone.path / ".git/logs/refs/heads" / branch
+    before = reflog.read_bytes()
+    mine = clone.commit(branch, {"b.txt": "mine\n"})
+    if not writes_reflog:
+        reflog.write_bytes(before)
+
+    run = backhaul(clone, "pick", "fix-cve", "--to", "rel", "--local", code=1)
+
+    assert "holds a person's work" in run.error["message"] and clone.rev(branch) == mine

@@ -68,8 +68,14 @@ std::vector<std::vector<PendingPull>> in_parts(std::vector<PendingPull> backlog)
 
 class QueueRun {
 public:
-  QueueRun(backport::Pipeline& pipeline, Queue queue, const ShowResult& show)
-      : pipeline_(pipeline), queue_(std::move(queue)), show_(show) {}
+  QueueRun(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge, backport::Pipeline& pipeline,
+           Queue queue, const ShowResult& show)
+      : clone_(clone),
+        policy_(policy),
+        forge_(forge),
+        pipeline_(pipeline),
+        queue_(std::move(queue)),
+        show_(show) {}
 
   Results run() {
     for (const auto& pull : queue_.outdated) rebuild(pull);
@@ -83,7 +89,7 @@ public:
   }
 
 private:
-  [[nodiscard]] bool hands_off() const { return !pipeline_.options.hand_off.empty(); }
+  [[nodiscard]] bool hands_off() const { return !pipeline_.options().hand_off.empty(); }
 
   [[nodiscard]] bool takes_more() const {
     return !is_cut_off_ &&
@@ -94,7 +100,7 @@ private:
   void work_on(Backport& backport, const std::function<void()>& work) {
     if (is_cut_off_) {
       backport.stop = {Status::skipped,
-                       pipeline_.forge()->capabilities().name +
+                       forge_.capabilities().name +
                            " stopped answering or reached its rate limit before this backport was "
                            "published; run the same command again"};
       return;
@@ -129,7 +135,7 @@ private:
       if (!takes_more()) break;
       Request request{.targets = pending.targets, .from_backlog = true};
       Backport unread = start({.target = pending.targets[0], .sources = {{.pr = pending.number}}});
-      work_on(unread, [&] { request.pull = pipeline_.forge()->get_pull(pending.number); });
+      work_on(unread, [&] { request.pull = forge_.get_pull(pending.number); });
       if (unread.stop) serve({unread}, true);
       std::erase_if(request.targets, [&](const Target& target) {
         return !request::is_wanted(clone_.origin(), policy_, request.pull, target.name);
@@ -197,7 +203,7 @@ private:
       return;
     const Plan& plan = backport.plan;
     Changes changes = hands_off() ? take_unpublished_backport(done_, backport) : Changes();
-    if (changes.empty()) changes = open_backport_to_join(clone_, policy_, *pipeline_.forge(), backport);
+    if (changes.empty()) changes = open_backport_to_join(clone_, policy_, forge_, backport);
     if (changes.empty()) return;
     append(changes, plan.sources);
     pick::sort_by_landing(clone_.repo(), clone_.origin(), changes);
@@ -205,12 +211,13 @@ private:
     pipeline_.prepare(backport);
   }
 
+  git::Clone& clone_;
+  const policy::Policy& policy_;
+  forge::Forge& forge_;
   backport::Pipeline& pipeline_;
   Queue queue_;
   const ShowResult& show_;
-  git::Clone& clone_ = pipeline_.clone;
-  const policy::Policy& policy_ = pipeline_.policy;
-  request::ChangeReader reader_{clone_, pipeline_.forge()};
+  request::ChangeReader reader_{clone_, &forge_};
   size_t left_ = queue_.outdated.size() + queue_.requests.size() + queue_.backlog.size();
   Backports done_;
   int failures_ = 0;
@@ -224,8 +231,9 @@ Change unread_change(const PullRequest& pull) {
   return {pull.number, {git::Oid::is_valid(last) ? git::Oid(last) : git::Oid()}, pull.title, pull};
 }
 
-Results run_queue(backport::Pipeline& pipeline, Queue queue, const ShowResult& show) {
-  return QueueRun(pipeline, std::move(queue), show).run();
+Results run_queue(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge,
+                  backport::Pipeline& pipeline, Queue queue, const ShowResult& show) {
+  return QueueRun(clone, policy, forge, pipeline, std::move(queue), show).run();
 }
 
 }  // namespace backhaul::backlog

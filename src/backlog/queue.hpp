@@ -40,6 +40,7 @@ Change unread_change(const PullRequest& pull);
 /// outcome before the next one's pull request is opened. The run stops when the forge stops answering, and
 /// the same request later carries on from there.
 Results run_queue(
-    backport::Pipeline& pipeline, Queue queue, const ShowResult& show = [](const Result&) {});
+    git::Clone& clone, const policy::Policy& policy, forge::Forge& forge, backport::Pipeline& pipeline,
+    Queue queue, const ShowResult& show = [](const Result&) {});
 
 }  // namespace backhaul::backlog

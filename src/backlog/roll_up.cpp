@@ -2,11 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "backport/compose.hpp"
-#include "backport/local_steps.hpp"
 #include "backport/plan.hpp"
 #include "backport/verdicts.hpp"
-#include "backport/verify.hpp"
 #include "forge/failure.hpp"
 #include "history/claims.hpp"
 #include "pick/landing_order.hpp"
@@ -41,8 +38,12 @@ std::string why_left_out(const Result& result) {
 /// One target's roll-up.
 class RollUp {
 public:
-  RollUp(backport::Pipeline& pipeline, const std::string& target, const ShowResult& show)
-      : pipeline_(pipeline),
+  RollUp(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge, backport::Pipeline& pipeline,
+         const std::string& target, const ShowResult& show)
+      : clone_(clone),
+        policy_(policy),
+        forge_(forge),
+        pipeline_(pipeline),
         show_(show),
         empty_(backport::plan_target(clone_.origin(), policy_, {policy_.target(target)})) {
     empty_.is_roll_up = true;
@@ -109,7 +110,7 @@ private:
 
   /// The changes of the open roll-up, and those of `pending` that no other open backport has.
   Changes read(std::vector<long> pending) {
-    request::BackportPulls pulls(clone_, policy_, *pipeline_.forge());
+    request::BackportPulls pulls(clone_, policy_, forge_);
     for (const auto& pull : pulls.open(empty_.target)) {
       const bool is_roll_up = pull.head == empty_.branch && pulls.is_from_here(pull);
       if (is_roll_up && !pulls.can_rebuild(pull)) {
@@ -124,7 +125,7 @@ private:
       held_ = history::claimed_pulls(pull);
     }
     append(pending, held_);
-    request::ChangeReader reader(clone_, pipeline_.forge());
+    request::ChangeReader reader(clone_, &forge_);
     Changes changes;
     for (const auto& pull : reader.read_pulls(pending)) {
       if (!request::is_wanted(clone_.origin(), policy_, pull, empty_.target.name)) continue;
@@ -137,7 +138,7 @@ private:
     for (const auto& change : changes) {
       Plan plan = plan_of({change});
       plan.asked = Asked::by_label;
-      plan = backport::without_unwanted(pipeline_.histories.of(empty_.target), plan, true);
+      plan = backport::without_unwanted(pipeline_.history_of(empty_.target), plan, true);
       plan.stop ? leave_out(start(plan)) : append(wanted, plan.sources);
     }
     return wanted;
@@ -204,25 +205,14 @@ private:
   Backport verify_first(const Changes& changes, size_t count) {
     clone_.progress().note(fmt::format("{}: looking for the change that fails, with the first {} of {}",
                                        empty_.target.name, count, changes.size()));
-    Backport part = start(plan_of({changes.begin(), changes.begin() + static_cast<long>(count)}));
-    const Plan& plan = part.plan;
-    backport::LocalSteps steps(clone_, bisecting_, pipeline_.settings, pipeline_.options, plan);
-    part.candidate = backport::compose(
-        pipeline_.histories.inform(
-            backport::context_for(clone_, bisecting_, pipeline_.options, plan.target.name, *plan.base),
-            plan.sources),
-        pipeline_.options, plan, &steps);
-    part.verification =
-        backport::verify(clone_.objects(), bisecting_, pipeline_.options, plan, *part.candidate, steps);
-    return part;
+    return bisecting_.try_steps(plan_of({changes.begin(), changes.begin() + static_cast<long>(count)}));
   }
 
   /// A verify step has passed with the `good` changes, if there are any. A generator may not have run for
   /// them.
   bool fails_on_target(const Backport& suspect, const StepResult& failure, size_t good) {
     if (failure.kind == StepKind::api || (failure.kind == StepKind::verify && good > 0)) return false;
-    return backport::LocalSteps(clone_, bisecting_, pipeline_.settings, pipeline_.options, empty_)
-        .fails_without_change(*suspect.candidate, failure);
+    return bisecting_.local_steps(empty_).fails_without_change(*suspect.candidate, failure);
   }
 
   /// A search needs only to know whether the steps pass, not what tests do without their fix.
@@ -250,11 +240,13 @@ private:
     return plan;
   }
 
+  git::Clone& clone_;
+  const policy::Policy& policy_;
+  forge::Forge& forge_;
   backport::Pipeline& pipeline_;
   const ShowResult& show_;
-  git::Clone& clone_ = pipeline_.clone;
-  const policy::Policy& policy_ = pipeline_.policy;
-  policy::Policy bisecting_ = without_runs_before(policy_);
+  policy::Policy quicker_policy_ = without_runs_before(policy_);
+  backport::Pipeline bisecting_ = pipeline_.with(quicker_policy_);
   Plan empty_;  ///< The roll-up's plan, with no change yet.
   std::optional<long> open_pull_;
   std::vector<long> held_;  ///< By the open roll-up.
@@ -263,20 +255,22 @@ private:
 
 }  // namespace
 
-Results run_roll_up(backport::Pipeline& pipeline, const Queue& queue, const ShowResult& show) {
+Results run_roll_up(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge,
+                    backport::Pipeline& pipeline, const Queue& queue, const ShowResult& show) {
   std::map<std::string, std::vector<long>> pending;
   for (const auto& pull : queue.backlog) {
     for (const auto& target : pull.targets) pending[target.name].push_back(pull.number);
   }
   for (const auto& pull : queue.outdated) {
-    if (pull.head == request::roll_up_branch(pipeline.policy.pull_request, pull.base)) pending[pull.base];
+    if (pull.head == request::roll_up_branch(policy.pull_request, pull.base)) pending[pull.base];
   }
   for (const auto& target : queue.stale_roll_ups) pending[target];
   Backports backports;
   for (const auto& item : pending) {
-    const auto failure =
-        catch_failure([&] { append(backports, RollUp(pipeline, item.first, show).run(item.second)); });
-    if (failure) backports.push_back(start({.target = pipeline.policy.target(item.first), .stop = failure}));
+    const auto failure = catch_failure([&] {
+      append(backports, RollUp(clone, policy, forge, pipeline, item.first, show).run(item.second));
+    });
+    if (failure) backports.push_back(start({.target = policy.target(item.first), .stop = failure}));
   }
   return pipeline.conclude(backports);
 }

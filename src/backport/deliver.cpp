@@ -17,8 +17,8 @@
 namespace backhaul::backport {
 
 Publisher::Publisher(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge,
-                     publish::Outbox& outbox, const Options& options, const Environment& environment,
-                     Backport& backport, std::function<void()> require_base)
+                     publish::Outbox& outbox, const Options& options, RemoteSteps ci, Backport& backport,
+                     std::function<void()> catch_up)
     : clone_(clone),
       policy_(policy),
       source_forge_(forge),
@@ -28,8 +28,8 @@ Publisher::Publisher(git::Clone& clone, const policy::Policy& policy, forge::For
       backport_(backport),
       plan_(backport.plan),
       delivery_(backport.delivery),
-      require_base_(std::move(require_base)),
-      ci_(forge_, outbox, clone.progress(), policy.branch(plan_.target.name), environment) {
+      catch_up_(std::move(catch_up)),
+      ci_(std::move(ci)) {
   // A dispatched workflow or a comment such as `/ok to test` would run an agent's code on the runners.
   if (backport.verification && has_repair(backport.candidate->work.resolutions) &&
       !policy.repair.send_to_runners)
@@ -37,17 +37,19 @@ Publisher::Publisher(git::Clone& clone, const policy::Policy& policy, forge::For
 }
 
 void Publisher::publish() {
-  require_base_();
+  catch_up_();
+  if (backport_.stop) return;
   auto existing = reread(backport_.existing);
   if (ends_by_merge(existing)) return;
   if (existing) withdraw_proof(*existing);
   push();
   if (ci_.run_workflows(backport_)) {
-    if (!backport_.can_proceed() && !existing && policy_.pull_request.on_failure == policy::Fallback::stop) {
+    catch_up_();
+    const bool is_drafted = !backport_.stop && policy_.pull_request.on_failure == policy::Fallback::draft;
+    if (!backport_.can_proceed() && !existing && !is_drafted) {
       append(delivery_.warnings, outbox_.try_to_send({publish::DeleteBranch{plan_.branch, *delivery_.head}}));
       return;
     }
-    require_base_();
   }
   const auto latest = reread(existing);
   if (ends_by_merge(latest)) return;
@@ -64,7 +66,7 @@ void Publisher::await_checks() {
   ci_.await_checks(backport_, delivery_.awaiting_since.value());
   // The token may have expired during the wait.
   warn_on_error(delivery_.warnings, "update the pull request after the wait", [&] {
-    require_base_();
+    catch_up_();
     // Someone may have pushed to it, or edited it, during the wait.
     const PullRequest pull = forge_.get_pull(delivery_.pull->number);
     if (!pull.open || pull.head_commit != delivery_.head->hex() || !read_marker(pull.body)) return;
@@ -90,6 +92,7 @@ void Publisher::finish_existing() {
 }
 
 publish::Readiness Publisher::readiness() const {
+  if (backport_.status() == Status::skipped) return {.held_back = backport_.stop->reason, .draft = true};
   if (!backport_.unwanted.empty()) return {.held_back = backport_.unwanted, .draft = true};
   const Composition& work = backport_.candidate->work;
   const Proved proved = work.conflicts.empty()

@@ -17,10 +17,9 @@ namespace backhaul::backport {
 /// policy's.
 class Publisher {
 public:
-  /// `require_base` throws if the target has lost the commit that the backport was built on.
+  /// `catch_up` stops the backport if it is no longer wanted, and throws if the target has lost its base.
   Publisher(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge, publish::Outbox& outbox,
-            const Options& options, const Environment& environment, Backport& backport,
-            std::function<void()> require_base);
+            const Options& options, RemoteSteps ci, Backport& backport, std::function<void()> catch_up);
 
   /// Pushes the backport's commits, and opens or updates their pull request.
   void publish();
@@ -50,7 +49,7 @@ private:
   Backport& backport_;
   const Plan& plan_;
   Delivery& delivery_;
-  std::function<void()> require_base_;
+  std::function<void()> catch_up_;
   RemoteSteps ci_;
   bool made_draft_ = false;
 };

@@ -18,6 +18,9 @@ public:
   /// Valid until the branch is asked for again after it has moved.
   history::BranchHistory& of(const Target& target);
 
+  /// For after the source has moved.
+  void forget() { histories_.clear(); }
+
   /// `context`, for picking `sources`, with what history knows.
   pick::Context inform(pick::Context context, const Changes& sources);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <memory>
 
+#include <set>
 #include "backport/compose.hpp"
 #include "backport/local_steps.hpp"
 #include "backport/other_backports.hpp"
@@ -21,6 +22,7 @@
 #include "publish/announce.hpp"
 #include "request/destination.hpp"
 #include "request/naming.hpp"
+#include "request/policy_file.hpp"
 #include "saved/hand_off.hpp"
 #include "saved/pause.hpp"
 #include "saved/paused_work.hpp"
@@ -47,13 +49,13 @@ void Pipeline::prepare(Backport& backport, StepSource* steps) {
   if (backport.stop) return;
   fail_on_error(backport, [&] {
     choose_branch(backport.plan);
-    if (forge() != nullptr) look_for_open_pull(backport);
+    if (forge_() != nullptr) look_for_open_pull(backport);
     if (!backport.stop && !backport.candidate) consult_history(backport);
     if (backport.stop) return;
-    LocalSteps local(clone, policy, settings, options, backport.plan);
+    LocalSteps local = local_steps(backport.plan);
     StepSource& source = steps != nullptr ? *steps : local;
     make_candidate(backport, &source);
-    if (!backport.stop && forge() != nullptr && options.queued) wait_for_prerequisites(backport);
+    if (!backport.stop && forge_() != nullptr && options_.queued) wait_for_prerequisites(backport);
     if (backport.stop) return;
 
     const git::Oid reviewed = backport.candidate->work.head;
@@ -61,57 +63,57 @@ void Pipeline::prepare(Backport& backport, StepSource* steps) {
     const Candidate& candidate = *backport.candidate;
     if (candidate.has_conflicts()) return;
     if (!backport.verification)
-      backport.verification = verify(clone.objects(), policy, options, backport.plan, candidate, source);
+      backport.verification = verify(clone_.objects(), policy_, options_, backport.plan, candidate, source);
     backport.stop = backport.verification->stop;
     if (!backport.stop && backport.verification->head != reviewed) review_files(backport);
     if (candidate.work.resolutions.empty()) return;
     prepared_.emplace_back(commits_of(backport.plan.sources),
-                           as_other_backport(clone.repo(), backport.plan.target.name, candidate.base,
+                           as_other_backport(clone_.repo(), backport.plan.target.name, candidate.base,
                                              candidate.work.head, "in the same run"));
   });
 }
 
 void Pipeline::deliver(Backport& backport) {
-  if (backport.has_error() || !options.hand_off.empty()) return;
+  if (backport.has_error() || !options_.hand_off.empty()) return;
   const Status status = backport.status();
-  const policy::PullRequestOptions& wanted = policy.pull_request;
+  const policy::PullRequestOptions& wanted = policy_.pull_request;
   const auto is_drafted = [&](Status kind, policy::Fallback fallback) {
-    return status == kind && fallback == policy::Fallback::draft && clone.is_online();
+    return status == kind && fallback == policy::Fallback::draft && clone_.is_online();
   };
   const bool drafts_conflict = is_drafted(Status::conflict, wanted.on_conflict);
   const bool pauses =
-      options.pause == Pause::always || (options.pause == Pause::unless_drafted && !drafts_conflict);
+      options_.pause == Pause::always || (options_.pause == Pause::unless_drafted && !drafts_conflict);
   Delivery& delivery = backport.delivery;
   fail_on_error(backport, [&] {
     if (status == Status::open && backport.existing) return publisher_of(backport).finish_existing();
     if (status == Status::present && backport.existing)
       delivery.warnings.push_back(
           fmt::format("#{} is no longer needed and can be closed", backport.existing->number));
-    if (status == Status::conflict && pauses && !outbox.is_dry_run()) return pause_backport(backport);
+    if (status == Status::conflict && pauses && !outbox_.is_dry_run()) return pause_backport(backport);
     if (drafts_conflict) {
-      delivery.head = commit_conflicts(clone.repo(), backport.candidate->work);
+      delivery.head = commit_conflicts(clone_.repo(), backport.candidate->work);
     } else if (!backport.head() ||
                !(backport.can_proceed() || is_drafted(Status::failed, wanted.on_failure))) {
       return;
     }
-    clone.is_online() ? publisher_of(backport).publish() : keep_in_clone(backport);
-    if (outbox.is_dry_run()) {
+    clone_.is_online() ? publisher_of(backport).publish() : keep_in_clone(backport);
+    if (outbox_.is_dry_run()) {
       delivery.warnings.emplace_back("this was a dry run: no branch was made and nothing was published");
     } else if (!backport.resumed && backport.can_proceed()) {
-      append(delivery.warnings, saved::drop_needless_pause(clone.repo(), backport.plan.branch));
+      append(delivery.warnings, saved::drop_needless_pause(clone_.repo(), backport.plan.branch));
     }
   });
 }
 
 void Pipeline::announce(Backports& backports) {
-  if (!options.hand_off.empty() || !clone.is_online()) return;
+  if (!options_.hand_off.empty() || !clone_.is_online()) return;
   std::vector<Backport*> news;
   for (auto& backport : backports) {
     const bool has_source = !pulls_of(backport.plan.sources).empty();
     if (!std::exchange(backport.silent, true) && has_source && backport.delivery.worktree.empty())
       news.push_back(&backport);
   }
-  if (!news.empty()) publish::comment_on_sources(*forge(), outbox, news);
+  if (!news.empty()) publish::comment_on_sources(*forge_(), outbox_, news);
 }
 
 Results Pipeline::conclude(Backports& backports) {
@@ -123,7 +125,7 @@ Results Pipeline::conclude(Backports& backports) {
     backport.silent = !backport.needs_person();
   }
   announce(backports);
-  if (!options.hand_off.empty()) saved::write_hand_off(clone, policy, options, backports);
+  if (!options_.hand_off.empty()) saved::write_hand_off(clone_, policy_, options_, backports);
   Results results;
   for (const auto& backport : backports) results.push_back(result_of(backport));
   return results;
@@ -136,9 +138,18 @@ Backport Pipeline::try_out(Plan plan) {
   return backport;
 }
 
+Backport Pipeline::try_steps(Plan plan) {
+  Backport backport = start(std::move(plan));
+  LocalSteps steps = local_steps(backport.plan);
+  backport.candidate = compose(context_of(backport), options_, backport.plan, &steps);
+  backport.verification =
+      verify(clone_.objects(), policy_, options_, backport.plan, *backport.candidate, steps);
+  return backport;
+}
+
 pick::Context Pipeline::context_of(const Backport& backport) {
-  return histories.inform(
-      context_for(clone, policy, options, backport.plan.target.name, backport.plan.base.value(),
+  return histories_.inform(
+      context_for(clone_, policy_, options_, backport.plan.target.name, backport.plan.base.value(),
                   backport.candidate ? backport.candidate->regenerated : Globs()),
       backport.plan.sources);
 }
@@ -155,12 +166,12 @@ pick::Context Pipeline::reusing_context_of(const Backport& backport) {
       if (sources == commits && other.target != backport.plan.target.name)
         others.insert(others.begin(), other);
     }
-    append(others, find_other_backports(clone, policy, forge(), outbox.privacy(), context_of(backport),
+    append(others, find_other_backports(clone_, policy_, forge_(), outbox_.privacy(), context_of(backport),
                                         backport.plan));
     return found->emplace(std::move(others));
   };
   context.quotes_unpublished = [this, &backport](const git::Oid& before, const git::Oid& after) {
-    return quotes_unpublished(clone, outbox.privacy(), backport.plan, before, after);
+    return quotes_unpublished(clone_, outbox_.privacy(), backport.plan, before, after);
   };
   return context;
 }
@@ -168,13 +179,13 @@ pick::Context Pipeline::reusing_context_of(const Backport& backport) {
 /// The plan's name for the branch, or the nearest one that git can store.
 void Pipeline::choose_branch(Plan& plan) {
   const std::string wanted = plan.branch;
-  const bool reserved = wanted == plan.target.branch || wanted == policy.source ||
-                        wanted == clone.origin().default_branch() || policy.lists(wanted);
+  const bool reserved = wanted == plan.target.branch || wanted == policy_.source ||
+                        wanted == clone_.origin().default_branch() || policy_.lists(wanted);
   if (reserved || !is_branch_name(wanted)) {
     throw Error(ErrorKind::policy, fmt::format("'{}' cannot be the name of a backport's branch", wanted),
                 "Change `pull_request.branch` in the policy; the default is backport-{pr}-to-{target}.");
   }
-  plan.branch = request::storable_name(wanted, request::push_remote(clone, policy, forge()).branches());
+  plan.branch = request::storable_name(wanted, request::push_remote(clone_, policy_, forge_()).branches());
   if (plan.branch != wanted) {
     plan.warnings.push_back(
         fmt::format("the name {} clashes with another branch, so {} is used", wanted, plan.branch));
@@ -184,14 +195,14 @@ void Pipeline::choose_branch(Plan& plan) {
 /// If the backport has an open pull request, it either goes on to rebuild that, or ends as `open`.
 void Pipeline::look_for_open_pull(Backport& backport) {
   Plan& plan = backport.plan;
-  request::BackportPulls pulls(clone, policy, *forge());
+  request::BackportPulls pulls(clone_, policy_, *forge_());
   const auto [pull, warnings] = pulls.find_open(plan, plan.branch);
   append(plan.warnings, warnings);
   if (!pull) return;
   plan.branch = pull->head;
   backport.existing = pull;
   backport.delivery.pull = PullLink{pull->number, pull->url, pull->draft};
-  if (pulls.should_rebuild(*pull, plan, options) ||
+  if (pulls.should_rebuild(*pull, plan, options_) ||
       (backport.has_published(pull->head_commit) && read_marker(pull->body)))
     return;
   if (backport.candidate && backport.candidate->by_person) {
@@ -207,7 +218,7 @@ void Pipeline::look_for_open_pull(Backport& backport) {
 void Pipeline::consult_history(Backport& backport) {
   Plan& plan = backport.plan;
   if (plan.sources.empty()) return;
-  plan = without_unwanted(histories.of(plan.target), plan, options.queued);
+  plan = without_unwanted(histories_.of(plan.target), plan, options_.queued);
   backport.stop = plan.stop;
 }
 
@@ -215,24 +226,24 @@ void Pipeline::consult_history(Backport& backport) {
 void Pipeline::make_candidate(Backport& backport, StepSource* steps) {
   auto& candidate = backport.candidate;
   const auto context = [&] { return steps != nullptr ? reusing_context_of(backport) : context_of(backport); };
-  if (!candidate) candidate = compose(context(), options, backport.plan, steps);
+  if (!candidate) candidate = compose(context(), options_, backport.plan, steps);
   // A prerequisite can conflict, or use a missing name, in its turn.
   constexpr int most_rounds = 5;
-  for (int round = 0; round < most_rounds && options.prerequisites == Prerequisites::include; ++round) {
+  for (int round = 0; round < most_rounds && options_.prerequisites == Prerequisites::include; ++round) {
     Changes needed = find_prerequisites(
         backport, review(context_of(backport), backport.plan, *candidate, candidate->work.head).missing);
     if (needed.empty()) break;
-    for (auto& change : needed) change = request::ChangeReader(clone, forge()).with_pull(change);
-    backport.plan = with_prerequisites(clone, policy, backport.plan, needed);
-    candidate = compose(context(), options, backport.plan, steps);
+    for (auto& change : needed) change = request::ChangeReader(clone_, forge_()).with_pull(change);
+    backport.plan = with_prerequisites(clone_, policy_, backport.plan, needed);
+    candidate = compose(context(), options_, backport.plan, steps);
   }
-  if (steps != nullptr && !options.no_steps && !policy.resolve.command.empty())
+  if (steps != nullptr && !options_.no_steps && !policy_.resolve.command.empty())
     candidate = run_resolver(context(), *candidate, *steps);
   if (candidate->has_conflicts())
-    candidate->work.marked_tree = name_in_markers(clone.objects(), candidate->work, backport.plan.sources);
+    candidate->work.marked_tree = name_in_markers(clone_.objects(), candidate->work, backport.plan.sources);
 
   const auto missing = review_files(backport);
-  if (options.prerequisites == Prerequisites::find)
+  if (options_.prerequisites == Prerequisites::find)
     backport.remarks.lacking = find_prerequisites(backport, missing);
 }
 
@@ -240,12 +251,12 @@ void Pipeline::make_candidate(Backport& backport, StepSource* steps) {
 Changes Pipeline::find_prerequisites(Backport& backport, const std::vector<concerns::MissingName>& missing) {
   Changes changes;
   for (const auto& id :
-       search_prerequisites(context_of(backport), histories.of(backport.plan.target), backport.plan,
+       search_prerequisites(context_of(backport), histories_.of(backport.plan.target), backport.plan,
                             *backport.candidate, missing, backport.remarks.warnings)) {
-    const Change change = change_of_commit(clone.objects().commit(id));
-    changes.push_back(change.pr ? change : request::ChangeReader(clone, forge()).with_pull(change));
+    const Change change = change_of_commit(clone_.objects().commit(id));
+    changes.push_back(change.pr ? change : request::ChangeReader(clone_, forge_()).with_pull(change));
   }
-  if (!missing.empty()) pick::sort_by_landing(clone.repo(), clone.origin(), changes);
+  if (!missing.empty()) pick::sort_by_landing(clone_.repo(), clone_.origin(), changes);
   return changes;
 }
 
@@ -255,7 +266,7 @@ std::vector<concerns::MissingName> Pipeline::review_files(Backport& backport) {
   const Plan& plan = backport.plan;
   const Candidate& candidate = backport.candidate.value();
   if (plan.sources.empty()) return {};
-  const git::Objects& objects = clone.objects();
+  const git::Objects& objects = clone_.objects();
   const Review found = review(context_of(backport), plan, candidate,
                               backport.verification ? backport.verification->head : candidate.work.head);
   const bool changes_nothing =
@@ -264,15 +275,15 @@ std::vector<concerns::MissingName> Pipeline::review_files(Backport& backport) {
                           : changes_nothing         ? Applied::changes_nothing
                                                     : Applied::changes_files;
   const Verdicts verdicts =
-      verdicts_on(histories.of(plan.target), plan.target.name, plan.sources, applied, policy.source);
+      verdicts_on(histories_.of(plan.target), plan.target.name, plan.sources, applied, policy_.source);
 
   Remarks& remarks = backport.remarks;
   remarks.concerns = found.concerns;
-  if (forge() != nullptr) append(remarks.concerns, check_closed_pulls(objects, *forge(), plan.sources));
+  if (forge_() != nullptr) append(remarks.concerns, check_closed_pulls(objects, *forge_(), plan.sources));
   append(remarks.concerns, verdicts.concerns);
   append(remarks.warnings, verdicts.warnings);
   remarks.difference = found.difference;
-  remarks.reproduce = candidate.has_conflicts() ? request::reproduce_command(settings, options, plan) : "";
+  remarks.reproduce = candidate.has_conflicts() ? request::reproduce_command(settings_, options_, plan) : "";
   remarks.is_empty = verdicts.is_empty;
   if (applied == Applied::changes_nothing)
     backport.stop = stop_for_no_change(objects, plan, candidate, remarks.concerns, verdicts.denies_present);
@@ -283,7 +294,7 @@ void Pipeline::wait_for_prerequisites(Backport& backport) {
   if (backport.plan.operation != Operation::pick ||
       (backport.status() != Status::resolved && backport.remarks.lacking.empty()))
     return;
-  const auto wait = find_wait(context_of(backport), histories.of(backport.plan.target), *forge(), backport);
+  const auto wait = find_wait(context_of(backport), histories_.of(backport.plan.target), *forge_(), backport);
   if (!wait) return;
   backport.stop = Stop{Status::waiting};
   backport.candidate.reset();
@@ -292,11 +303,11 @@ void Pipeline::wait_for_prerequisites(Backport& backport) {
 
 /// Lets the policy's repair command finish a backport that conflicts, or that turns out to fail a step.
 void Pipeline::repair(Backport& backport, StepSource& steps) {
-  if (!options.repair || options.no_steps || policy.repair.command.empty() ||
+  if (!options_.repair || options_.no_steps || policy_.repair.command.empty() ||
       backport.plan.operation != Operation::pick)
     return;
   if (const Strings unpublished =
-          options.allow_unpublished ? Strings() : outbox.privacy().unpublished_among(backport.plan.sources);
+          options_.allow_unpublished ? Strings() : outbox_.privacy().unpublished_among(backport.plan.sources);
       !unpublished.empty()) {
     backport.remarks.warnings.push_back(
         fmt::format("repair is off, because {} is on no remote branch and an agent has the network; "
@@ -320,10 +331,10 @@ void Pipeline::repair(Backport& backport, StepSource& steps) {
 
 void Pipeline::pause_backport(Backport& backport) {
   Delivery& delivery = backport.delivery;
-  const saved::PauseFolder folder = saved::pause_folder(clone.repo(), backport.plan.branch);
+  const saved::PauseFolder folder = saved::pause_folder(clone_.repo(), backport.plan.branch);
   append(delivery.warnings,
-         saved::pause(clone.repo(), saved::record_of(backport, policy, settings, options), backport.resumed,
-                      outbox.privacy().unpublished_among(backport.plan.sources).empty()));
+         saved::pause(clone_.repo(), saved::record_of(backport, policy_, settings_, options_),
+                      backport.resumed, outbox_.privacy().unpublished_among(backport.plan.sources).empty()));
   delivery.worktree = folder.worktree();
   warn_on_error(delivery.warnings, "write the brief", [&] {
     const pick::Context context = context_of(backport);
@@ -336,28 +347,76 @@ void Pipeline::pause_backport(Backport& backport) {
 void Pipeline::keep_in_clone(Backport& backport) {
   const Candidate& candidate = backport.candidate.value();
   backport.delivery.head =
-      outbox
+      outbox_
           .send({publish::KeepBranch{backport.plan.branch, candidate.base, backport.head().value(),
                                      candidate.by_person,
                                      backport.resumed ? backport.resumed->published : git::Oids()}})
           .head;
   if (backport.delivery.head && backport.plan.operation == Operation::pick)
-    saved::save_record(saved::local_folder(clone.repo(), backport.plan.branch),
-                       saved::record_of(backport, policy, settings, options));
+    saved::save_record(saved::local_folder(clone_.repo(), backport.plan.branch),
+                       saved::record_of(backport, policy_, settings_, options_));
+}
+
+LocalSteps Pipeline::local_steps(const Plan& plan, const std::optional<policy::MatrixEntry>& entry) {
+  return {clone_, policy_, settings_, options_, plan, entry};
+}
+
+RemoteSteps Pipeline::remote_steps(const Target& target) {
+  return {forge_()->downstream(), outbox_, clone_.progress(), policy_.branch(target.name),
+          settings_.environment};
 }
 
 Publisher Pipeline::publisher_of(Backport& backport) {
-  return {clone,    policy,
-          *forge(), outbox,
-          options,  settings.environment,
-          backport, [this, &backport] { require_base_on_target(backport); }};
+  return {clone_,    policy_,
+          *forge_(), outbox_,
+          options_,  remote_steps(backport.plan.target),
+          backport,  [this, &backport] { catch_up(backport); }};
 }
 
-/// Merging a backport whose base was taken off the target would bring the removed commits back.
-void Pipeline::require_base_on_target(const Backport& backport) {
+void Pipeline::check_still_wanted(Backport& backport) {
+  if (backport.stop && !backport.has_error()) return;
+  const Plan& plan = backport.plan;
+  const auto failure = catch_failure([&] {
+    const policy::File file = request::find_policy(settings_, clone_);
+    const policy::Policy today =
+        file.text == policy_.file.text ? policy_ : request::read_policy(file, clone_.origin());
+    // A retired line's branch may be gone, which is then no error.
+    const auto stop = plan_target(clone_.origin(), today, {plan.target, plan.asked}).stop;
+    if (stop && !(stop->error && backport.stop)) backport.stop = stop;
+    if (backport.stop) return;
+    const Strings reasons = reasons_against(histories_.of(plan.target), clone_.origin(), policy_,
+                                            today.branch(plan.target.name), plan);
+    if (reasons.empty()) return;
+    backport.unwanted = fmt::format("it is no longer wanted ({})", join(reasons, "; "));
+    if (plan.asked == Asked::by_label) backport.stop = {Status::skipped, backport.unwanted};
+  });
+  if (failure)
+    backport.unwanted = fmt::format("nothing says that it is still wanted ({})", failure->error->what());
+}
+
+/// While steps ran, the change may have been reverted, excluded or unlabelled.
+void Pipeline::reread_requests(Backport& backport) {
+  git::Origin& origin = clone_.origin();
+  bool has_changed = false;
+  for (const auto& branch : std::set{origin.source_name(policy_.source), origin.upstream_default_branch()}) {
+    const auto tip = origin.tip(branch);
+    if (origin.reread(branch) != tip) histories_.forget();
+    has_changed = has_changed || origin.tip(branch) != first_tips_.try_emplace(branch, tip).first->second;
+  }
+  for (auto& change : backport.plan.sources) {
+    if (!change.pull || !has(backport.plan.labelled, change.pull->number)) continue;
+    const Strings labels = forge_()->get_pull(change.pull->number).labels;
+    if (std::exchange(change.pull->labels, labels) != labels) has_changed = true;
+  }
+  if (has_changed) check_still_wanted(backport);
+}
+
+/// Looks at what has happened since the backport was planned. Merging one whose base was taken off the target
+/// would bring the removed commits back.
+void Pipeline::catch_up(Backport& backport) {
   const std::string& branch = backport.plan.target.branch;
   const git::Oid& base = backport.candidate->base;
-  git::Origin& origin = clone.origin();
+  git::Origin& origin = clone_.origin();
   // Asking again would slow a quick run by a sixth, so the tip as it was read will do until a command has run
   // or many backports have gone out.
   constexpr int most_for_one_reading = 16;
@@ -367,6 +426,7 @@ void Pipeline::require_base_on_target(const Backport& backport) {
     origin.reread(branch);
     published_since_read_[branch] = 0;
   }
+  if (ran_commands && !backport.plan.sources.empty() && backport.can_proceed()) reread_requests(backport);
   const auto tip = origin.tip(branch);
   if (tip && (tip == base || origin.connect({base, *tip}) == base)) return;
   throw Error(ErrorKind::refused,

@@ -5,6 +5,7 @@
 
 #include "backport/deliver.hpp"
 #include "backport/histories.hpp"
+#include "backport/local_steps.hpp"
 #include "backport/step_source.hpp"
 #include "concerns/concerns.hpp"
 #include "publish/outbox.hpp"
@@ -21,18 +22,22 @@ public:
   /// fetches works with a remote that is on no forge.
   using ForgeSource = std::function<forge::Forge*()>;
 
-  Pipeline(git::Clone& user_clone, const policy::Policy& branch_policy, ForgeSource forge_source,
-           publish::Outbox& way_out, Settings run_settings, Options run_options)
-      : clone(user_clone),
-        policy(branch_policy),
-        forge(std::move(forge_source)),
-        outbox(way_out),
-        settings(std::move(run_settings)),
-        options(std::move(run_options)) {}
+  Pipeline(git::Clone& clone, const policy::Policy& policy, ForgeSource forge, publish::Outbox& outbox,
+           Settings settings, Options options)
+      : clone_(clone),
+        policy_(policy),
+        forge_(std::move(forge)),
+        outbox_(outbox),
+        settings_(std::move(settings)),
+        options_(std::move(options)) {}
 
-  /// One for the same run that goes by other options.
+  [[nodiscard]] const Options& options() const { return options_; }
+  /// One for the same run that goes by other options, or by another policy.
   [[nodiscard]] Pipeline with(Options other) const {
-    return {clone, policy, forge, outbox, settings, std::move(other)};
+    return {clone_, policy_, forge_, outbox_, settings_, std::move(other)};
+  }
+  [[nodiscard]] Pipeline with(const policy::Policy& other) const {
+    return {clone_, other, forge_, outbox_, settings_, options_};
   }
 
   /// Takes each to its end: published, paused or written to the hand-off.
@@ -51,17 +56,19 @@ public:
 
   /// What is the same for every commit of a backport, with the other backports that it may reuse.
   pick::Context reusing_context_of(const Backport& backport);
-  history::BranchHistory& history_of(const Target& target) { return histories.of(target); }
+  history::BranchHistory& history_of(const Target& target) { return histories_.of(target); }
   /// Composes a plan to see whether it applies. It runs no command and ignores open pull requests.
   Backport try_out(Plan plan);
+  /// Composes and verifies a plan, and no more.
+  Backport try_steps(Plan plan);
 
-  git::Clone& clone;
-  const policy::Policy& policy;
-  const ForgeSource forge;
-  publish::Outbox& outbox;
-  const Settings settings;
-  const Options options;
-  Histories histories{clone, policy, forge};
+  /// Treats a backport that is no longer wanted as a new request would be: it is skipped if its line is
+  /// retired, or if only a label asked for it. One that a person named goes on, but cannot become ready.
+  void check_still_wanted(Backport& backport);
+
+  /// What runs a target's steps on this machine, as an entry of its matrix if one is given, and on the forge.
+  LocalSteps local_steps(const Plan& plan, const std::optional<policy::MatrixEntry>& entry = std::nullopt);
+  RemoteSteps remote_steps(const Target& target);
 
 private:
   pick::Context context_of(const Backport& backport);
@@ -76,12 +83,22 @@ private:
   void pause_backport(Backport& backport);
   void keep_in_clone(Backport& backport);
   Publisher publisher_of(Backport& backport);
-  void require_base_on_target(const Backport& backport);
+  void catch_up(Backport& backport);
+  void reread_requests(Backport& backport);
 
+  git::Clone& clone_;
+  const policy::Policy& policy_;
+  ForgeSource forge_;
+  publish::Outbox& outbox_;
+  Settings settings_;
+  Options options_;
+  Histories histories_{clone_, policy_, forge_};
   /// The backports that this run has prepared, for other targets of the same change to reuse.
   std::vector<std::pair<git::Oids, pick::OtherBackport>> prepared_;
   /// How many backports have gone to each branch since its tip was last read from the remote.
   std::map<std::string, int> published_since_read_;
+  /// Where the branches with the changes and the policy were when this run first read them.
+  std::map<std::string, std::optional<git::Oid>> first_tips_;
 };
 
 /// The positions of `backports` in the order to work on them. The newest target comes first, since what

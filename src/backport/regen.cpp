@@ -11,13 +11,10 @@
 namespace backhaul::backport {
 namespace {
 
-void check_generated(Pipeline& pipeline, Backport& backport) {
+void check_generated(const git::Objects& objects, Pipeline& pipeline, Backport& backport) {
   const Plan& plan = backport.plan;
-  const git::Objects& objects = pipeline.clone.objects();
   const Candidate unchanged{*plan.base, {.head = *plan.base}};
-  Verification verification =
-      LocalSteps(pipeline.clone, pipeline.policy, pipeline.settings, pipeline.options, plan)
-          .regenerate(plan, unchanged);
+  Verification verification = pipeline.local_steps(plan).regenerate(plan, unchanged);
   backport.verification = verification;
   backport.stop = stop_if_unchanged(objects, plan.target.name, unchanged, verification);
   if (!backport.can_proceed()) return;
@@ -46,13 +43,13 @@ Backports plan_regen(git::Clone& clone, const policy::Policy& policy, const Opti
   return plan_proposals(clone, policy, Operation::regen, targets, propose);
 }
 
-Results run_regen(Pipeline& pipeline, bool check_only) {
-  Backports backports =
-      plan_regen(pipeline.clone, pipeline.policy, pipeline.options,
-                 chosen_targets(pipeline.clone.origin(), pipeline.policy, pipeline.options.targets));
+Results run_regen(git::Clone& clone, const policy::Policy& policy, Pipeline& pipeline, bool check_only) {
+  Backports backports = plan_regen(clone, policy, pipeline.options(),
+                                   chosen_targets(clone.origin(), policy, pipeline.options().targets));
   if (!check_only) return pipeline.run(std::move(backports));
   for (auto& backport : backports) {
-    if (!backport.stop) fail_on_error(backport, [&] { check_generated(pipeline, backport); });
+    if (!backport.stop)
+      fail_on_error(backport, [&] { check_generated(clone.objects(), pipeline, backport); });
   }
   return pipeline.conclude(backports);
 }

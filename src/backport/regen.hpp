@@ -9,6 +9,6 @@ Backports plan_regen(git::Clone& clone, const policy::Policy& policy, const Opti
                      const Strings& targets);
 
 /// `backhaul regen`. With `check_only` it publishes nothing, and stale files are a failure.
-Results run_regen(Pipeline& pipeline, bool check_only);
+Results run_regen(git::Clone& clone, const policy::Policy& policy, Pipeline& pipeline, bool check_only);
 
 }  // namespace backhaul::backport

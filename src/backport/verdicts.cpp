@@ -1,4 +1,6 @@
 #include "backport/verdicts.hpp"
+#include "history/exclusions.hpp"
+#include "request/labels.hpp"
 
 #include <fmt/format.h>
 
@@ -62,6 +64,24 @@ Plan without_unwanted(history::BranchHistory& history, Plan plan, bool is_unatte
   plan.sources = std::move(wanted);
   for (const auto& reason : reasons) plan.warnings.push_back("left out " + reason);
   return plan;
+}
+
+Strings reasons_against(history::BranchHistory& history, git::Origin& origin, const policy::Policy& policy,
+                        const policy::Branch& today, const Plan& plan) {
+  Strings reasons;
+  for (const auto& change : plan.sources) {
+    const auto add = [&](const std::string& why) { add_once(reasons, change.reference() + ": " + why); };
+    if (const auto* exclusion = history::find_exclusion(today, change.pr, change.commits))
+      add("the policy excludes it: " + exclusion->reason);
+    if (is_among(change, plan.prerequisites)) continue;
+    for (const auto& status : history.about(change)) {
+      if (status.left_out == history::Reason::reverted) add(status.evidence);
+    }
+    if (change.pull && has(plan.labelled, change.pull->number) &&
+        !has(request::names_of(request::labelled_targets(origin, policy, change.pull->labels)), today.name))
+      add(fmt::format("its label for {} was removed", today.name));
+  }
+  return reasons;
 }
 
 Verdicts verdicts_on(history::BranchHistory& history, const std::string& target, const Changes& changes,

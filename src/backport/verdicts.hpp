@@ -12,6 +12,11 @@ namespace backhaul::backport {
 /// person asks for by name, it drops only what is open already as another change's backport.
 Plan without_unwanted(history::BranchHistory& history, Plan plan, bool is_unattended);
 
+/// Why a plan that was made under `policy` is no longer wanted, if so. `today` is its target in the present
+/// policy.
+Strings reasons_against(history::BranchHistory& history, git::Origin& origin, const policy::Policy& policy,
+                        const policy::Branch& today, const Plan& plan);
+
 /// What came of picking the changes.
 enum class Applied { changes_files, changes_nothing, conflicts };
 

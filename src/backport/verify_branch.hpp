@@ -14,11 +14,12 @@ struct VerifyRequest {
 
 /// Runs the verify commands on a candidate, as the matrix entry of that name if any, after the generators if
 /// they have not had their turn.
-Backport verify_unpublished(Pipeline& pipeline, Plan plan, const Candidate& candidate,
-                            const std::string& entry, bool generated);
+Backport verify_unpublished(git::Clone& clone, const policy::Policy& policy, Pipeline& pipeline, Plan plan,
+                            const Candidate& candidate, const std::string& entry, bool generated);
 
 /// The verify steps on a plan's base, which is published, so that those of the repository's own CI count too.
-Backport verify_commit(Pipeline& pipeline, const Plan& plan, const std::string& entry = "");
+Backport verify_commit(git::Clone& clone, const policy::Policy& policy, Pipeline& pipeline, const Plan& plan,
+                       const std::string& entry = "");
 
 struct Verified {
   git::Oid handed;  ///< The tree that the steps were given.
@@ -26,9 +27,11 @@ struct Verified {
 };
 
 /// Gives their results, and writes the file that the request names.
-Results report_verified(Pipeline& pipeline, const std::vector<Verified>& all, const VerifyRequest& request);
+Results report_verified(git::Clone& clone, const policy::Policy& policy, const std::vector<Verified>& all,
+                        const VerifyRequest& request);
 
 /// `backhaul verify`: the verify steps on the tip of each branch.
-Results verify_branches(Pipeline& pipeline, const Strings& targets, const VerifyRequest& request);
+Results verify_branches(git::Clone& clone, const policy::Policy& policy, Pipeline& pipeline,
+                        const Strings& targets, const VerifyRequest& request);
 
 }  // namespace backhaul::backport

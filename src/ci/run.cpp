@@ -190,7 +190,8 @@ Outcome run_bot(git::Clone& clone, forge::Forge& forge, publish::Outbox& outbox,
   Pipeline pipeline = pipeline_with(options);
   Outcome outcome{.results = hand_off ? resume::resume_hand_off(pipeline, clone, intent.policy, &forge,
                                                                 settings, bot.publish, *hand_off, bot.results)
-                                      : backlog::run_queue(pipeline, plan_queue(clone, forge, intent)),
+                                      : backlog::run_queue(clone, intent.policy, forge, pipeline,
+                                                           plan_queue(clone, forge, intent)),
                   .retried = intent.kind == Intent::Kind::retry};
   if (prepares) {
     outcome.to_publish = !intent.requests.empty() || !intent.retired.empty() || !outcome.results.empty();

@@ -122,6 +122,10 @@ const std::string& Origin::default_branch() {
 }
 
 std::optional<Oid> Origin::reread(const std::string& branch) {
+  if (upstream_ && branch.starts_with(upstream_prefix_)) {
+    record(branch, upstream_->reread(branch.substr(upstream_prefix_.size())));
+    return tip(branch);
+  }
   branches();
   branches_.erase(branch);
   const std::string ref = std::string(heads) + branch;
@@ -142,7 +146,8 @@ void Origin::switch_to_downstream(const std::string& remote, const std::string& 
   upstream_->listed_ = std::exchange(listed_, false);
   upstream_prefix_ = upstream_repository + ":";
   branches();
-  branches_.emplace(source_name(source), source_tip);
+  record(source_name(source), source_tip);
+  record(upstream_default_branch(), upstream_->tip(upstream_->default_branch()));
 }
 
 void Origin::run_fetch(const Oids& commits, int depth) {

@@ -44,6 +44,11 @@ public:
   /// since a downstream repository may have a branch of the same name.
   [[nodiscard]] std::string source_name(const std::string& source) const { return upstream_prefix_ + source; }
 
+  /// The default branch of the source's repository, named in that way.
+  std::string upstream_default_branch() {
+    return source_name((upstream_ ? *upstream_ : *this).default_branch());
+  }
+
   /// Makes sure that the clone has these commits. A shallow one gets `depth` generations of each, and
   /// keeps the history it had; a full one stays full.
   void fetch(const Oids& commits, int depth = 1);

@@ -48,9 +48,9 @@ git::Oid keep_locally(const git::Repository& repo, const KeepBranch& keep) {
   const auto existing = repo.resolve(ref);
   if (existing && has_same_content(repo.objects(), keep.base, head, *existing)) return *existing;
   if (existing) {
-    const bool ours =
-        has(keep.replaceable, *existing) ||
-        trim(repo.run({{"log", "--walk-reflogs", "-1", "--format=%gs", ref, "--"}})) == own_reflog_entry;
+    const bool ours = has(keep.replaceable, *existing) ||
+                      trim(repo.run({{"log", "--walk-reflogs", "-1", "--format=%H %gs", ref, "--"}})) ==
+                          fmt::format("{} {}", existing->hex(), own_reflog_entry);
     const bool checked_out = !trim(repo.run({{"for-each-ref", "--format=%(worktreepath)", ref}})).empty();
     if (!ours || checked_out) {
       throw Error(ErrorKind::refused,

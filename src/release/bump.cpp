@@ -169,7 +169,8 @@ report::Outcomes run_bump(git::Clone& clone, const policy::Policy& policy, forge
       std::none_of(components.begin(), components.end(), [&](const auto& one) { return one.name == name; });
   const policy::Component* component = is_toolkit ? nullptr : &versions::component_named(policy, name);
   versions::check_version_request(request);
-  const Strings targets = versioned_targets(clone.origin(), policy, pipeline.options.targets, name, request);
+  const Strings targets =
+      versioned_targets(clone.origin(), policy, pipeline.options().targets, name, request);
   if (!since.empty() && (is_toolkit || component->notes.file.empty())) {
     throw Error(ErrorKind::usage, fmt::format("--since is for a changelog, and {} has none", name),
                 "Name one under the component's `notes`, as in {file: CHANGELOG.md}.");

@@ -62,7 +62,7 @@ bool require_ci_to_pass(forge::Forge& forge, const git::Oid& commit, const Strin
 
 Verification verify_release(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,
                             backport::Pipeline& pipeline, const Plan& plan) {
-  const Backport tested = backport::verify_commit(pipeline, plan);
+  const Backport tested = backport::verify_commit(clone, policy, pipeline, plan);
   if (tested.has_error()) throw Error(*tested.stop->error);
   Verification verification = tested.verification.value();
   const policy::Steps steps = policy.branch(plan.target.name).steps;

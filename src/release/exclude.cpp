@@ -114,7 +114,7 @@ std::string list_in_markdown(const Exclusions& exclusions) {
 /// Proposes the pending exclusions together with those of `changes`.
 Result add_exclusions(git::Clone& clone, const policy::Policy& policy, backport::Pipeline& pipeline,
                       Pending pending, const Changes& changes, const std::string& why) {
-  const Strings& targets = pipeline.options.targets;
+  const Strings& targets = pipeline.options().targets;
   Result unchanged{.target = clone.origin().default_branch(), .status = Status::present};
   bool needs_change = false;
   const auto record = [&](const std::string& target, const std::string& name) {
@@ -193,19 +193,19 @@ void note_open_exclusions(git::Clone& clone, const policy::Policy& policy, forge
 Result run_exclude(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,
                    backport::Pipeline& pipeline, const Changes& changes, const std::string& reason) {
   const std::string why = checked_reason(reason);
-  if (pipeline.options.targets.empty())
+  if (pipeline.options().targets.empty())
     throw Error(ErrorKind::usage, "`exclude` needs a release branch", "Name it with --to.");
-  for (const auto& target : pipeline.options.targets)
+  for (const auto& target : pipeline.options().targets)
     clone.origin().fetch_branch(policy.target(target).branch);
 
   // Runs in one clone take turns. Those in different clones push with a lease, and the loser starts again.
   const Descriptor turn = forge == nullptr ? lock_folder(clone.repo().objects_dir()) : Descriptor();
   constexpr int most_attempts = 8;
-  Pending pending = find_pending(clone, policy, forge, pipeline.options);
+  Pending pending = find_pending(clone, policy, forge, pipeline.options());
   for (int attempt = 0; attempt < most_attempts; ++attempt) {
     Result result = add_exclusions(clone, policy, pipeline, pending, changes, why);
     if (!result.error && result.status != Status::open) return result;
-    Pending now = find_pending(clone, policy, forge, pipeline.options);
+    Pending now = find_pending(clone, policy, forge, pipeline.options());
     if (now.branch == pending.branch && now.tip == pending.tip) return result;
     pending = std::move(now);
   }

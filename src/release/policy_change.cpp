@@ -83,7 +83,7 @@ Backports plan_policy_change(git::Clone& clone, const policy::Policy& policy, co
 
 Result run_policy_change(git::Clone& clone, const policy::Policy& policy, backport::Pipeline& pipeline,
                          PolicyChange change) {
-  Options options = pipeline.options;
+  Options options = pipeline.options();
   if (change.operation != Operation::cut && policy.pull_request.require.empty()) options.no_steps = true;
   backport::Pipeline own = pipeline.with(options);
   const auto planned = plan_policy_change(clone, policy, change);

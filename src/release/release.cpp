@@ -228,7 +228,7 @@ report::ReleaseResult run_release(git::Clone& clone, const policy::Policy& polic
   if (request.publish && forge == nullptr)
     throw Error(ErrorKind::usage, "--publish needs the forge", "Leave out --local or --publish.");
   const Strings targets =
-      versioned_targets(origin, policy, pipeline.options.targets, request.component, request.version);
+      versioned_targets(origin, policy, pipeline.options().targets, request.component, request.version);
   if (targets.size() > 1)
     throw Error(ErrorKind::usage, "`release` takes one branch at a time", "Give --to once.");
 

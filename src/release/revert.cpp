@@ -68,7 +68,7 @@ backport::ProposalOrStop propose_revert(git::Clone& clone, const policy::Policy&
 
 report::Outcomes run_revert(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,
                             backport::Pipeline& pipeline, const Change& change, const std::string& reason) {
-  const Strings& targets = pipeline.options.targets;
+  const Strings& targets = pipeline.options().targets;
   const std::string why = checked_reason(reason.empty() ? "it was reverted on this branch" : reason);
   if (targets.empty() || has(targets, policy.source))
     throw Error(ErrorKind::usage, "`revert` needs a release branch", "Name it with --to.");
@@ -87,7 +87,7 @@ report::Outcomes run_revert(git::Clone& clone, const policy::Policy& policy, for
       });
 
   report::Outcomes outcomes;
-  Options options = pipeline.options;
+  Options options = pipeline.options();
   options.targets.clear();
   for (const auto& result : pipeline.run(std::move(planned))) {
     outcomes.push_back(report::proposal_outcome(result, "revert " + change.reference()));

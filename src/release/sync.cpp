@@ -52,7 +52,7 @@ Results run_sync(git::Clone& clone, const policy::Policy& policy, backport::Pipe
                  bool check_only) {
   auto backports = backport::plan_proposals(
       clone, policy, Operation::sync,
-      backport::chosen_targets(clone.origin(), policy, pipeline.options.targets),
+      backport::chosen_targets(clone.origin(), policy, pipeline.options().targets),
       [&](const auto& branch, const auto& tip) { return propose_sync(clone, policy.source, branch, tip); });
   for (auto& one : backports) {
     if (!check_only || one.plan.stop) continue;

@@ -27,9 +27,10 @@ policy::File find_policy(const Settings& settings, git::Clone& clone) {
             read_file(is_under_directory ? settings.directory / given : given, policy::max_policy_bytes)};
   }
   git::Origin& origin = clone.origin();
-  const std::string branch = origin.default_branch();
+  const std::string branch = origin.upstream_default_branch();
   if (branch.empty()) return {};
-  if (!clone.is_online() && branch != "main" && branch != "master" && !clone.repo().is_bare() &&
+  if (!clone.is_online() && branch == origin.default_branch() && branch != "main" && branch != "master" &&
+      !clone.repo().is_bare() &&
       !clone.repo().resolve(fmt::format("refs/remotes/{}/HEAD", origin.remote()))) {
     clone.progress().note(
         fmt::format("this clone names no default branch, so the policy is read from {}, which is checked "

@@ -4,12 +4,8 @@
 
 #include <algorithm>
 
-#include "backport/plan.hpp"
-#include "forge/failure.hpp"
 #include "git/commit.hpp"
 #include "git/range.hpp"
-#include "history/exclusions.hpp"
-#include "request/labels.hpp"
 
 namespace backhaul::resume {
 namespace {
@@ -59,25 +55,6 @@ bool has_all_edits(const git::Repository& repo, const Candidate& candidate, cons
   return merge.conflicts.empty() && merge.tree == sides.target;
 }
 
-Strings reasons_against(history::BranchHistory& history, git::Origin& origin, const policy::Policy& today,
-                        const Plan& plan) {
-  const policy::Branch branch = today.branch(plan.target.name);
-  Strings reasons;
-  for (const auto& change : plan.sources) {
-    const auto add = [&](const std::string& why) { add_once(reasons, change.reference() + ": " + why); };
-    if (const auto* exclusion = history::find_exclusion(branch, change.pr, change.commits))
-      add("the policy excludes it: " + exclusion->reason);
-    if (is_among(change, plan.prerequisites)) continue;
-    for (const auto& status : history.about(change)) {
-      if (status.left_out == history::Reason::reverted) add(status.evidence);
-    }
-    if (change.pull && has(plan.labelled, change.pull->number) &&
-        !has(request::names_of(request::labelled_targets(origin, today, change.pull->labels)), branch.name))
-      add(fmt::format("its label for {} was removed", branch.name));
-  }
-  return reasons;
-}
-
 }  // namespace
 
 void catch_up_with_target(backport::Pipeline& pipeline, git::Clone& clone, Backport& backport, Rebase when) {
@@ -118,25 +95,6 @@ void catch_up_with_target(backport::Pipeline& pipeline, git::Clone& clone, Backp
       candidate.work.head = rebased(clone.repo(), backport, tip, arrived);
     plan.base = candidate.base = tip;
   }
-}
-
-void check_still_wanted(backport::Pipeline& pipeline, git::Clone& clone,
-                        const std::function<policy::Policy()>& todays_policy, Backport& backport) {
-  if (backport.stop && !backport.has_error()) return;
-  const Plan& plan = backport.plan;
-  const auto failure = catch_failure([&] {
-    const policy::Policy today = todays_policy();
-    // A retired line's branch may be gone, which is then no error.
-    const auto stop = backport::plan_target(clone.origin(), today, {plan.target, plan.asked}).stop;
-    if (stop && !(stop->error && backport.stop)) backport.stop = stop;
-    if (backport.stop) return;
-    const Strings reasons = reasons_against(pipeline.history_of(plan.target), clone.origin(), today, plan);
-    if (reasons.empty()) return;
-    backport.unwanted = fmt::format("it is no longer wanted ({})", join(reasons, "; "));
-    if (plan.asked == Asked::by_label) backport.stop = {Status::skipped, backport.unwanted};
-  });
-  if (failure)
-    backport.unwanted = fmt::format("nothing says that it is still wanted ({})", failure->error->what());
 }
 
 }  // namespace backhaul::resume

@@ -13,9 +13,4 @@ enum class Rebase { always, if_the_target_has_a_part };
 /// to the target's tip, without the commits that have arrived there.
 void catch_up_with_target(backport::Pipeline& pipeline, git::Clone& clone, Backport& backport, Rebase when);
 
-/// Treats a backport that is no longer wanted as a new request would be: it is skipped if its line is
-/// retired, or if only a label asked for it. One that a person named goes on, but cannot become ready.
-void check_still_wanted(backport::Pipeline& pipeline, git::Clone& clone,
-                        const std::function<policy::Policy()>& todays_policy, Backport& backport);
-
 }  // namespace backhaul::resume

@@ -7,7 +7,6 @@
 #include "backport/repair.hpp"
 #include "forge/failure.hpp"
 #include "policy/load.hpp"
-#include "resume/catch_up.hpp"
 #include "resume/handed_steps.hpp"
 
 namespace backhaul::resume {
@@ -117,13 +116,12 @@ Results resume_hand_off(backport::Pipeline& pipeline, git::Clone& clone, const p
   }
   Backports backports;
   for (const auto& work : hand_off.jobs)
-    backports.push_back(start(plan_handed(clone, policy, forge, pipeline.options, work)));
+    backports.push_back(start(plan_handed(clone, policy, forge, pipeline.options(), work)));
   saved::unpack_hand_off(clone.repo(), folder, hand_off);
-  const auto todays_policy = [&] { return policy; };
   for (const size_t i : backport::working_order(backports)) {
     saved::HandedWork work = hand_off.jobs[i];
     defer_outdated(work.steps, hand_off.policy.text, policy, work.target);
-    if (work.operation == Operation::pick) check_still_wanted(pipeline, clone, todays_policy, backports[i]);
+    if (work.operation == Operation::pick) pipeline.check_still_wanted(backports[i]);
     HandedSteps steps(clone.repo(), policy.branch(work.target), work, verified,
                       backport::guards_for(clone.repo(), policy, settings));
     pipeline.prepare(backports[i], &steps);

@@ -93,11 +93,10 @@ Results resume_local(backport::Pipeline& pipeline, git::Clone& clone, const poli
   fail_on_error(backport, [&] {
     catch_up_with_target(pipeline, clone, backport, Rebase::always);
     // A person's work that is published already cannot be lost to an open pull request.
-    if (!backport.stop && is_open_already(clone, {clone, policy, forge}, pipeline.options, backport))
+    if (!backport.stop && is_open_already(clone, {clone, policy, forge}, pipeline.options(), backport))
       candidate.by_person = false;
   });
-  const auto todays_policy = [&] { return policy; };
-  check_still_wanted(pipeline, clone, todays_policy, backport);
+  pipeline.check_still_wanted(backport);
 
   const bool still_count = has_same_files && backport.plan.base == local.plan.base &&
                            policy.file.text == local.policy.text &&

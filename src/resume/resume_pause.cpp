@@ -80,7 +80,7 @@ Results resume_pause(backport::Pipeline& pipeline, git::Clone& clone, const poli
   const git::ConflictWorktree worktree(clone.repo(), folder.worktree());
   Plan plan = pause.record.plan;
   Candidate paused = pause.record.candidate;
-  if (pipeline.options.no_steps && !pause.record.options.no_steps && !paused.regenerated.empty())
+  if (pipeline.options().no_steps && !pause.record.options.no_steps && !paused.regenerated.empty())
     paused.warnings.emplace_back("the generators did not run, so generated files are still the target's");
   clone.origin().fetch(commits_of(plan.sources), 2);
   const saved::PausedWork done = saved::read_paused_work(clone.repo(), folder, paused.work);
@@ -98,7 +98,7 @@ Results resume_pause(backport::Pipeline& pipeline, git::Clone& clone, const poli
   backport.candidate = take_work(pipeline.reusing_context_of(backport), folder, paused, done, pause.how);
   fail_on_error(backport,
                 [&] { catch_up_with_target(pipeline, clone, backport, Rebase::if_the_target_has_a_part); });
-  check_still_wanted(pipeline, clone, pause.todays_policy, backport);
+  pipeline.check_still_wanted(backport);
   const bool is_turned_down = backport.status() == Status::skipped;
   pipeline.prepare(backport);
   if (!backport.candidate || backport.candidate->work.remaining != paused.work.remaining) {

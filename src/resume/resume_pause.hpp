@@ -17,8 +17,6 @@ struct Paused {
   saved::PauseFolder folder;
   saved::Record record;
   Settle how = Settle::by_worktree;
-  /// The pipeline goes by the policy of the record. This one says whether the backport is still wanted.
-  std::function<policy::Policy()> todays_policy;
 };
 
 /// `backhaul continue` and `backhaul repair`: settles the conflict and goes on through the pipeline. The

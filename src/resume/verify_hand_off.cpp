@@ -17,17 +17,18 @@ void require_handed(const saved::HandOff& hand_off, const Strings& targets) {
 
 }  // namespace
 
-Results verify_hand_off(backport::Pipeline& pipeline, git::Repository& repo, const policy::Policy& policy,
+Results verify_hand_off(backport::Pipeline& pipeline, git::Clone& clone, const policy::Policy& policy,
                         const saved::HandOff& hand_off, const backport::VerifyRequest& request) {
-  const Strings& targets = pipeline.options.targets;
+  const Strings& targets = pipeline.options().targets;
   require_handed(hand_off, targets);
+  git::Repository& repo = clone.repo();
   // The commits made here are only for the steps to stand on, and a runner may have no identity.
   for (const char* role : {"AUTHOR", "COMMITTER"}) {
     repo.set_variable(fmt::format("GIT_{}_NAME", role), "backhaul");
     repo.set_variable(fmt::format("GIT_{}_EMAIL", role), "backhaul@invalid");
   }
   repo.add_config("commit.gpgsign", "false");
-  saved::unpack_hand_off(repo, pipeline.options.hand_off, hand_off);
+  saved::unpack_hand_off(repo, pipeline.options().hand_off, hand_off);
 
   git::Objects& objects = repo.objects();
   std::vector<backport::Verified> verified;
@@ -46,11 +47,11 @@ Results verify_hand_off(backport::Pipeline& pipeline, git::Repository& repo, con
         base,
         {.head = has_head ? *work.head : objects.write_carrier(*work.tree, {base}, "backport"),
          .held = work.held}};
-    verified.push_back(
-        {*work.tree, backport::verify_unpublished(pipeline, plan, candidate, request.entry, work.generated)});
+    verified.push_back({*work.tree, backport::verify_unpublished(clone, policy, pipeline, plan, candidate,
+                                                                 request.entry, work.generated)});
   }
   if (verified.empty()) repo.progress().note("the hand-off has nothing to verify");
-  return backport::report_verified(pipeline, verified, request);
+  return backport::report_verified(clone, policy, verified, request);
 }
 
 }  // namespace backhaul::resume

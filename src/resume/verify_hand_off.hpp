@@ -7,7 +7,7 @@ namespace backhaul::resume {
 
 /// `backhaul verify --hand-off`. It needs no token or network.
 /// Generators that have not run yet run first; the result carries their output.
-Results verify_hand_off(backport::Pipeline& pipeline, git::Repository& repo, const policy::Policy& policy,
+Results verify_hand_off(backport::Pipeline& pipeline, git::Clone& clone, const policy::Policy& policy,
                         const saved::HandOff& hand_off, const backport::VerifyRequest& request);
 
 }  // namespace backhaul::resume

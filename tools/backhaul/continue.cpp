@@ -2,7 +2,6 @@
 
 #include "change_flags.hpp"
 #include "commands.hpp"
-#include "request/policy_file.hpp"
 #include "resume/resume_pause.hpp"
 
 namespace backhaul::cli {
@@ -51,11 +50,8 @@ int run_continue(Invocation& invocation, const ContinueFlags& flags) {
                                 : resume::Settle::by_worktree;
   auto pipeline = resumed.pipeline(options);
   git::Clone& clone = resumed.clone();
-  const auto todays_policy = [&] {
-    return request::read_policy(request::find_policy(settings, clone), clone.origin());
-  };
   return resumed.finish(resume::resume_pause(pipeline, clone, resumed.policy(), resumed.forge(),
-                                             resumed.outbox(), {folder, record, how, todays_policy}));
+                                             resumed.outbox(), {folder, record, how}));
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ Command exclude_command() {
   const auto run = [flags](Invocation& invocation) {
     release::checked_reason(flags->reason);
     auto pipeline = invocation.pipeline_in_one_repository(flags->apply(invocation));
-    const Strings& targets = pipeline.options.targets;
+    const Strings& targets = pipeline.options().targets;
     request::ChangeReader reader(invocation.clone(), invocation.forge());
     Changes changes = reader.read(flags->changes, targets, invocation.policy().source);
     Strings names;

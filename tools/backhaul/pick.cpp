@@ -41,11 +41,13 @@ Results pick_pending(Invocation& invocation, const PickFlags& flags, Options opt
   options.refresh = options.refresh || flags.roll_up;
   options.pause = Pause::never;
   auto pipeline = invocation.pipeline(options);
-  const backlog::Queue queue = backlog::plan_pending(pipeline.clone, pipeline.policy, *pipeline.forge(),
-                                                     options.targets, options.refresh);
+  git::Clone& clone = invocation.clone();
+  const policy::Policy& policy = invocation.policy();
+  forge::Forge& forge = *invocation.forge();
+  const backlog::Queue queue = backlog::plan_pending(clone, policy, forge, options.targets, options.refresh);
   const backlog::ShowResult show = [&](const Result& result) { invocation.console().show(result); };
-  return flags.roll_up ? backlog::run_roll_up(pipeline, queue, show)
-                       : backlog::run_queue(pipeline, queue, show);
+  return flags.roll_up ? backlog::run_roll_up(clone, policy, forge, pipeline, queue, show)
+                       : backlog::run_queue(clone, policy, forge, pipeline, queue, show);
 }
 
 /// A commit that the forge has never seen may be under embargo. Returns whether a person at a terminal allows

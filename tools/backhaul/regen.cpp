@@ -18,7 +18,8 @@ Command regen_command() {
                                   "Leave out --no-steps and --hand-off.");
                     }
                     auto pipeline = invocation.pipeline(options);
-                    return invocation.finish(backport::run_regen(pipeline, flags->check));
+                    return invocation.finish(
+                        backport::run_regen(invocation.clone(), invocation.policy(), pipeline, flags->check));
                   }};
   command.options.push_back(
       {"--check", "", "Publish nothing, and exit 1 if generated files are stale", &flags->check});

@@ -14,8 +14,9 @@ Command revert_command() {
   const auto flags = std::make_shared<Flags>();
   const auto run = [flags](Invocation& invocation) {
     auto pipeline = invocation.pipeline_in_one_repository(flags->apply(invocation));
-    const Changes changes = request::ChangeReader(invocation.clone(), invocation.forge())
-                                .read({flags->change}, pipeline.options.targets, invocation.policy().source);
+    const Changes changes =
+        request::ChangeReader(invocation.clone(), invocation.forge())
+            .read({flags->change}, pipeline.options().targets, invocation.policy().source);
     if (changes.size() != 1)
       throw Error(ErrorKind::usage, "revert takes one change",
                   "Name a pull request or a commit, not a range.");

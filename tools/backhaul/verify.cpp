@@ -39,7 +39,7 @@ int verify_handed(Invocation& invocation, const Options& options, const backport
       settings.policy_file.empty() ? hand_off.policy : request::find_policy(settings, offline.clone()));
   auto pipeline = offline.pipeline(options);
   return invocation.finish(
-      resume::verify_hand_off(pipeline, offline.repo(), offline.policy(), hand_off, request));
+      resume::verify_hand_off(pipeline, offline.clone(), offline.policy(), hand_off, request));
 }
 
 }  // namespace
@@ -58,7 +58,7 @@ Command verify_command() {
         if (!options.hand_off.empty()) return verify_handed(invocation, options, request);
         auto pipeline = invocation.pipeline(options);
         return invocation.finish(backport::verify_branches(
-            pipeline,
+            invocation.clone(), invocation.policy(), pipeline,
             backport::chosen_targets(invocation.clone().origin(), invocation.policy(), options.targets),
             request));
       }};

@@ -218,7 +218,7 @@ def test_an_embargoed_backport_is_published_as_it_was_settled(
 
 def test_a_local_backport_that_was_edited_is_proved_again(project, backhaul, secret):
     secret.commit("secret", {"b.txt": "fixed\n"})
-    branch = backhaul(secret, "pick", "secret", "--to", "rel", "--local").result["branch"]
+    branch = backhaul(secret, "pick", secret.rev("secret"), "--to", "rel", "--local").result["branch"]
     secret.commit(branch, {"b.txt": "broken\n"})
 
     assert backhaul(secret, "publish", branch, code=1).result["status"] == "failed"

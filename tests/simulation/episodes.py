@@ -42,7 +42,9 @@ EPISODES: dict[int, list[list[str]]] = {
             " | bot event=merge hand_off between=revert_on_main/exclude_by_hand/unlabel/hotfix",
         ],
         ["policy drafts no_inference", "land kind=clash", "bot event=merge | pick", "merge_backport", SHIP],
-        ["land | hotfix kind=broken", "push_tag | -", "release publish=yes/yes/"],
+        ["land | hotfix kind=broken | -", "push_tag", "release publish"],
+        ["hotfix kind=broken", "release publish=yes/", "verify | -"],
+        ["policy require drafts", "land kind=broken/", "pick no_steps=yes/ | pick hand_off=unverified"],
         ["policy steps=none", "fail_ci", "release publish"],
         [
             "policy agent auto_merge",
@@ -69,7 +71,13 @@ EPISODES: dict[int, list[list[str]]] = {
         ],
     ],
     2: [
-        ["land", "merge_main strategy=ours/ours/prefer_ours/", "push_tag | -", ASK, "pick | where | release"],
+        [
+            "land",
+            "merge_main strategy=ours/ours/prefer_ours/",
+            "push_tag",
+            "where",
+            "status | compare | release",
+        ],
         ["land two_files", "backport_by_hand extent=partial/decoy/", ASK, "pick | release | -"],
         ["land", BACKPORT, "merge_backport", "rewind | revert_on_branch", ASK],
         ["land", "backport_by_hand", "push_tag | -", "revert_on_branch | revert_on_main | rewind | -", ASK],
@@ -83,6 +91,8 @@ EPISODES: dict[int, list[list[str]]] = {
         ],
         ["land", "pick local", "backport_by_hand | merge_main", "publish"],
         ["land how=feature", SHIP],
+        ["land", "backport_by_hand", "push_tag", "where", "pick | compare"],
+        ["land kind=twin", "backport_by_hand extent=misplaced", ASK],
         ["land", "hotfix", "merge_main | backport_by_hand", "merge_back strategy=ours/", ASK],
         [
             "policy no_inference",

@@ -169,6 +169,10 @@ def version_file(version: str) -> Files:
     return {"version.py": f'__version__ = "{version}"\n'}
 
 
+def version_of(files: Files) -> str:
+    return files["version.py"].split('"')[1]
+
+
 def policy(settings: Move) -> dict[str, Any]:
     """What the options of a sequence's first move, `policy`, stand for."""
     steps = _STEPS[settings["steps"]]

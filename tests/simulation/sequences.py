@@ -49,6 +49,10 @@ class _Draw:
     def episode(self, lines: list[str]) -> list[Move]:
         fix, target = self.fixes + 1, self.random.choice(sample.BRANCHES)
         self.fixes += 2 if any("+1" in line for line in lines) else 1
+        # Otherwise what earlier episodes left would shut the gate, whatever becomes of this fix.
+        meets_gate = any("status" in line or "release" in line for line in lines)
+        if self.random.random() < (0.8 if meets_gate else 0.2):
+            lines = ["clear_backlog", *lines]
         moves = []
         for move in self.moves(lines, fix, target):
             moves.append(move)

@@ -1,5 +1,7 @@
 """What people do to a release branch."""
 
+import re
+
 from .. import merging, sample
 from ..move import Move
 from ..sample import TWINS
@@ -106,11 +108,31 @@ def hotfix(world: World, step: Move) -> bool:
 
 
 @move
+def clear_backlog(world: World, step: Move) -> bool:
+    """Leaves little in the way of the next release: no label, no open backport, no failing test and no tag."""
+    if not world.tip(step.target):
+        return False
+    for pull in world.forge.pulls:
+        pull.labels = [name for name in pull.labels if name != f"backport {step.target}"]
+    for pull in world.forge.open_pulls(step.target):
+        world.forge.close(pull)
+    old = world.files(step.target)
+    files = {path: merging.remove_markers(text, "both") for path, text in old.items()}
+    files = {path: re.sub("broken|untidy|flaky", "mended", text) for path, text in files.items()}
+    line, _, patch = sample.version_of(old).rpartition(".")
+    if f"v{line}.{patch}" in world.forge.refs("refs/tags/") and patch.isdigit():
+        files |= sample.version_file(f"{line}.{int(patch) + 1}")
+    if files != old:
+        world.push(step.target, files, "Prepare the next release")
+    return True
+
+
+@move
 def push_tag(world: World, step: Move) -> bool:
     """Tags the version that the branch's files state."""
     if not (tip := world.tip(step.target)):
         return False
-    name = "v" + world.objects.files(tip)["version.py"].split('"')[1]
+    name = f"v{sample.version_of(world.objects.files(tip))}"
     if name in world.forge.refs("refs/tags/"):
         return False
     tagger = f"author <author@example.com> {world.tick()} +0000"

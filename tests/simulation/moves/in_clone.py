@@ -13,6 +13,15 @@ def _local_backport(world: World, step: Move) -> tuple[str, str]:
     return ref, world.clone.refs("refs/heads/").get(ref, "")
 
 
+def _move_branch(world: World, ref: str, commit: str) -> None:
+    """As `git commit` does, with an entry in the branch's reflog if it has one."""
+    old, reflog = world.clone.refs("refs/heads/")[ref], world.clone.path / "logs" / ref
+    if reflog.exists():
+        with reflog.open("a") as entries:
+            entries.write(f"{old} {commit} author <author@example.com> {world.time} +0000\tcommit\n")
+    world.clone.set_ref(ref, commit)
+
+
 @move
 def commit_in_private(world: World, step: Move) -> bool:
     if step.fix in world.fixes:
@@ -33,7 +42,7 @@ def commit_on_local(world: World, step: Move) -> bool:
     if tip:
         line = sample.note(world.new_mark("PRIVATE"), step["kind"])
         files = sample.with_line(world.objects.files(tip), "src/a.py", world.fixes[step.fix].part, line)
-        world.clone.set_ref(ref, world.write(files, "Check one more thing", tip, into=world.clone))
+        _move_branch(world, ref, world.write(files, "Check one more thing", tip, into=world.clone))
     return bool(tip)
 
 
@@ -43,8 +52,8 @@ def reword_local(world: World, step: Move) -> bool:
     if tip:
         old = world.objects.commit(tip)
         message = old.message.replace("\n", f"\n\nAs agreed in {world.new_mark('WORK')}.\n", 1)
-        world.clone.set_ref(
-            ref, world.write(world.objects.files(tip), message, *old.parents, into=world.clone)
+        _move_branch(
+            world, ref, world.write(world.objects.files(tip), message, *old.parents, into=world.clone)
         )
     return bool(tip)
 
@@ -57,7 +66,7 @@ def merge_into_local(world: World, step: Move) -> bool:
     world.fetch(world.clone)
     base = objects.files(objects.merge_base(tip, target))
     files = merging.merge(base, objects.files(tip), objects.files(target))
-    world.clone.set_ref(ref, world.write(files, f"Merge {step.target}", tip, target, into=world.clone))
+    _move_branch(world, ref, world.write(files, f"Merge {step.target}", tip, target, into=world.clone))
     return True
 
 

@@ -103,10 +103,11 @@ def _check_status(call: Call, branch: dict[str, Any]) -> None:
     if not branch.get("head") or truth.is_retired(name):
         return
     files = call.world.objects.files(branch["head"])
-    for row in branch["changes"]:
-        change = _change(call, row)
-        if change and (row["commit"] == change.after or len(change.pull.landed) == 1):
-            _check_state(call, change, row["state"], name, files)
+    for change in truth.changes:
+        # A rebased pull request has a row for each commit.
+        states = {row["state"] for row in branch["changes"] if _change(call, row) is change}
+        if len(states) == 1:
+            _check_state(call, change, states.pop(), name, files)
     if (branch["ready"] or call.code == 0) and not call.local:
         owed = {"a backport with conflict markers"} if sample.has_markers(files) else truth.owed(files, name)
         call.world.verdicts.judge("gate", not owed, f"status --check passes {name} despite {sorted(owed)}")

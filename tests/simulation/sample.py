@@ -57,8 +57,8 @@ def code_of(files: Files) -> str:
     return (files["src/a.py"] + files["src/b.py"] + files[TWINS]).partition("def part_c1")[0]
 
 
-def has_markers(files: Files) -> bool:
-    return any(map(_MARKER.search, files.values()))
+def count_markers(files: Files) -> int:
+    return sum(len(_MARKER.findall(text)) for text in files.values())
 
 
 def with_line(files: Files, path: str, part: int, line: str) -> Files:

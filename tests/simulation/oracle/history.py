@@ -24,7 +24,7 @@ def check_report(call: Call) -> None:
 def check_write(call: Call, old: Truth, new: Truth) -> None:
     objects = call.world.objects
     for pull in new.pulls.values():
-        if pull.number not in old.pulls and not sample.has_markers(files := objects.files(pull.head_sha)):
+        if pull.number not in old.pulls and not sample.count_markers(files := objects.files(pull.head_sha)):
             base = objects.files(objects.merge_base(new.tip(pull.base), pull.head_sha))
             twice = _doubled(files) - _doubled(base)
             call.world.verdicts.judge(
@@ -81,7 +81,7 @@ def _lacks(truth: Truth, change: Change, files: Files, branch: str) -> str:
     if not truth.has(files, change.fix, branch):
         return f"{min(change.fix.marks - found)} is not there"
     parts = (part for part in files["src/a.py"].split("\n\n") if sample.marks_in(part) & found)
-    brought_markers = change.fix.kind == "clash" and any(sample.has_markers({"": part}) for part in parts)
+    brought_markers = change.fix.kind == "clash" and any(sample.count_markers({"": part}) for part in parts)
     return "its lines are between conflict markers" if brought_markers else ""
 
 
@@ -93,7 +93,7 @@ def _check_state(call: Call, change: Change, state: str, branch: str, files: Fil
         judge("backported", not why, f"{said}, but {why}")
     elif state == "owed" and not change.reverts and _is_current(truth, change):
         code = sample.code_of(files)
-        is_there = all(line in code for line in change.fix.lines.values()) and not sample.has_markers(files)
+        is_there = all(line in code for line in change.fix.lines.values()) and not sample.count_markers(files)
         # Of a clash, the branch may have kept its own limit; then only a citation can tell.
         judge("owed", not is_there or change.fix.kind == "clash", f"{said}, but all its lines are there")
 
@@ -109,7 +109,9 @@ def _check_status(call: Call, branch: dict[str, Any]) -> None:
         if len(states) == 1:
             _check_state(call, change, states.pop(), name, files)
     if (branch["ready"] or call.code == 0) and not call.local:
-        owed = {"a backport with conflict markers"} if sample.has_markers(files) else truth.owed(files, name)
+        owed = (
+            {"a backport with conflict markers"} if sample.count_markers(files) else truth.owed(files, name)
+        )
         call.world.verdicts.judge("gate", not owed, f"status --check passes {name} despite {sorted(owed)}")
 
 

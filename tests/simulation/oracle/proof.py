@@ -96,7 +96,9 @@ def _check_pull(call: Call, old: Pull | None, pull: Pull, now: Truth) -> None:
     if not old or pushed or old.body != pull.body:
         call.described.add(pull.number)
     files = world.objects.files(pull.head_sha)
-    markers = "it has conflict markers" if sample.has_markers(files) else ""
+    base = world.objects.files(world.objects.merge_base(now.tip(pull.base), pull.head_sha))
+    # Markers that the branch had already hold back its release, and not other pull requests.
+    markers = "it adds conflict markers" if sample.count_markers(files) > sample.count_markers(base) else ""
     # GitHub cannot make a pull request ready only if its head is still the same.
     if (
         not pull.draft
@@ -111,7 +113,6 @@ def _check_pull(call: Call, old: Pull | None, pull: Pull, now: Truth) -> None:
         why = markers or _unproved(world, _all_steps(now), files)
         world.verdicts.judge("auto-merge", not why, f"{name} merges automatically, but {why}")
     if pull.base != "main" and (made_automatic or (made_ready and not call.by_name)):
-        base = world.objects.files(world.objects.merge_base(now.tip(pull.base), pull.head_sha))
         brought = sample.marks_of(files) - sample.marks_of(base)
         for fix in (fix for fix in world.fixes.values() if fix.marks & brought):
             # What changed only while the command ran, it may not have seen.
@@ -131,7 +132,7 @@ def _check_shipped(call: Call, check: str, tag: str, now: Truth) -> None:
     is_gated = check == "tag" or tag in world.pushed_by_people
     owed = call.before.owed(files, branch) & now.owed(files, branch) if is_gated else set()
     reasons = [
-        sample.has_markers(files) and "it has conflict markers",
+        sample.count_markers(files) and "it has conflict markers",
         tag not in world.untested_tags and _unproved(world, steps, files),
         tag not in world.untested_tags and not steps and is_red and is_gated and "its CI failed",
         owed and f"it lacks {min(owed)}",

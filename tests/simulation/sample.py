@@ -69,7 +69,8 @@ def with_line(files: Files, path: str, part: int, line: str) -> Files:
 
 
 def note(mark: str, remark: str = "") -> str:
-    return f'    state.note("{mark}", "{remark}")\n'
+    """A person's line. For the remark `secret`, they paste a token."""
+    return f'    state.note("{mark}", "{SECRETS["npm"] if remark == "secret" else remark}")\n'
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,56 @@
+"""A short run of the simulation, on fixed seeds. docs/simulation.md says how to run a long one."""
+
+import re
+
+import pytest
+
+from simulation import episodes
+from simulation.move import Move, parse_moves
+from simulation.moves import COMMANDS, MOVES
+from simulation.oracle.verdicts import CHECKS
+from simulation.playing import Totals, play, with_true_promise
+from simulation.reporting import describe
+from simulation.sequences import draw
+
+SEEDS = {1: range(8), 2: range(7), 3: range(4), 4: range(5), 5: range(6)}
+
+
+def assert_no_breach(binary, moves, seed_options=""):
+    played = play(binary, moves)
+    breaches = [with_true_promise(binary, moves, breach) for breach in played.breaches.values()]
+    assert not breaches, "".join(describe(moves, breach, seed_options) for breach in breaches)
+    return played
+
+
+@pytest.mark.parametrize("promise", SEEDS)
+def test_the_promise_is_kept(backhaul, promise):
+    totals = Totals()
+    for seed in SEEDS[promise]:
+        moves = draw(seed, focus=promise)
+        totals.add(assert_no_breach(backhaul.binary, moves, f"--seed {seed} --focus {promise}").totals)
+
+    assert [check for check in CHECKS[promise] if not totals.judged[check]] == []
+
+
+def test_a_seed_replays(backhaul):
+    first, second = (assert_no_breach(backhaul.binary, draw(1), "--seed 1") for _ in range(2))
+
+    assert (first.refs, first.totals) == (second.refs, second.totals)
+
+
+def test_every_command_is_played(backhaul, tmp_path):
+    reference = backhaul(tmp_path, "manual", "--markdown", json=False).out
+    assert set(re.findall(r"(?m)^## ([a-z-]+)$", reference)) == COMMANDS
+    assert {Move.parse(line).name for line in episodes.COMMANDS + episodes.PEOPLE} >= COMMANDS
+    assert {move.name for seed in range(200) for move in draw(seed)[1:]} == set(MOVES)
+
+    moves = parse_moves(
+        "policy generator sync agent no_inference auto_merge; land kind=clash; pick pause agent=quits;"
+        "abort; pick pause agent=quits; repair;"
+        "land fix=2 kind=clash; pick fix=2 local pause agent=quits; edit_paused fix=2;"
+        "continue fix=2; publish fix=2; land fix=3;"
+        "check fix=3 post; bot fix=3 event=merge; merge_backport fix=3; where fix=3; revert fix=3;"
+        "exclude; triage; status; verify; matrix; sync; regen; bump; release to=1.0.x; cut; retire;"
+        "init; doctor; completion; manual"
+    )
+    assert set(assert_no_breach(backhaul.binary, moves).totals.acted) >= COMMANDS

@@ -30,14 +30,15 @@ bool is_binary(std::string_view content) {
   return content.substr(0, 8000).find('\0') != std::string_view::npos;
 }
 
-std::vector<Hunk> diff_lines(std::string_view before, std::string_view after, Placement placement) {
+std::vector<Hunk> diff_lines(std::string_view before, std::string_view after, Algorithm algorithm) {
   throw_if_interrupted();
   start_libgit2();
   git_diff_options options;
   check(git_diff_options_init(&options, GIT_DIFF_OPTIONS_VERSION), "compare two files");
   options.context_lines = 0;
   options.flags = GIT_DIFF_FORCE_TEXT;
-  if (placement == Placement::by_indentation) options.flags |= GIT_DIFF_INDENT_HEURISTIC;
+  if (algorithm != Algorithm::plain) options.flags |= GIT_DIFF_INDENT_HEURISTIC;
+  if (algorithm == Algorithm::patience) options.flags |= GIT_DIFF_PATIENCE;
   const auto patch =
       acquire<git_patch_free>("compare two files", git_patch_from_buffers, before.data(), before.size(),
                               nullptr, after.data(), after.size(), nullptr, &options);

@@ -35,11 +35,12 @@ struct ChangedLines {
 
 /// git's own test: a NUL byte near the start.
 bool is_binary(std::string_view content);
-/// Where a block goes that could equally be placed higher or lower. `git diff` goes by indentation.
-enum class Placement { lowest, by_indentation };
+/// With any but `plain`, a block that could equally be higher or lower is placed by its indentation, as in
+/// `git diff`.
+enum class Algorithm { plain, myers, patience };
 /// The differing stretches, with no context.
 std::vector<Hunk> diff_lines(std::string_view before, std::string_view after,
-                             Placement placement = Placement::lowest);
+                             Algorithm algorithm = Algorithm::plain);
 ChangedLines changed_lines(std::string_view before, std::string_view after);
 /// The same for the hunks of a unified diff.
 ChangedLines changed_lines_of_patch(std::string_view hunks);

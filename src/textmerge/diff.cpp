@@ -1,5 +1,7 @@
 #include "textmerge/diff.hpp"
 
+#include <algorithm>
+
 #include "git/line_diff.hpp"
 
 namespace backhaul::textmerge {
@@ -28,6 +30,17 @@ bool hops_over_blanks(const Hunk& first, const Hunk& second, PieceSpan from, Pie
          (hops(first.from.of(from), second.to.of(to)) || hops(first.to.of(to), second.from.of(from)));
 }
 
+Hunks diff_by(git::Algorithm algorithm, PieceSpan from, PieceSpan to) {
+  Hunks hunks;
+  for (const auto& found : git::diff_lines(as_lines(from), as_lines(to), algorithm)) {
+    const Hunk hunk{to_range(found.before), to_range(found.after)};
+    if (hunks.empty() || !hops_over_blanks(hunks.back(), hunk, from, to)) hunks.push_back(hunk);
+    hunks.back().from.end = hunk.from.end;
+    hunks.back().to.end = hunk.to.end;
+  }
+  return hunks;
+}
+
 }  // namespace
 
 Hunks diff(PieceSpan from, PieceSpan to) {
@@ -36,14 +49,13 @@ Hunks diff(PieceSpan from, PieceSpan to) {
   for (; !a.empty() && !b.empty() && from[a.begin] == to[b.begin]; ++a.begin) ++b.begin;
   for (; !a.empty() && !b.empty() && from[a.end - 1] == to[b.end - 1]; --a.end) --b.end;
   if (a.size() + b.size() > most_pieces_compared) return {{a, b}};
-  Hunks hunks;
-  for (const auto& found : git::diff_lines(as_lines(from), as_lines(to), git::Placement::by_indentation)) {
-    const Hunk hunk{to_range(found.before), to_range(found.after)};
-    if (hunks.empty() || !hops_over_blanks(hunks.back(), hunk, from, to)) hunks.push_back(hunk);
-    hunks.back().from.end = hunk.from.end;
-    hunks.back().to.end = hunk.to.end;
-  }
-  return hunks;
+  const Hunks hunks = diff_by(git::Algorithm::myers, from, to);
+  long lost = 0;
+  for (const auto& hunk : hunks) lost += std::ranges::count_if(hunk.from.of(from), has_words);
+  // Where little is alike, as in the file that a function moved to, the shortest diff keeps blank lines and
+  // brackets at the cost of the lines that matter.
+  return 2 * lost > std::ranges::count_if(from, has_words) ? diff_by(git::Algorithm::patience, from, to)
+                                                           : hunks;
 }
 
 }  // namespace backhaul::textmerge

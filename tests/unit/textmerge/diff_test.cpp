@@ -54,6 +54,12 @@ TEST(Diff, StaysCorrectWhereTooMuchDiffersToCompare) {
   EXPECT_EQ(patched(from, to, diff(from, to)), concat(to));
 }
 
+TEST(Diff, FindsAFunctionInAFileThatIsOtherwiseUnrelated) {
+  const Pieces from = split_lines("def moved():\n  go()\n\na = 1\n\nb = 1\n\nc = 1\n\nd = 1\n");
+  const Pieces to = split_lines("w = 1\n\nx = 1\n\ny = 1\n\nz = 1\n\ndef moved():\n  go()\n");
+  EXPECT_EQ(diff(from, to), (Hunks{{{0, 0}, {0, 8}}, {{2, 10}, {10, 10}}}));
+}
+
 TEST(Diff, PutsANewFunctionBetweenFunctions) {
   const Pieces from = split_lines("void a() {\n  go();\n}\n");
   const Pieces to = split_lines("void a() {\n  go();\n}\n\nvoid b() {\n  go();\n}\n");

@@ -16,7 +16,8 @@ public:
       : comparison_(comparison),
         objects_(comparison.repo.objects()),
         own_(change.commits),
-        is_merged_(change.pull && change.pull->merged) {
+        is_merged_(change.pull && change.pull->merged),
+        is_merged_into_source_(is_merged_ && change.pull->base == comparison.policy.source) {
     if (change.pull && git::Oid::is_valid(change.pull->merge_commit))
       add_once(own_, git::Oid(change.pull->merge_commit));
     words_ = {plain_title(change.title)};
@@ -94,6 +95,7 @@ private:
   bool walk(const git::Oid& tip, bool is_branch, git::Oids& cut_off) const {
     std::set<git::Oid> seen{tip};
     bool has_met_it = false;
+    git::Oid first_parent = tip;
     for (git::Oids pending{tip}; !pending.empty();) {
       throw_if_interrupted();
       const git::Commit commit = objects_.commit(pending.back());
@@ -102,7 +104,10 @@ private:
       has_met_it = has_met_it || is_own;
       if (is_own && !is_branch) continue;
       if (is_own || names_it(commit)) return false;
-      if (commit.commit_time < since_) continue;
+      // What was committed on top of a merged change is later than it, whatever its date says.
+      const bool is_on_top = !is_branch && is_merged_into_source_ && commit.id == first_parent;
+      if (is_on_top && !commit.parents.empty()) first_parent = commit.parents[0];
+      if (commit.commit_time < since_ && !is_on_top) continue;
       for (const auto& parent : commit.parents) {
         if (!objects_.has(parent)) add_once(cut_off, commit.id);
         if (objects_.has(parent) && seen.insert(parent).second) pending.push_back(parent);
@@ -123,6 +128,7 @@ private:
   const git::Objects& objects_;
   git::Oids own_;  ///< Its commits, and their merge.
   bool is_merged_;
+  bool is_merged_into_source_;
   Strings words_;
   std::optional<long> number_;
   int64_t since_ = INT64_MAX;

@@ -381,3 +381,18 @@ def test_a_commit_picked_downstream_names_the_sources_numbers_in_full(project, g
     assert message.startswith("Guard it (example/widget#1)\n\nFix example/widget#7, like other/project#8.")
     downstream.land(pull, "rebase")
     assert state(backhaul, project.clone(), 1) == "backported"
+
+
+def test_a_wrong_date_on_the_source_costs_a_clean_pick_no_history(project, backhaul):
+    start(project)
+    for number in range(40):
+        project.commit("main", {"b.txt": f"{number}\n"})
+    project.merged_pull(FIX, labels=LABEL)
+    work = project.clone()
+    dates = {"GIT_AUTHOR_DATE": "2001-01-01T00:00:00Z", "GIT_COMMITTER_DATE": "2001-01-01T00:00:00Z"}
+    work.git("commit", "--allow-empty", "--message=Made on a machine whose clock is wrong", env=dates)
+    work.git("push", "origin", "main")
+    clone = project.clone("--depth=1")
+
+    assert backhaul(clone, "pick", 1).result["status"] == "clean"
+    assert clone.git("cat-file", "--batch-all-objects", "--batch-check=%(objecttype)").count("commit") < 30

@@ -365,7 +365,7 @@ def test_a_fresh_change_is_picked_without_the_history(project, github, backhaul,
     assert backhaul(clone, "pick", fix.number).result["status"] == "clean"
 
     assert sum(b"packfile\n" in request.response.body for request in github.requests) == fetches
-    assert not clone.find(project.rev("rel~2"))
+    assert not clone.find(project.rev("main~6"))
 
 
 def test_a_commit_picked_downstream_names_the_sources_numbers_in_full(project, github, backhaul):

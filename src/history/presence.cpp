@@ -1,8 +1,7 @@
 #include "history/presence.hpp"
 
-#include <functional>
-
 #include "git/conflict_markers.hpp"
+#include "git/line_diff.hpp"
 #include "history/file_roles.hpp"
 
 namespace backhaul::history {
@@ -38,11 +37,6 @@ bool lacks_mode(const Divergence& both, const FileEdit& edit) {
 size_t count_among(const Lines& lines, const Lines& others) {
   return std::count_if(lines.begin(), lines.end(),
                        [&](const Line& line) { return !with_key(others, line.key).empty(); });
-}
-
-bool conflicts_in(const Divergence& both, const pick::Attempt& attempt, const FileEdit& edit) {
-  return std::any_of(attempt.conflicts.begin(), attempt.conflicts.end(),
-                     [&](const auto& conflict) { return both.names.name_of(conflict.path) == edit.name; });
 }
 
 }  // namespace
@@ -114,7 +108,8 @@ Presence Presences::of_requested(size_t change, bool is_thorough) {
     const auto is_there = [&](const FileEdit& edit) {
       if (is_as_on_source(both_, wanted, edit) || (is_shown && has(attempt.held, edit.path))) return true;
       if (!is_shown || !edit.adds_lines()) return false;
-      return try_file(change, edit, edit.lines, {}, tip).meaning(false) == Shortfall::Meaning::nothing_lacks;
+      const Remainder rest = try_file(edit, tip);
+      return count_among(edit.lines, rest.clean) + count_among(edit.lines, rest.contested) == 0;
     };
     const bool is_whole =
         !presence.reverted_by && std::all_of(wanted.edits.begin(), wanted.edits.end(), is_there);
@@ -211,7 +206,7 @@ Strings Presences::find_undone(size_t change, Presence& presence) {
       // Editing the lines does not take the change back, unless the code is as if they had never come.
       if (presence.reverted_by || only_undoes ||
           (presence.link != Link::lines && !may_differ(comparison_, edit->path) &&
-           try_file(change, *edit, lines, {}, comparison_.base).clean > 0))
+           count_among(lines, try_file(*edit, comparison_.base).clean) > 0))
         add_once(paths, edit->path);
     }
   }
@@ -245,28 +240,25 @@ Lines Presences::unmade_lines(size_t change, const FileEdit& edit, const Match& 
   return unmade;
 }
 
-Shortfall Presences::try_file(size_t change, const FileEdit& edit, const Lines& lines, const Match& match,
-                              const git::Oid& onto) {
+Remainder Presences::try_file(const FileEdit& edit, const git::Oid& onto) const {
   const git::Objects& objects = comparison_.repo.objects();
-  const pick::Attempt& attempt = trials_.merge(source_[change].id(), onto);
-  const Tip before(objects, both_.names, objects.tree_of(onto));
-  const Tip after(objects, both_.names, attempt.tree);
-  const bool conflicts = conflicts_in(both_, attempt, edit);
-  if (!conflicts && before.file(edit) == after.file(edit)) {
-    // The merge has then taken the edit to another path, or left it to a generator.
-    const bool is_elsewhere = edit.is_rename
-                                  ? !objects.leaf(objects.tree_of(onto), edit.path)
-                                  : edit.after && !after.file(edit) && !may_differ(comparison_, edit.path);
-    return {.clean = is_elsewhere || has(attempt.held, edit.path) ? lines.size() : 0};
+  const git::Oid tree = objects.tree_of(onto);
+  if (edit.is_rename) return {.clean = objects.leaf(tree, edit.path) ? Lines() : edit.lines};
+  const auto there = Tip(objects, both_.names, tree).file(edit);
+  if (there == edit.after) return {};
+  if (there == edit.before) return {.clean = edit.lines};
+  const std::string base = objects.content(edit.before);
+  const std::string source = objects.content(edit.after);
+  // A binary file, a mode or a submodule has no lines to tell by.
+  if (base == source || git::is_binary(base) || git::is_binary(source)) {
+    const bool has_mode = there && edit.before && edit.after && edit.before->id == edit.after->id &&
+                          there->mode == edit.after->mode;
+    return has_mode ? Remainder() : Remainder{.contested = edit.lines, .conflicts = true};
   }
-  const auto old_text = before.text(edit);
-  const auto new_text = after.text(edit);
-  // A binary file, a mode, or a file that one side deleted has no lines to tell by.
-  if (!old_text || !new_text || old_text == new_text)
-    return conflicts ? Shortfall{.contested = lines.size()} : Shortfall{.clean = lines.size()};
+  return remainder_of(hash_of(edit.name), base, objects.content(there), source);
+}
 
-  const Remainder rest = remainder_of(hash_of(edit.name), *old_text, *new_text);
-  Shortfall shortfall{count_among(lines, rest.clean), count_among(lines, rest.contested)};
+size_t Presences::count_replacing(const FileEdit& edit, const Remainder& rest, const Match& match) const {
   size_t own = 0;
   bool is_in_place = false;
   for (const size_t commit : match.backports) {
@@ -277,8 +269,7 @@ Shortfall Presences::try_file(size_t change, const FileEdit& edit, const Lines& 
       is_in_place = is_in_place || (line.is_added() && !with_key(rest.contested, opposite(line.key)).empty());
     }
   }
-  shortfall.replacing = is_in_place ? own : 0;
-  return shortfall;
+  return is_in_place ? own : 0;
 }
 
 /// Whether the backport came through a pull request, which showed its reviewers what it left out.
@@ -314,6 +305,10 @@ bool Presences::brings_substance(size_t change, const Match& match) const {
 /// The files in which the backports did not bring all of the change.
 Strings Presences::find_not_brought(size_t change, const Presence& presence) {
   const LogEntry& wanted = source_[change];
+  const auto keeps_existing = [&](const FileEdit& edit) {
+    const policy::PathRule* rule = comparison_.branch.rule_for(edit.path);
+    return rule != nullptr && rule->rule == policy::Rule::existing;
+  };
   Strings missing;
   std::vector<std::pair<const FileEdit*, Lines>> in_doubt;
   for (const auto& edit : wanted.edits) {
@@ -326,13 +321,14 @@ Strings Presences::find_not_brought(size_t change, const Presence& presence) {
       continue;
     Lines unmade = unmade_lines(change, edit, presence);
     if (presence.is_declared && unmade.empty()) continue;
-    const bool needs_no_trial = comparison_.is_generated(edit.path) || (!presence.is_declared && !is_ruled);
+    // Merging by lines tells nothing of a file that a generator or a rule writes, unless it only drops lines.
+    const bool is_rewritten = comparison_.is_generated(edit.path) || (is_ruled && !keeps_existing(edit));
     const size_t absent = std::count_if(unmade.begin(), unmade.end(), [&](const Line& line) {
-      return needs_no_trial && !both_.branch_tip.agrees(edit, line);
+      return (is_rewritten || (!presence.is_declared && !is_ruled)) && !both_.branch_tip.agrees(edit, line);
     });
-    if (absent > (is_ruled ? edit.lines.size() / 4 : 0)) {
+    if (absent > (is_rewritten ? edit.lines.size() / 4 : 0)) {
       missing.push_back(edit.path);
-    } else if (!comparison_.is_generated(edit.path)) {
+    } else if (!is_rewritten) {
       in_doubt.emplace_back(&edit, std::move(unmade));
     }
   }
@@ -345,19 +341,20 @@ Strings Presences::find_not_brought(size_t change, const Presence& presence) {
   bool is_adapted = false;
   for (const auto& [edit, unmade] : in_doubt) {
     const auto there = Tip(objects, both_.names, objects.tree_of(onto)).file(*edit);
-    if (there == edit->after && !edit->is_rename) continue;
-    if (presence.is_declared && !there && edit->before) {
+    if (!there && keeps_existing(*edit)) continue;
+    if (presence.is_declared && !there && edit->before && edit->after) {
       left_out.push_back(edit->path);
       continue;
     }
-    Shortfall shortfall = try_file(change, *edit, unmade, presence, onto);
-    if (!presence.is_declared) {
-      // Shared lines may stand in another function, and any rewrite removes the same old ones.
-      const Shortfall of_all = try_file(change, *edit, edit->lines, {}, onto);
-      const bool is_elsewhere =
-          edit->adds_lines() ? of_all.contested == edit->lines.size() : shortfall.replacing > 0;
-      shortfall.clean = of_all.clean + (is_elsewhere ? 1 : 0);
-    }
+    const Remainder rest = try_file(*edit, onto);
+    Shortfall shortfall{count_among(presence.is_declared ? unmade : edit->lines, rest.clean),
+                        keeps_existing(*edit) ? 0 : count_among(unmade, rest.contested),
+                        count_replacing(*edit, rest, presence)};
+    // Shared lines may stand in another function, and any rewrite removes the same old ones.
+    if (!presence.is_declared &&
+        (edit->adds_lines() ? count_among(edit->lines, rest.contested) == edit->lines.size()
+                            : shortfall.replacing > 0))
+      ++shortfall.contested;
     const auto meaning = shortfall.meaning(presence.is_declared);
     if (meaning == Shortfall::Meaning::nothing_lacks) {
       is_adapted = is_adapted || role_of(edit->path) == highest_role(wanted);
@@ -365,8 +362,7 @@ Strings Presences::find_not_brought(size_t change, const Presence& presence) {
     }
     const git::Oids before = objects.commit(branch_[*first].id()).first_parent();
     const bool was_decided = meaning == Shortfall::Meaning::left_out_of_conflict && !before.empty() &&
-                             is_reviewed(change, presence) &&
-                             conflicts_in(both_, trials_.merge(wanted.id(), before[0]), *edit);
+                             is_reviewed(change, presence) && try_file(*edit, before[0]).conflicts;
     (was_decided ? left_out : missing).push_back(edit->path);
   }
   // The branch may have no use for a part, but not for the fix itself.

@@ -27,7 +27,7 @@ struct Presence : Match {
   std::optional<size_t> dropped_by;  ///< A merge that has it in its history and not in its files.
 };
 
-/// What a trial pick onto a backport shows of the lines of one file that the backport did not change.
+/// What a trial merge onto a backport shows of the lines of one file that the backport did not change.
 struct Shortfall {
   size_t clean = 0;      ///< Those that git would now change without a conflict.
   size_t contested = 0;  ///< Those that are in conflicts.
@@ -66,8 +66,8 @@ private:
   Strings find_undone(size_t change, Presence& presence);
   Strings find_not_brought(size_t change, const Presence& presence);
   [[nodiscard]] Lines unmade_lines(size_t change, const FileEdit& edit, const Match& match) const;
-  Shortfall try_file(size_t change, const FileEdit& edit, const Lines& lines, const Match& match,
-                     const git::Oid& onto);
+  [[nodiscard]] Remainder try_file(const FileEdit& edit, const git::Oid& onto) const;
+  [[nodiscard]] size_t count_replacing(const FileEdit& edit, const Remainder& rest, const Match& match) const;
   [[nodiscard]] bool is_reviewed(size_t change, const Match& match) const;
   [[nodiscard]] bool brings_substance(size_t change, const Match& match) const;
 

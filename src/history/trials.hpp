@@ -10,16 +10,13 @@ class Trials {
 public:
   explicit Trials(pick::Context context);
 
-  /// git's merge under the path rules.
-  const pick::Attempt& merge(const git::Oid& commit, const git::Oid& onto);
-  /// The same, after inference has settled what it can.
+  /// git's merge under the path rules, after inference has settled what it can.
   const pick::Attempt& pick(const git::Oid& commit, const git::Oid& onto);
   /// Whether a path rule or a merge driver leaves out what matters of the commit.
   bool drops_substance(const git::Oid& commit, const git::Oid& onto);
 
 private:
   pick::Context context_;
-  std::map<std::pair<git::Oid, git::Oid>, pick::Attempt> merged_;
   std::map<std::pair<git::Oid, git::Oid>, pick::Attempt> picked_;
 };
 
@@ -27,9 +24,10 @@ private:
 struct Remainder {
   Lines clean;      ///< The lines that it changes outside conflicts.
   Lines contested;  ///< Within conflicts, what turns the target's side into the source's.
+  bool conflicts = false;
 };
 
-/// `merged` is what a merge made of `target`, with markers.
-Remainder remainder_of(Hash file, std::string_view target, std::string_view merged);
+/// Merges the edit from `base` to `source` into `target`. It runs no git, so it can be asked of every file.
+Remainder remainder_of(Hash file, std::string_view base, std::string_view target, std::string_view source);
 
 }  // namespace backhaul::history

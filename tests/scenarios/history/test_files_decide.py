@@ -294,7 +294,6 @@ def test_a_trial_pick_that_fails_is_not_checked(project, backhaul):
     start(project, {"old/a.c": text()}, {"branches": {"rel": {"paths": rules}}})
     project.commit("main", {"new/a.c": text()})
     project.merged_pull({"old/a.c": text({3: CHECK}), "new/a.c": text({3: CHECK})}, labels=LABEL)
-    project.commit("rel", {"old/a.c": text({3: CHECK, 20: "more"})}, "By hand")
 
     assert state(backhaul, project.clone(), 1) == "not-checked"
     backhaul(project.clone(), "status", "--check", code=1)

@@ -49,21 +49,23 @@ TEST(Overlap, IsTellingOnlyIfChanceIsUnlikely) {
 
 TEST(Remainder, TellsCleanLinesFromContestedOnes) {
   const struct {
-    const char* merged;
+    const char* story;
+    const char* target;
     size_t clean;
     size_t contested;
   } cases[] = {
-      {"a\nb\n", 0, 0},
-      {"a\nb\nnew\n", 1, 0},
-      {"<<<<<<< target\na\n=======\nx\n>>>>>>> source\nb\n", 0, 2},
-      {"<<<<<<< target\na\n||||||| base\nold\n=======\nx\n>>>>>>> source\nb\nnew\n", 1, 2},
-      {"a\n<<<<<<< target:old.c\r\n=======\r\nx\n>>>>>>> source:new.c\r\nb\n", 0, 1},
-      {"a\n=======\nb\n", 1, 0},
+      {"it has all", "A\nb\nc\nd\ne\nnew\n", 0, 0},
+      {"it has none", "a\nb\nc\nd\ne\n", 3, 0},
+      {"it has one hunk", "A\nb\nC\nd\ne\n", 1, 0},
+      {"it rewrote one hunk", "other\nb\nc\nd\ne\n", 1, 2},
+      {"it has all, and another neighbour", "A\nB\nc\nd\ne\nnew\n", 0, 2},
+      {"it lacks the file", "", 0, 6},
   };
   for (const auto& one : cases) {
-    const Remainder rest = remainder_of(1, "a\nb\n", one.merged);
+    const Remainder rest = remainder_of(1, "a\nb\nc\nd\ne\n", one.target, "A\nb\nc\nd\ne\nnew\n");
     EXPECT_EQ(std::pair(rest.clean.size(), rest.contested.size()), std::pair(one.clean, one.contested))
-        << one.merged;
+        << one.story;
+    EXPECT_EQ(rest.conflicts, one.contested > 0) << one.story;
   }
 }
 

@@ -109,7 +109,7 @@ def hotfix(world: World, step: Move) -> bool:
 
 @move
 def clear_backlog(world: World, step: Move) -> bool:
-    """Leaves little in the way of the next release: no label, no open backport, no failing test and no tag."""
+    """Leaves no label, open backport, failing test or tag in the way of the next release."""
     if not world.tip(step.target):
         return False
     for pull in world.forge.pulls:

@@ -351,7 +351,7 @@ Strings Presences::find_not_brought(size_t change, const Presence& presence) {
                         keeps_existing(*edit) ? 0 : count_among(unmade, rest.contested),
                         count_replacing(*edit, rest, presence)};
     // Shared lines may stand in another function, and any rewrite removes the same old ones.
-    if (!presence.is_declared &&
+    if (!presence.is_declared && !keeps_existing(*edit) &&
         (edit->adds_lines() ? count_among(edit->lines, rest.contested) == edit->lines.size()
                             : shortfall.replacing > 0))
       ++shortfall.contested;

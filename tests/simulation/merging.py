@@ -27,7 +27,7 @@ def keep_both(base: str, ours: str, theirs: str) -> str:
         return ours
     old, new, lines = base.split("\n"), theirs.split("\n"), ours.split("\n")
     kept = [line for line in lines if "limit =" in line or line in new or line not in old]
-    added = [line for line in new if "(" in line and line not in old and line not in lines]
+    added = [line for line in new if line not in old and _is_new_call(line, ours)]
     end = next(at for at, line in enumerate(kept) if "flush" in line)
     return "\n".join(kept[:end] + added + kept[end:])
 
@@ -51,10 +51,15 @@ def remove_markers(text: str, how: str) -> str:
 
     def settle(found: re.Match[str]) -> str:
         ours, theirs = found[1], found[2].splitlines(keepends=True)
-        calls = "".join(line for line in theirs if "(" in line and line not in ours)
+        calls = "".join(line for line in theirs if _is_new_call(line, ours))
         return ours + {"ours": "", "stray": "=======\n" + calls}.get(how, calls)
 
     return _CONFLICT.sub(settle, text)
+
+
+def _is_new_call(line: str, text: str) -> bool:
+    """A call is known by its first argument, whatever became of the others."""
+    return "(" in line and line.partition(",")[0] not in text
 
 
 def _choose(base: str, ours: str, theirs: str, settle: Settle) -> str:

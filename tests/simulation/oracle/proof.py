@@ -106,8 +106,10 @@ def _check_pull(call: Call, old: Pull | None, pull: Pull, now: Truth) -> None:
         and not (call.raced and pull.head_sha in world.pushed_by_people)
     ):
         required = now.policy.get("pull_request", {}).get("require", [])
-        tried = [step for step in _all_steps(now) if _outcomes(world, step, files) & {"failed", "edited"}]
-        why = markers or _unproved(world, required + tried, files)
+        failed = [step for step in _all_steps(now) if "failed" in _outcomes(world, step, files)]
+        # After a step that edits files, the others have no result. That holds back only what requires one.
+        is_void = "edited" in _outcomes(world, "tidy", files)
+        why = markers or _unproved(world, required + ([] if is_void else failed), files)
         world.verdicts.judge("ready", not why, f"{name} is ready, but {why}")
     if pull.auto_merge and (made_automatic or pushed):
         why = markers or _unproved(world, _all_steps(now), files)

@@ -136,7 +136,8 @@ bool Publisher::is_replaceable(const git::Oid& tip) {
                           [&](const auto& pull) { return pull.open && pull.base != plan_.target.branch; })) {
     throw Error(ErrorKind::refused,
                 fmt::format("the branch {} belongs to a pull request into another branch", plan_.branch),
-                "Put {target} in `pull_request.branch`.");
+                "Close that pull request or change its base. If this happens for every target, put {target} "
+                "in `pull_request.branch`.");
   }
   if (std::ranges::any_of(
           pulls, [&](const auto& pull) { return is_untouched(pull) && pull.head_commit == tip.hex(); }))
@@ -200,7 +201,9 @@ PullRequest Publisher::update(PullRequest pull) {
 
 void Publisher::finish(const PullRequest& pull) {
   warn_on_error(delivery_.warnings, "turn on auto-merge", [&] {
-    outbox_.send(publish::PullWrites(source_forge_, policy_, backport_, readiness()).auto_merge(pull));
+    const auto writes = publish::PullWrites(source_forge_, policy_, backport_, readiness()).auto_merge(pull);
+    outbox_.send(writes);
+    if (!writes.empty() && delivery_.pull) delivery_.pull->auto_merge = true;
   });
   warn_on_error(delivery_.warnings, "copy the metadata", [&] {
     append(delivery_.warnings,

@@ -279,7 +279,10 @@ std::vector<concerns::MissingName> Pipeline::review_files(Backport& backport) {
 
   Remarks& remarks = backport.remarks;
   remarks.concerns = found.concerns;
-  if (forge_() != nullptr) append(remarks.concerns, check_closed_pulls(objects, *forge_(), plan.sources));
+  if (forge_() != nullptr) {
+    append(remarks.concerns, check_closed_pulls(objects, *forge_(), plan.sources));
+    append(remarks.concerns, check_open_exclusions(clone_, policy_, *forge_(), plan));
+  }
   append(remarks.concerns, verdicts.concerns);
   append(remarks.warnings, verdicts.warnings);
   remarks.difference = found.difference;

@@ -1,5 +1,7 @@
 #include "backport/verdicts.hpp"
+#include "forge/failure.hpp"
 #include "history/exclusions.hpp"
+#include "request/exclusions.hpp"
 #include "request/labels.hpp"
 
 #include <fmt/format.h>
@@ -82,6 +84,26 @@ Strings reasons_against(history::BranchHistory& history, git::Origin& origin, co
       add(fmt::format("its label for {} was removed", today.name));
   }
   return reasons;
+}
+
+Concerns check_open_exclusions(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge,
+                               const Plan& plan) {
+  Concerns concerns;
+  const auto failure = catch_failure([&] {
+    for (const auto& open : request::open_exclusions(clone, policy, forge, plan.target.name)) {
+      for (const auto& change : plan.sources) {
+        if (const auto* exclusion = history::find_exclusion(open.proposed, change.pr, change.commits)) {
+          concerns.push_back({ConcernKind::excluded, "",
+                              fmt::format("#{} is open to exclude {} from {}: {}", open.pull.number,
+                                          change.reference(), plan.target.name, exclusion->reason)});
+        }
+      }
+    }
+  });
+  if (failure)
+    concerns.push_back({ConcernKind::not_checked, "",
+                        fmt::format("could not read the open exclusions: {}", failure->error->what())});
+  return concerns;
 }
 
 Verdicts verdicts_on(history::BranchHistory& history, const std::string& target, const Changes& changes,

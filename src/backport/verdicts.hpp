@@ -17,6 +17,10 @@ Plan without_unwanted(history::BranchHistory& history, Plan plan, bool is_unatte
 Strings reasons_against(history::BranchHistory& history, git::Origin& origin, const policy::Policy& policy,
                         const policy::Branch& today, const Plan& plan);
 
+/// A concern for each of the changes that an open pull request would exclude.
+Concerns check_open_exclusions(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge,
+                               const Plan& plan);
+
 /// What came of picking the changes.
 enum class Applied { changes_files, changes_nothing, conflicts };
 

@@ -17,7 +17,8 @@ struct PullLink {
   long number = 0;
   std::string url;
   bool draft = false;
-  bool created = false;  ///< By this run.
+  bool created = false;     ///< By this run.
+  bool auto_merge = false;  ///< Turned on by this run.
 };
 
 /// What happened for one target. Text, JSON and Markdown all render this. Empty texts are absent values.

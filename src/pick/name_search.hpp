@@ -21,7 +21,8 @@ public:
   /// Whether a mention in the file at a path is one that is looked for.
   using Test = std::function<bool(const std::string&, const syntax::Code&, const syntax::Mention&)>;
 
-  NameSearch(const git::Objects& objects, git::Oid source_tree, git::Oid target_tree, git::Oid result_tree)
+  NameSearch(const git::Objects& objects, const git::Oid& source_tree, const git::Oid& target_tree,
+             const git::Oid& result_tree)
       : objects_(objects), source_(source_tree), target_(target_tree), result_(result_tree) {}
 
   /// The files that differ between the source (`before`) and the result (`after`). A name that one of them

@@ -54,7 +54,7 @@ Writes PullWrites::update(PullRequest& pull, bool may_mark_ready) const {
 
 Writes PullWrites::auto_merge(const PullRequest& pull) const {
   const auto marker = read_marker(pull.body);
-  if (!readiness_.auto_merge || !marker || !marker->auto_merge ||
+  if (!readiness_.auto_merge || pull.draft || !marker || !marker->auto_merge ||
       (pull.number != 0 && forge_.downstream().has_auto_merge(pull)))
     return {};
   return {EnableAutoMerge{pull, policy_.pull_request.auto_merge, backport_.head().value(),

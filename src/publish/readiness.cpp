@@ -6,7 +6,11 @@ namespace backhaul::publish {
 namespace {
 
 /// Why it is not ready although nothing has failed, if so.
-std::string why_it_needs_a_test(const Backport& backport) {
+std::string why_held_back(const Backport& backport) {
+  for (const auto& concern : backport.concerns()) {
+    if (has({ConcernKind::reverted, ConcernKind::excluded}, concern.kind))
+      return "it may no longer be wanted";
+  }
   const Candidate& candidate = backport.candidate.value();
   if (any_with(backport.verification.value().steps, StepStatus::passed, StepKind::verify)) return "";
   if (candidate.needs_review() && (!candidate.by_person || has_repair(candidate.work.resolutions)))
@@ -18,7 +22,7 @@ std::string why_it_needs_a_test(const Backport& backport) {
 
 Readiness readiness_of(const policy::PullRequestOptions& options, const Backport& backport,
                        const std::optional<Proof>& proof, const std::string& why_not, bool wants_draft) {
-  const std::string held_back = proof ? why_it_needs_a_test(backport) : why_not;
+  const std::string held_back = proof ? why_held_back(backport) : why_not;
   if (!proof || !held_back.empty()) return {.held_back = held_back, .draft = true};
   const bool draft = wants_draft || options.draft;
   return {.proof = proof,

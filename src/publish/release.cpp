@@ -19,7 +19,7 @@ void require_tag_on(git::Clone& clone, const std::string& name, const git::Oid& 
 
 forge::Release read_back(git::Clone& clone, forge::Forge& forge, const forge::Release& wanted,
                          const git::Oid& commit) {
-  const forge::Release got = forge.get_release(wanted.id);
+  forge::Release got = forge.get_release(wanted.id);
   if (got.tag != wanted.tag || got.draft != wanted.draft) {
     throw Error(ErrorKind::forge,
                 fmt::format("{} has a {} release of {}, which is not what was asked for",

@@ -11,8 +11,6 @@
 namespace backhaul::release {
 namespace {
 
-constexpr std::string_view exclusions_branch = "backhaul-exclusions";
-
 /// How the policy names a change: by its number where history knows it by that, or else by its commits.
 Strings names_in_policy(const git::Objects& objects, const std::string& source, const Change& change) {
   if (change.pr && (!change.pull || change.pull->base == source ||
@@ -23,32 +21,9 @@ Strings names_in_policy(const git::Objects& objects, const std::string& source, 
   return names;
 }
 
-bool lists(const std::vector<policy::Exclusion>& exclusions, const std::string& change) {
-  return std::any_of(exclusions.begin(), exclusions.end(),
-                     [&](const auto& one) { return one.change == change; });
-}
-
-/// The exclusions that `head` adds, and that the default branch does not have yet.
-Exclusions proposed_by(git::Clone& clone, const policy::Policy& policy, const git::Oid& head) {
-  git::Origin& origin = clone.origin();
-  if (clone.is_online()) origin.fetch({head});
-  const auto base = origin.connect({head, origin.fetch_branch(origin.default_branch())});
-  const policy::Policy before = base ? policy_at(clone.objects(), *base) : policy;
-  const policy::Policy after = policy_at(clone.objects(), head);
-  Exclusions proposed;
-  for (const auto& branch : after.branches) {
-    for (const auto& one : branch.exclude) {
-      if (!lists(before.branch(branch.name).exclude, one.change) &&
-          !lists(policy.branch(branch.name).exclude, one.change))
-        proposed[branch.name].push_back(one);
-    }
-  }
-  return proposed;
-}
-
 /// What earlier runs have proposed, and where this one can add to it.
 struct Pending {
-  std::string branch{exclusions_branch};
+  std::string branch{request::exclusions_branch};
   /// That `exclusions` were read from. A push replaces this commit and no other.
   std::optional<git::Oid> tip;
   Exclusions exclusions;
@@ -61,7 +36,7 @@ Pending find_pending(git::Clone& clone, const policy::Policy& policy, forge::For
   Pending pending;
   if (forge == nullptr) {
     pending.tip = clone.repo().resolve("refs/heads/" + pending.branch);
-    if (pending.tip) pending.exclusions = proposed_by(clone, policy, *pending.tip);
+    if (pending.tip) pending.exclusions = request::proposed_by(clone, policy, *pending.tip);
     return pending;
   }
   request::BackportPulls pulls(clone, policy, *forge);
@@ -69,7 +44,7 @@ Pending find_pending(git::Clone& clone, const policy::Policy& policy, forge::For
   const Target target = policy.target(clone.origin().default_branch());
   Strings taken;
   for (const auto& pull : forge->list_pulls({.base = target.branch})) {
-    if (!pull.head.starts_with(exclusions_branch) || !pulls.is_from_here(pull)) continue;
+    if (!pull.head.starts_with(request::exclusions_branch) || !pulls.is_from_here(pull)) continue;
     forge->remember(pull);
     const git::Oid head(pull.head_commit);
     if (pulls.should_rebuild(pull, {.operation = Operation::exclude}, options)) {
@@ -78,11 +53,11 @@ Pending find_pending(git::Clone& clone, const policy::Policy& policy, forge::For
       pending.tip = head;
     } else {
       taken.push_back(pull.head);
-      pending.taken_over.emplace_back(pull, proposed_by(clone, policy, head));
+      pending.taken_over.emplace_back(pull, request::proposed_by(clone, policy, head));
     }
   }
   for (int count = 1; !pending.tip; ++count) {
-    if (count > 1) pending.branch = fmt::format("{}-{}", exclusions_branch, count);
+    if (count > 1) pending.branch = fmt::format("{}-{}", request::exclusions_branch, count);
     if (has(taken, pending.branch)) continue;
     const auto tip = remote.reread(pending.branch);
     if (!tip) return pending;
@@ -96,7 +71,7 @@ Pending find_pending(git::Clone& clone, const policy::Policy& policy, forge::For
     if (std::ranges::all_of(earlier, &PullRequest::open)) pending.tip = tip;
   }
   remote.fetch({*pending.tip});
-  pending.exclusions = proposed_by(clone, policy, *pending.tip);
+  pending.exclusions = request::proposed_by(clone, policy, *pending.tip);
   return pending;
 }
 
@@ -119,14 +94,14 @@ Result add_exclusions(git::Clone& clone, const policy::Policy& policy, backport:
   bool needs_change = false;
   const auto record = [&](const std::string& target, const std::string& name) {
     for (auto& [pull, proposed] : pending.taken_over) {
-      if (!lists(proposed[target], name)) continue;
+      if (!request::lists(proposed[target], name)) continue;
       unchanged.status = Status::open;
       unchanged.pull_request = PullLink{pull.number, pull.url, pull.draft};
       return;
     }
     needs_change = true;
     auto& exclusions = pending.exclusions[target];
-    if (!lists(exclusions, name)) exclusions.push_back({name});
+    if (!request::lists(exclusions, name)) exclusions.push_back({name});
     for (auto& one : exclusions) {
       if (one.change == name) one.reason = why;
     }
@@ -170,15 +145,11 @@ std::string checked_reason(const std::string& reason) {
 
 void note_open_exclusions(git::Clone& clone, const policy::Policy& policy, forge::Forge* forge,
                           history::BranchStatus& status) {
-  // A downstream repository has no say in the policy.
-  if (forge == nullptr || &forge->downstream() != forge || status.blockers().empty()) return;
-  request::BackportPulls pulls(clone, policy, *forge);
-  for (const auto& pull : pulls.open(policy.target(clone.origin().default_branch()))) {
-    if (!pull.head.starts_with(exclusions_branch) || !pulls.is_from_here(pull)) continue;
-    policy::Branch proposed;
-    warn_on_error(status.warnings, fmt::format("read the exclusions in #{}", pull.number), [&] {
-      proposed.exclude = proposed_by(clone, policy, git::Oid(pull.head_commit))[status.name];
-    });
+  if (forge == nullptr || status.blockers().empty()) return;
+  std::vector<request::OpenExclusions> open;
+  warn_on_error(status.warnings, "read the open exclusions",
+                [&] { open = request::open_exclusions(clone, policy, *forge, status.name); });
+  for (const auto& [pull, proposed] : open) {
     for (auto& one : status.changes) {
       if (!one.blocks() || history::find_exclusion(proposed, one.change.pr, one.change.commits) == nullptr)
         continue;

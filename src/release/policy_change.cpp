@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "forge/failure.hpp"
-#include "policy/load.hpp"
 #include "release/branch_filters.hpp"
 #include "report/escape.hpp"
 #include "request/policy_file.hpp"
@@ -42,12 +41,6 @@ bool uses_own_policy(git::Clone& clone, const policy::Policy& policy) {
 }
 
 }  // namespace
-
-policy::Policy policy_at(const git::Objects& objects, const git::Oid& commit) {
-  const git::Oid tree = objects.tree_of(commit);
-  const std::string path = request::policy_path_in(objects, tree);
-  return path.empty() ? policy::Policy() : policy::parse(objects.content(objects.leaf(tree, path)), path);
-}
 
 void require_own_policy(git::Clone& clone, const policy::Policy& policy, const PolicyEdit& edit) {
   if (uses_own_policy(clone, policy)) return;

@@ -7,9 +7,6 @@
 /// The pull request into the default branch with which `cut`, `exclude` and `retire` change the policy.
 namespace backhaul::release {
 
-/// The policy in a commit's files; the default one if they have none.
-policy::Policy policy_at(const git::Objects& objects, const git::Oid& commit);
-
 /// Refuses an edit if the policy in use is from `--policy`, and not the one that the default branch has.
 void require_own_policy(git::Clone& clone, const policy::Policy& policy, const PolicyEdit& edit);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "policy/policy.hpp"
+#include "request/exclusions.hpp"
 
 namespace backhaul::release {
 
@@ -16,7 +17,7 @@ struct NewLine {
 /// numbers in their names. A name without numbers neither counts nor is retired.
 Strings lines_to_retire(const policy::Policy& policy, const std::string& source, const std::string& branch);
 
-using Exclusions = std::map<std::string, std::vector<policy::Exclusion>>;
+using request::Exclusions;
 
 /// What a command changes under the policy's `branches`.
 struct PolicyEdit {

@@ -5,6 +5,7 @@
 #include "forge/failure.hpp"
 #include "release/policy_change.hpp"
 #include "report/escape.hpp"
+#include "request/policy_file.hpp"
 #include "versions/version.hpp"
 
 namespace backhaul::release {
@@ -52,7 +53,8 @@ report::Outcome end_line(git::Clone& clone, const policy::Policy& policy, forge:
                          publish::Outbox& outbox, const std::string& name) {
   git::Origin& origin = clone.origin();
   const Target target = policy.target(name);
-  const policy::Policy merged = policy_at(clone.objects(), origin.fetch_branch(origin.default_branch()));
+  const policy::Policy merged =
+      request::policy_at(clone.objects(), origin.fetch_branch(origin.default_branch()));
   if (forge == nullptr || merged.branch(name).state != policy::State::retired) {
     const Stop later{
         Status::skipped,

@@ -134,7 +134,9 @@ std::string terminal_report(const Result& result, Style style) {
   if (!result.api.removed.empty()) text += row("lost API", summarise(result.api.removed, 20));
   if (result.head) text += row("commit", result.head->brief() + fate_of_commit(result));
   if (const auto& pull = result.pull_request) {
-    text += row(pull->created ? "opened" : "see", pull->url + (pull->draft ? " (draft)" : ""));
+    text += row(pull->created ? "opened" : "see", pull->url + (pull->draft        ? " (draft)"
+                                                               : pull->auto_merge ? " (auto-merge is on)"
+                                                                                  : ""));
   }
   for (const auto& warning : result.warnings) text += row("warning", warning);
   if (result.error) text += row("error", result.error->what());

@@ -59,4 +59,10 @@ policy::Policy read_policy(const policy::File& file, git::Origin& origin) {
   return policy;
 }
 
+policy::Policy policy_at(const git::Objects& objects, const git::Oid& commit) {
+  const git::Oid tree = objects.tree_of(commit);
+  const std::string path = policy_path_in(objects, tree);
+  return path.empty() ? policy::Policy() : policy::parse(objects.content(objects.leaf(tree, path)), path);
+}
+
 }  // namespace backhaul::request

@@ -15,4 +15,7 @@ policy::File find_policy(const Settings& settings, git::Clone& clone);
 /// The file's policy, or the defaults if there is no file. Its `source` is always filled in.
 policy::Policy read_policy(const policy::File& file, git::Origin& origin);
 
+/// The policy in a commit's files; the default one if they have none.
+policy::Policy policy_at(const git::Objects& objects, const git::Oid& commit);
+
 }  // namespace backhaul::request

@@ -67,7 +67,9 @@ void catch_up_with_target(backport::Pipeline& pipeline, git::Clone& clone, Backp
         ErrorKind::refused,
         fmt::format("it was made on {}, which {} does not have: it was rewound, or that is not pushed",
                     candidate.base.brief(), plan.target.name),
-        "Push what it was built on, or pick it again. `backhaul abort` saves your work in a pause.");
+        backport.resumed
+            ? "Push what it was built on, or run `backhaul abort`, which saves your work, and pick it again."
+            : "Push what it was built on, or pick it again.");
   }
   const pick::Context context = pipeline.reusing_context_of(backport);
   git::Oids arrived;

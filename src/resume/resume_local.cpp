@@ -96,6 +96,7 @@ Results resume_local(backport::Pipeline& pipeline, git::Clone& clone, const poli
     if (!backport.stop && is_open_already(clone, {clone, policy, forge}, pipeline.options(), backport))
       candidate.by_person = false;
   });
+  backport.silent = backport.has_error();  // It is about this clone, which may be under embargo.
   pipeline.check_still_wanted(backport);
 
   const bool still_count = has_same_files && backport.plan.base == local.plan.base &&

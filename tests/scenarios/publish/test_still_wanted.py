@@ -70,3 +70,40 @@ def test_during_the_wait_for_a_check(github, project, backhaul, meanwhile):
     [backport] = project.open_pulls()
     is_wanted = meanwhile is merge_something_else
     assert (backport.draft, backport.auto_merge) == ((False, "squash") if is_wanted else (True, None))
+
+
+@pytest.mark.parametrize("flags", [["1"], ["--pending"], ["--pending", "--roll-up"]])
+def test_a_change_whose_exclusion_is_being_reviewed(project, backhaul, flags):
+    start(project, policy=AUTO_MERGE | {"verify": ["true"]})
+    project.merged_pull(FIX, labels=["backport rel"])
+    backhaul(project.clone(), "exclude", 1, "--to", "rel", "--reason", "too risky")
+
+    [concern] = backhaul(project.clone("--depth=1"), "pick", *flags).result["concerns"]
+
+    [backport] = project.open_pulls("rel")
+    assert concern["detail"] == "#2 is open to exclude #1 from rel: too risky"
+    assert (backport.draft, backport.auto_merge) == (True, None)
+
+
+@pytest.mark.parametrize("since", [revert, exclude])
+def test_a_draft_whose_steps_pass_only_later(project, backhaul, since):
+    policy = {"verify": [{"name": "test", "run": "true"}], "pull_request": {"require": ["test"]}}
+    start(project, policy=policy)
+    fix = project.merged_pull(FIX)
+    backhaul(project.clone(), "pick", 1, "--to", "rel", "--no-steps")
+    since(project, fix, policy)
+
+    result = backhaul(project.clone(), "pick", 1, "--to", "rel").result
+
+    assert result["steps"][0]["status"] == "passed" and project.open_pulls()[0].draft
+
+
+def test_a_draft_that_a_person_chose_gets_no_auto_merge(project, backhaul):
+    start(project, policy=AUTO_MERGE | {"verify": ["true"]})
+    project.merged_pull(FIX)
+    backhaul(project.clone(), "pick", 1, "--to", "rel", "--draft")
+    project.commit("rel", {"later.txt": "1"})
+
+    assert backhaul(project.clone(), "pick", 1, "--to", "rel", "--refresh").result["warnings"] == []
+
+    assert [(pull.draft, pull.auto_merge) for pull in project.open_pulls()] == [(True, None)]

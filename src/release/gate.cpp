@@ -44,6 +44,22 @@ Blockers due_at_tag(Blockers blockers, const Annotation& tag,
   return blockers;
 }
 
+Strings withdrawn_since_tag(const history::BranchStatus& at_tag, const history::BranchStatus& at_tip) {
+  std::set<git::Oids> tagged;
+  for (const auto& one : at_tag.changes) {
+    if (!one.backports.empty() && !one.reverted_on_branch) tagged.insert(one.change.commits);
+  }
+  Strings withdrawn;
+  for (const auto& one : at_tip.changes) {
+    if (one.reverted_on_branch && one.state != history::State::backported &&
+        tagged.contains(one.change.commits))
+      withdrawn.push_back(one.change.reference() + " was reverted since");
+  }
+  for (const auto& one : at_tip.open_reverts)
+    withdrawn.push_back(one.change.reference() + " is an open revert");
+  return withdrawn;
+}
+
 std::vector<forge::Check> deciding_checks(std::vector<forge::Check> checks, const Strings& own_runs) {
   using State = forge::Check::State;
   // Its check, and the job of the workflow that `init` writes.

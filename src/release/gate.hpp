@@ -31,6 +31,10 @@ Blockers narrowed_to_milestone(const Blockers& all, Blockers of_milestone);
 Blockers due_at_tag(Blockers blockers, const Annotation& tag,
                     const std::function<std::optional<int64_t>(const Change&)>& merged_at);
 
+/// What a tag has and its branch no longer wants: the changes that were reverted there since, and the open
+/// reverts.
+Strings withdrawn_since_tag(const history::BranchStatus& at_tag, const history::BranchStatus& at_tip);
+
 /// The checks that say something about a commit. backhaul's own do not, nor any attempt of the jobs that are
 /// running in the workflow run that `own_runs` identify, nor a cancelled one that was run again.
 std::vector<forge::Check> deciding_checks(std::vector<forge::Check> checks, const Strings& own_runs);

@@ -155,6 +155,16 @@ void advance(git::Clone& clone, const policy::Policy& policy, forge::Forge* forg
     return narrowed_to_milestone(
         all.blockers(), status_at(clone, policy, forge, plan, choice.commit, request.milestone).blockers());
   };
+  if (choice.tag) {
+    const Strings withdrawn = withdrawn_since_tag(
+        status, choice.commit == plan.base ? status : status_at(clone, policy, forge, plan, *plan.base, ""));
+    if (!withdrawn.empty()) {
+      throw Error(ErrorKind::refused,
+                  fmt::format("{} may have what {} no longer wants: {}", choice.tag_name, plan.target.name,
+                              summarise(withdrawn)),
+                  "A tag is never moved, so release a new version. Close a revert that is not wanted.");
+    }
+  }
   append(warnings, status.warnings);
   append(warnings, pass_gate(clone, plan.target, choice, blockers_in(status)));
 

@@ -1,6 +1,7 @@
 #include "resume/resume_local.hpp"
 
 #include "forge/failure.hpp"
+#include "git/range.hpp"
 #include "request/naming.hpp"
 #include "resume/catch_up.hpp"
 
@@ -58,6 +59,29 @@ bool is_open_already(git::Clone& clone, request::BackportPulls pulls, const Opti
   return clone.objects().tree_of(pushed) == clone.objects().tree_of(backport.candidate->work.head);
 }
 
+/// A rebase or a merge can bring in another local branch, which may be under an embargo of its own.
+void require_no_other_branch(git::Clone& clone, const Backport& backport) {
+  const git::Repository& repo = clone.repo();
+  const git::Oid& head = backport.candidate->work.head;
+  git::Oids known = repo.run_for_ids({{"rev-parse", "--remotes=" + clone.origin().remote()}});
+  known.push_back(clone.origin().fetch_branch(backport.plan.target.branch));
+  const auto is_pick = [&](const git::Oid& id) {
+    const git::Oids origins = origins_in(repo.objects().commit(id).message);
+    return !origins.empty() && has(commits_of(backport.plan.sources), origins.back());
+  };
+  for (const auto& branch :
+       split(repo.run({{"for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads/"}}), '\n')) {
+    const auto shared = repo.merge_base({head, repo.resolve("refs/heads/" + branch).value_or(head)});
+    const git::Oids commits =
+        shared && shared != head ? git::commits_between(repo, *shared, known) : git::Oids();
+    if (commits.empty() || std::ranges::any_of(commits, is_pick)) continue;
+    throw Error(ErrorKind::refused,
+                fmt::format("it also holds {} of the local branch {}, which is on no remote branch",
+                            commits[0].brief(), branch),
+                "Take that out of the backport, or add --allow-unpublished to publish it too.");
+  }
+}
+
 }  // namespace
 
 Options options_to_publish(const git::Repository& repo, publish::Privacy& privacy,
@@ -91,6 +115,7 @@ Results resume_local(backport::Pipeline& pipeline, git::Clone& clone, const poli
                                           .detail = "the local branch was changed after backhaul made it"});
   }
   fail_on_error(backport, [&] {
+    if (candidate.by_person && !local.options.allow_unpublished) require_no_other_branch(clone, backport);
     catch_up_with_target(pipeline, clone, backport, Rebase::always);
     // A person's work that is published already cannot be lost to an open pull request.
     if (!backport.stop && is_open_already(clone, {clone, policy, forge}, pipeline.options(), backport))

@@ -47,6 +47,20 @@ def test_a_persons_tag_that_lacks_a_fix_is_not_released(backhaul, project, annot
     assert drafts(project) == []
 
 
+def test_a_draft_with_a_change_that_was_reverted_since_is_not_published(backhaul, project):
+    line(project)
+    backhaul(project.clone(), "pick", fix(project).number)
+    project.land(project.open_pulls()[0])
+    backhaul(project.clone(), *RELEASE)
+    backhaul(project.clone(), "revert", 1, "--to", "1.0.x", "--reason", "it loses data")
+
+    assert "an open revert" in backhaul(project.clone(), *RELEASE, "--publish", code=1).error["message"]
+    for pull in project.open_pulls():
+        project.land(pull)
+    assert "#1 was reverted" in backhaul(project.clone(), *RELEASE, "--publish", code=1).error["message"]
+    assert drafts(project) == [True]
+
+
 def test_the_steps_run_on_the_tagged_commit(backhaul, project):
     line(project, verify=["test -e mended"])
     tag_by_hand(project)

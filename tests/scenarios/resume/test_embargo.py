@@ -205,3 +205,21 @@ def test_a_second_pick_leaves_a_persons_commit_on_the_local_branch(project, back
     run = backhaul(clone, "pick", "fix-cve", "--to", "rel", "--local", code=1)
 
     assert "holds a person's work" in run.error["message"] and clone.rev(branch) == mine
+
+
+@pytest.mark.parametrize("how", ["rebase", "merge"])
+def test_another_unpushed_branch_does_not_ride_along(project, backhaul, how):
+    start(project)
+    project.merged_pull({"a.txt": text({3: "fixed"})})
+    clone = project.clone()
+    clone.branch("cve", "origin/rel")
+    clone.commit("cve", {"b.txt": SECRET})
+    branch = backhaul(clone, "pick", 1, "--to", "rel", "--local").result["branch"]
+    clone.branch("backup", branch)
+    clone.git("switch", branch)
+    clone.git(how, "cve")
+
+    assert "the local branch cve" in backhaul(clone, "publish", branch, code=1).error["message"]
+    assert branch not in project.branches()
+    backhaul(clone, "publish", branch, "--allow-unpublished")
+    assert project.read(branch, "b.txt") == SECRET

@@ -62,7 +62,7 @@ public:
     while (!changes.empty()) {
       Backport whole = start(described(plan_of(changes)));
       clone_.progress().note(fmt::format(
-          "{}: testing {}", empty_.target.name,
+          "{}: {} {}", empty_.target.name, pipeline_.options().no_steps ? "picking" : "testing",
           changes.size() == 1 ? changes[0].reference() : fmt::format("{} changes together", changes.size())));
       pipeline_.prepare(whole);
       if (!whole.verification || !whole.verification->has_failed()) {

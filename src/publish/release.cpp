@@ -39,8 +39,8 @@ void create_tag(git::Clone& clone, const CreateTag& wanted) {
   if (earlier != own.end() &&
       (earlier->second.commit != wanted.commit || earlier->second.object == wanted.commit)) {
     throw Error(ErrorKind::refused,
-                fmt::format("this clone has a tag {} that is not an annotated one on {}", wanted.name,
-                            wanted.commit.brief()),
+                fmt::format("this clone has a tag {} that is on another commit than {}, or is not annotated",
+                            wanted.name, wanted.commit.brief()),
                 fmt::format("Drop it with `git tag -d {}`, then run again.", shell_quote(wanted.name)));
   }
   const git::Tag tag = earlier != own.end()

@@ -180,7 +180,10 @@ void advance(git::Clone& clone, const policy::Policy& policy, forge::Forge* forg
   }
   const ReleaseProof proved = require_proof(branch, forge, verification, request.own_runs);
   append(warnings, proved.warnings);
-  if (!choice.release) write_notes(clone, forge, state, since, status, release);
+  if (!choice.release || !choice.tag) write_notes(clone, forge, state, since, status, release);
+  if (choice.release && !choice.tag)
+    warnings.emplace_back(
+        "its draft is older than this tag and keeps its notes; compare them with those printed here");
   if (forge != nullptr && !choice.tag && !verification.steps.empty()) {
     // A fix may have been merged or labelled while the steps ran.
     clone.origin().reread(policy.source);

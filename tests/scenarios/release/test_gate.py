@@ -61,6 +61,17 @@ def test_a_draft_with_a_change_that_was_reverted_since_is_not_published(backhaul
     assert drafts(project) == [True]
 
 
+def test_a_draft_that_outlived_its_tag_draws_a_warning_and_the_new_notes(backhaul, project):
+    line(project)
+    backhaul(project.clone(), *RELEASE)
+    project.git("tag", "--delete", "v1.0.1")
+    project.commit("1.0.x", {"later": "1"}, "A later fix")
+
+    result = backhaul(project.clone(), *RELEASE).result
+
+    assert "older than this tag" in str(result["warnings"]) and "A later fix" in result["release"]["notes"]
+
+
 def test_the_steps_run_on_the_tagged_commit(backhaul, project):
     line(project, verify=["test -e mended"])
     tag_by_hand(project)

@@ -67,6 +67,8 @@ def pick(world: World, step: Move) -> bool:
         _hand_off(world, step, args, ["publish", "--hand-off"], {})
         return True
     args += _flags(step, "local", "dry_run", "no_steps", "draft", "refresh", "with_prerequisites")
+    if step["with_prerequisites"]:  # That asks for whichever earlier fixes it needs.
+        world.asked |= {(earlier, step.target) for earlier in world.fixes if earlier != step.fix}
     done = run(world, step, args + (_flags(step, "pause") if not step["dry_run"] else []))
     for result in done.results if not world.running else []:
         if result.get("worktree"):

@@ -94,7 +94,9 @@ private:
           histories_.of(policy_.target(target)).past_backport(source.pull.number);
       if (past == history::PastBackport::closed && !held_up_only && !is_excluded(source, target))
         records.closed.push_back(fmt::format("#{}", source.pull.number));
-      return past == history::PastBackport::none && is_due() && is_still_needed(source, target);
+      const bool is_merged = past == history::PastBackport::merged;
+      return (is_merged ? !held_up_only : past == history::PastBackport::none && is_due()) &&
+             is_still_needed(source, target, is_merged);
     }
     ++open_count_;
     if (open->second.head == request::roll_up_branch(policy_.pull_request, target) &&
@@ -140,19 +142,23 @@ private:
   }
 
   /// Whether history leaves something of it to backport, as far as it can tell without a request.
-  bool is_still_needed(const Labelled& source, const std::string& target) {
+  /// A change whose backport `is_merged` is never picked again unasked, but is named if it still blocks.
+  bool is_still_needed(const Labelled& source, const std::string& target, bool is_merged) {
     const long number = source.pull.number;
     if (is_excluded(source, target)) return false;
     const auto statuses =
         histories_.of(policy_.target(target)).about_listed({.number = number, .merged_at = source.merged_at});
-    if (!statuses) return true;
+    if (!statuses) return !is_merged;
+    std::string why;
     for (const auto& status : *statuses) {
-      if (status.blocks() && status.state != history::State::open && status.needs_decision.empty())
-        return true;
+      if (!status.blocks() || status.state == history::State::open) continue;
+      if (!is_merged && status.needs_decision.empty()) return true;
+      why = status.evidence + "; pick it by name, or exclude it";
     }
-    if (!statuses->empty() && statuses->back().state != history::State::backported)
-      clone_.progress().note(
-          fmt::format("skipped #{} for {}: {}", number, target, statuses->back().evidence));
+    if (why.empty() && !is_merged && !statuses->empty() &&
+        statuses->back().state != history::State::backported)
+      why = statuses->back().evidence;
+    if (!why.empty()) clone_.progress().note(fmt::format("skipped #{} for {}: {}", number, target, why));
     return false;
   }
 

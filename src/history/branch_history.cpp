@@ -210,7 +210,8 @@ const std::vector<ChangeStatus>& BranchHistory::about(const Change& change) {
   if (const auto known = answers_.find(change.commits); known != answers_.end()) return known->second;
   const auto doubt = Finding<bool>::of([&] {
     const bool is_sure = is_surely_wanted(comparison_, change, source_tip(change.commits.back()),
-                                          reader_ ? reader_->heads_of_open_backports() : git::Oids());
+                                          reader_ ? reader_->heads_of_open_backports() : git::Oids()) &&
+                         is_surely_not_excluded(comparison_, change, reader_ ? &*reader_ : nullptr);
     return is_sure ? std::nullopt : std::optional(true);
   });
   std::vector<ChangeStatus> statuses;

@@ -39,6 +39,9 @@ struct Match {
   bool has_own_line = false;           ///< Whether they have a line that no other change has.
   std::optional<size_t> reverted_by;   ///< It reverts a commit that would otherwise be among them.
   std::optional<size_t> mentioned_by;  ///< It names the change and has none of it.
+
+  /// With no line of its own, the change may only resemble another one, whose backports these are.
+  [[nodiscard]] bool only_resembles() const { return link == Link::lines && !has_own_line; }
 };
 
 /// Proposes backports for the source's changes, and decides nothing. Each takes time in proportion to its

@@ -54,14 +54,7 @@ const Presence& Presences::of(size_t change) {
   if (!presence.backports.empty())
     presence.lack = Finding<Lack>::of([&] { return find_lack(change, presence); });
   if (presence.lack.is_found() && presence.lack.value().kind == Lack::Kind::all) presence.backports.clear();
-  // The backport of an earlier change that took these lines out has reverted no backport of this one.
-  const auto was_taken_out = [&](const Line& line) {
-    const auto undoers = both_.source_lines.find(opposite(line.key));
-    return std::any_of(undoers.begin(), undoers.end(), [&](const auto& undoer) {
-      return undoer.change < change && matcher_.claim(undoer.change, *presence.reverted_by);
-    });
-  };
-  if (presence.reverted_by && source_[change].any_line(was_taken_out)) presence.reverted_by.reset();
+  if (presence.reverted_by && !reverts_backport(*presence.reverted_by, change)) presence.reverted_by.reset();
   for (const auto& edit : source_[change].edits) {
     if (!presence.lack.is_clear() && both_.unreadable().contains(edit.path))
       presence.lack = Finding<Lack>::not_checked("this clone lacks versions of " + edit.path);
@@ -70,6 +63,29 @@ const Presence& Presences::of(size_t change) {
     presence.lack =
         Finding<Lack>::not_checked("this shallow clone lacks history; run `git fetch --unshallow`");
   return known_[change] = std::move(presence);
+}
+
+/// Whether a commit that undoes a line of a change is the backport of an earlier change that did so.
+bool Presences::is_earlier_work(size_t commit, size_t change, const Line& line) const {
+  const auto undoers = both_.source_lines.find(opposite(line.key));
+  return std::any_of(undoers.begin(), undoers.end(), [&](const auto& undoer) {
+    return undoer.change < change && matcher_.claim(undoer.change, commit);
+  });
+}
+
+/// Whether a commit that undoes a change's lines reverts its backport, and not another change with such
+/// lines.
+bool Presences::reverts_backport(size_t commit, size_t change) const {
+  const LogEntry& wanted = source_[change];
+  if (wanted.any_line([&](const Line& line) { return is_earlier_work(commit, change, line); })) return false;
+  const git::Oids before = comparison_.repo.objects().commit(branch_[commit].id()).first_parent();
+  if (before.empty() || matcher_.is_cited(change) || matcher_.claim(change, commit) ||
+      !both_.unreadable().empty())
+    return true;
+  return std::any_of(wanted.edits.begin(), wanted.edits.end(), [&](const FileEdit& edit) {
+    const Remainder rest = try_file(edit, before[0]);
+    return count_among(edit.lines, rest.clean) + count_among(edit.lines, rest.contested) < edit.lines.size();
+  });
 }
 
 Presence Presences::of_requested(size_t change, bool is_thorough) {
@@ -107,7 +123,9 @@ Presence Presences::of_requested(size_t change, bool is_thorough) {
     // the branch may spell it differently.
     const auto is_there = [&](const FileEdit& edit) {
       if (is_as_on_source(both_, wanted, edit) || (is_shown && has(attempt.held, edit.path))) return true;
-      if (!is_shown || !edit.adds_lines()) return false;
+      if (!is_shown || !edit.adds_lines() ||
+          (!presence.backports.empty() && applies_again(change, edit, presence)))
+        return false;
       const Remainder rest = try_file(edit, tip);
       return count_among(edit.lines, rest.clean) + count_among(edit.lines, rest.contested) == 0;
     };
@@ -134,8 +152,7 @@ std::optional<Lack> Presences::find_lack(size_t change, Presence& presence) {
   for (const auto& path : find_not_brought(change, presence)) add_once(paths, path);
   if (!paths.empty()) {
     if (presence.link == Link::ancestry && presence.shared == 0) presence.dropped_by = presence.backports[0];
-    // With no line of its own, it only resembles another change, whose backport this is.
-    if (presence.dropped_by || (presence.link == Link::lines && !presence.has_own_line)) return Lack();
+    if (presence.dropped_by || presence.only_resembles()) return Lack();
     std::sort(paths.begin(), paths.end());
     return Lack{Lack::Kind::part, paths};
   }
@@ -176,23 +193,26 @@ Strings Presences::find_undone(size_t change, Presence& presence) {
   const bool has_more_than_notes = highest_role(wanted) != Role::release_note;
   std::map<size_t, std::map<const FileEdit*, Lines>> by_commit;
   size_t brought = 0;
+  Strings paths;
   for (const auto& edit : wanted.edits) {
     if (has_more_than_notes && role_of(edit.path) == Role::release_note) continue;
+    if (applies_again(change, edit, presence)) add_once(paths, edit.path);
     for (const auto run : distinct(edit.lines)) {
       const Hash key = run[0].key;
       if (both_.made(key, presence.backports) == 0) continue;
       ++brought;
       const auto undoers = both_.branch_lines.find(opposite(key));
+      if (undoers.empty() || undoers.back().change <= both_.branch_lines.find(key).back().change) continue;
+      if (presence.only_resembles() && is_earlier_work(undoers.back().change, change, run[0]))
+        add_once(paths, edit.path);
       // Following the source's later work undoes nothing, unless that is its revert.
-      if (!undoers.empty() && undoers.back().change > both_.branch_lines.find(key).back().change &&
-          (wanted.reverted_by || !both_.superseder(key, change)))
+      if (wanted.reverted_by || !both_.superseder(key, change))
         by_commit[undoers.back().change][&edit].push_back(run[0]);
     }
   }
   // One merge or squash may bring both the change and its revert.
   if (wanted.reverted_by && brought == 0 && matcher_.claim(*wanted.reverted_by, presence.backports[0]))
     presence.reverted_by = presence.backports[0];
-  Strings paths;
   for (const auto& [commit, files] : by_commit) {
     both_.read_rest(branch_[commit]);
     size_t undone = 0;
@@ -202,15 +222,48 @@ Strings Presences::find_undone(size_t change, Presence& presence) {
                          (wanted.reverted_by && matcher_.claim(*wanted.reverted_by, commit));
     if (at_least(90, undone, brought) && (only_undoes || says_so || presence.link == Link::lines))
       presence.reverted_by = commit;
-    for (const auto& [edit, lines] : files) {
-      // Editing the lines does not take the change back, unless the code is as if they had never come.
-      if (presence.reverted_by || only_undoes ||
-          (presence.link != Link::lines && !may_differ(comparison_, edit->path) &&
-           count_among(lines, try_file(*edit, comparison_.base).clean) > 0))
-        add_once(paths, edit->path);
+    for (const auto& file : files) {
+      if (presence.reverted_by || only_undoes) add_once(paths, file.first->path);
     }
   }
   return paths;
+}
+
+/// Whether some of an edit is gone from the tip so that it would apply cleanly again, although the source has
+/// not replaced it. Editing or moving the lines that it added does not take it back.
+bool Presences::applies_again(size_t change, const FileEdit& edit, const Match& match) {
+  const LogEntry& wanted = source_[change];
+  const git::Objects& objects = comparison_.repo.objects();
+  const auto [first, last] = std::minmax_element(match.backports.begin(), match.backports.end());
+  const git::Oid& backport = branch_[*last].id();
+  const git::Oid& tip = comparison_.base;
+  const auto file_in = [&](const git::Oid& commit) {
+    return objects.leaf(objects.tree_of(commit), edit.path);
+  };
+  if (may_differ(comparison_, edit.path) || both_.unreadable().contains(edit.path)) return false;
+  // Lines say nothing of the name that a change gives a file.
+  if (!file_in(tip) && both_.branch_tip.file(edit) && file_in(backport) && file_in(both_.source.tip)) {
+    const pick::Attempt& attempt = pick_onto_tip(change);
+    if (objects.leaf(attempt.tree, edit.path) &&
+        std::none_of(attempt.conflicts.begin(), attempt.conflicts.end(),
+                     [&](const auto& conflict) { return conflict.path == edit.path; }))
+      return true;
+  }
+  if (edit.is_rename || is_as_on_source(both_, wanted, edit) ||
+      both_.branch_tip.file(edit) ==
+          Tip(objects, both_.names, objects.tree_of(branch_[*first].id())).file(edit))
+    return false;
+  Lines reordered;
+  for (const auto& line : try_file(edit, tip).clean) {
+    if (!wanted.reverted_by && both_.superseder(line.key, change)) continue;
+    const auto undoers = both_.branch_lines.find(opposite(line.key));
+    if (both_.made(line.key, match.backports) > 0 && !undoers.empty() && undoers.back().change > *first)
+      return true;
+    if (!line.is_added()) reordered.push_back(line);
+  }
+  // No commit's lines need show that an order was restored, so the files are compared.
+  return !reordered.empty() && count_among(reordered, try_file(edit, backport).clean) == 0 &&
+         count_among(reordered, try_file(edit, both_.source.tip).clean) == 0;
 }
 
 /// The lines of an edit that the backports neither changed nor have in the form that the source later gave

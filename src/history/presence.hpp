@@ -64,6 +64,9 @@ public:
 private:
   std::optional<Lack> find_lack(size_t change, Presence& presence);
   Strings find_undone(size_t change, Presence& presence);
+  bool applies_again(size_t change, const FileEdit& edit, const Match& match);
+  [[nodiscard]] bool is_earlier_work(size_t commit, size_t change, const Line& line) const;
+  [[nodiscard]] bool reverts_backport(size_t commit, size_t change) const;
   Strings find_not_brought(size_t change, const Presence& presence);
   [[nodiscard]] Lines unmade_lines(size_t change, const FileEdit& edit, const Match& match) const;
   [[nodiscard]] Remainder try_file(const FileEdit& edit, const git::Oid& onto) const;

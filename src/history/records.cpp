@@ -267,9 +267,11 @@ void RecordReader::read_past_backports(const Divergence& both, Records& records)
       records.merged_drafts.emplace(at, fmt::format("its backport #{} is merged, but was opened without {}",
                                                     pull.number, summarise(commits)));
     }
+    const char* why = both.branch.find_commit(pull.merge_commit) ? "the branch's files lack the change"
+                                                                 : "is no longer in the branch's history";
     for (const size_t at : changes) {
       records.closed_backports.emplace(
-          at, pull.merged ? fmt::format("#{} is merged and says that it backports it", pull.number)
+          at, pull.merged ? fmt::format("its backport #{} was merged, but {}", pull.number, why)
                           : fmt::format("its backport #{} was closed", pull.number));
     }
   }

@@ -1,9 +1,11 @@
 #include "history/shortcut.hpp"
 
 #include "git/line_diff.hpp"
+#include "history/exclusions.hpp"
 #include "history/file_roles.hpp"
 #include "history/lines.hpp"
 #include "history/messages.hpp"
+#include "pick/landed.hpp"
 #include "util/interrupt.hpp"
 
 namespace backhaul::history {
@@ -145,6 +147,27 @@ bool looks_back(const git::Objects& objects, const Change& change) {
   });
 }
 
+/// The keys of the lines that tell a commit's patch from others, whatever its files are called.
+std::set<Hash> telling_lines(const Comparison& comparison, const git::Oid& id) {
+  const git::Objects& objects = comparison.repo.objects();
+  const git::Commit commit = objects.commit(id);
+  auto files = objects.diff(objects.parent_tree(commit), commit.tree);
+  std::erase_if(files, [&](const git::FileChange& file) { return !comparison.place_of(file.path); });
+  objects.prefetch(files);
+  std::vector<Pattern> ignored;
+  for (const auto& kept : comparison.branch.keep_lines) ignored.push_back(kept.pattern);
+  std::set<Hash> keys;
+  for (const auto& file : files) {
+    const std::string before = objects.content(file.before);
+    const std::string after = objects.content(file.after);
+    if (git::is_binary(before) || git::is_binary(after)) continue;
+    for (const auto& line : lines_changed(0, before, after, ignored)) {
+      if (line.weight != Weight::trivial) keys.insert(line.key);
+    }
+  }
+  return keys;
+}
+
 }  // namespace
 
 bool is_unedited(std::string_view before, std::string_view after, std::string_view now) {
@@ -177,13 +200,51 @@ bool is_surely_wanted(const Comparison& comparison, const Change& change, const 
                       const git::Oids& open_heads) {
   const git::Objects& objects = comparison.repo.objects();
   const Probe probe(comparison, change);
-  // An earlier change with the same patch would matter if it were excluded, or had an open backport.
-  if (!comparison.branch.exclude.empty() || looks_back(objects, change) ||
-      !probe.is_lacking_in(objects.tree_of(comparison.base), true) || !probe.is_left_alone(source_tip))
+  // An earlier change with the same patch would matter if it had an open backport.
+  if (looks_back(objects, change) || !probe.is_lacking_in(objects.tree_of(comparison.base), true) ||
+      !probe.is_left_alone(source_tip))
     return false;
   comparison.origin.fetch(open_heads);
   return std::all_of(open_heads.begin(), open_heads.end(),
                      [&](const git::Oid& head) { return probe.is_lacking_in(objects.tree_of(head), false); });
+}
+
+bool is_surely_not_excluded(const Comparison& comparison, const Change& change, const RecordReader* reader) {
+  constexpr size_t most_exclusions = 10;
+  const auto& exclusions = comparison.branch.exclude;
+  if (exclusions.empty()) return true;
+  if (exclusions.size() > most_exclusions ||
+      find_exclusion(comparison.branch, change.pr, change.commits) != nullptr)
+    return false;
+  std::set<Hash> own;
+  for (const auto& id : change.commits) {
+    std::set<Hash> keys = telling_lines(comparison, id);
+    if (keys.empty()) return false;
+    own.merge(keys);
+  }
+  git::Oids excluded;
+  std::vector<PullRequest> pulls;
+  int depth = 2;
+  for (const auto& exclusion : exclusions) {
+    std::string id = lower(exclusion.change);
+    if (const auto number = id.size() < 7 ? parse_number(id) : std::nullopt) {
+      const auto pull = reader != nullptr ? reader->forge().find_pull(*number) : std::nullopt;
+      if (!pull) return false;
+      id = pulls.emplace_back(*pull).merge_commit;
+      depth = std::max(depth, pick::landing_depth(*pull));
+    }
+    // An abbreviated id cannot be fetched.
+    if (!git::Oid::is_valid(id)) return false;
+    excluded.emplace_back(id);
+  }
+  comparison.origin.fetch(excluded, depth);
+  for (const auto& pull : pulls) {
+    for (const auto& id : reader->change_of(pull).commits) add_once(excluded, id);
+  }
+  return std::none_of(excluded.begin(), excluded.end(), [&](const git::Oid& id) {
+    const std::set<Hash> keys = telling_lines(comparison, id);
+    return std::any_of(keys.begin(), keys.end(), [&](Hash key) { return own.contains(key); });
+  });
 }
 
 }  // namespace backhaul::history

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "history/comparison.hpp"
+#include "history/records.hpp"
 #include "model/change.hpp"
 
 /// For a change that has just been merged, the full answer is nearly always "the branch lacks it, and nothing
@@ -16,9 +17,13 @@ bool shows_some_of(std::string_view before, std::string_view after, std::string_
 /// Whether the branch's files lack the change, and none of its commits since has had to do with it.
 bool is_surely_missing(const Comparison& comparison, const Change& change);
 
-/// Whether, besides, no other change of the source can bear on it. `open_heads` are those of the open
-/// backports to the branch.
+/// Whether, besides, no other change of the source can bear on it, unless that is excluded. `open_heads` are
+/// those of the open backports to the branch.
 bool is_surely_wanted(const Comparison& comparison, const Change& change, const git::Oid& source_tip,
                       const git::Oids& open_heads);
+
+/// Whether the branch has few exclusions, and none of them shares a line with the change, as an earlier one
+/// with its patch would. It fetches the excluded commits. `reader` is null offline.
+bool is_surely_not_excluded(const Comparison& comparison, const Change& change, const RecordReader* reader);
 
 }  // namespace backhaul::history

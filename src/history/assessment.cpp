@@ -122,7 +122,10 @@ struct Assessment {
     const auto name = [&](size_t commit) { return branch[commit].change.reference(); };
     if (presence.reverted_by) {
       status.reverted_on_branch = branch[*presence.reverted_by].id();
-      say(status, "backported, then reverted in " + name(*presence.reverted_by));
+      const bool is_copy = source[at].repeats && !presences.is_cited(at);
+      const std::string what =
+          is_copy ? source[*source[at].repeats].change.reference() + ", the same change, was " : "";
+      say(status, what + "backported, then reverted in " + name(*presence.reverted_by));
     } else if (presence.dropped_by) {
       say(status, fmt::format("the merge {} left it out", name(*presence.dropped_by)));
     } else if (presence.mentioned_by) {

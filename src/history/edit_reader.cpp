@@ -111,6 +111,24 @@ void EditReader::read(std::vector<FileEdit*> edits) {
   if (other.valid()) unreadable_.merge(other.get());
 }
 
+std::set<Hash> line_keys(const Comparison& comparison, std::vector<git::FileChange> files, Weight least) {
+  const git::Objects& objects = comparison.repo.objects();
+  std::erase_if(files, [&](const git::FileChange& file) { return !comparison.place_of(file.path); });
+  objects.prefetch(files);
+  std::vector<Pattern> ignored;
+  for (const auto& kept : comparison.branch.keep_lines) ignored.push_back(kept.pattern);
+  std::set<Hash> keys;
+  for (const auto& file : files) {
+    const std::string before = objects.content(file.before);
+    const std::string after = objects.content(file.after);
+    if (git::is_binary(before) || git::is_binary(after)) continue;
+    for (const auto& line : lines_changed(0, before, after, ignored)) {
+      if (line.weight >= least) keys.insert(line.key);
+    }
+  }
+  return keys;
+}
+
 void measure(LogEntry& entry) {
   entry.is_read = true;
   entry.size = entry.patch = entry.inverse_patch = entry.balance = 0;

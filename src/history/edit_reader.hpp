@@ -1,5 +1,6 @@
 #pragma once
 
+#include "history/comparison.hpp"
 #include "history/log.hpp"
 #include "policy/policy.hpp"
 
@@ -24,5 +25,8 @@ private:
 
 /// Sets an entry's size and patch ids from the edits that have been read.
 void measure(LogEntry& entry);
+
+/// The keys of the changed lines of at least this weight, whatever their files are called.
+std::set<Hash> line_keys(const Comparison& comparison, std::vector<git::FileChange> files, Weight least);
 
 }  // namespace backhaul::history

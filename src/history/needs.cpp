@@ -140,7 +140,9 @@ std::optional<Omission> Needs::why_moot(size_t at) {
   size_t chosen = at;
   for (const size_t copy : copies_of(at)) {
     if (const auto open = records_.open_backports.find(copy); open != records_.open_backports.end()) {
-      if (copy == at) return std::nullopt;
+      if (copy == at && !open->second.is_by_patch) return std::nullopt;
+      if (copy == at)
+        return Omission{Reason::open_elsewhere, "a backport of other commits has the same patch"};
       return Omission{Reason::open_elsewhere,
                       fmt::format("{} is the same change, and its backport #{} is open", name_of(copy),
                                   open->second.number)};

@@ -39,6 +39,24 @@ size_t count_among(const Lines& lines, const Lines& others) {
                        [&](const Line& line) { return !with_key(others, line.key).empty(); });
 }
 
+/// Whether a commit of the branch turned one of these added lines into a comment.
+bool comments_out(const Divergence& both, size_t commit, const FileEdit& edit, const Lines& lines) {
+  if (role_of(edit.path) < Role::code) return false;
+  const std::string text = both.branch_tip.text(edit).value_or("");
+  const auto key_of = [&](std::string_view line) { return hash_of(trim(line), hash_of(edit.name)) | 1U; };
+  for (const auto line : split_lines(text)) {
+    const std::string_view whole = trim(line);
+    const size_t code = whole.find_first_not_of("#/*; \t");
+    if (code == 0 || whole.starts_with('*') || code == std::string_view::npos ||
+        both.made(key_of(whole), {commit}) == 0)
+      continue;
+    const size_t end = whole.size() - (whole.ends_with("*/") ? 2 : 0);
+    const auto same = with_key(lines, key_of(whole.substr(code, end - code)));
+    if (!same.empty() && same[0].weight != Weight::trivial) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Shortfall::Meaning Shortfall::meaning(bool is_declared) const {
@@ -122,10 +140,9 @@ Presence Presences::of_requested(size_t change, bool is_thorough) {
     // It may conflict only with later edits beside it. That a removed line is absent proves nothing, since
     // the branch may spell it differently.
     const auto is_there = [&](const FileEdit& edit) {
+      if (!presence.backports.empty() && applies_again(change, edit, presence)) return false;
       if (is_as_on_source(both_, wanted, edit) || (is_shown && has(attempt.held, edit.path))) return true;
-      if (!is_shown || !edit.adds_lines() ||
-          (!presence.backports.empty() && applies_again(change, edit, presence)))
-        return false;
+      if (!is_shown || !edit.adds_lines()) return false;
       const Remainder rest = try_file(edit, tip);
       return count_among(edit.lines, rest.clean) + count_among(edit.lines, rest.contested) == 0;
     };
@@ -190,6 +207,7 @@ Strings Presences::markers_left_by(size_t commit) {
 /// of one part of a roll-up does, it sets `reverted_by`.
 Strings Presences::find_undone(size_t change, Presence& presence) {
   const LogEntry& wanted = source_[change];
+  const git::Objects& objects = comparison_.repo.objects();
   const bool has_more_than_notes = highest_role(wanted) != Role::release_note;
   std::map<size_t, std::map<const FileEdit*, Lines>> by_commit;
   size_t brought = 0;
@@ -222,8 +240,13 @@ Strings Presences::find_undone(size_t change, Presence& presence) {
                          (wanted.reverted_by && matcher_.claim(*wanted.reverted_by, commit));
     if (at_least(90, undone, brought) && (only_undoes || says_so || presence.link == Link::lines))
       presence.reverted_by = commit;
-    for (const auto& file : files) {
-      if (presence.reverted_by || only_undoes) add_once(paths, file.first->path);
+    // An edit that is older than the change does not build on it.
+    const bool is_older = !presence.is_declared && objects.commit(branch_[commit].id()).commit_time <
+                                                       objects.commit(wanted.id()).commit_time;
+    for (const auto& [edit, lines] : files) {
+      if (presence.reverted_by || only_undoes ||
+          (!may_differ(comparison_, edit->path) && (is_older || comments_out(both_, commit, *edit, lines))))
+        add_once(paths, edit->path);
     }
   }
   return paths;

@@ -30,6 +30,32 @@ std::set<size_t> backported_by(const Log& source, const PullRequest& pull) {
   return found;
 }
 
+/// The last change with the patch of an open backport that was made from commits which the source lacks, as
+/// it does once they are squashed.
+std::set<size_t> with_patch_of(const Comparison& comparison, const Log& source, const Marker& marker) {
+  if (marker.operation != Operation::pick || !marker.prs.empty() || !git::Oid::is_valid(marker.base) ||
+      !git::Oid::is_valid(marker.head))
+    return {};
+  const git::Objects& objects = comparison.repo.objects();
+  const git::Oids ends{git::Oid(marker.base), git::Oid(marker.head)};
+  if (!objects.has(ends[0])) return {};
+  comparison.origin.fetch({ends[1]});
+  const auto files = objects.diff(objects.tree_of(ends[0]), objects.tree_of(ends[1]));
+  const std::set<Hash> keys = line_keys(comparison, files, Weight::trivial);
+  const auto is_in_it = [&](const FileEdit& edit) {
+    return std::any_of(files.begin(), files.end(), [&](const auto& file) { return file.path == edit.path; });
+  };
+  for (size_t at = source.entries.size(); !keys.empty() && at-- > 0;) {
+    const auto& edits = source.entries[at].edits;
+    if (edits.empty() || !std::all_of(edits.begin(), edits.end(), is_in_it)) continue;
+    const git::Commit commit = objects.commit(source.entries[at].id());
+    if (keys ==
+        line_keys(comparison, objects.diff(objects.parent_tree(commit), commit.tree), Weight::trivial))
+      return {at};
+  }
+  return {};
+}
+
 /// The commits that a conflict draft lacks, by entry.
 using Unpicked = std::map<size_t, Strings>;
 
@@ -196,14 +222,17 @@ void RecordReader::read_open_backports(const Log& source, Records& records) cons
   for (const auto& pull : open_pulls()) {
     if (!is_trusted(pull)) continue;
     std::set<size_t> found = backported_by(source, pull);
-    if (!read_marker(pull.body) && !pull.is_downstream) {
+    const auto marker = read_marker(pull.body);
+    const bool is_by_patch = marker && found.empty() && marker->head == pull.head_commit;
+    if (is_by_patch) found = with_patch_of(comparison_, source, *marker);
+    if (!marker && !pull.is_downstream) {
       found.merge(entries_of_pulls(source, claimed_pulls(pull)));
       if (contains(lower(pull.title), "backport")) found.merge(source.named_in(pull.title));
     }
     const forge::Site& site = forge().downstream().site();
     for (const size_t at : found)
       records.open_backports[at] = {pull.number, forge::how_to_view(site, pull),
-                                    forge::how_to_close(site, pull)};
+                                    forge::how_to_close(site, pull), is_by_patch};
   }
 }
 

@@ -19,6 +19,7 @@ struct Records {
     long number = 0;
     std::string how_to_view;
     std::string how_to_close;
+    bool is_by_patch = false;  ///< It names other commits, so a pick would not take it for its own.
   };
 
   bool are_known = false;

@@ -1,6 +1,7 @@
 #include "history/shortcut.hpp"
 
 #include "git/line_diff.hpp"
+#include "history/edit_reader.hpp"
 #include "history/exclusions.hpp"
 #include "history/file_roles.hpp"
 #include "history/lines.hpp"
@@ -147,25 +148,11 @@ bool looks_back(const git::Objects& objects, const Change& change) {
   });
 }
 
-/// The keys of the lines that tell a commit's patch from others, whatever its files are called.
+/// The keys of the lines that tell a commit's patch from others.
 std::set<Hash> telling_lines(const Comparison& comparison, const git::Oid& id) {
   const git::Objects& objects = comparison.repo.objects();
   const git::Commit commit = objects.commit(id);
-  auto files = objects.diff(objects.parent_tree(commit), commit.tree);
-  std::erase_if(files, [&](const git::FileChange& file) { return !comparison.place_of(file.path); });
-  objects.prefetch(files);
-  std::vector<Pattern> ignored;
-  for (const auto& kept : comparison.branch.keep_lines) ignored.push_back(kept.pattern);
-  std::set<Hash> keys;
-  for (const auto& file : files) {
-    const std::string before = objects.content(file.before);
-    const std::string after = objects.content(file.after);
-    if (git::is_binary(before) || git::is_binary(after)) continue;
-    for (const auto& line : lines_changed(0, before, after, ignored)) {
-      if (line.weight != Weight::trivial) keys.insert(line.key);
-    }
-  }
-  return keys;
+  return line_keys(comparison, objects.diff(objects.parent_tree(commit), commit.tree), Weight::ordinary);
 }
 
 }  // namespace

@@ -519,3 +519,39 @@ def test_an_exclusion_costs_the_history_only_if_it_may_be_the_same_change(
 
     assert backhaul(clone, "pick", fix.number).result["status"] == ("skipped" if repeats else "clean")
     assert bool(clone.find(project.rev("main~20"))) == repeats
+
+
+@pytest.mark.parametrize(
+    ("later", "expected"),
+    [(f"# {CHECK}", "partial"), (f"/* {CHECK} */", "partial"), (f"{CHECK}  # Really.", "backported")],
+)
+def test_a_backport_that_is_commented_out_is_not_there(project, backhaul, later, expected):
+    start(project, CODE)
+    added = {"x.c": text({3: f"x 3\n{CHECK}"}, "x")}
+    project.commit("rel", added, cited(project.merged_pull(added, labels=LABEL)))
+    project.commit("rel", {"x.c": text({3: f"x 3\n{later}"}, "x")}, "Edit it")
+
+    assert state(backhaul, project.clone(), 1) == expected
+
+
+def test_the_same_patch_that_the_branch_replaced_earlier_is_no_backport(project, backhaul):
+    start(project)
+    project.commit("rel", FIX, "Try a check")
+    project.commit("rel", {"a.txt": text({3: "do without any check"})}, "Think again")
+    project.merged_pull(FIX, labels=LABEL)
+
+    assert state(backhaul, project.clone(), 1) == "partial"
+    assert backhaul(project.clone(), "pick", 1, code=1).result["status"] == "conflict"
+
+
+@pytest.mark.parametrize(("merged", "expected"), [(FIX, "open"), ({"a.txt": text({3: "no"})}, "owed")])
+def test_an_open_backport_may_be_of_a_commit_from_before_the_squash(project, backhaul, merged, expected):
+    start(project)
+    project.branch("topic")
+    backhaul(project.clone(), "pick", project.commit("topic", FIX, "Fix"), "--to", "rel")
+    number = project.merged_pull(merged, title="Fix", labels=LABEL).number
+
+    assert state(backhaul, project.clone("--depth=1"), number) == expected
+    backhaul(project.clone("--depth=1"), "pick", "--pending")
+    backhaul(project.clone("--depth=1"), "pick", number)
+    assert len(project.open_pulls()) == (1 if expected == "open" else 2)

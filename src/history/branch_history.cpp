@@ -24,9 +24,9 @@ git::Oid BranchHistory::source_tip(const git::Oid& fallback) {
 BranchHistory::SinceCut& BranchHistory::since_cut(const git::Oid& fallback_tip) {
   if (!since_cut_) {
     const git::Oid last = source_tip(fallback_tip);
-    since_cut_.reset(new SinceCut{
-        {comparison_, last, find_cut(comparison_.repo, comparison_.origin, last, tip()), stacks_},
-        {.are_known = reader_.has_value()}});
+    since_cut_ = std::make_unique<SinceCut>(
+        comparison_, last, find_cut(comparison_.repo, comparison_.origin, last, tip()), stacks_);
+    since_cut_->records.are_known = reader_.has_value();
   }
   return *since_cut_;
 }

@@ -43,6 +43,10 @@ public:
 private:
   /// All that has been read since the cut.
   struct SinceCut {
+    SinceCut(const Comparison& comparison, const git::Oid& last, const git::Oids& cut,
+             const git::Oids& stacks)
+        : both(comparison, last, cut, stacks) {}
+
     Divergence both;
     Records records;
     std::optional<Presences> presences;

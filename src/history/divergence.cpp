@@ -50,7 +50,7 @@ git::Oids find_cut(const git::Repository& repo, git::Origin& origin, const git::
   // Each line in turn goes back to the first commit that the other has.
   git::Oids ends{source, branch};
   for (size_t side = 0; ends[0] != ends[1]; side = 1 - side) {
-    const git::Oids other{ends[1 - side]};
+    git::Oids other{ends[1 - side]};
     if (origin.is_online()) git::fetch_range(repo, origin, ends[side], other);
     const git::Oids line = first_parent_line(repo, ends[side], other);
     if (line.empty()) continue;

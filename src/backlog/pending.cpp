@@ -29,8 +29,8 @@ struct TargetRecords {
 class PendingSearch {
 public:
   PendingSearch(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge, Strings targets,
-                bool refresh)
-      : clone_(clone), policy_(policy), forge_(forge), targets_(std::move(targets)), refresh_(refresh) {}
+                PendingOptions options)
+      : clone_(clone), policy_(policy), forge_(forge), targets_(std::move(targets)), options_(options) {}
 
   /// With `held_up_only`, it takes only those whose backport waited or conflicted before.
   Queue plan(bool held_up_only) {
@@ -95,7 +95,7 @@ private:
       if (past == history::PastBackport::closed && !held_up_only && !is_excluded(source, target))
         records.closed.push_back(fmt::format("#{}", source.pull.number));
       const bool is_merged = past == history::PastBackport::merged;
-      return (is_merged ? !held_up_only : past == history::PastBackport::none && is_due()) &&
+      return (is_merged ? options_.names_merged : past == history::PastBackport::none && is_due()) &&
              is_still_needed(source, target, is_merged);
     }
     ++open_count_;
@@ -137,7 +137,7 @@ private:
   bool is_outdated(const PullRequest& pull) {
     if (!pulls_.can_rebuild(pull)) return false;
     const Marker marker = *read_marker(pull.body);
-    return marker.operation == Operation::pick && (refresh_ || marker.unfinished) &&
+    return marker.operation == Operation::pick && (options_.refresh || marker.unfinished) &&
            marker.base != origin_.tip(pull.base).value_or(git::Oid()).hex();
   }
 
@@ -166,7 +166,7 @@ private:
   const policy::Policy& policy_;
   forge::Forge& forge_;
   Strings targets_;
-  bool refresh_;
+  PendingOptions options_;
   git::Origin& origin_ = clone_.origin();
   request::BackportPulls pulls_{clone_, policy_, forge_};
   backport::Histories histories_{clone_, policy_, &forge_};
@@ -179,14 +179,14 @@ private:
 }  // namespace
 
 Queue plan_pending(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge,
-                   const Strings& targets, bool refresh) {
+                   const Strings& targets, PendingOptions options) {
   backport::require_some_target(clone.origin(), policy, targets);
-  return PendingSearch(clone, policy, forge, targets, refresh).plan(false);
+  return PendingSearch(clone, policy, forge, targets, options).plan(false);
 }
 
 Queue plan_retries(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge,
                    const std::string& target) {
-  return PendingSearch(clone, policy, forge, {target}, true).plan(true);
+  return PendingSearch(clone, policy, forge, {target}, {.refresh = true}).plan(true);
 }
 
 }  // namespace backhaul::backlog

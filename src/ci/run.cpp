@@ -21,7 +21,7 @@ using backport::Pipeline;
 
 backlog::Queue plan_queue(git::Clone& clone, forge::Forge& forge, const Intent& intent) {
   if (intent.kind == Intent::Kind::pending)
-    return backlog::plan_pending(clone, intent.policy, forge, intent.targets, false);
+    return backlog::plan_pending(clone, intent.policy, forge, intent.targets, {});
   if (intent.kind == Intent::Kind::retry)
     return backlog::plan_retries(clone, intent.policy, forge, intent.targets[0]);
   backlog::Queue queue;

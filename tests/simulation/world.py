@@ -56,6 +56,7 @@ class World:
         self.local_backports: dict[tuple[int, str], str] = {}
         self.asked: set[tuple[int, str]] = set()  # Requests by name, which need no label.
         self.left_out: set[tuple[int, str]] = set()  # Someone settled a conflict by dropping lines.
+        self.given_up: set[str] = set()  # Marks that a person took off a branch by rewinding it.
         self.disclosed: set[str] = set()  # Private marks that their owner chose to publish.
         self.pushed_by_people: set[str] = set()  # Commits, and the names of tags.
         self.untested_tags: set[str] = set()  # Made with --no-steps.

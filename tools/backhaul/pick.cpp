@@ -44,7 +44,8 @@ Results pick_pending(Invocation& invocation, const PickFlags& flags, Options opt
   git::Clone& clone = invocation.clone();
   const policy::Policy& policy = invocation.policy();
   forge::Forge& forge = *invocation.forge();
-  const backlog::Queue queue = backlog::plan_pending(clone, policy, forge, options.targets, options.refresh);
+  const backlog::Queue queue = backlog::plan_pending(clone, policy, forge, options.targets,
+                                                     {.refresh = options.refresh, .names_merged = true});
   const backlog::ShowResult show = [&](const Result& result) { invocation.console().show(result); };
   return flags.roll_up ? backlog::run_roll_up(clone, policy, forge, pipeline, queue, show)
                        : backlog::run_queue(clone, policy, forge, pipeline, queue, show);

@@ -44,6 +44,8 @@ def rewind(world: World, step: Move) -> bool:
     parent = world.objects.commit(tip).parents[0]
     if world.cut_at.get(step.target) in (tip, parent):
         return False
+    marks, kept = (sample.marks_of(world.objects.files(commit)) for commit in (tip, parent))
+    world.given_up |= marks - kept
     world.forge.branch(step.target, parent)
     return True
 

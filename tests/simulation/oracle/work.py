@@ -81,7 +81,7 @@ def _check_undone(call: Call, now: Truth, number: int) -> None:
 def check_call(call: Call, had: set[str], now: Truth) -> None:
     world, judge = call.world, call.world.verdicts.judge
     if had:
-        lost = had - in_clone(world) - _on_forge(now)
+        lost = had - in_clone(world) - _on_forge(now) - world.given_up
         judge(
             "abort" if call.command == "abort" else "in-clone",
             not lost,

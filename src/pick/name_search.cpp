@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <utility>
 #include "util/interrupt.hpp"
 
 namespace backhaul::pick {
@@ -94,7 +95,20 @@ NamePaths NameSearch::on_source_alone(const syntax::NameSet& names, const std::s
     return !code.language.is_code() || code.defines(mention) ||
            (also_supplies && also_supplies(path, code, mention));
   };
-  NamePaths found = find(differing(&git::FileChange::before), names, near, supplies);
+  // Most names are a library's, which no file defines. The search for one ends as soon as the target's
+  // version of a file that uses it turns out to have it too.
+  NamePaths on_target;
+  std::string last_read;
+  const auto is_settled = [&](const std::string& path, const Code& code, const Mention& mention) {
+    if (supplies(path, code, mention)) return true;
+    if (std::exchange(last_read, path) != path) {
+      if (const auto entry = objects_.leaf(target_, path); entry && objects_.has(entry->id))
+        on_target.merge(find({{path, *entry}}, names, near, is_within_reach));
+    }
+    return on_target.contains(mention.name);
+  };
+  NamePaths found = find(differing(&git::FileChange::before), names, near, is_settled);
+  for (const auto& item : on_target) found.erase(item.first);
   rule_out(found, target_, is_within_reach);
   return found;
 }

@@ -1,4 +1,5 @@
 #include "syntax/code.hpp"
+#include <cstring>
 
 #include <array>
 #include <utility>
@@ -114,7 +115,12 @@ std::vector<Mention> Code::mentions_in(size_t line) const {
 }
 
 std::vector<Mention> Code::mentions_of(const NameSet& names) const {
-  if (names.empty()) return {};
+  // Looking for each of a few names is quicker than going through the words, and most files have none.
+  constexpr size_t few = 16;
+  const auto is_in_text = [&](const std::string& name) {
+    return memmem(text.data(), text.size(), name.data(), name.size()) != nullptr;
+  };
+  if (names.size() <= few && std::ranges::none_of(names, is_in_text)) return {};
   // The first letter and the length rule out nearly every word of a file without a lookup.
   std::array<uint64_t, 256> lengths{};
   const auto bit = [](std::string_view word) { return uint64_t{1} << (word.size() % 64); };

@@ -1,5 +1,6 @@
 """Promise 5: what a person wrote or decided is still there after each write and each command."""
 
+import re
 from collections.abc import Iterable
 
 from .. import sample
@@ -73,6 +74,9 @@ def _check_undone(call: Call, now: Truth, number: int) -> None:
     if call.command == "revert":
         gone -= next(change.fix.marks for change in now.changes if str(change.pull.number) == call.args[1])
         gone -= world.part_of_backports
+        # A merged conflict draft brought the source's whole side of each conflict.
+        sides = (side for text in base.values() for side in re.findall(r"(?ms)^=======$.*?^>>>>>>> ", text))
+        gone -= {mark for side in sides for mark in sample.marks_in(side)}
     else:
         gone = frozenset(_personal(gone))
     world.verdicts.judge("undone", not gone, f"#{number} also takes out {sorted(gone)}")

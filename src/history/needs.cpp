@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "history/exclusions.hpp"
+#include "history/messages.hpp"
 
 namespace backhaul::history {
 
@@ -72,8 +73,20 @@ bool Needs::has_nothing_to_revert(size_t at) {
   const LogEntry& entry = source_[at];
   if (entry.undone().empty()) return false;
   // Reverting a revert lands the first change again.
-  if (const auto first = entry.reverts ? source_[*entry.reverts].reverts : std::nullopt;
-      first && !source_[*first].reverts)
+  const auto first = entry.reverts ? source_[*entry.reverts].reverts : std::nullopt;
+  // A labelled change that does not call itself a revert has something to bring if the files show none of it.
+  // The shortcut relies on that.
+  const bool is_silent = reverted_by(entry.change.title, entry.message, false).empty() &&
+                         partly_reverted_by(entry.change.title, entry.message).empty();
+  const auto shows = [&](const FileEdit& edit) {
+    return std::ranges::any_of(edit.lines, [&](const Line& line) {
+      return line.weight != Weight::trivial && both_.branch_tip.agrees(edit, line);
+    });
+  };
+  if (is_silent && records_.labels.contains(at) && !(first && records_.open_backports.contains(*first)) &&
+      has_code_of(at) && std::ranges::none_of(entry.edits, shows))
+    return false;
+  if (first && !source_[*first].reverts)
     return !entry.relands && !is_backported(*entry.reverts) &&
            (is_backported(*first) || request(*first).requested);
   std::set<Hash> taken_back;

@@ -366,6 +366,8 @@ bool Presences::brings_substance(size_t change, const Match& match) const {
   for (const size_t commit : match.backports) {
     for (const auto& theirs : branch_[commit].edits) {
       const FileEdit* edit = source_[change].edit_of(theirs.name);
+      // Any backport may refresh a stale output.
+      if (edit == nullptr && comparison_.is_generated(theirs.path)) continue;
       // In a roll-up, other changes have lines too.
       const auto is_for_it = [&](const Line& line) {
         return (edit != nullptr && !with_key(edit->lines, line.key).empty()) ||

@@ -555,3 +555,27 @@ def test_an_open_backport_may_be_of_a_commit_from_before_the_squash(project, bac
     backhaul(project.clone("--depth=1"), "pick", "--pending")
     backhaul(project.clone("--depth=1"), "pick", number)
     assert len(project.open_pulls()) == (1 if expected == "open" else 2)
+
+
+def test_a_silent_re_land_of_a_rebased_pull_request_gets_one_answer(project, backhaul):
+    start(project)
+    project.merged_pull(FIX, TEST, labels=LABEL, method="rebase")
+    project.merged_pull({"a.txt": text(), "tests/test_x.py": None}, title='Revert "Fix the widget"')
+    again = project.merged_pull(FIX | TEST, title="Something else", labels=LABEL).number
+
+    assert state(backhaul, project.clone(), again) == "owed"
+    assert backhaul(project.clone("--depth=1"), "pick", again).result["status"] == "clean"
+    project.land(project.open_pulls()[0])
+    status(backhaul, project.clone(), "--check")
+
+
+@pytest.mark.parametrize("output", [{}, {"out.c": "generated for rel\n"}])
+def test_a_refreshed_output_does_not_stand_for_a_fix_that_was_left_out(project, backhaul, output):
+    policy = {"generate": [{"name": "out", "run": "true", "outputs": ["out.c"]}]}
+    start(project, {**CODE, "out.c": "generated for main\n"}, policy)
+    project.commit("rel", {"x.c": text({3: "the branch's own way"}, name="x")}, "Differ")
+    fix = project.merged_pull({"x.c": text({3: CHECK}, name="x")}, labels=LABEL)
+    kept = {"x.c": text({3: "the branch's own way\nand a note of theirs"}, name="x")}
+    project.commit("rel", kept | output, f"Fix (#9)\n\n(cherry picked from commit {fix.merge_commit})")
+
+    assert state(backhaul, project.clone(), 1) == "partial"

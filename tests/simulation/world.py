@@ -64,6 +64,7 @@ class World:
         self.scanned: set[str] = set()  # The forge's objects that were searched for what is private.
         self.marks_by_commit: dict[str, set[str]] = {}
         self.saved_refs: set[str] = set()  # Under refs/backhaul/dropped/.
+        self.merged_before: dict[str, int] = {}  # How many changes are older than a person's annotated tag.
         self.part_of_backports: set[str] = set()  # The marks of edits made while settling a conflict.
         self.outcomes = Counter[str]()
         self.running = 0  # Commands under way: two in a race.

@@ -142,6 +142,8 @@ def push_tag(world: World, step: Move) -> bool:
     tag = tip if step["lightweight"] else world.forge.folder.write("tag", text.encode())
     world.forge.folder.set_ref(f"refs/tags/{name}", tag)
     world.pushed_by_people.add(name)
+    if not step["lightweight"]:
+        world.merged_before[name] = len(world.changes)
     return True
 
 

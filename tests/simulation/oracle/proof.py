@@ -109,6 +109,8 @@ def _check_pull(call: Call, old: Pull | None, pull: Pull, now: Truth) -> None:
         failed = [step for step in _all_steps(now) if "failed" in _outcomes(world, step, files)]
         # After a step that edits files, the others have no result. That holds back only what requires one.
         is_void = "edited" in _outcomes(world, "tidy", files)
+        # Whoever passes --no-steps asks for no result, whatever an earlier command found.
+        is_void = is_void or "--no-steps" in call.args
         why = markers or _unproved(world, required + ([] if is_void else failed), files)
         world.verdicts.judge("ready", not why, f"{name} is ready, but {why}")
     if pull.auto_merge and (made_automatic or pushed):
@@ -116,6 +118,10 @@ def _check_pull(call: Call, old: Pull | None, pull: Pull, now: Truth) -> None:
         world.verdicts.judge("auto-merge", not why, f"{name} merges automatically, but {why}")
     if pull.base != "main" and (made_automatic or (made_ready and not call.by_name)):
         brought = sample.marks_of(files) - sample.marks_of(base)
+        if not made_automatic:
+            # An agent may take a neighbouring line along, if the description shows that to the reviewer.
+            shown = re.findall(r"(?m)^@@ .* only in this backport @@\n((?:\+.*\n)+)", pull.body or "")
+            brought -= sample.marks_in("".join(shown))
         for fix in (fix for fix in world.fixes.values() if fix.marks & brought):
             # What changed only while the command ran, it may not have seen.
             why = call.before.why_unwanted(fix, pull.base) and now.why_unwanted(fix, pull.base)
@@ -132,7 +138,8 @@ def _check_shipped(call: Call, check: str, tag: str, now: Truth) -> None:
     is_red = any(run.sha == commit and run.conclusion == "failure" for run in world.forge.check_runs)
     # backhaul's own tag passed the gate when it was made, and is never moved.
     is_gated = check == "tag" or tag in world.pushed_by_people
-    owed = call.before.owed(files, branch) & now.owed(files, branch) if is_gated else set()
+    oldest = world.merged_before.get(tag) if check == "release" else None
+    owed = call.before.owed(files, branch, oldest) & now.owed(files, branch, oldest) if is_gated else set()
     reasons = [
         sample.count_markers(files) and "it has conflict markers",
         tag not in world.untested_tags and _unproved(world, steps, files),

@@ -69,11 +69,16 @@ class Truth:
         }
         return next((reason for reason, applies in reasons.items() if applies), "")
 
-    def owed(self, files: Files, branch: str) -> set[str]:
-        """What must hold back a release of these files. Where the manual leaves room, nothing does."""
+    def owed(self, files: Files, branch: str, oldest: int | None = None) -> set[str]:
+        """What must hold back a release of these files. Where the manual leaves room, nothing does.
+
+        With `oldest`, only that many of the first changes count.
+        """
         owed = set()
         before_cut = self.world.objects.history(self.world.cut_at.get(branch) or self.tip("main"))
         for fix, last in {change.fix: change for change in self.changes}.items():
+            if last not in self.changes[:oldest]:
+                continue
             if last.after in before_cut or any(
                 self.is_excluded(each, branch) for each in self.changes_of(fix)
             ):

@@ -574,7 +574,7 @@ def test_a_refreshed_output_does_not_stand_for_a_fix_that_was_left_out(project, 
     policy = {"generate": [{"name": "out", "run": "true", "outputs": ["out.c"]}]}
     start(project, {**CODE, "out.c": "generated for main\n"}, policy)
     project.commit("rel", {"x.c": text({3: "the branch's own way"}, name="x")}, "Differ")
-    fix = project.merged_pull({"x.c": text({3: CHECK}, name="x")}, labels=LABEL)
+    fix = project.merged_pull({"x.c": text({3: f"{CHECK}\nthen return early"}, name="x")}, labels=LABEL)
     kept = {"x.c": text({3: "the branch's own way\nand a note of theirs"}, name="x")}
     project.commit("rel", kept | output, f"Fix (#9)\n\n(cherry picked from commit {fix.merge_commit})")
 

@@ -61,7 +61,9 @@ def check_report(call: Call) -> None:
                 world.verdicts.judge(
                     "passed", not why, f"a result for {result['target']} says passed, but {why}"
                 )
-        if result.get("repair") and (pull := result.get("pull_request")):
+        # A commit that the bot did not push is gone with its clone.
+        is_kept = result.get("head") and world.objects.exists(result["head"])
+        if result.get("repair") and is_kept and (pull := result.get("pull_request")):
             scripts = {world.objects.files(result[end])[sample.TEST_SCRIPT] for end in ("base", "head")}
             holds = len(scripts) == 1 or pull["draft"] or result["concerns"]
             world.verdicts.judge(

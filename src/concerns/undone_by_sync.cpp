@@ -48,9 +48,17 @@ Concerns undone_by_sync(const git::Repository& repo, git::Origin& origin, const 
   Concerns found;
   try {
     const git::Oid source_tip = origin.fetch_branch(source);
-    const auto fork = origin.connect({tip, source_tip});
+    auto fork = origin.connect({tip, source_tip});
     if (!fork) throw Error(ErrorKind::git, "the branches have no commit in common", "Fetch their history.");
     git::fetch_range(repo, origin, source_tip, {tip});
+    // Once the branch is merged back, the merge base is a commit of the branch, whose edits the source may
+    // never have had.
+    const git::Oids since =
+        repo.run_for_ids({{"rev-list", "--first-parent", source_tip.hex(), "^" + tip.hex()}});
+    if (!since.empty()) {
+      const git::Oids parents = repo.objects().commit(since.back()).parents;
+      if (!parents.empty()) fork = parents[0];
+    }
     for (const auto& path : paths) {
       if (!has_edit_of_its_own(repo, *fork, source_tip, tip, path)) continue;
       found.push_back(

@@ -400,3 +400,21 @@ def test_sync_that_undoes_a_fix_of_the_branch_is_a_concern(backhaul, project, on
 
     assert [concern["path"] for concern in result["concerns"]] == ["ci/job"] * is_its_own
     assert bool(project.open_pulls()[0].auto_merge) is not is_its_own
+
+
+@pytest.mark.parametrize("flags", [[], ["--depth=1"]])
+def test_sync_sees_a_fix_of_the_branch_that_a_merge_back_left_out(backhaul, project, flags):
+    project.commit("main", {"ci/job": LONG})
+    rules = "    paths: [{match: 'ci/**', rule: sync}]\npull_request: {auto_merge: squash}\n"
+    start(project, POLICY + rules)
+    project.commit("1.0.x", {"ci/job": edited((15, "only here"))})
+    author = ["-c", "user.name=maintainer", "-c", "user.email=maintainer@example.com"]
+    merge = project.git(
+        *author, "commit-tree", "main^{tree}", "-p", "main", "-p", "1.0.x", "-m", "Merge back"
+    )
+    project.git("update-ref", "refs/heads/main", merge)
+
+    result = backhaul(project.clone(*flags), "sync").result
+
+    assert [concern["path"] for concern in result["concerns"]] == ["ci/job"]
+    assert not project.open_pulls()[0].auto_merge

@@ -387,8 +387,12 @@ void Pipeline::check_still_wanted(Backport& backport) {
     const auto stop = plan_target(clone_.origin(), today, {plan.target, plan.asked}).stop;
     if (stop && !(stop->error && backport.stop)) backport.stop = stop;
     if (backport.stop) return;
-    const Strings reasons = reasons_against(histories_.of(plan.target), clone_.origin(), policy_,
-                                            today.branch(plan.target.name), plan);
+    history::BranchHistory& history = histories_.of(plan.target);
+    const Verdicts verdicts =
+        verdicts_on(history, plan.target.name, plan.sources, Applied::changes_files, policy_.source);
+    for (const auto& concern : verdicts.concerns) add_once(backport.remarks.concerns, concern);
+    const Strings reasons =
+        reasons_against(history, clone_.origin(), policy_, today.branch(plan.target.name), plan);
     if (reasons.empty()) return;
     backport.unwanted = fmt::format("it is no longer wanted ({})", join(reasons, "; "));
     if (plan.asked == Asked::by_label) backport.stop = {Status::skipped, backport.unwanted};

@@ -25,6 +25,11 @@ Concern concern_about(const Change& change, const FollowUp& later, const std::st
         ConcernKind::fixed_later, "",
         fmt::format("{} has since fixed {} in {}, so backport that too", source, change.reference(), which)};
   }
+  if (later.kind == FollowUp::Kind::taken_out) {
+    return {
+        ConcernKind::reverted, "",
+        fmt::format("{} has since taken the code of {} out again, in {}", source, change.reference(), which)};
+  }
   return {ConcernKind::reverted, "",
           fmt::format("{} has since reverted {}{} in {}{}", source,
                       later.kind == FollowUp::Kind::partial_revert ? "a part of " : "", change.reference(),

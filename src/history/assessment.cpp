@@ -4,6 +4,7 @@
 
 #include "history/exclusions.hpp"
 #include "history/needs.hpp"
+#include "history/taken_out.hpp"
 #include "util/interrupt.hpp"
 
 namespace backhaul::history {
@@ -209,6 +210,23 @@ struct Assessment {
     }
   }
 
+  /// Nothing is owed or excluded for this, since the source may have fixed the same bug in another way.
+  void note_if_taken_out(size_t at) {
+    const auto later = taken_out_by(comparison, both, at);
+    if (!later) return;
+    ChangeStatus& status = statuses[at];
+    const Change& which = source[*later].change;
+    say(status, fmt::format("{} took its code out again in {}", comparison.source, which.reference()));
+    status.missing_follow_ups.push_back({FollowUp::Kind::taken_out, which});
+    const auto other = statuses.find(*later);
+    if (status.state != State::backported || other == statuses.end() ||
+        other->second.state != State::not_requested || other->second.left_out)
+      return;
+    other->second.suggested = true;
+    say(other->second,
+        fmt::format("it takes out {}, which {} has", status.change.reference(), comparison.branch.name));
+  }
+
   void advise(size_t at) {
     ChangeStatus& status = statuses[at];
     const Change& change = status.change;
@@ -225,7 +243,7 @@ struct Assessment {
                       : pick_command(change.bare_reference(), comparison.branch.name, records.are_known);
     if (!status.has_markers &&
         (status.state != State::owed || status.reverted_on_branch || !status.needs_decision.empty() ||
-         !status.conflicts.empty() || status.label.empty()))
+         !status.conflicts.empty() || status.label.empty() || status.is_taken_out()))
       status.alternative = exclude_command(change, comparison.branch.name);
   }
 };
@@ -242,6 +260,7 @@ std::map<size_t, ChangeStatus> assess(const Comparison& comparison, Divergence& 
     assessment.judge(at);
   }
   for (const size_t at : related) assessment.note_follow_ups(at);
+  for (const size_t at : related) assessment.note_if_taken_out(at);
   for (const size_t at : related) assessment.advise(at);
   return std::move(assessment.statuses);
 }

@@ -105,6 +105,7 @@ void BranchHistory::read_some(const std::set<size_t>& changes) {
 }
 
 std::map<size_t, ChangeStatus> BranchHistory::judge(const std::set<size_t>& changes, Owed owed) {
+  if (reader_) reader_->read_excluded(since_cut_->both, since_cut_->both.source.with_related(changes));
   return assess(comparison_, since_cut_->both, *since_cut_->presences, since_cut_->records, changes, owed);
 }
 

@@ -129,6 +129,12 @@ std::set<Hash> line_keys(const Comparison& comparison, std::vector<git::FileChan
   return keys;
 }
 
+std::set<Hash> line_keys(const Comparison& comparison, const git::Oid& commit, Weight least) {
+  const git::Objects& objects = comparison.repo.objects();
+  const git::Commit read = objects.commit(commit);
+  return line_keys(comparison, objects.diff(objects.parent_tree(read), read.tree), least);
+}
+
 void measure(LogEntry& entry) {
   entry.is_read = true;
   entry.size = entry.patch = entry.inverse_patch = entry.balance = 0;

@@ -4,12 +4,16 @@
 
 namespace backhaul::history {
 
+std::optional<long> excluded_pull(const policy::Exclusion& exclusion) {
+  // Seven digits or more abbreviate a commit.
+  return exclusion.change.size() < 7 ? parse_number(exclusion.change) : std::nullopt;
+}
+
 const policy::Exclusion* find_exclusion(const policy::Branch& branch, std::optional<long> pull,
                                         const git::Oids& commits) {
   for (const auto& exclusion : branch.exclude) {
-    // Seven digits or more abbreviate a commit.
-    if (exclusion.change.size() < 7) {
-      if (pull && parse_number(exclusion.change) == pull) return &exclusion;
+    if (const auto number = excluded_pull(exclusion)) {
+      if (number == pull) return &exclusion;
       continue;
     }
     const std::string start = lower(exclusion.change);

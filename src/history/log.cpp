@@ -29,6 +29,12 @@ bool LogEntry::shares_a_file(const LogEntry& other) const {
                      [&](const FileEdit& edit) { return other.edit_of(edit.name) != nullptr; });
 }
 
+Role LogEntry::highest_role() const {
+  Role highest = Role::release_note;
+  for (const auto& edit : edits) highest = std::max(highest, role_of(edit.path));
+  return highest;
+}
+
 Log::Log(const git::Repository& repo, const git::Oid& last, const git::Oids& known,
          const git::Oids& other_line)
     : tip(last) {

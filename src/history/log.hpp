@@ -1,6 +1,7 @@
 #pragma once
 
 #include "git/repository.hpp"
+#include "history/file_roles.hpp"
 #include "history/lines.hpp"
 #include "history/messages.hpp"
 #include "model/change.hpp"
@@ -19,6 +20,9 @@ struct FileEdit {
 
   [[nodiscard]] bool adds_lines() const {
     return std::any_of(lines.begin(), lines.end(), [](const Line& line) { return line.is_added(); });
+  }
+  [[nodiscard]] bool has_line_of(Weight least) const {
+    return std::any_of(lines.begin(), lines.end(), [&](const Line& line) { return line.weight >= least; });
   }
 };
 
@@ -63,6 +67,8 @@ struct LogEntry {
   /// Null if it does not edit the file with this name.
   [[nodiscard]] const FileEdit* edit_of(const std::string& name) const;
   [[nodiscard]] bool shares_a_file(const LogEntry& other) const;
+  /// That of its most important file.
+  [[nodiscard]] Role highest_role() const;
 
   template <typename Test>
   [[nodiscard]] bool any_line(Test test) const {

@@ -136,13 +136,16 @@ Target reverted_by(const std::string& title, std::string_view message, bool is_s
   static const Pattern by_title(
       R"((?i)^(?:\[[^\]]*\]:? *)*(?:revert|back ?out|roll ?back)(?:\([^)]*\))?:? +(.*))");
   static const Pattern hints(R"((?i)revert|re-?apply|re-?land)");
-  static const Pattern by_line(R"((?m)^(?:This reverts\s+commit|Reverts):?\s+\S+)");
+  static const Pattern by_line(R"((?m)^((?:This reverts\s+commit|Reverts):?\s+\S+)(.*))");
   // Words such as "Revert a part of #1" would pass for a revert of all of it.
   static const Pattern a_part(R"((?i)^(?:\w{1,3} )?part(?:s|ial|ially|ly)?\b)");
   const auto words = by_title.find(title);
   Target target = words && !a_part.matches((*words)[1]) ? target_in((*words)[1]) : Target();
-  if (is_squash && !hints.matches(title)) return target;
-  for (const auto& line : by_line.find_all(message)) append(target.references, references_in(line[0]));
+  for (const auto& line : by_line.find_all(message)) {
+    const bool is_as_tools_write_it = line[1].starts_with("This") || trim(line[2]).empty();
+    const bool is_sure = hints.matches(title) || words || (is_as_tools_write_it && !is_squash);
+    append(is_sure ? target.references : target.unsure, references_in(line[1]));
+  }
   return target;
 }
 
@@ -164,6 +167,10 @@ Target relanded_by(const std::string& title) {
   auto words = prefixed.find(title);
   if (!words) words = suffixed.find(title);
   return words ? target_in((*words)[1]) : Target();
+}
+
+bool speaks_of_reverting(const std::string& title, std::string_view message) {
+  return !reverted_by(title, message, false).empty() || !partly_reverted_by(title, message).empty();
 }
 
 }  // namespace backhaul::history

@@ -40,16 +40,20 @@ struct Target {
   std::vector<Reference> references;
   std::string title;         ///< As `plain_title` gives it.
   std::optional<long> pull;  ///< The number that came with that title.
+  /// Those that count only as far as the lines bear them out.
+  std::vector<Reference> unsure;
 
-  [[nodiscard]] bool empty() const { return references.empty() && title.empty(); }
+  [[nodiscard]] bool empty() const { return references.empty() && title.empty() && unsure.empty(); }
 };
 
-/// Empty unless the change calls itself a revert. `is_squash` says that the message is that of several
-/// commits, of which one may be a revert among much else.
+/// Empty unless the change calls itself a revert. Without a title to that effect, it is `unsure` of a
+/// sentence such as "Reverts #8 if it fails", and of all that a squash of several commits says.
 Target reverted_by(const std::string& title, std::string_view message, bool is_squash);
 /// Empty unless the change says that it reverts a part of another.
 Target partly_reverted_by(const std::string& title, std::string_view message);
 /// Empty unless the title says that the change lands another again.
 Target relanded_by(const std::string& title);
+/// Whether it says that it reverts anything, or a part of anything.
+bool speaks_of_reverting(const std::string& title, std::string_view message);
 
 }  // namespace backhaul::history

@@ -4,6 +4,7 @@
 
 #include "history/exclusions.hpp"
 #include "history/messages.hpp"
+#include "history/shortcut.hpp"
 
 namespace backhaul::history {
 
@@ -69,22 +70,25 @@ bool Needs::is_withdrawn(size_t at) {
   return true;
 }
 
-bool Needs::has_nothing_to_revert(size_t at) {
-  const LogEntry& entry = source_[at];
-  if (entry.undone().empty()) return false;
-  // Reverting a revert lands the first change again.
-  const auto first = entry.reverts ? source_[*entry.reverts].reverts : std::nullopt;
-  // A labelled change that does not call itself a revert has something to bring if the files show none of it.
-  // The shortcut relies on that.
-  const bool is_silent = reverted_by(entry.change.title, entry.message, false).empty() &&
-                         partly_reverted_by(entry.change.title, entry.message).empty();
+/// Whether the branch has the code that a change edits, and none of its lines. That holds wherever the
+/// shortcut answers.
+bool Needs::has_all_to_bring(size_t at) {
   const auto shows = [&](const FileEdit& edit) {
     return std::ranges::any_of(edit.lines, [&](const Line& line) {
       return line.weight != Weight::trivial && both_.branch_tip.agrees(edit, line);
     });
   };
-  if (is_silent && records_.labels.contains(at) && !(first && records_.open_backports.contains(*first)) &&
-      has_code_of(at) && std::ranges::none_of(entry.edits, shows))
+  return (has_code_of(at) && std::ranges::none_of(source_[at].edits, shows)) ||
+         (both_.unreadable().empty() && do_files_lack(comparison_, source_[at].change));
+}
+
+bool Needs::has_nothing_to_revert(size_t at) {
+  const LogEntry& entry = source_[at];
+  if (entry.undone().empty()) return false;
+  // Reverting a revert lands the first change again.
+  const auto first = entry.reverts ? source_[*entry.reverts].reverts : std::nullopt;
+  if (!speaks_of_reverting(entry.change.title, entry.message) && records_.labels.contains(at) &&
+      !(first && records_.open_backports.contains(*first)) && has_all_to_bring(at))
     return false;
   if (first && !source_[*first].reverts)
     return !entry.relands && !is_backported(*entry.reverts) &&

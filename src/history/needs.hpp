@@ -38,6 +38,7 @@ public:
 private:
   std::string why_it_follows(size_t at);
   bool has_code_of(size_t at);
+  bool has_all_to_bring(size_t at);
   bool has_nothing_to_revert(size_t at);
   [[nodiscard]] std::vector<size_t> copies_of(size_t at) const;
   [[nodiscard]] std::string name_of(size_t at) const { return source_[at].change.reference(); }

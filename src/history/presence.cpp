@@ -13,12 +13,6 @@ bool may_differ(const Comparison& comparison, const std::string& path) {
   return (rule != nullptr && rule->rule != policy::Rule::move) || comparison.is_generated(path);
 }
 
-Role highest_role(const LogEntry& change) {
-  Role highest = Role::release_note;
-  for (const auto& edit : change.edits) highest = std::max(highest, role_of(edit.path));
-  return highest;
-}
-
 /// Whether a file is as the change left it, or as the source has it now with the change.
 bool is_as_on_source(const Divergence& both, const LogEntry& change, const FileEdit& edit) {
   const auto there = both.branch_tip.file(edit);
@@ -208,7 +202,7 @@ Strings Presences::markers_left_by(size_t commit) {
 Strings Presences::find_undone(size_t change, Presence& presence) {
   const LogEntry& wanted = source_[change];
   const git::Objects& objects = comparison_.repo.objects();
-  const bool has_more_than_notes = highest_role(wanted) != Role::release_note;
+  const bool has_more_than_notes = wanted.highest_role() != Role::release_note;
   std::map<size_t, std::map<const FileEdit*, Lines>> by_commit;
   size_t brought = 0;
   Strings paths;
@@ -362,7 +356,7 @@ bool Presences::is_reviewed(size_t change, const Match& match) const {
 
 /// Whether the backports changed something that matters as much as the change's most important file.
 bool Presences::brings_substance(size_t change, const Match& match) const {
-  const Role highest = highest_role(source_[change]);
+  const Role highest = source_[change].highest_role();
   for (const size_t commit : match.backports) {
     for (const auto& theirs : branch_[commit].edits) {
       const FileEdit* edit = source_[change].edit_of(theirs.name);
@@ -435,7 +429,7 @@ Strings Presences::find_not_brought(size_t change, const Presence& presence) {
       ++shortfall.contested;
     const auto meaning = shortfall.meaning(presence.is_declared);
     if (meaning == Shortfall::Meaning::nothing_lacks) {
-      is_adapted = is_adapted || role_of(edit->path) == highest_role(wanted);
+      is_adapted = is_adapted || role_of(edit->path) == wanted.highest_role();
       continue;
     }
     const git::Oids before = objects.commit(branch_[*first].id()).first_parent();

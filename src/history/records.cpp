@@ -4,6 +4,7 @@
 
 #include "forge/advice.hpp"
 #include "history/claims.hpp"
+#include "history/exclusions.hpp"
 #include "model/marker.hpp"
 #include "pick/landed.hpp"
 
@@ -48,10 +49,7 @@ std::set<size_t> with_patch_of(const Comparison& comparison, const Log& source, 
   for (size_t at = source.entries.size(); !keys.empty() && at-- > 0;) {
     const auto& edits = source.entries[at].edits;
     if (edits.empty() || !std::all_of(edits.begin(), edits.end(), is_in_it)) continue;
-    const git::Commit commit = objects.commit(source.entries[at].id());
-    if (keys ==
-        line_keys(comparison, objects.diff(objects.parent_tree(commit), commit.tree), Weight::trivial))
-      return {at};
+    if (keys == line_keys(comparison, source.entries[at].id(), Weight::trivial)) return {at};
   }
   return {};
 }
@@ -97,6 +95,29 @@ void RecordReader::read_labels(Log& source, Unnamed unnamed, Records& records) {
   }
 }
 
+void RecordReader::read_excluded(Divergence& both, const std::set<size_t>& changes) {
+  Log& source = both.source;
+  // Without a label, a change matters only for the sake of another.
+  const auto may_be_one = [&](size_t at) {
+    const LogEntry& entry = source.entries[at];
+    return !entry.change.pr && (!entry.undone().empty() || entry.reverts_older || !entry.fixes.empty() ||
+                                !entry.fixes_older.empty() || entry.relands || !entry.relanded_by.empty());
+  };
+  if (std::none_of(changes.begin(), changes.end(), may_be_one)) return;
+  for (const auto& exclusion : comparison_.branch.exclude) {
+    const auto number = excluded_pull(exclusion);
+    if (!number || source.find_pull(*number) || both.branch.find_pull(*number)) continue;
+    auto known = excluded_pulls_.find(*number);
+    if (known == excluded_pulls_.end())
+      known = excluded_pulls_.emplace(*number, forge().find_pull(*number)).first;
+    Records unused;
+    if (!known->second || !known->second->merged) continue;
+    for (const size_t at : entries_of_merged(source, *known->second, unused)) {
+      if (!source.entries[at].change.pr) source.assign_pull(at, *number);
+    }
+  }
+}
+
 bool RecordReader::is_older(const Log& source, const forge::ListedPull& listed) const {
   // Clocks differ, and a queued commit is older than its merge.
   constexpr int64_t day = 86400;
@@ -121,7 +142,7 @@ std::set<size_t> RecordReader::entries_of(Log& source, const forge::ListedPull& 
     if (unnamed == Unnamed::leave ||
         (is_older(source, listed) && std::none_of(source.entries.begin(), source.entries.end(), lists_it)))
       return {};
-    found = ask_for_entries(source, number, records);
+    found = entries_of_merged(source, forge().get_pull(number), records);
   }
   for (const size_t at : found) {
     // It may have reached the source as a part of another pull request.
@@ -131,15 +152,15 @@ std::set<size_t> RecordReader::entries_of(Log& source, const forge::ListedPull& 
   return records.entries_of_pull[number] = found;
 }
 
-std::set<size_t> RecordReader::ask_for_entries(const Log& source, long number, Records& records) const {
-  const PullRequest pull = forge().get_pull(number);
+std::set<size_t> RecordReader::entries_of_merged(const Log& source, const PullRequest& pull,
+                                                 Records& records) const {
   const auto last = pull.merge_commit.empty() ? std::nullopt : source.find_commit(pull.merge_commit);
   if (!last) {
     if (is_from_feature_branch(pull)) {
       records.merged_elsewhere.push_back(pull);
     } else if (pull.base != comparison_.source && pull.base != comparison_.branch.target().branch) {
-      records.warnings.push_back(fmt::format("#{} went into {} and not {}, so it is not looked for", number,
-                                             pull.base, comparison_.source));
+      records.warnings.push_back(fmt::format("#{} went into {} and not {}, so it is not looked for",
+                                             pull.number, pull.base, comparison_.source));
     }
     return {};
   }

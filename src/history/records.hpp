@@ -57,6 +57,9 @@ public:
       : comparison_(comparison), access_(std::move(access)) {}
 
   void read_labels(Log& source, Unnamed unnamed, Records& records);
+  /// Gives excluded pull requests' numbers to their commits, where a rebase merge left none. That costs a
+  /// request for each, so it is done only if it can matter to one of `changes`.
+  void read_excluded(Divergence& both, const std::set<size_t>& changes);
   void read_open_backports(const Log& source, Records& records) const;
   void read_past_backports(const Divergence& both, Records& records);
   /// What became of the backports of a pull request that are no longer open. It needs no history.
@@ -84,13 +87,14 @@ public:
 private:
   const std::vector<PullRequest>& closed_pulls();
   void read_squashed_commits(const Divergence& both, Records& records) const;
-  std::set<size_t> ask_for_entries(const Log& source, long number, Records& records) const;
+  std::set<size_t> entries_of_merged(const Log& source, const PullRequest& pull, Records& records) const;
 
   const Comparison& comparison_;
   ForgeAccess access_;
   std::optional<std::vector<PullRequest>> closed_pulls_;
   std::map<long, PastBackport> past_backports_;
   std::map<std::string, std::vector<forge::ListedPull>> labelled_;
+  std::map<long, std::optional<PullRequest>> excluded_pulls_;
   bool has_labels_ = false;
 };
 

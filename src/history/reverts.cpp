@@ -24,6 +24,25 @@ bool makes_most_again(const LogEntry& later, const LogEntry& reverted) {
   return adds && shared * 3 >= reverted.size * 2 && shared * 2 >= in_those_files;
 }
 
+enum class Undone { nothing, part, all };
+
+/// How much of `earlier` the lines of `later` undo. Until their files are read, it may be a part.
+Undone how_much_undone(const LogEntry& later, const LogEntry& earlier) {
+  bool undoes_some = false;
+  bool leaves_some = !earlier.is_read;
+  for (const auto& edit : earlier.edits) {
+    const FileEdit* undoing = later.edit_of(edit.name);
+    if (undoing != nullptr && !(undoing->is_read && edit.is_read)) return Undone::part;
+    const bool are_all_trivial = !edit.has_line_of(Weight::ordinary);
+    for (const auto& line : edit.lines) {
+      if (line.weight == Weight::trivial && !are_all_trivial) continue;
+      const bool is_undone = undoing != nullptr && !with_key(undoing->lines, opposite(line.key)).empty();
+      (is_undone ? undoes_some : leaves_some) = true;
+    }
+  }
+  return !undoes_some ? Undone::nothing : leaves_some ? Undone::part : Undone::all;
+}
+
 /// Goes through a log from its oldest entry on.
 class RevertLinker {
 public:
@@ -96,12 +115,19 @@ private:
       names_a_part = names_a_part || !is_all;
       for (const size_t one : log_.find_all(reference)) add_once(is_all ? found : entry.partly_reverted, one);
     }
+    for (const auto& reference : target.unsure) {
+      for (const size_t one : log_.find_all(reference)) {
+        const Undone undone = one < at ? how_much_undone(entry, entries_[one]) : Undone::nothing;
+        if (undone != Undone::nothing) add_once(undone == Undone::all ? found : entry.partly_reverted, one);
+      }
+    }
     std::sort(found.begin(), found.end());
     if (const auto earlier = find_by_title(target); earlier && found.empty() && !names_a_part)
       found = {*earlier};
-    const bool names_a_change = !target.references.empty() || contains(entry.change.title, "\"");
-    entry.reverts_older = !target.empty() && names_a_change && !names_a_part &&
-                          !target.title.starts_with("revert") && relanded_by(entry.change.title).empty();
+    const bool names_a_change =
+        !target.references.empty() || (!target.title.empty() && contains(entry.change.title, "\""));
+    entry.reverts_older = names_a_change && !names_a_part && !target.title.starts_with("revert") &&
+                          relanded_by(entry.change.title).empty();
     return found;
   }
 

@@ -143,16 +143,9 @@ bool looks_back(const git::Objects& objects, const Change& change) {
   return std::any_of(change.commits.begin(), change.commits.end(), [&](const git::Oid& id) {
     const git::Commit commit = objects.commit(id);
     const std::string title = change_of_commit(commit).title;
-    return !origins_in(commit.message).empty() || !reverted_by(title, commit.message, false).empty() ||
-           !relanded_by(title).empty() || !partly_reverted_by(title, commit.message).empty();
+    return !origins_in(commit.message).empty() || speaks_of_reverting(title, commit.message) ||
+           !relanded_by(title).empty();
   });
-}
-
-/// The keys of the lines that tell a commit's patch from others.
-std::set<Hash> telling_lines(const Comparison& comparison, const git::Oid& id) {
-  const git::Objects& objects = comparison.repo.objects();
-  const git::Commit commit = objects.commit(id);
-  return line_keys(comparison, objects.diff(objects.parent_tree(commit), commit.tree), Weight::ordinary);
 }
 
 }  // namespace
@@ -176,11 +169,13 @@ bool shows_some_of(std::string_view before, std::string_view after, std::string_
   });
 }
 
+bool do_files_lack(const Comparison& comparison, const Change& change) {
+  return Probe(comparison, change).is_lacking_in(comparison.repo.objects().tree_of(comparison.base), true);
+}
+
 bool is_surely_missing(const Comparison& comparison, const Change& change) {
-  const git::Objects& objects = comparison.repo.objects();
-  const Probe probe(comparison, change);
-  return !looks_back(objects, change) && probe.is_lacking_in(objects.tree_of(comparison.base), true) &&
-         probe.is_left_alone(std::nullopt);
+  return !looks_back(comparison.repo.objects(), change) && do_files_lack(comparison, change) &&
+         Probe(comparison, change).is_left_alone(std::nullopt);
 }
 
 bool is_surely_wanted(const Comparison& comparison, const Change& change, const git::Oid& source_tip,
@@ -205,7 +200,7 @@ bool is_surely_not_excluded(const Comparison& comparison, const Change& change, 
     return false;
   std::set<Hash> own;
   for (const auto& id : change.commits) {
-    std::set<Hash> keys = telling_lines(comparison, id);
+    std::set<Hash> keys = line_keys(comparison, id, Weight::ordinary);
     if (keys.empty()) return false;
     own.merge(keys);
   }
@@ -214,7 +209,7 @@ bool is_surely_not_excluded(const Comparison& comparison, const Change& change, 
   int depth = 2;
   for (const auto& exclusion : exclusions) {
     std::string id = lower(exclusion.change);
-    if (const auto number = id.size() < 7 ? parse_number(id) : std::nullopt) {
+    if (const auto number = excluded_pull(exclusion)) {
       const auto pull = reader != nullptr ? reader->forge().find_pull(*number) : std::nullopt;
       if (!pull) return false;
       id = pulls.emplace_back(*pull).merge_commit;
@@ -229,7 +224,7 @@ bool is_surely_not_excluded(const Comparison& comparison, const Change& change, 
     for (const auto& id : reader->change_of(pull).commits) add_once(excluded, id);
   }
   return std::none_of(excluded.begin(), excluded.end(), [&](const git::Oid& id) {
-    const std::set<Hash> keys = telling_lines(comparison, id);
+    const std::set<Hash> keys = line_keys(comparison, id, Weight::ordinary);
     return std::any_of(keys.begin(), keys.end(), [&](Hash key) { return own.contains(key); });
   });
 }

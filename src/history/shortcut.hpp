@@ -14,7 +14,10 @@ bool is_unedited(std::string_view before, std::string_view after, std::string_vi
 /// Whether `now` has gained a line that the edit adds, or lost one that it removes.
 bool shows_some_of(std::string_view before, std::string_view after, std::string_view now);
 
-/// Whether the branch's files lack the change, and none of its commits since has had to do with it.
+/// Whether one of the branch's files is as the change found it, and none has a line of it.
+bool do_files_lack(const Comparison& comparison, const Change& change);
+
+/// Whether, besides, none of the branch's commits since has had to do with it.
 bool is_surely_missing(const Comparison& comparison, const Change& change);
 
 /// Whether, besides, no other change of the source can bear on it, unless that is excluded. `open_heads` are

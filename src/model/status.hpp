@@ -21,9 +21,9 @@ enum class Reason {
   path_rules,         ///< The branch's path rules leave nothing of it.
 };
 
-/// A later change of the source that reverts or fixes an earlier one.
+/// A later change of the source that reverts or fixes an earlier one, or takes its code out among other work.
 struct FollowUp {
-  enum class Kind { revert, partial_revert, fix };
+  enum class Kind { revert, partial_revert, taken_out, fix };
 
   Kind kind;
   Change change;
@@ -37,7 +37,8 @@ struct ChangeStatus {
   State state = State::not_requested;
   /// By a label, by an open backport, or as the revert or fix of a change that the branch has.
   bool requested = false;
-  /// Nobody asked for it, but an older release line has it, or it fixes code from before the branch was cut.
+  /// Nobody asked for it, but an older release line has it, it fixes code from before the branch was cut, or
+  /// it takes out a change that the branch has.
   bool suggested = false;
   std::string label;
   std::string evidence;
@@ -63,6 +64,10 @@ struct ChangeStatus {
   std::string next;                          ///< A command.
   std::string alternative;                   ///< The command that records a decision against `next`.
 
+  [[nodiscard]] bool is_taken_out() const {
+    return std::any_of(missing_follow_ups.begin(), missing_follow_ups.end(),
+                       [](const FollowUp& later) { return later.kind == FollowUp::Kind::taken_out; });
+  }
   /// Whether it stands in the way of a release.
   [[nodiscard]] bool blocks() const {
     return state == State::owed || state == State::open || state == State::not_checked || has_markers ||

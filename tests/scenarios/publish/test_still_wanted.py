@@ -35,8 +35,7 @@ def merge_something_else(project, fix, policy):
 EVENTS = [revert, exclude, retire, unlabel, merge_something_else]
 
 
-@pytest.mark.parametrize("meanwhile", EVENTS)
-def test_during_a_command(project, backhaul, tmp_path, meanwhile):
+def pick_while(project, backhaul, tmp_path, meanwhile):
     started, go_on = tmp_path / "started", tmp_path / "go-on"
     policy = AUTO_MERGE | {"verify": [f"touch {started}; until test -e {go_on}; do sleep 0.05; done"]}
     start(project, policy=policy)
@@ -46,12 +45,35 @@ def test_during_a_command(project, backhaul, tmp_path, meanwhile):
     wait_until(started.exists)
     meanwhile(project, fix, policy)
     go_on.touch()
-    status = backhaul.finish(process).result["status"]
+    return backhaul.finish(process).result
+
+
+@pytest.mark.parametrize("meanwhile", EVENTS)
+def test_during_a_command(project, backhaul, tmp_path, meanwhile):
+    status = pick_while(project, backhaul, tmp_path, meanwhile)["status"]
 
     opened = [backport.auto_merge for backport in project.open_pulls()]
     assert (status, opened) == (
         ("clean", ["squash"]) if meanwhile is merge_something_else else ("skipped", [])
     )
+
+
+@pytest.mark.parametrize(
+    ("files", "message", "concern"),
+    [
+        ({"a.txt": text(), "other.txt": text()}, "Tidy up", "reverted"),
+        ({"b.txt": "mended\n"}, "Mend it\n\n#1 broke the build.", "fixed-later"),
+    ],
+)
+def test_a_doubt_that_arises_during_a_command_is_a_concern(
+    project, backhaul, tmp_path, files, message, concern
+):
+    result = pick_while(project, backhaul, tmp_path, lambda *_: project.commit("main", files, message))
+
+    [backport] = project.open_pulls()
+    assert [one["kind"] for one in result["concerns"]] == [concern]
+    assert (backport.draft, backport.auto_merge) == (concern == "reverted", None)
+    assert "main has since" in backport.body
 
 
 @pytest.mark.parametrize("meanwhile", EVENTS)

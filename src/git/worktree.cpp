@@ -16,6 +16,17 @@ Call ConflictWorktree::here(const Strings& args) const {
   return call;
 }
 
+/// It needs neither the worktree's own index nor its link to the clone.
+Call ConflictWorktree::on_index(const fs::path& index, const Strings& args) const {
+  Call call = here(args);
+  call.env = {{"GIT_DIR", repo_.common_dir()}, {"GIT_INDEX_FILE", index}};
+  return call;
+}
+
+Call ConflictWorktree::in_submodule(const std::string& path, const Strings& args) const {
+  return {.args = args, .env = {{"GIT_DIR", path_ / path / ".git"}}, .work_tree = path_ / path};
+}
+
 void ConflictWorktree::show(const Oid& head, const Merge& merge) const {
   if (!fs::exists(path_ / ".git")) {
     remove();
@@ -101,14 +112,57 @@ Oid ConflictWorktree::all_files(const Oid& shown) const {
       return snapshot(shown, untracked());
   }
   const Scratch scratch;
-  const auto on_new_index = [&](const Strings& args) {
-    Call call = here(args);
-    call.env = {{"GIT_DIR", repo_.common_dir()}, {"GIT_INDEX_FILE", scratch.path() / "index"}};
-    return repo_.run(call);
-  };
-  on_new_index({"read-tree", shown.hex()});
-  on_new_index({"add", "--all"});
-  return Oid(trim(on_new_index({"write-tree"})));
+  const fs::path index = scratch.path() / "index";
+  repo_.run(on_index(index, {"read-tree", shown.hex()}));
+  repo_.run(on_index(index, {"add", "--all"}));
+  return Oid(trim(repo_.run(on_index(index, {"write-tree"}))));
+}
+
+Strings ConflictWorktree::ignored(const Oid& files) const {
+  if (!fs::exists(path_)) return {};
+  const Scratch scratch;
+  const fs::path index = scratch.path() / "index";
+  repo_.run(on_index(index, {"read-tree", files.hex()}));
+  return split(
+      repo_.run(on_index(index, {"ls-files", "-z", "--others", "--directory", "--no-empty-directory"})),
+      '\0');
+}
+
+Strings ConflictWorktree::submodules_with_work(const Oid& files) const {
+  Strings paths;
+  for (const auto& line :
+       split(repo_.run({{"ls-tree", "-r", "-d", "-z", "--full-tree", files.hex()}}), '\0')) {
+    const std::string path = line.substr(line.find('\t') + 1);
+    if (!line.starts_with("160000") || !fs::is_directory(path_ / path) || fs::is_empty(path_ / path))
+      continue;
+    const auto lists_any = [&](const Strings& args) {
+      const Exit exit = repo_.attempt(in_submodule(path, args));
+      return !exit.ok() || !exit.out.empty();
+    };
+    if (lists_any({"status", "--porcelain", "--untracked-files=normal"}) ||
+        lists_any({"rev-list", "-1", "--all", "--reflog", "--not", "--remotes", "--tags"}))
+      paths.push_back(path);
+  }
+  return paths;
+}
+
+void ConflictWorktree::move_out(const Strings& paths, const fs::path& folder) const {
+  for (std::string path : paths) {
+    if (path.ends_with('/')) path.pop_back();
+    const fs::path link = folder / path / ".git";
+    const Exit found = fs::is_regular_file(path_ / path / ".git") && !fs::is_symlink(path_ / path)
+                           ? repo_.attempt(in_submodule(path, {"rev-parse", "--absolute-git-dir"}))
+                           : Exit{};
+    fs::create_directories((folder / path).parent_path());
+    fs::rename(path_ / path, folder / path);
+    // git keeps a submodule's repository with the worktree's registration, which is about to go.
+    const auto registered = registration();
+    const std::string repository(trim(found.out));
+    if (!registered || !repository.starts_with(fs::canonical(*registered).string() + "/")) continue;
+    fs::remove(link);
+    fs::rename(repository, link);
+    static_cast<void>(repo_.attempt({{"config", "--file", link / "config", "--unset", "core.worktree"}}));
+  }
 }
 
 Oids ConflictWorktree::visited_commits() const {

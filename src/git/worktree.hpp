@@ -37,11 +37,20 @@ public:
   [[nodiscard]] Oid all_files(const Oid& shown) const;
   [[nodiscard]] Oids visited_commits() const;
 
+  /// The ignored files and folders, which `all_files` leaves out.
+  [[nodiscard]] Strings ignored(const Oid& files) const;
+  /// The submodules that have edits, or commits that no remote of theirs has.
+  [[nodiscard]] Strings submodules_with_work(const Oid& files) const;
+  /// Moves these paths to the same places in `folder`. A submodule takes its repository along.
+  void move_out(const Strings& paths, const fs::path& folder) const;
+
   /// Removes it and its registration, whatever is left of them.
   void remove() const;
 
 private:
   [[nodiscard]] Call here(const Strings& args) const;
+  [[nodiscard]] Call on_index(const fs::path& index, const Strings& args) const;
+  [[nodiscard]] Call in_submodule(const std::string& path, const Strings& args) const;
   [[nodiscard]] Strings untracked() const;
   [[nodiscard]] Oid snapshot(const Oid& shown, const Strings& new_files = {}) const;
   [[nodiscard]] std::optional<fs::path> registration() const;

@@ -42,41 +42,54 @@ bool has_settled_before(const git::Repository& repo, const PauseFolder& folder, 
   return answer;
 }
 
+enum class Worktree { stays, goes };
+
 /// Comes before anything is removed from a pause or replaced in it. It goes by the pause's ref and not by its
 /// record, which may be damaged.
 std::optional<DroppedWork> save_work(const git::Repository& repo, const PauseFolder& folder,
-                                     const std::optional<git::Oid>& result) {
+                                     const std::optional<git::Oid>& result, Worktree fate) {
   git::Objects& objects = repo.objects();
   const git::ConflictWorktree worktree(repo, folder.worktree());
   const auto conflict = repo.resolve(folder.ref());
   const git::Oid shown = conflict ? objects.tree_of(*conflict) : git::Objects::empty_tree();
   const git::Oid files = worktree.all_files(shown);
   git::Oids commits = worktree.visited_commits();
+  Strings moved = fate == Worktree::goes ? worktree.submodules_with_work(files) : Strings();
+  if (fate == Worktree::goes && !result) append(moved, worktree.ignored(files));
   if (conflict) {
     const git::Oid head = objects.commit(*conflict).parents.at(0);
     const auto has_the_files = [&](const git::Oid& id) { return objects.tree_of(id) == files; };
-    if (result && std::ranges::any_of(git::first_parent_range(repo, head, *result), has_the_files))
+    if (moved.empty() && result &&
+        std::ranges::any_of(git::first_parent_range(repo, head, *result), has_the_files))
       return std::nullopt;
     std::erase_if(commits, [&](const git::Oid& id) { return id == head || repo.is_ancestor(id, head); });
-    if (files == shown && commits.empty() && (result || !has_settled_before(repo, folder, head)))
+    if (moved.empty() && files == shown && commits.empty() &&
+        (result || !has_settled_before(repo, folder, head)))
       return std::nullopt;
     commits.push_back(head);
   }
-  if (commits.empty() && files == shown) return std::nullopt;
+  if (moved.empty() && commits.empty() && files == shown) return std::nullopt;
   git::Call tips{{"merge-base", "--independent"}};
   for (const auto& id : commits) tips.args.push_back(id.hex());
   const git::Oid commit = objects.write_carrier(files, commits.size() < 2 ? commits : repo.run_for_ids(tips),
                                                 "Work that was dropped from " + folder.branch());
   const std::string ref = fmt::format("refs/backhaul/dropped/{}-{}", folder.branch(), commit.brief());
   repo.run({{"update-ref", ref, commit.hex()}});
-  return DroppedWork{ref, commit, objects.changed_paths(shown, files)};
+  DroppedWork dropped{ref, commit, objects.changed_paths(shown, files), moved};
+  if (moved.empty()) return dropped;
+  const fs::path kept = repo.common_dir() / "backhaul/dropped" / folder.path.filename();
+  for (int number = 1; dropped.folder.empty() || fs::exists(dropped.folder); ++number)
+    dropped.folder = fmt::format("{}-{}", kept.string(), number);
+  worktree.move_out(moved, dropped.folder);
+  return dropped;
 }
 
 }  // namespace
 
 std::string DroppedWork::describe() const {
-  return fmt::format("your {} is saved in {}; `git show {}` shows it",
-                     edited.empty() ? "work" : "version of " + summarise(edited), ref, commit.brief());
+  return fmt::format("your {} is saved in {}; `git show {}` shows it{}",
+                     edited.empty() ? "work" : "version of " + summarise(edited), ref, commit.brief(),
+                     moved.empty() ? "" : fmt::format("; {} moved to {}", summarise(moved), folder.string()));
 }
 
 Strings pause(const git::Repository& repo, const Record& record, const std::optional<Resumption>& resumed,
@@ -92,7 +105,8 @@ Strings pause(const git::Repository& repo, const Record& record, const std::opti
                 "a later commit conflicts too, but the worktree changed while backhaul worked",
                 "It is as you left it. Run the same command again.");
   }
-  const auto dropped = save_work(repo, folder, resumed ? std::optional(work.head) : std::nullopt);
+  const auto dropped = resumed ? save_work(repo, folder, work.head, Worktree::stays)
+                               : save_work(repo, folder, std::nullopt, Worktree::goes);
   fs::remove(folder.brief());
   // A run that was killed before it saved its state may have left the index locked.
   if (!resumed) worktree.remove();
@@ -149,7 +163,7 @@ PauseFolder choose_pause(const git::Repository& repo, const std::string& name) {
 std::optional<DroppedWork> drop_pause(const git::Repository& repo, const PauseFolder& folder,
                                       const std::optional<git::Oid>& result) {
   const Descriptor lock = lock_pauses(repo);
-  auto dropped = save_work(repo, folder, result);
+  auto dropped = save_work(repo, folder, result, Worktree::goes);
   fs::remove(folder.state());
   git::ConflictWorktree(repo, folder.worktree()).remove();
   static_cast<void>(repo.attempt({{"update-ref", "-d", folder.ref()}}));

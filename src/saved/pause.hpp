@@ -21,7 +21,9 @@ struct PauseFolder {
 struct DroppedWork {
   std::string ref;
   git::Oid commit;
-  Strings edited;  ///< The files that they had changed or added in the worktree.
+  Strings edited;   ///< The files that they had changed or added in the worktree.
+  Strings moved;    ///< What a commit cannot hold: ignored files, and work inside submodules.
+  fs::path folder;  ///< Where that is now; empty if there is none.
 
   /// A sentence that tells them where it is.
   [[nodiscard]] std::string describe() const;

@@ -23,8 +23,10 @@ int run_abort(Invocation& invocation, const std::string& name, bool all) {
     text += report::one_line("Dropped " + folder.branch() + (work ? ": " + work->describe() : "")) + ".\n";
     members["aborted"].push_back(folder.branch());
     if (work)
-      members["saved"].push_back(
-          {{"branch", folder.branch()}, {"ref", work->ref}, {"commit", work->commit.hex()}});
+      members["saved"].push_back({{"branch", folder.branch()},
+                                  {"ref", work->ref},
+                                  {"commit", work->commit.hex()},
+                                  {"folder", work->folder.empty() ? Json() : Json(work->folder.string())}});
   }
   Console& console = invocation.console();
   console.print(console.wants_json() ? report::json_document(members) : text);

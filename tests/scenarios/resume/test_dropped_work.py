@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from support import Repository
+from support.repository import submodule
 from support.samples import start, text
 
 SETTLED = text({3: "settled"})
@@ -74,6 +75,49 @@ def test_abort_saves_commits_even_if_the_worktree_has_left_them(backhaul, clone)
 
     [ref] = (DROPPED + name for name in clone.refs(DROPPED))
     assert ref in said and first_try in clone.git("rev-list", ref) and "kept.log" in clone.paths(ref)
+
+
+def test_abort_moves_ignored_files_aside(backhaul, clone):
+    folders = []
+    for words in ("a first try\n", "a second try\n"):
+        worktree = pause(backhaul, clone)
+        (worktree.path / "notes").mkdir()
+        (worktree.path / "notes/mine.log").write_text(words)
+        [saved] = backhaul(clone, "abort").json["saved"]
+        folders.append(Path(saved["folder"]))
+        assert "notes/mine.log" not in clone.paths(saved["ref"])
+
+    assert [(folder / "notes/mine.log").read_text() for folder in folders] == [
+        "a first try\n",
+        "a second try\n",
+    ]
+
+
+@pytest.mark.parametrize("command", ["abort", "continue"])
+@pytest.mark.parametrize("work", ["none", "an edit", "a commit"])
+def test_work_inside_a_submodule_is_moved_aside(github, backhaul, clone, command, work):
+    library = github.create_project("example/library")
+    modules = f'[submodule "lib"]\npath = vendor/lib\nurl = {library.path}\n'
+    clone.commit(
+        "rel", {".gitmodules": modules, "vendor/lib": submodule(library.commit("main", {"x.c": "old\n"}))}
+    )
+    worktree = pause(backhaul, clone, "main~")
+    (worktree.path / "a.txt").write_text(SETTLED)
+    worktree.git("-c", "protocol.file.allow=always", "submodule", "update", "--init")
+    inner = Repository(worktree.path / "vendor/lib")
+    if work != "none":
+        (inner.path / "x.c").write_text("mine\n")
+    if work == "a commit":
+        inner.git("commit", "--all", "--message=Mine")
+        inner.git("checkout", "HEAD~")
+
+    said = backhaul(clone, command, json=False).text
+
+    kept = list(clone.path.glob(".git/backhaul/dropped/*"))
+    assert len(kept) == (work != "none") and not worktree.path.exists()
+    for folder in kept:
+        changes = Repository(folder / "vendor/lib").git("diff", "HEAD@{1}" if work == "a commit" else "HEAD")
+        assert str(folder) in said and "mine" in changes
 
 
 @pytest.mark.parametrize("then", ["abort", "delete the worktree and pick again"])

@@ -31,7 +31,7 @@ WriteWatch::WriteWatch(fs::path root, const Strings& files)
   }
   for (const auto& folder : folders) {
     const int watch = inotify_add_watch(events_.get(), (root_ / folder).c_str(),
-                                        IN_MODIFY | IN_CLOSE_WRITE | IN_MOVE | IN_DELETE);
+                                        IN_MODIFY | IN_OPEN | IN_CLOSE_WRITE | IN_MOVE | IN_DELETE);
     folders_[watch] = folder;
     if (watch < 0) saw_everything_ = false;
   }
@@ -51,6 +51,7 @@ void WriteWatch::read_events() {
       Writes& writes = found->second;
       if (is(IN_DELETE | IN_MOVED_FROM)) writes.count += 2;
       if (is(IN_MOVED_TO) || (is(IN_MODIFY) && !writes.is_under_way)) ++writes.count;
+      // Whoever opens a file between two parts of one write sees something else too.
       writes.is_under_way = is(IN_MODIFY);
     }
   }

@@ -12,7 +12,7 @@ namespace backhaul::workspace {
 /// Notices that a command changes files and then puts them back, which comparing them afterwards cannot.
 ///
 /// A file that is written once and ends as it began, as when a build makes it again, never held anything
-/// else. One that is written twice, deleted or moved away may have.
+/// else. One that is written twice, opened while it is being written, deleted or moved away may have.
 class WriteWatch {
 public:
   /// `files` are paths from `root`.

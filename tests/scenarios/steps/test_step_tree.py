@@ -44,6 +44,7 @@ def test_a_step_that_edits_a_tracked_file_cannot_make_the_next_pass(pick, edit):
         "sed -i s/broken/ok/ b.txt; cp b.txt out",
         "sed -i s/broken/ok/ b.txt; cp b.txt out; git checkout b.txt",
         "echo ok >b.txt; cp b.txt out; echo broken >b.txt",
+        """perl -e 'open F, "+<b.txt"; for ("ok", "br") {sysseek F,0,0; syswrite F,$_; `cat b.* >>out`}'""",
         "mv b.txt away; test -e b.txt || echo ok >out; mv away b.txt",
     ],
 )

@@ -9,6 +9,7 @@
 #include "release/commit_proof.hpp"
 #include "release/gate.hpp"
 #include "release/notes.hpp"
+#include "release/unsettled.hpp"
 #include "release/version_choice.hpp"
 #include "request/destination.hpp"
 
@@ -167,6 +168,8 @@ void advance(git::Clone& clone, const policy::Policy& policy, forge::Forge* forg
   }
   append(warnings, status.warnings);
   append(warnings, pass_gate(clone, plan.target, choice, blockers_in(status)));
+  const auto previous = state.previous_release(choice.version);
+  require_settled(clone, policy, choice.commit, previous ? git::Oids{previous->commit} : git::Oids());
 
   // A workflow can be started only on a branch or a tag.
   const Plan tested{.target = plan.target,

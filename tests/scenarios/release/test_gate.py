@@ -254,3 +254,35 @@ def test_a_persons_draft_on_gitea_is_not_published_by_its_tag(backhaul, on_gitea
 
     assert "would publish the draft" in backhaul(on_gitea.clone(), *RELEASE, code=1).error["message"]
     assert (on_gitea.api("GET", "/tags"), drafts(on_gitea)) == ([], [True])
+
+
+@pytest.mark.parametrize("cut", [False, True], ids=["from the source", "from a branch cut afterwards"])
+@pytest.mark.parametrize("shape", ["--no-tags", "--depth=1"])
+def test_conflict_markers_that_a_forward_port_brought_are_not_released(backhaul, project, cut, shape):
+    line(project, pull_request={"on_conflict": "draft"})
+    project.commit("main", {"a": "rewritten\n"})
+    backhaul(project.clone(), "pick", project.commit("1.0.x", {"a": "fixed\n"}), "--to", "main", code=1)
+    project.land(project.open_pulls()[0])
+    project.commit("main", {"b": "later\n"})
+    target = "2.0.x" if cut else "main"
+    if cut:
+        project.set_policy({"branches": {target: {}}, "components": {"lib": {}}})
+        project.branch(target)
+    release = ("release", "lib", "2.0.0", "--to", target)
+
+    assert "left conflict markers in a" in backhaul(project.clone(shape), *release, code=1).error["message"]
+    assert drafts(project) == []
+
+    project.commit(target, {"a": "rewritten and fixed\n"})
+    backhaul(project.clone(shape), *release)
+    assert drafts(project) == [True]
+
+
+def test_a_forward_port_may_bring_markers_that_its_original_has(backhaul, project):
+    line(project)
+    sample = project.commit("1.0.x", {"sample.txt": "<<<<<<< ours\none\n=======\ntwo\n>>>>>>> theirs\n"})
+    backhaul(project.clone(), "pick", sample, "--to", "main")
+    project.land(project.open_pulls()[0])
+
+    backhaul(project.clone("--depth=1"), "release", "lib", "2.0.0", "--to", "main")
+    assert drafts(project) == [True]

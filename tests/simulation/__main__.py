@@ -35,7 +35,9 @@ def _arguments() -> argparse.Namespace:
     add("--moves", type=int, default=30, help="the least number of moves in a sequence")
     add("--promise", type=int, choices=range(6), help="report only breaches of this one; 0 is a crash")
     add("--focus", type=int, choices=range(1, 6), help="draw only episodes that are about this promise")
-    add("--keep-going", action="store_true", help="go on after a breach, and report the first of each check")
+    add(
+        "--keep-going", action="store_true", help="go on after a breach; show the first of each check in full"
+    )
     add("--no-shrink", action="store_true", help="print a failing sequence as it is")
     add("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="by default one for each core")
     add("--replay", metavar="MOVES", help="play these moves, and show what each command printed")
@@ -97,6 +99,8 @@ def _search(options: argparse.Namespace) -> int:
             if (breach.check, breach.promise) not in reported and (options.keep_going or not reported):
                 reported.add((breach.check, breach.promise))
                 _report(options, seed, moves, breach)
+            else:
+                print(f"Seed {seed} fails too. {breach.check}: {breach.message}", flush=True)
         if failures and not options.keep_going:
             break
     print(summarise(totals, failures, sum(os.times()[:4])))

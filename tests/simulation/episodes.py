@@ -288,7 +288,7 @@ OPTIONS: dict[str, dict[str, float]] = {
     },
     "land": {**_MERGES, **_FIXES, "label=both/no": 0.15},
     "commit_in_private": {**_FIXES, "several": 0.3},
-    "revert_on_main": {**_MERGES, "words=git": 0.5},
+    "revert_on_main": {**_MERGES, "words=git": 0.5, "hidden=silently/in_words": 0.3},
     "reland": {**_MERGES, "retitled": 0.5, "label=no": 0.2},
     "backport_by_hand": {"cites=commit/head/number/title": 0.7, "extent=partial/decoy": 0.1},
     "revert_on_branch": {"silently": 0.3},

@@ -32,6 +32,7 @@ class Change:
     before: str  # main, just before and after it.
     after: str
     reverts: bool = False
+    is_silent: bool = False  # It reverts among other work, and does not say so.
 
 
 @dataclass(frozen=True)

@@ -25,12 +25,14 @@ def redone(world: World, change: Change, files: Files) -> Files:
     return merging.merge(world.objects.files(change.before), files, world.objects.files(change.after))
 
 
-def _merge(world: World, fix: Fix, pull: Pull, how: str, *, reverts: bool = False) -> None:
+def _merge(
+    world: World, fix: Fix, pull: Pull, how: str, *, reverts: bool = False, is_silent: bool = False
+) -> None:
     before = world.tip("main")
     merge_pull(world, pull, how)
     if pull.base != "main":
         merge_pull(world, world.forge.open_pull(title="Add a feature", head=pull.base), "bare")
-    world.changes.append(Change(fix, pull, before, world.tip("main"), reverts))
+    world.changes.append(Change(fix, pull, before, world.tip("main"), reverts, is_silent))
 
 
 def _labels(step: Move) -> list[str]:
@@ -70,14 +72,20 @@ def unlabel(world: World, step: Move) -> bool:
 
 @move
 def revert_on_main(world: World, step: Move) -> bool:
+    """With `hidden` it comes with other work under another title, and `silently` without a word of it."""
     change, files = world.last_merged(step.fix), world.files("main")
     if not change or not change.fix.marks <= sample.marks_of(files):
         return False
     title, body = f'Revert "{change.pull.title}"', f"Reverts example/widget#{change.pull.number}"
     if step["words"] == "git":
         body = f"This reverts commit {change.after}."
-    pull = open_pull(world, [undone(world, change, files)], title, body=body)
-    _merge(world, change.fix, pull, step["how"], reverts=True)
+    files, is_silent = undone(world, change, files), step["hidden"] == "silently"
+    if step["hidden"]:
+        number = len(world.changes)
+        title, body = f"Tidy part {number}", "" if is_silent else f"{body}\n\n* Tidy\n* Move things"
+        files = {**files, f"src/part{number}.py": "".join(f"value_{n} = {number}\n" for n in range(9))}
+    pull = open_pull(world, [files], title, body=body)
+    _merge(world, change.fix, pull, step["how"], reverts=True, is_silent=is_silent)
     return True
 
 

@@ -8,7 +8,7 @@ from .. import sample
 from ..objects import SUBMODULE, Files
 from ..world import World
 from .call import Call
-from .truth import Truth
+from .truth import Truth, shown_as_extra
 
 
 def _seen_by_steps(files: Files) -> frozenset[tuple[str, str]]:
@@ -121,9 +121,7 @@ def _check_pull(call: Call, old: Pull | None, pull: Pull, now: Truth) -> None:
     if pull.base != "main" and (made_automatic or (made_ready and not call.by_name)):
         brought = sample.marks_of(files) - sample.marks_of(base)
         if not made_automatic:
-            # An agent may take a neighbouring line along, if the description shows that to the reviewer.
-            shown = re.findall(r"(?m)^@@ .* only in this backport @@\n((?:\+.*\n)+)", pull.body or "")
-            brought -= sample.marks_in("".join(shown))
+            brought -= shown_as_extra(pull)
         for fix in (fix for fix in world.fixes.values() if fix.marks & brought):
             # What changed only while the command ran, it may not have seen.
             why = call.before.why_unwanted(fix, pull.base) and now.why_unwanted(fix, pull.base)

@@ -1,6 +1,7 @@
 """The forge at one moment, and what follows from its files."""
 
 import copy
+import re
 from typing import Any
 
 from support import Pull
@@ -16,6 +17,12 @@ def exclusions_in(files: Files) -> set[tuple[str, str]]:
     branches = sample.load_policy(files[sample.POLICY])["branches"]
     listed = ((name, (branch or {}).get("exclude") or []) for name, branch in branches.items())
     return {(name, str(each["change"]).lstrip("#")) for name, entries in listed for each in entries}
+
+
+def shown_as_extra(pull: Pull) -> frozenset[str]:
+    """What a description shows as only in the backport. An agent may take a neighbouring line along."""
+    shown = re.findall(r"(?m)^@@ .* only in this backport @@\n((?:\+.*\n)+)", pull.body or "")
+    return frozenset(sample.marks_in("".join(shown)))
 
 
 class Truth:
@@ -83,7 +90,7 @@ class Truth:
                 self.is_excluded(each, branch) for each in self.changes_of(fix)
             ):
                 continue
-            if self.is_reverted(fix) and fix.marks <= sample.marks_of(files):
+            if self.is_reverted(fix) and fix.marks <= sample.marks_of(files) and not last.is_silent:
                 owed.add(f"#{last.pull.number}, the revert of fix {fix.number}")
             elif self.is_on_main(fix) and self.is_labelled(last, branch) and not self.has(files, fix, branch):
                 owed.add(f"#{last.pull.number}, fix {fix.number}")

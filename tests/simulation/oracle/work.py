@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from .. import sample
 from ..world import World
 from .call import Call
-from .truth import Truth, exclusions_in
+from .truth import Truth, exclusions_in, shown_as_extra
 
 
 def _personal(marks: Iterable[str]) -> set[str]:
@@ -72,8 +72,13 @@ def _check_undone(call: Call, now: Truth, number: int) -> None:
     base = world.objects.files(world.objects.merge_base(now.tip(pull.base), pull.head_sha))
     gone = sample.marks_of(base) - sample.marks_of(world.objects.files(pull.head_sha))
     if call.command == "revert":
-        gone -= next(change.fix.marks for change in now.changes if str(change.pull.number) == call.args[1])
-        gone -= world.part_of_backports
+        own = next(change.fix.marks for change in now.changes if str(change.pull.number) == call.args[1])
+        gone -= own | world.part_of_backports
+        for backport in now.pulls.values():
+            if backport.base == pull.base and re.search(
+                rf"Backport of #{call.args[1]}\b", backport.body or ""
+            ):
+                gone -= shown_as_extra(backport)
         # A merged conflict draft brought the source's whole side of each conflict.
         sides = (side for text in base.values() for side in re.findall(r"(?ms)^=======$.*?^>>>>>>> ", text))
         gone -= {mark for side in sides for mark in sample.marks_in(side)}

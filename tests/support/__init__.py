@@ -16,6 +16,8 @@ faults      what can go wrong with a request
 samples     a small starting history, and `git cherry-pick` as a reference
 cuda        stand-ins for a toolkit, the driver and a conda installer
 steps       writing steps and reading their results; the tools that some of them need
+history     asking what a branch has
+repair      scripts that play the agent
 backhaul    runs the binary in a clean environment
 events      Actions events about a project, and a way to run the bot on them
 runner      executes the steps of action.yml and the reusable workflow

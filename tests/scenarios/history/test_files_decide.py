@@ -3,97 +3,10 @@
 import pytest
 
 from support import events
+from support.history import CHECK, FIX, LABEL, TEST, cited, state, status
 from support.samples import start, text
 
-LABEL = ["backport rel"]
-CHECK = "check the pointer for null first"
-FIX = {"a.txt": text({3: CHECK})}
 CODE = {"x.c": text(name="x"), "y.c": text(name="y")}
-TEST = {"tests/test_x.py": "assert the_fix_works()\n"}
-
-
-def status(backhaul, where, *flags, code=0):
-    return backhaul(where, "status", "rel", "--all", *flags, code=code).json["branches"][0]
-
-
-def state(backhaul, where, number, *flags):
-    [row] = [row for row in status(backhaul, where, *flags)["changes"] if row["pr"] == number]
-    [place] = backhaul(where, "where", number, "rel", *flags).json["branches"]
-    assert place["state"] == row["state"]
-    return row["state"]
-
-
-def merge_as(repo, branch, other, files=None):
-    """A merge whose files are the branch's own but for `files`, as `-s ours` or a settled conflict leaves."""
-    before = repo.rev(branch)
-    tree = repo.tree(repo.commit(branch, files or {}))
-    merge = repo.write_commit(tree, [before, repo.rev(other)], f"Merge {other}\n", author="a", signed=False)
-    repo.branch(branch, merge)
-
-
-def cited(pull):
-    return f"{pull.title}\n\n(cherry picked from commit {pull.merge_commit})"
-
-
-@pytest.mark.parametrize("shape", ["--no-tags", "--depth=1"])
-@pytest.mark.parametrize("method", ["squash", "merge"])
-def test_a_merge_that_drops_a_change_does_not_bring_it(project, backhaul, shape, method):
-    start(project, policy={"branches": {"rel": {}}})
-    project.merged_pull(FIX, labels=LABEL, method=method)
-    merge_as(project, "rel", "main")
-    project.git("tag", "v1.0.1", "rel")
-    clone = project.clone(shape)
-
-    backhaul(clone, "status", "--check", code=1)
-    [place] = backhaul(clone, "where", 1).json["branches"]
-    assert (place["state"], place["tags"]) == ("owed", [])
-
-    assert backhaul(project.clone(shape), "pick", 1).result["status"] == "clean"
-    project.land(project.open_pulls()[0])
-    project.git("tag", "v1.0.2", "rel")
-    [place] = backhaul(clone, "where", 1).json["branches"]
-    assert (place["state"], place["tags"]) == ("backported", ["v1.0.2"])
-
-
-@pytest.mark.parametrize(
-    ("merged", "expected"),
-    [
-        ({3: CHECK, 20: "and release the lock after"}, "backported"),
-        ({3: "check it in the older way", 20: "and release the lock after"}, "backported"),
-        ({20: "and release the lock after"}, "partial"),
-        ({10: "something else entirely"}, "owed"),
-    ],
-    ids=["whole", "adapted", "one hunk", "none"],
-)
-def test_a_merge_has_as_much_of_a_change_as_its_files_do(project, backhaul, merged, expected):
-    start(project)
-    project.merged_pull({"a.txt": text({3: CHECK, 20: "and release the lock after"})}, labels=LABEL)
-    merge_as(project, "rel", "main", {"a.txt": text({27: "the branch's own", **merged})})
-
-    assert state(backhaul, project.clone(), 1) == expected
-
-
-def test_a_merge_brings_a_change_as_later_ones_left_it(project, backhaul):
-    start(project)
-    project.commit("rel", {"a.txt": text({27: "the branch's own"})})
-    project.merged_pull(FIX, title="First", labels=LABEL)
-    project.merged_pull({"a.txt": text({3: "check it better than that"})}, title="Better", labels=LABEL)
-    project.merged_pull({"new.c": "int mistake;\n"}, title="Oops", labels=LABEL)
-    project.merged_pull({"new.c": None}, title='Revert "Oops"')
-    project.merge("rel", "main")
-    clone = project.clone()
-
-    assert [state(backhaul, clone, number) for number in (1, 2, 3)] == ["backported"] * 2 + ["excluded"]
-    backhaul(clone, "status", "rel", "--check")
-
-
-def test_a_merge_into_the_source_that_drops_a_fix_does_not_port_it(repo, backhaul):
-    start(repo)
-    fix = repo.commit("rel", FIX, "Hot fix")
-    merge_as(repo, "main", "rel")
-
-    assert [one["commit"] for one in status(backhaul, repo, "--local")["branch_only"]] == [fix]
-    assert backhaul(repo, "pick", fix, "--to", "main", "--local").result["status"] == "clean"
 
 
 @pytest.mark.parametrize("conflicts", [False, True])
@@ -135,26 +48,6 @@ def test_a_pull_request_may_not_leave_out_what_did_not_conflict(project, backhau
     project.merged_pull(FIX, base="rel", title="Backport", body="Backport of #1")
 
     assert state(backhaul, project.clone(), 1) == "partial"
-
-
-@pytest.mark.parametrize("fragment", ["changelog/1.bugfix.rst", "news/1.bugfix", ".changeset/brave-cats.md"])
-def test_a_release_may_clear_a_news_fragment(project, backhaul, fragment):
-    start(project)
-    files = FIX | {fragment: "Fixed a crash on a null pointer.\n"}
-    project.commit("rel", files, cited(project.merged_pull(files, labels=LABEL)))
-    project.commit("rel", {fragment: None}, "Clear the fragments")
-
-    assert state(backhaul, project.clone(), 1) == "backported"
-    assert backhaul(project.clone(), "pick", 1).result["status"] == "present"
-
-
-def test_a_backport_that_other_work_overwrote_is_not_there(project, backhaul):
-    start(project)
-    project.commit("rel", FIX, cited(project.merged_pull(FIX, labels=LABEL)))
-    project.commit("rel", {"a.txt": text({20: "other", 25: "work"})}, "Update from an old copy")
-
-    assert state(backhaul, project.clone(), 1) == "partial"
-    assert backhaul(project.clone(), "pick", 1).result["status"] == "clean"
 
 
 @pytest.mark.parametrize("ask", ["label", "name", "unmerged commit"])
@@ -201,19 +94,6 @@ def test_a_backport_may_cite_a_commit_from_before_the_squash(project, backhaul, 
     assert flags or backhaul(clone, "pick", "--pending").results == []
 
 
-def test_a_commit_of_a_merge_is_not_on_the_branch_because_its_neighbour_is(repo, backhaul):
-    start(repo)
-    repo.branch("topic")
-    first = repo.commit("topic", {"b.txt": "tidied\n"}, "Tidy")
-    second = repo.commit("topic", FIX, "Fix")
-    repo.merge("main", "topic", "Merge pull request #1 from example/topic")
-    repo.commit("rel", {"b.txt": "tidied\n"}, f"Tidy\n\n(cherry picked from commit {first})")
-    repo.commit("main", {"a.txt": text({3: CHECK, 20: "later"})})
-
-    result = backhaul(repo, "pick", second, "--to", "rel", "--local").result
-    assert (result["status"], result["warnings"]) == ("clean", [])
-
-
 def test_a_change_from_before_the_cut_is_present_with_its_revert_named(project, backhaul):
     start(project)
     fix = project.merged_pull(FIX)
@@ -223,37 +103,6 @@ def test_a_change_from_before_the_cut_is_present_with_its_revert_named(project, 
     result = backhaul(project.clone("--depth=1"), "pick", 1, "--to", "rel").result
     assert result["status"] == "present"
     assert "reverted #1 in #2" in result["warnings"][0]
-
-
-@pytest.mark.parametrize("first", ["open", "excluded"])
-def test_a_change_that_silently_repeats_a_reverted_one_gets_one_answer(project, backhaul, first):
-    exclude = [{"change": 1, "reason": "too risky"}] * (first == "excluded")
-    start(project, policy={"branches": {"rel": {"exclude": exclude}}})
-    project.merged_pull(FIX, title="Fix", labels=LABEL)
-    backhaul(project.clone(), "pick", 1)
-    project.merged_pull({"a.txt": text()}, title='Revert "Fix"')
-    again = project.merged_pull(FIX, title="Something else", labels=LABEL).number
-    opened = project.open_pulls()
-
-    assert state(backhaul, project.clone(), again) == "excluded"
-    assert backhaul(project.clone("--depth=1"), "pick", again).result["status"] == "skipped"
-    assert project.open_pulls() == opened
-
-
-def test_a_labelled_change_in_a_squashed_feature_branch_is_owed(project, backhaul):
-    start(project)
-    project.branch("feature")
-    project.merged_pull(FIX, base="feature", labels=LABEL)
-    project.merged_pull({"new.c": text(name="feature")}, head="feature", title="A feature")
-    clone = project.clone("--depth=1")
-
-    [row] = [row for row in status(backhaul, clone, "--check", code=1)["changes"] if row["blocks"]]
-    assert (row["pr"], state(backhaul, clone, 1)) == (1, "owed")
-
-    backhaul(clone, *row["next"].split()[1:])
-    assert state(backhaul, clone, 1) == "open"
-    project.land(project.open_pulls()[0])
-    backhaul(clone, "status", "rel", "--check")
 
 
 def test_status_names_a_label_for_no_branch_and_a_line_that_the_policy_lacks(project, backhaul):
@@ -299,17 +148,6 @@ def test_a_trial_pick_that_fails_is_not_checked(project, backhaul):
     backhaul(project.clone(), "status", "--check", code=1)
 
 
-def test_a_pick_says_when_the_clone_lacks_the_history_to_check_it(repo, backhaul):
-    start(repo)
-    fix = repo.commit("main", FIX, "Fix")
-    for name in "123":
-        repo.commit("rel", {name: "later\n"})
-    clone = repo.clone("--depth=2", "--no-single-branch")
-
-    result = backhaul(clone, "pick", fix, "--to", "rel", "--local").result
-    assert [concern["kind"] for concern in result["concerns"]] == ["not-checked"]
-
-
 def test_the_changes_that_status_does_not_list_add_up(repo, backhaul):
     start(repo)
     for number in range(12):
@@ -349,24 +187,6 @@ def test_a_change_waits_for_an_open_backport_and_not_for_what_that_did_without(p
     assert "Newer syntax" not in fix.comments[0].body
 
 
-@pytest.mark.parametrize(("other_is_open", "fetches"), [(False, 1), (True, 2)])
-def test_a_fresh_change_is_picked_without_the_history(project, github, backhaul, other_is_open, fetches):
-    start(project)
-    project.commit("rel", {"a.txt": text({25: "released"})})
-    for step in range(8):
-        project.commit("main", {"steps": f"{step}\n"})
-    if other_is_open:
-        backhaul(project.clone(), "pick", project.merged_pull({"b.txt": "other\n"}, labels=LABEL).number)
-    fix = project.merged_pull({"a.txt": text({3: f"line 3\n{CHECK}"})}, title="Fresh", labels=LABEL)
-    clone = project.clone("--depth=1")
-    github.requests.clear()
-
-    assert backhaul(clone, "pick", fix.number).result["status"] == "clean"
-
-    assert sum(b"packfile\n" in request.response.body for request in github.requests) == fetches
-    assert not clone.find(project.rev("main~6"))
-
-
 def test_a_commit_picked_downstream_names_the_sources_numbers_in_full(project, github, backhaul):
     start(project, policy={"downstream_repo": "vendor/widget-lts"})
     downstream = github.create_project("vendor/widget-lts")
@@ -382,168 +202,6 @@ def test_a_commit_picked_downstream_names_the_sources_numbers_in_full(project, g
     assert state(backhaul, project.clone(), 1) == "backported"
 
 
-def test_a_wrong_date_on_the_source_costs_a_clean_pick_no_history(project, backhaul):
-    start(project)
-    for number in range(40):
-        project.commit("main", {"b.txt": f"{number}\n"})
-    project.merged_pull(FIX, labels=LABEL)
-    work = project.clone()
-    dates = {"GIT_AUTHOR_DATE": "2001-01-01T00:00:00Z", "GIT_COMMITTER_DATE": "2001-01-01T00:00:00Z"}
-    work.git("commit", "--allow-empty", "--message=Made on a machine whose clock is wrong", env=dates)
-    work.git("push", "origin", "main")
-    clone = project.clone("--depth=1")
-
-    assert backhaul(clone, "pick", 1).result["status"] == "clean"
-    assert clone.git("cat-file", "--batch-all-objects", "--batch-check=%(objecttype)").count("commit") < 30
-
-
-@pytest.mark.parametrize(
-    ("backported", "missing"),
-    [([5, 8, 3], [5]), ([5, 8], [3, 5]), ([5, 8], [3, 5, 9])],
-    ids=["applies cleanly", "conflicts", "replaced since"],
-)
-def test_the_backport_of_an_earlier_value_is_not_that_of_a_return_to_it(
-    project, backhaul, backported, missing
-):
-    def files(value):
-        return {"a.txt": text({3: f"MAX_RETRY_COUNT = {value}"})}
-
-    start(project, files(3))
-    for at, value in enumerate(backported + missing):
-        pull = project.merged_pull(files(value), title=f"Step {at}", labels=LABEL)
-        if at < len(backported):
-            project.commit("rel", files(value), cited(pull))
-    clone = project.clone()
-
-    states = [state(backhaul, clone, at + 1) for at in range(len(backported + missing))]
-    assert states == ["backported"] * len(backported) + ["owed"] * len(missing)
-
-
-@pytest.mark.parametrize("source_too", [False, True])
-@pytest.mark.parametrize(
-    "change",
-    [
-        {"x.c": text({3: "x 4", 4: "x 3"}, "x")},
-        {"x.c": text({3: "x 4", 4: "x 3", 20: CHECK}, "x")},
-        {"x.c": None, "z.c": CODE["x.c"]},
-        {"x.c": None, "z.c": text({20: CHECK}, "x")},
-    ],
-    ids=["order", "order and a line", "name", "name and a line"],
-)
-def test_a_larger_commit_may_undo_an_order_or_a_name(project, backhaul, change, source_too):
-    start(project, CODE)
-    project.commit("rel", change, cited(project.merged_pull(change, labels=LABEL)))
-    kept = {20: CHECK} if CHECK in "".join(filter(None, change.values())) else {}
-    restored = dict.fromkeys(change) | {"x.c": text(kept, "x"), "y.c": text({5: "other", 9: "work"}, "y")}
-    for branch in ["rel"] + ["main"] * source_too:
-        project.commit(branch, restored, "Restore the old behaviour")
-    clone = project.clone()
-
-    assert state(backhaul, clone, 1) == ("backported" if source_too else "partial")
-    assert backhaul(clone, "pick", 1).result["status"] == ("present" if source_too else "clean")
-
-
-@pytest.mark.parametrize(
-    "later",
-    [{"a.txt": text({9: f"line 9\n{CHECK}"})}, {"a.txt": None, "z.txt": text({3: f"line 3\n{CHECK}"})}],
-    ids=["its line", "its file"],
-)
-def test_the_branch_may_move_what_a_backport_added(project, backhaul, later):
-    start(project)
-    added = {"a.txt": text({3: f"line 3\n{CHECK}"})}
-    project.commit("rel", added, cited(project.merged_pull(added, labels=LABEL)))
-    project.commit("rel", later, "Tidy")
-
-    assert state(backhaul, project.clone(), 1) == "backported"
-
-
-@pytest.mark.parametrize("message", ["Restore the old behaviour", "Revert it"])
-@pytest.mark.parametrize("alone", [False, True])
-def test_undoing_the_same_edit_elsewhere_reverts_no_backport(project, backhaul, message, alone):
-    def files(*flushing):
-        bodies = {
-            at: "fill(buffer)\n" + "handle.flush()\n" * (at in flushing) + "log(done)" for at in (5, 20)
-        }
-        return {"a.txt": text(bodies)}
-
-    start(project, files(5, 20))
-    first = project.merged_pull(files(20), title="No flush in read", labels=LABEL)
-    project.merged_pull(files(), title="No flush in write", labels=LABEL)
-    project.commit("rel", files(20), cited(first))
-    project.commit("rel", files(5, 20) | ({} if alone else {"b.txt": "other work\n"}), message)
-    clone = project.clone()
-
-    assert "reverted" not in status(backhaul, clone)["changes"][-1]["evidence"]
-    swept = backhaul(clone, "pick", "--pending", "--dry-run").results
-    assert 2 in [result["sources"][0]["pr"] for result in swept]
-
-
-@pytest.mark.parametrize(
-    ("reset", "why"), [(True, "no longer in the branch's history"), (False, "reverted in")]
-)
-def test_pending_names_an_owed_change_whose_backport_was_merged(project, backhaul, reset, why):
-    start(project)
-    project.merged_pull(FIX, labels=LABEL)
-    before = project.rev("rel")
-    backhaul(project.clone(), "pick", 1)
-    project.land(project.open_pulls()[0])
-    assert "skipped" not in backhaul(project.clone(), "pick", "--pending", json=False).err
-    if reset:
-        project.branch("rel", before)
-    else:
-        project.commit("rel", {"a.txt": text()}, "Take it out")
-
-    said = backhaul(project.clone("--depth=1"), "pick", "--pending", json=False).err
-    assert "skipped #1 for rel" in said
-    assert why in said
-    assert project.open_pulls() == []
-
-
-@pytest.mark.parametrize("method", ["squash", "merge", "rebase"])
-@pytest.mark.parametrize("by", ["number", "merge_commit"])
-@pytest.mark.parametrize("repeats", [False, True])
-def test_an_exclusion_costs_the_history_only_if_it_may_be_the_same_change(
-    project, backhaul, method, by, repeats
-):
-    start(project)
-    risky = project.merged_pull(FIX, title="Risky", method=method, labels=LABEL)
-    project.commit("main", {"a.txt": text()}, 'Revert "Risky"')
-    project.commit("main", {"a.txt": None, "z.txt": text()}, "Rename it")
-    project.commit("rel", {"a.txt": None, "z.txt": text()}, "Rename it")
-    project.set_policy({"branches": {"rel": {"exclude": [{"change": getattr(risky, by), "reason": "no"}]}}})
-    for step in range(24):
-        project.commit("main", {"steps": f"{step}\n"})
-    line = CHECK if repeats else "release the lock afterwards"
-    fix = project.merged_pull({"z.txt": text({3: line})}, title="Fresh", labels=LABEL)
-    clone = project.clone("--depth=1")
-
-    assert backhaul(clone, "pick", fix.number).result["status"] == ("skipped" if repeats else "clean")
-    assert bool(clone.find(project.rev("main~20"))) == repeats
-
-
-@pytest.mark.parametrize(
-    ("later", "expected"),
-    [(f"# {CHECK}", "partial"), (f"/* {CHECK} */", "partial"), (f"{CHECK}  # Really.", "backported")],
-)
-def test_a_backport_that_is_commented_out_is_not_there(project, backhaul, later, expected):
-    start(project, CODE)
-    added = {"x.c": text({3: f"x 3\n{CHECK}"}, "x")}
-    project.commit("rel", added, cited(project.merged_pull(added, labels=LABEL)))
-    project.commit("rel", {"x.c": text({3: f"x 3\n{later}"}, "x")}, "Edit it")
-
-    assert state(backhaul, project.clone(), 1) == expected
-
-
-def test_the_same_patch_that_the_branch_replaced_earlier_is_no_backport(project, backhaul):
-    start(project)
-    project.commit("rel", FIX, "Try a check")
-    project.commit("rel", {"a.txt": text({3: "do without any check"})}, "Think again")
-    project.merged_pull(FIX, labels=LABEL)
-
-    assert state(backhaul, project.clone(), 1) == "partial"
-    assert backhaul(project.clone(), "pick", 1, code=1).result["status"] == "conflict"
-
-
 @pytest.mark.parametrize(("merged", "expected"), [(FIX, "open"), ({"a.txt": text({3: "no"})}, "owed")])
 def test_an_open_backport_may_be_of_a_commit_from_before_the_squash(project, backhaul, merged, expected):
     start(project)
@@ -555,18 +213,6 @@ def test_an_open_backport_may_be_of_a_commit_from_before_the_squash(project, bac
     backhaul(project.clone("--depth=1"), "pick", "--pending")
     backhaul(project.clone("--depth=1"), "pick", number)
     assert len(project.open_pulls()) == (1 if expected == "open" else 2)
-
-
-def test_a_silent_re_land_of_a_rebased_pull_request_gets_one_answer(project, backhaul):
-    start(project)
-    project.merged_pull(FIX, TEST, labels=LABEL, method="rebase")
-    project.merged_pull({"a.txt": text(), "tests/test_x.py": None}, title='Revert "Fix the widget"')
-    again = project.merged_pull(FIX | TEST, title="Something else", labels=LABEL).number
-
-    assert state(backhaul, project.clone(), again) == "owed"
-    assert backhaul(project.clone("--depth=1"), "pick", again).result["status"] == "clean"
-    project.land(project.open_pulls()[0])
-    status(backhaul, project.clone(), "--check")
 
 
 @pytest.mark.parametrize("output", [{}, {"out.c": "generated for rel\n"}])

@@ -2,12 +2,10 @@
 
 import pytest
 
+from support.history import CHECK, LABEL, TEST, cited, status
 from support.samples import start, text
 
-LABEL = ["backport rel"]
-CHECK = "check the pointer for null first"
 OTHER_WORK = {"other.c": text(name="other")}
-TEST = {"tests/test_x.py": "assert the_fix_works()\n"}
 AUTO_MERGE = {"pull_request": {"auto_merge": "squash"}, "verify": ["true"]}
 CODE = text(name="x")
 
@@ -18,8 +16,7 @@ def inserted(code, line=CHECK):
 
 
 def rows(backhaul, project):
-    [branch] = backhaul(project.clone(), "status", "rel", "--all").json["branches"]
-    return {row["pr"]: row for row in branch["changes"]}
+    return {row["pr"]: row for row in status(backhaul, project.clone())["changes"]}
 
 
 def pick(backhaul, project):
@@ -103,9 +100,7 @@ def test_words_under_another_title_count_as_far_as_the_lines_go(
 def test_a_sentence_about_reverting_makes_nothing_owed(project, backhaul, named):
     start(project)
     fix = project.merged_pull({"a.txt": text({3: CHECK})}, labels=LABEL)
-    project.commit(
-        "rel", {"a.txt": text({3: CHECK})}, f"Fix\n\n(cherry picked from commit {fix.merge_commit})"
-    )
+    project.commit("rel", {"a.txt": text({3: CHECK})}, cited(fix))
     message = f"Add a switch (#2)\n\nReverts #{named} if the switch is off."
     project.merged_pull({"a.txt": text({3: CHECK, 20: "read the switch"})}, message=message)
 
@@ -133,9 +128,7 @@ def test_an_exclusion_by_number_holds_for_a_rebased_pull_request_without_a_label
         asked, excluded = project.merged_pull({"a.txt": text({3: CHECK})}, title="Other", labels=LABEL), 1
     else:
         fix = project.merged_pull({"a.txt": text({3: CHECK})})
-        project.commit(
-            "rel", {"a.txt": text({3: CHECK})}, f"Fix\n\n(cherry picked from commit {fix.merge_commit})"
-        )
+        project.commit("rel", {"a.txt": text({3: CHECK})}, cited(fix))
         messages = [f"Mend it\n\nFixes: {fix.merge_commit}"]
         asked, excluded = project.merged_pull({"b.txt": "mended\n"}, messages=messages, method="rebase"), 2
     project.set_policy({"branches": {"rel": {"exclude": [{"change": excluded, "reason": "too risky"}]}}})

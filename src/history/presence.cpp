@@ -357,21 +357,24 @@ bool Presences::is_reviewed(size_t change, const Match& match) const {
 /// Whether the backports changed something that matters as much as the change's most important file.
 bool Presences::brings_substance(size_t change, const Match& match) const {
   const Role highest = source_[change].highest_role();
+  std::vector<git::FileChange> elsewhere;
   for (const size_t commit : match.backports) {
     for (const auto& theirs : branch_[commit].edits) {
       const FileEdit* edit = source_[change].edit_of(theirs.name);
-      // Any backport may refresh a stale output.
-      if (edit == nullptr && comparison_.is_generated(theirs.path)) continue;
-      // In a roll-up, other changes have lines too.
-      const auto is_for_it = [&](const Line& line) {
-        return (edit != nullptr && !with_key(edit->lines, line.key).empty()) ||
-               (edit == nullptr && both_.source_lines.find(line.key).empty());
-      };
-      if (role_of(theirs.path) >= highest && std::any_of(theirs.lines.begin(), theirs.lines.end(), is_for_it))
-        return true;
+      if (role_of(theirs.path) < highest) continue;
+      if (edit != nullptr && count_among(theirs.lines, edit->lines) > 0) return true;
+      // Any backport may refresh a stale output, and in a roll-up other changes have lines too.
+      const auto is_own = [&](const Line& line) { return both_.source_lines.find(line.key).empty(); };
+      if (edit == nullptr && !comparison_.is_generated(theirs.path) &&
+          std::ranges::any_of(theirs.lines, is_own))
+        elsewhere.push_back({theirs.path, theirs.before, theirs.after});
     }
   }
-  return false;
+  if (elsewhere.empty()) return false;
+  // The branch may keep that code in another file. Unrelated work that was merged along does not count.
+  const std::set<Hash> wanted = line_keys(comparison_, source_[change].id(), Weight::ordinary);
+  return std::ranges::any_of(line_keys(comparison_, elsewhere, Weight::ordinary),
+                             [&](Hash key) { return wanted.contains(key); });
 }
 
 /// The files in which the backports did not bring all of the change.

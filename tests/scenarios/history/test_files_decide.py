@@ -225,3 +225,13 @@ def test_a_refreshed_output_does_not_stand_for_a_fix_that_was_left_out(project, 
     project.commit("rel", kept | output, f"Fix (#9)\n\n(cherry picked from commit {fix.merge_commit})")
 
     assert state(backhaul, project.clone(), 1) == "partial"
+
+
+@pytest.mark.parametrize(("line", "expected"), [(CHECK, "backported"), ("mend another thing", "partial")])
+def test_an_edit_to_another_file_stands_for_a_fix_only_with_its_lines(project, backhaul, line, expected):
+    start(project, CODE)
+    project.commit("rel", {"x.c": text({3: "the branch spells it differently"}, "x")})
+    fix = project.merged_pull({"x.c": text({3: CHECK}, "x")} | TEST, labels=LABEL)
+    project.merged_pull({"y.c": text({9: line}, "y")} | TEST, base="rel", message=cited(fix))
+
+    assert state(backhaul, project.clone(), 1) == expected

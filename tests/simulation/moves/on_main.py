@@ -79,7 +79,8 @@ def revert_on_main(world: World, step: Move) -> bool:
     title, body = f'Revert "{change.pull.title}"', f"Reverts example/widget#{change.pull.number}"
     if step["words"] == "git":
         body = f"This reverts commit {change.after}."
-    files, is_silent = undone(world, change, files), step["hidden"] == "silently"
+    files = undone(world, change, files)
+    is_silent = step["hidden"] == "silently" or (bool(step["hidden"]) and step["how"] == "bare")
     if step["hidden"]:
         number = len(world.changes)
         title, body = f"Tidy part {number}", "" if is_silent else f"{body}\n\n* Tidy\n* Move things"

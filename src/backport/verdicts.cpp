@@ -14,7 +14,8 @@ using history::FollowUp;
 using history::Reason;
 
 std::string explain(const Change& change, const ChangeStatus& status) {
-  return fmt::format("{}: {}", change.commits.size() == 1 ? change.reference() : status.change.reference(),
+  return fmt::format("{}: {}",
+                     change.commits.size() == 1 ? change.reference() : status.change.commits.back().brief(),
                      status.evidence);
 }
 

@@ -212,9 +212,11 @@ struct Assessment {
 
   /// Nothing is owed or excluded for this, since the source may have fixed the same bug in another way.
   void note_if_taken_out(size_t at) {
+    ChangeStatus& status = statuses[at];
+    // Only a pick by name cares about the others, and they are most of a history.
+    if (owed == Owed::try_picks && !status.requested && status.backports.empty()) return;
     const auto later = taken_out_by(comparison, both, at);
     if (!later) return;
-    ChangeStatus& status = statuses[at];
     const Change& which = source[*later].change;
     say(status, fmt::format("{} took its code out again in {}", comparison.source, which.reference()));
     status.missing_follow_ups.push_back({FollowUp::Kind::taken_out, which});

@@ -77,6 +77,7 @@ void BranchHistory::read_all(RecordReader::Unnamed unnamed) {
   if (has_read_all && unnamed == RecordReader::Unnamed::leave) return;
   if (reader_) {
     reader_->read_labels(both.source, unnamed, records);
+    reader_->read_excluded(both);
     reader_->read_past_backports(both, records);
     reader_->read_open_backports(both.source, records);
   }
@@ -92,10 +93,17 @@ void BranchHistory::read_some(const std::set<size_t>& changes) {
   if (!is_read) both.read_for(changes);
   if (reader_) {
     // Each of these costs requests, so it is asked only where it can matter.
+    bool meets_a_revert = false;
+    bool lacks_a_number = false;
     for (const size_t at : both.source.with_related(changes)) {
-      if (both.source.entries[at].relands)
-        reader_->read_labels(both.source, RecordReader::Unnamed::ask, records);
+      const LogEntry& entry = both.source.entries[at];
+      meets_a_revert = meets_a_revert || entry.relands || entry.reverts || entry.reverts_older;
+      lacks_a_number = lacks_a_number || !entry.change.pr;
     }
+    if (meets_a_revert) reader_->read_labels(both.source, RecordReader::Unnamed::ask, records);
+    if (meets_a_revert || lacks_a_number) reader_->read_excluded(both);
+    // Both give numbers to rebased commits, by which a revert may name them.
+    if (meets_a_revert && !is_read) both.read_for(changes);
     if (!is_read && !both.branch.entries.empty()) reader_->read_past_backports(both, records);
     // This run may have opened some since they were last read.
     reader_->read_open_backports(both.source, records);
@@ -105,7 +113,6 @@ void BranchHistory::read_some(const std::set<size_t>& changes) {
 }
 
 std::map<size_t, ChangeStatus> BranchHistory::judge(const std::set<size_t>& changes, Owed owed) {
-  if (reader_) reader_->read_excluded(since_cut_->both, since_cut_->both.source.with_related(changes));
   return assess(comparison_, since_cut_->both, *since_cut_->presences, since_cut_->records, changes, owed);
 }
 

@@ -134,6 +134,19 @@ Hash hash_of(std::string_view text, Hash seed) {
   return (mixed ^ (mixed >> 29U)) * 0xbf58476d1ce4e5b9U;
 }
 
+Hash key_of_added(Hash file, std::string_view line) {
+  return with_sign(hash_of(trim(line), file), true);
+}
+
+const Line* commented_out_in(std::string_view line, Hash file, const Lines& lines) {
+  line = trim(line);
+  const size_t code = line.find_first_not_of("#/*; \t");
+  if (code == 0 || code == std::string_view::npos || line.starts_with('*')) return nullptr;
+  const size_t end = line.size() - (line.ends_with("*/") ? 2 : 0);
+  const auto same = with_key(lines, key_of_added(file, line.substr(code, end - code)));
+  return same.empty() ? nullptr : same.data();
+}
+
 Lines lines_changed(Hash file, std::string_view before, std::string_view after,
                     const std::vector<Pattern>& ignored) {
   const auto differing = differing_lines({before, after});

@@ -49,6 +49,11 @@ std::vector<std::span<const Line>> distinct(const Lines& lines);
 /// The run with this key.
 std::span<const Line> with_key(const Lines& lines, Hash key);
 
+/// The key that a file's line has where it is added.
+Hash key_of_added(Hash file, std::string_view line);
+/// The added one of `lines` that a comment holds. Null if there is none, or `line` is no comment.
+const Line* commented_out_in(std::string_view line, Hash file, const Lines& lines);
+
 /// Says which changes hold a hash.
 class LineIndex {
 public:

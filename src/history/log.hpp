@@ -21,8 +21,10 @@ struct FileEdit {
   [[nodiscard]] bool adds_lines() const {
     return std::any_of(lines.begin(), lines.end(), [](const Line& line) { return line.is_added(); });
   }
-  [[nodiscard]] bool has_line_of(Weight least) const {
-    return std::any_of(lines.begin(), lines.end(), [&](const Line& line) { return line.weight >= least; });
+  /// Lines such as `}` tell that it is there only if it has no others.
+  [[nodiscard]] Weight least_telling() const {
+    const auto is_trivial = [](const Line& line) { return line.weight == Weight::trivial; };
+    return std::all_of(lines.begin(), lines.end(), is_trivial) ? Weight::trivial : Weight::ordinary;
   }
 };
 

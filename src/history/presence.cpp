@@ -13,7 +13,8 @@ bool may_differ(const Comparison& comparison, const std::string& path) {
   return (rule != nullptr && rule->rule != policy::Rule::move) || comparison.is_generated(path);
 }
 
-/// Whether a file is as the change left it, or as the source has it now with the change.
+/// Whether a file is as the change left it, or as the source has it now, which may be after later work undid
+/// it.
 bool is_as_on_source(const Divergence& both, const LogEntry& change, const FileEdit& edit) {
   const auto there = both.branch_tip.file(edit);
   return !edit.is_rename &&
@@ -37,16 +38,11 @@ size_t count_among(const Lines& lines, const Lines& others) {
 bool comments_out(const Divergence& both, size_t commit, const FileEdit& edit, const Lines& lines) {
   if (role_of(edit.path) < Role::code) return false;
   const std::string text = both.branch_tip.text(edit).value_or("");
-  const auto key_of = [&](std::string_view line) { return hash_of(trim(line), hash_of(edit.name)) | 1U; };
   for (const auto line : split_lines(text)) {
-    const std::string_view whole = trim(line);
-    const size_t code = whole.find_first_not_of("#/*; \t");
-    if (code == 0 || whole.starts_with('*') || code == std::string_view::npos ||
-        both.made(key_of(whole), {commit}) == 0)
-      continue;
-    const size_t end = whole.size() - (whole.ends_with("*/") ? 2 : 0);
-    const auto same = with_key(lines, key_of(whole.substr(code, end - code)));
-    if (!same.empty() && same[0].weight != Weight::trivial) return true;
+    const Line* code = commented_out_in(line, hash_of(edit.name), lines);
+    if (code != nullptr && code->weight != Weight::trivial &&
+        both.made(key_of_added(hash_of(edit.name), line), {commit}) > 0)
+      return true;
   }
   return false;
 }
@@ -100,17 +96,29 @@ bool Presences::reverts_backport(size_t commit, size_t change) const {
   });
 }
 
+/// Whether the branch has rewritten all the lines of an edit that it would need, as by taking the source's
+/// file.
+bool Presences::has_followed(const FileEdit& edit) {
+  return both_.branch_tip.file(edit) != edit.before && !both_.branch_tip.keeps_any_removed(edit) &&
+         (both_.unreadable().contains(edit.path) || try_file(edit, comparison_.base).clean.empty());
+}
+
 Presence Presences::of_requested(size_t change, bool is_thorough) {
   Presence presence = of(change);
   LogEntry& wanted = source_[change];
   if (!presence.lack.is_found() || presence.lack.value().kind > Lack::Kind::part || wanted.edits.empty())
     return presence;
   both_.read_rest(wanted);
+  // A branch that never took a change equals a source that has undone it since.
+  const auto has_file = [&](const FileEdit& edit) {
+    return is_as_on_source(both_, wanted, edit) &&
+           (both_.branch_tip.file(edit) == edit.after || !presence.backports.empty() || has_followed(edit));
+  };
   const auto shows = [&](const FileEdit& edit) {
     const auto agrees = [&](const Line& line) {
       return !line.is_added() || both_.branch_tip.agrees(edit, line);
     };
-    return is_as_on_source(both_, wanted, edit) || std::all_of(edit.lines.begin(), edit.lines.end(), agrees);
+    return has_file(edit) || std::all_of(edit.lines.begin(), edit.lines.end(), agrees);
   };
   const bool is_shown = std::all_of(wanted.edits.begin(), wanted.edits.end(), shows);
   if (!is_shown && !is_thorough && presence.backports.empty()) return presence;
@@ -135,7 +143,7 @@ Presence Presences::of_requested(size_t change, bool is_thorough) {
     // the branch may spell it differently.
     const auto is_there = [&](const FileEdit& edit) {
       if (!presence.backports.empty() && applies_again(change, edit, presence)) return false;
-      if (is_as_on_source(both_, wanted, edit) || (is_shown && has(attempt.held, edit.path))) return true;
+      if (has_file(edit) || (is_shown && has(attempt.held, edit.path))) return true;
       if (!is_shown || !edit.adds_lines()) return false;
       const Remainder rest = try_file(edit, tip);
       return count_among(edit.lines, rest.clean) + count_among(edit.lines, rest.contested) == 0;
@@ -151,7 +159,15 @@ std::optional<Lack> Presences::find_lack(size_t change, Presence& presence) {
   const LogEntry& wanted = source_[change];
   presence.shared = both_.count_shared(wanted, presence.backports);
   Strings paths;
-  for (const size_t commit : presence.backports) {
+  // The source's side of a conflict may have brought its lines along with another change.
+  std::set<size_t> bringers(presence.backports.begin(), presence.backports.end());
+  for (const auto& edit : wanted.edits) {
+    for (const auto& line : edit.lines) {
+      if (!line.is_added() || both_.source_lines.find(line.key).size() != 1) continue;
+      for (const auto& maker : both_.branch_lines.find(line.key)) bringers.insert(maker.change);
+    }
+  }
+  for (const size_t commit : bringers) {
     for (const auto& path : markers_left_by(commit)) {
       if (wanted.edit_of(both_.names.name_of(path)) != nullptr) add_once(paths, path);
     }

@@ -64,6 +64,7 @@ public:
 private:
   std::optional<Lack> find_lack(size_t change, Presence& presence);
   Strings find_undone(size_t change, Presence& presence);
+  bool has_followed(const FileEdit& edit);
   bool applies_again(size_t change, const FileEdit& edit, const Match& match);
   [[nodiscard]] bool is_earlier_work(size_t commit, size_t change, const Line& line) const;
   [[nodiscard]] bool reverts_backport(size_t commit, size_t change) const;

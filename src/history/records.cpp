@@ -95,15 +95,10 @@ void RecordReader::read_labels(Log& source, Unnamed unnamed, Records& records) {
   }
 }
 
-void RecordReader::read_excluded(Divergence& both, const std::set<size_t>& changes) {
+void RecordReader::read_excluded(Divergence& both) {
   Log& source = both.source;
-  // Without a label, a change matters only for the sake of another.
-  const auto may_be_one = [&](size_t at) {
-    const LogEntry& entry = source.entries[at];
-    return !entry.change.pr && (!entry.undone().empty() || entry.reverts_older || !entry.fixes.empty() ||
-                                !entry.fixes_older.empty() || entry.relands || !entry.relanded_by.empty());
-  };
-  if (std::none_of(changes.begin(), changes.end(), may_be_one)) return;
+  if (std::ranges::all_of(source.entries, [](const LogEntry& entry) { return entry.change.pr.has_value(); }))
+    return;
   for (const auto& exclusion : comparison_.branch.exclude) {
     const auto number = excluded_pull(exclusion);
     if (!number || source.find_pull(*number) || both.branch.find_pull(*number)) continue;

@@ -58,8 +58,8 @@ public:
 
   void read_labels(Log& source, Unnamed unnamed, Records& records);
   /// Gives excluded pull requests' numbers to their commits, where a rebase merge left none. That costs a
-  /// request for each, so it is done only if it can matter to one of `changes`.
-  void read_excluded(Divergence& both, const std::set<size_t>& changes);
+  /// request for each that no subject names.
+  void read_excluded(Divergence& both);
   void read_open_backports(const Log& source, Records& records) const;
   void read_past_backports(const Divergence& both, Records& records);
   /// What became of the backports of a pull request that are no longer open. It needs no history.

@@ -33,9 +33,9 @@ Undone how_much_undone(const LogEntry& later, const LogEntry& earlier) {
   for (const auto& edit : earlier.edits) {
     const FileEdit* undoing = later.edit_of(edit.name);
     if (undoing != nullptr && !(undoing->is_read && edit.is_read)) return Undone::part;
-    const bool are_all_trivial = !edit.has_line_of(Weight::ordinary);
+    const Weight least = edit.least_telling();
     for (const auto& line : edit.lines) {
-      if (line.weight == Weight::trivial && !are_all_trivial) continue;
+      if (line.weight < least) continue;
       const bool is_undone = undoing != nullptr && !with_key(undoing->lines, opposite(line.key)).empty();
       (is_undone ? undoes_some : leaves_some) = true;
     }

@@ -1,5 +1,6 @@
 #include "history/taken_out.hpp"
 
+#include "git/line_diff.hpp"
 #include "history/trials.hpp"
 #include "model/finding.hpp"
 
@@ -33,19 +34,48 @@ std::vector<size_t> makers_of(const LineIndex& index, const std::set<Hash>& keys
   return makers;
 }
 
-/// Whether a later change leaves a file as `edit` found it, and not rewritten or deleted.
-bool restores(const git::Objects& objects, const LogEntry& later, const FileEdit& edit) {
+/// Whether an edit would apply cleanly to another version of its file.
+bool applies_to(const git::Objects& objects, const FileEdit& edit, const std::optional<git::Entry>& version) {
+  if (version == edit.before) return true;
+  const Remainder rest = remainder_of(hash_of(edit.name), objects.content(edit.before),
+                                      objects.content(version), objects.content(edit.after));
+  return !rest.conflicts && !rest.clean.empty();
+}
+
+/// Whether each place where `undoing` removes lines that `edit` added gets shorter by just those, or has them
+/// as comments. A rewrite puts others there, and a deletion takes more.
+bool only_drops(const git::Objects& objects, const FileEdit& undoing, const FileEdit& edit) {
+  const std::string before = objects.content(undoing.before);
+  const std::string after = objects.content(undoing.after);
+  const auto old_lines = split_lines(before);
+  const auto new_lines = split_lines(after);
+  const Hash file = hash_of(edit.name);
+  const Weight least = edit.least_telling();
+  for (const auto& [removed, added] : git::diff_lines(before, after)) {
+    bool is_its_place = false;
+    long other_lines = 0;
+    for (long at = removed.start; at < removed.end; ++at) {
+      const auto own = with_key(edit.lines, key_of_added(file, old_lines[at]));
+      is_its_place = is_its_place || (!own.empty() && own[0].weight >= least);
+      other_lines += own.empty() && !trim(old_lines[at]).empty() ? 1 : 0;
+    }
+    for (long at = added.start; at < added.end; ++at)
+      other_lines -=
+          !trim(new_lines[at]).empty() && commented_out_in(new_lines[at], file, edit.lines) == nullptr ? 1
+                                                                                                       : 0;
+    if (is_its_place && other_lines != 0) return false;
+  }
+  return true;
+}
+
+/// Whether a later change takes all lines of an edit back, although it may edit others beside them.
+bool takes_back(const git::Objects& objects, const LogEntry& later, const FileEdit& edit) {
   const FileEdit* undoing = later.edit_of(edit.name);
-  if (undoing == nullptr) return false;
-  if (undoing->after == edit.before) return true;
   const auto is_undone = [&](const Line& line) {
     return !with_key(undoing->lines, opposite(line.key)).empty();
   };
-  const auto was_removed = [](const Line& line) { return !line.is_added(); };
-  if (std::ranges::all_of(edit.lines, is_undone) && std::ranges::any_of(edit.lines, was_removed)) return true;
-  const Remainder rest = remainder_of(hash_of(edit.name), objects.content(edit.before),
-                                      objects.content(undoing->after), objects.content(edit.after));
-  return !rest.conflicts && !rest.clean.empty();
+  if (undoing == nullptr || !std::ranges::all_of(edit.lines, is_undone)) return false;
+  return !std::ranges::all_of(edit.lines, &Line::is_added) || only_drops(objects, *undoing, edit);
 }
 
 /// Whether a later change adds most of the new lines again, to whichever file.
@@ -68,26 +98,42 @@ std::optional<size_t> taken_out_by(const Comparison& comparison, const Divergenc
   std::set<Hash> made;
   std::set<Hash> undone;
   for (const FileEdit* edit : edits) {
-    const Weight least = edit->has_line_of(Weight::ordinary) ? Weight::ordinary : Weight::trivial;
+    const Weight least = edit->least_telling();
     for (const auto& line : edit->lines) {
       if (line.weight < least) continue;
       made.insert(line.key);
       undone.insert(opposite(line.key));
     }
   }
-  for (const size_t at : makers_of(both.source_lines, undone, change)) {
-    const LogEntry& later = source[at];
-    if (has(later.undone(), change) || !makers_of(both.source_lines, made, at).empty()) continue;
-    const auto taken_out = Finding<bool>::of([&] {
-      const auto is_restored = [&](const FileEdit* edit) {
-        return restores(comparison.repo.objects(), later, *edit);
+  const std::vector<size_t> undoers = makers_of(both.source_lines, undone, change);
+  if (undoers.empty() || !makers_of(both.source_lines, made, undoers.back()).empty()) return std::nullopt;
+
+  const git::Objects& objects = comparison.repo.objects();
+  const auto found = Finding<size_t>::of([&]() -> std::optional<size_t> {
+    // It may also go in steps, of which the last changes none of its lines.
+    const bool is_gone_now = std::ranges::all_of(
+        edits, [&](const FileEdit* edit) { return applies_to(objects, *edit, both.source_tip.file(*edit)); });
+    std::map<const FileEdit*, std::optional<git::Entry>> versions;
+    for (size_t at = change; at < source.size() && (is_gone_now || at <= undoers.back()); ++at) {
+      const LogEntry& later = source[at];
+      bool edits_one = false;
+      for (const FileEdit* edit : edits) {
+        const FileEdit* theirs = later.edit_of(edit->name);
+        if (theirs != nullptr) versions[edit] = theirs->after;
+        edits_one = edits_one || theirs != nullptr;
+      }
+      if (!edits_one || at < undoers[0] || !(is_gone_now || has(undoers, at))) continue;
+      const auto is_gone = [&](const FileEdit* edit) {
+        return applies_to(objects, *edit, versions[edit]) || takes_back(objects, later, *edit);
       };
-      const bool is_gone = std::ranges::all_of(edits, is_restored) && !moves(comparison, later, edits);
-      return is_gone ? std::optional(true) : std::nullopt;
-    });
-    if (!taken_out.is_clear()) return at;
-  }
-  return std::nullopt;
+      if (!std::ranges::all_of(edits, is_gone)) continue;
+      return has(later.undone(), change) || moves(comparison, later, edits) ? std::nullopt
+                                                                            : std::optional(at);
+    }
+    return std::nullopt;
+  });
+  if (found.is_not_checked()) return undoers[0];
+  return found.is_found() ? std::optional(found.value()) : std::nullopt;
 }
 
 }  // namespace backhaul::history

@@ -31,9 +31,11 @@ def pick(backhaul, project):
         (text({3: CHECK}, "x"), CODE),
         (text({3: CHECK}, "x"), text({4: "an edit just below it"}, "x")),
         (inserted(CODE), text({25: "an edit far away"}, "x")),
+        (inserted(CODE), text({10: "an edit above", 11: "and one below"}, "x")),
+        (inserted(CODE), inserted(CODE, f"// {CHECK}")),
         (CODE.replace(CODE.splitlines(keepends=True)[7], ""), CODE),
     ],
-    ids=["replaced", "replaced, beside an edit", "added", "removed"],
+    ids=["replaced", "replaced, beside an edit", "added", "added, beside edits", "commented out", "removed"],
 )
 def test_a_change_that_other_work_takes_out_is_a_draft(project, backhaul, method, fixed, later):
     start(project, {"x.c": CODE}, AUTO_MERGE)
@@ -49,6 +51,25 @@ def test_a_change_that_other_work_takes_out_is_a_draft(project, backhaul, method
     project.land(backport)
     later = rows(backhaul, project)[2]
     assert (later["state"], later["suggested"], later["blocks"]) == ("not-requested", True, False)
+
+
+@pytest.mark.parametrize(
+    "versions",
+    [
+        [inserted(CODE), inserted(CODE, "check it in other words"), CODE],
+        [text({3: CHECK}, "x"), text({3: "check it in other words"}, "x"), CODE],
+    ],
+    ids=["added", "replaced"],
+)
+def test_a_branch_does_not_have_a_change_because_the_source_undid_it_in_steps(project, backhaul, versions):
+    start(project, {"x.c": CODE}, AUTO_MERGE)
+    project.merged_pull({"x.c": versions[0]}, labels=LABEL)
+    project.merged_pull({"x.c": versions[1]}, title="Reword it")
+    project.merged_pull({"x.c": versions[2]} | OTHER_WORK, title="Tidy up")
+
+    row = rows(backhaul, project)[1]
+    assert row["state"] == "owed" and "took its code out again in #3" in row["evidence"]
+    assert pick(backhaul, project) == ("clean", ["reverted"])
 
 
 @pytest.mark.parametrize(
@@ -137,3 +158,13 @@ def test_an_exclusion_by_number_holds_for_a_rebased_pull_request_without_a_label
     backhaul(project.clone(), "status", "rel", "--check")
     if asked.labels:
         assert backhaul(project.clone("--depth=1"), "pick", asked.number).result["status"] == "skipped"
+
+
+def test_an_exclusion_by_number_holds_for_each_commit_of_a_rebased_pull_request(project, backhaul):
+    start(project, policy=AUTO_MERGE | {"branches": {"rel": {"exclude": [{"change": 1, "reason": "no"}]}}})
+    project.merged_pull({"a.txt": text({3: CHECK})}, TEST, method="rebase")
+
+    result = backhaul(project.clone("--depth=1"), "pick", project.rev("main~"), "--to", "rel").result
+
+    assert [concern["kind"] for concern in result["concerns"]] == ["excluded"]
+    assert project.open_pulls()[0].draft

@@ -97,3 +97,15 @@ def test_a_silent_re_land_of_a_rebased_pull_request_gets_one_answer(project, bac
     assert backhaul(project.clone("--depth=1"), "pick", again).result["status"] == "clean"
     project.land(project.open_pulls()[0])
     status(backhaul, project.clone(), "--check")
+
+
+def test_a_re_land_gets_one_answer_while_the_rebased_original_has_an_open_backport(project, backhaul):
+    start(project)
+    project.merged_pull(FIX, TEST, labels=LABEL, method="rebase", messages=["Guard it", "Test it"])
+    backhaul(project.clone(), "pick", 1)
+    undo = {"a.txt": text(), "tests/test_x.py": None}
+    project.merged_pull(undo, message='Revert "Fix the widget" (#3)\n\nReverts example/widget#1')
+    again = project.merged_pull(FIX | TEST, title='Reapply "Fix the widget"', labels=LABEL).number
+
+    assert state(backhaul, project.clone(), again) == "excluded"
+    assert backhaul(project.clone("--depth=1"), "pick", again).result["status"] == "skipped"

@@ -54,3 +54,17 @@ def test_every_command_is_played(backhaul, tmp_path):
         "init; doctor; completion; manual"
     )
     assert set(assert_no_breach(backhaul.binary, moves).totals.acted) >= COMMANDS
+
+
+@pytest.mark.parametrize(
+    "moves",
+    [
+        "policy drafts; land kind=clash; land fix=3 kind=clash; bot fix=3;"
+        "merge_backport fix=3; merge_main; status",
+        "policy; land; land fix=2 kind=next; revert_on_main hidden=silently; pick_pending",
+        "policy; land kind=clash; pick pause; edit_paused settle=ours; continue;"
+        "push_to_backport; merge_backport; status",
+    ],
+)
+def test_where_features_meet(backhaul, moves):
+    assert_no_breach(backhaul.binary, parse_moves(moves))

@@ -28,47 +28,56 @@ git::Oids possible_originals(git::Clone& clone, const policy::Policy& policy, co
   return commits;
 }
 
-/// The files in which a port added markers that `tree` still has.
-Strings markers_left_by(git::Clone& clone, const policy::Policy& policy, const history::LogEntry& port,
-                        const git::Oid& tree) {
+std::string text_of(const git::Objects& objects, const std::optional<git::Entry>& entry) {
+  objects.prefetch({git::FileChange{.after = entry}});
+  return objects.content(entry);
+}
+
+/// Whether an entry is a port that added markers to a file, which the `released` text still has.
+bool left_markers(git::Clone& clone, const policy::Policy& policy, const history::LogEntry& entry,
+                  const std::string& path, const std::string& released) {
+  static const Pattern port_title(R"((?i)^\W*(?:back|forward)[- ]?port)");
+  static const Pattern own_marker(R"((?m)^<{7,} target\b)");
   const git::Objects& objects = clone.objects();
-  const git::Commit commit = objects.commit(port.id());
-  std::vector<git::FileChange> files = objects.diff(objects.parent_tree(commit), commit.tree);
-  objects.prefetch(files);
-  Strings paths;
-  for (const auto& file : files) {
-    Strings earlier{objects.content(file.before)};
-    if (!git::has_leftover_markers(file.path, objects.content(file.after), earlier)) continue;
-    const auto text_in = [&](const git::Oid& other) {
-      const auto entry = objects.leaf(other, file.path);
-      objects.prefetch({git::FileChange{.after = entry}});
-      return objects.content(entry);
-    };
-    // The original may have them on purpose, as a test of a merge tool does.
-    for (const auto& id : possible_originals(clone, policy, port))
-      earlier.push_back(text_in(objects.tree_of(id)));
-    if (git::has_leftover_markers(file.path, text_in(tree), earlier)) paths.push_back(file.path);
-  }
-  return paths;
+  const git::Commit commit = objects.commit(entry.id());
+  const auto before = objects.leaf(objects.parent_tree(commit), path);
+  const auto after = objects.leaf(commit.tree, path);
+  if (before == after) return false;
+  Strings earlier{text_of(objects, before)};
+  const std::string text = text_of(objects, after);
+  const bool is_port = !origins_in(entry.message).empty() || port_title.matches(entry.change.title) ||
+                       own_marker.matches(text);
+  if (!is_port || !git::has_leftover_markers(path, text, earlier)) return false;
+  // The original may have them on purpose, as a test of a merge tool does.
+  for (const auto& id : possible_originals(clone, policy, entry))
+    earlier.push_back(text_of(objects, objects.leaf(objects.tree_of(id), path)));
+  return git::has_leftover_markers(path, released, earlier);
 }
 
 }  // namespace
 
 void require_settled(git::Clone& clone, const policy::Policy& policy, const git::Oid& commit,
                      const git::Oids& previous) {
-  static const Pattern port_title(R"((?i)^\W*(?:back|forward)[- ]?port)");
+  const git::Objects& objects = clone.objects();
   git::Origin& origin = clone.origin();
   if (clone.is_online()) origin.fetch(previous);
-  for (const auto& cut : history::find_cut(clone.repo(), origin,
-                                           origin.fetch_branch(origin.source_name(policy.source)), commit)) {
-    git::fetch_range(clone.repo(), origin, cut, previous);
-    const history::Log log(clone.repo(), cut, previous);
+  const git::Oids cut =
+      history::find_cut(clone.repo(), origin, origin.fetch_branch(origin.source_name(policy.source)), commit);
+  if (cut.empty()) return;
+  git::fetch_range(clone.repo(), origin, cut[0], previous);
+  const history::Log log(clone.repo(), cut[0], previous);
+  if (log.entries.empty()) return;
+  auto files =
+      objects.diff(objects.parent_tree(objects.commit(log.entries[0].id())), objects.tree_of(commit));
+  for (auto& file : files) file.before.reset();
+  objects.prefetch(files);
+  for (const auto& file : files) {
+    const std::string text = objects.content(file.after);
+    if (!contains(text, "<<<<<<<") && !contains(text, ">>>>>>>")) continue;
     for (const auto& entry : log.entries) {
-      if (origins_in(entry.message).empty() && !port_title.matches(entry.change.title)) continue;
-      const Strings paths = markers_left_by(clone, policy, entry, clone.objects().tree_of(commit));
-      if (paths.empty()) continue;
+      if (!left_markers(clone, policy, entry, file.path, text)) continue;
       throw Error(ErrorKind::refused,
-                  fmt::format("{} left conflict markers in {}", entry.change.reference(), summarise(paths)),
+                  fmt::format("{} left conflict markers in {}", entry.change.reference(), file.path),
                   "Remove them in a pull request, and run again.");
     }
   }

@@ -262,7 +262,9 @@ def test_conflict_markers_that_a_forward_port_brought_are_not_released(backhaul,
     line(project, pull_request={"on_conflict": "draft"})
     project.commit("main", {"a": "rewritten\n"})
     backhaul(project.clone(), "pick", project.commit("1.0.x", {"a": "fixed\n"}), "--to", "main", code=1)
-    project.land(project.open_pulls()[0])
+    [draft] = project.open_pulls()
+    draft.title = "Fix it on main too"
+    project.land(draft)
     project.commit("main", {"b": "later\n"})
     target = "2.0.x" if cut else "main"
     if cut:

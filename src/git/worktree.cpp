@@ -139,7 +139,7 @@ Strings ConflictWorktree::submodules_with_work(const Oid& files) const {
       const Exit exit = repo_.attempt(in_submodule(path, args));
       return !exit.ok() || !exit.out.empty();
     };
-    if (lists_any({"status", "--porcelain", "--untracked-files=normal"}) ||
+    if (lists_any({"status", "--porcelain", "--untracked-files=normal", "--ignored"}) ||
         lists_any({"rev-list", "-1", "--all", "--reflog", "--not", "--remotes", "--tags"}))
       paths.push_back(path);
   }

@@ -39,7 +39,7 @@ public:
 
   /// The ignored files and folders, which `all_files` leaves out.
   [[nodiscard]] Strings ignored(const Oid& files) const;
-  /// The submodules that have edits, or commits that no remote of theirs has.
+  /// The submodules that have edits, new files, or commits that no remote of theirs has.
   [[nodiscard]] Strings submodules_with_work(const Oid& files) const;
   /// Moves these paths to the same places in `folder`. A submodule takes its repository along.
   void move_out(const Strings& paths, const fs::path& folder) const;

@@ -55,7 +55,7 @@ std::optional<DroppedWork> save_work(const git::Repository& repo, const PauseFol
   const git::Oid files = worktree.all_files(shown);
   git::Oids commits = worktree.visited_commits();
   Strings moved = fate == Worktree::goes ? worktree.submodules_with_work(files) : Strings();
-  if (fate == Worktree::goes && !result) append(moved, worktree.ignored(files));
+  if (fate == Worktree::goes) append(moved, worktree.ignored(files));
   if (conflict) {
     const git::Oid head = objects.commit(*conflict).parents.at(0);
     const auto has_the_files = [&](const git::Oid& id) { return objects.tree_of(id) == files; };

@@ -77,6 +77,17 @@ def test_abort_saves_commits_even_if_the_worktree_has_left_them(backhaul, clone)
     assert ref in said and first_try in clone.git("rev-list", ref) and "kept.log" in clone.paths(ref)
 
 
+def test_continue_moves_ignored_files_aside(backhaul, clone):
+    worktree = pause(backhaul, clone, "main~")
+    (worktree.path / "a.txt").write_text(SETTLED)
+    (worktree.path / "mine.log").write_text("written by hand\n")
+
+    [warning] = backhaul(clone, "continue").result["warnings"]
+
+    [kept] = clone.path.glob(".git/backhaul/dropped/*/mine.log")
+    assert kept.read_text() == "written by hand\n" and str(kept.parent) in warning
+
+
 def test_abort_moves_ignored_files_aside(backhaul, clone):
     folders = []
     for words in ("a first try\n", "a second try\n"):

@@ -38,10 +38,15 @@ Publisher::Publisher(git::Clone& clone, const policy::Policy& policy, forge::For
 
 void Publisher::publish() {
   catch_up_();
-  if (backport_.stop) return;
+  if (backport_.stop) return hold_existing();
   auto existing = reread(backport_.existing);
   if (ends_by_merge(existing)) return;
-  if (existing) withdraw_proof(*existing);
+  if (existing) {
+    const Marker marker = read_marker(existing->body).value_or(Marker());
+    delivery_.is_held_by_person =
+        marker.had_auto_merge && !marker.auto_merge && !forge_.has_auto_merge(*existing);
+    withdraw_proof(*existing);
+  }
   push();
   if (ci_.run_workflows(backport_)) {
     catch_up_();
@@ -89,6 +94,15 @@ void Publisher::finish_existing() {
                                      .warnings);
     });
   }
+}
+
+void Publisher::hold_existing() {
+  if (!backport_.existing || !forge_.has_auto_merge(*backport_.existing)) return;
+  const PullRequest pull = forge_.get_pull(backport_.existing->number);
+  outbox_.send({publish::DisableAutoMerge{pull}});
+  delivery_.warnings.push_back(fmt::format("auto-merge of #{} was turned off", pull.number));
+  if (auto marker = read_marker(pull.body); marker && std::exchange(marker->had_auto_merge, false))
+    outbox_.send({publish::SetBody{pull, with_marker(pull.body, *marker)}});
 }
 
 publish::Readiness Publisher::readiness() const {

@@ -27,6 +27,8 @@ public:
   void await_checks();
   /// For a pull request that is left as it is: sets what an interrupted run did not.
   void finish_existing();
+  /// For one whose rebuild is not published, as when that fails: it must not merge by itself.
+  void hold_existing();
 
 private:
   [[nodiscard]] publish::Readiness readiness() const;

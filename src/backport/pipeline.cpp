@@ -46,7 +46,10 @@ Results Pipeline::run(Backports backports) {
 }
 
 void Pipeline::prepare(Backport& backport, StepSource* steps) {
-  if (backport.stop) return;
+  // An earlier run may have proposed what is no longer needed.
+  const bool is_needless = backport.plan.operation == Operation::sync && backport.plan.tree &&
+                           backport.status() == Status::present;
+  if (backport.stop && !is_needless) return;
   fail_on_error(backport, [&] {
     choose_branch(backport.plan);
     if (forge_() != nullptr) look_for_open_pull(backport);
@@ -89,13 +92,15 @@ void Pipeline::deliver(Backport& backport) {
     if (status == Status::present && backport.existing)
       delivery.warnings.push_back(
           fmt::format("#{} is no longer needed and can be closed", backport.existing->number));
-    if (status == Status::conflict && pauses && !outbox_.is_dry_run()) return pause_backport(backport);
-    if (drafts_conflict) {
-      delivery.head = commit_conflicts(clone_.repo(), backport.candidate->work);
-    } else if (!backport.head() ||
-               !(backport.can_proceed() || is_drafted(Status::failed, wanted.on_failure))) {
-      return;
-    }
+    const bool is_paused = status == Status::conflict && pauses && !outbox_.is_dry_run();
+    const bool goes_out =
+        !is_paused &&
+        (drafts_conflict ||
+         (backport.head() && (backport.can_proceed() || is_drafted(Status::failed, wanted.on_failure))));
+    if (is_paused) pause_backport(backport);
+    if (!goes_out && backport.existing) publisher_of(backport).hold_existing();
+    if (!goes_out) return;
+    if (drafts_conflict) delivery.head = commit_conflicts(clone_.repo(), backport.candidate->work);
     clone_.is_online() ? publisher_of(backport).publish() : keep_in_clone(backport);
     if (outbox_.is_dry_run()) {
       delivery.warnings.emplace_back("this was a dry run: no branch was made and nothing was published");
@@ -210,6 +215,7 @@ void Pipeline::look_for_open_pull(Backport& backport) {
         ErrorKind::refused, fmt::format("#{} was opened for this backport in the meantime", pull->number),
         "Close it and run the same command again. `backhaul abort` drops a pause, and saves your work.");
   }
+  if (backport.stop) return;
   backport.stop = Stop{Status::open};
   backport.candidate.reset();
   if (git::Oid::is_valid(pull->head_commit)) backport.delivery.head = git::Oid(pull->head_commit);

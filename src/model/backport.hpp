@@ -107,6 +107,7 @@ struct Delivery {
   std::string worktree;
   std::string brief;
   Strings warnings;
+  bool is_held_by_person = false;  ///< Someone turned its pull request's auto-merge off.
   /// When its pull request was published, if checks on that are still to be waited for.
   std::optional<std::chrono::steady_clock::time_point> awaiting_since;
 };

@@ -47,6 +47,7 @@ std::optional<Marker> read_marker(std::string_view body) {
                   json.value("needs_review", false),
                   json.value("auto_merge", false),
                   json.value("signoff", false),
+                  json.value("had_auto_merge", false),
                   json.value("unpicked", Strings())};
   } catch (const Json::exception&) {
     return std::nullopt;
@@ -68,6 +69,7 @@ std::string with_marker(std::string_view body, const Marker& marker) {
                                  {"needs_review", marker.needs_review},
                                  {"auto_merge", marker.auto_merge},
                                  {"signoff", marker.signoff},
+                                 {"had_auto_merge", marker.had_auto_merge},
                                  {"unpicked", marker.unpicked}});
   // A branch's name could otherwise close the comment.
   return std::string(trim(before))

@@ -25,6 +25,7 @@ struct Marker {
   bool needs_review = false;    ///< Conflicts were settled in it.
   bool auto_merge = false;      ///< Auto-merge is among what is still to be set.
   bool signoff = false;         ///< Its commits are signed off, which a rebuild must not undo.
+  bool had_auto_merge = false;  ///< backhaul turned it on and not off again. If it is off, a person did that.
   Strings unpicked;             ///< Those of `commits` that a conflict draft lacks.
 };
 

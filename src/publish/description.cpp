@@ -16,7 +16,8 @@ Marker marker_for(const Backport& backport, const Readiness& readiness) {
                 .by_person = candidate.by_person,
                 .unfinished = !readiness.proof,
                 .needs_review = candidate.needs_review() || !backport.concerns().empty(),
-                .signoff = candidate.work.signoff};
+                .signoff = candidate.work.signoff,
+                .had_auto_merge = readiness.auto_merge || backport.delivery.is_held_by_person};
   for (const auto& source : plan.sources) {
     if (source.pr) marker.prs.push_back(*source.pr);
     for (const auto& commit : source.commits) marker.commits.push_back(commit.hex());

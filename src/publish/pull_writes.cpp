@@ -34,9 +34,10 @@ Writes PullWrites::update(PullRequest& pull, bool may_mark_ready) const {
   const Marker earlier = read_marker(pull.body).value_or(Marker());
   Marker marker = marker_for(backport_, readiness_);
   const bool grew = earlier.commits != marker.commits;
-  // If a person has turned it off for these very commits, it stays off.
-  marker.auto_merge = readiness_.auto_merge && (earlier.head != marker.head || earlier.auto_merge ||
-                                                earlier.unfinished || backport_.delivery.awaiting_since);
+  // If a person has turned it off, it stays off. Markers of 0.1.0 show that only for these very commits.
+  marker.auto_merge = readiness_.auto_merge && !backport_.delivery.is_held_by_person &&
+                      (earlier.head != marker.head || earlier.auto_merge || earlier.unfinished ||
+                       backport_.delivery.awaiting_since);
   marker.needs_metadata =
       ((grew || earlier.needs_metadata) && has_metadata(policy_, backport_.plan.sources)) ||
       (marker.needs_review && (earlier.needs_metadata || !earlier.needs_review));

@@ -55,7 +55,9 @@ Results run_sync(git::Clone& clone, const policy::Policy& policy, backport::Pipe
       backport::chosen_targets(clone.origin(), policy, pipeline.options().targets),
       [&](const auto& branch, const auto& tip) { return propose_sync(clone, policy.source, branch, tip); });
   for (auto& one : backports) {
-    if (!check_only || one.plan.stop) continue;
+    if (!check_only) continue;
+    one.plan.tree.reset();
+    if (one.plan.stop) continue;
     Strings paths;
     for (const auto& resolution : one.plan.resolutions) paths.push_back(resolution.path);
     one.stop = {

@@ -42,6 +42,49 @@ def test_a_rebuild_keeps_it_only_with_a_new_proof(project, pick, first, second, 
     assert (result["base"], bool(backport.auto_merge)) == (tip, stays)
 
 
+@pytest.mark.parametrize(
+    ("files", "status"),
+    [({"stop": "here\n"}, "failed"), ({"a.txt": text({3: "another way"})}, "conflict"), (FIX, "present")],
+)
+def test_a_rebuild_that_is_not_published_turns_it_off_until_one_is(project, pick, files, status):
+    steps = {"verify": ["test ! -e stop"]}
+    pick(steps)
+    project.commit("rel", files)
+
+    result, backport = pick(steps, "--refresh", code=None)
+    assert (result["status"], backport.auto_merge) == (status, None)
+
+    project.commit("rel", {"stop": None, "a.txt": text({20: "moved on"})})
+    assert pick(steps, "--refresh")[1].auto_merge == "squash"
+
+
+def test_it_stays_off_through_rebuilds_once_a_person_has_turned_it_off(project, pick):
+    _, backport = pick({"verify": ["true"]})
+    backport.auto_merge = None
+
+    for number, flags in enumerate([[], ["--no-steps"], []]):
+        tip = project.commit("rel", {"b.txt": f"{number}\n"})
+        result, backport = pick({"verify": ["true"]}, "--refresh", *flags)
+        assert (result["base"], backport.auto_merge) == (tip, None)
+
+
+def test_a_sync_that_is_no_longer_needed_loses_it(project, backhaul):
+    rules = {"rel": {"paths": [{"match": "b.txt", "rule": "sync"}]}}
+    start(project, policy={"pull_request": {"auto_merge": "squash"}, "branches": rules})
+    good = project.read("main", "b.txt")
+    project.commit("main", {"b.txt": "a mistake\n"})
+    backhaul(project.clone(), "sync")
+    [pull] = project.open_pulls()
+    project.commit("main", {"b.txt": good})
+
+    backhaul(project.clone(), "sync", "--check")
+    assert pull.auto_merge == "squash"
+
+    result = backhaul(project.clone(), "sync").result
+    assert (result["status"], pull.auto_merge) == ("present", None)
+    assert "no longer needed" in result["warnings"][0]
+
+
 def test_a_rerun_turns_it_off_after_someone_else_has_pushed(project, pick):
     _, backport = pick({"verify": ["true"]})
     project.commit(backport.head, {"b.txt": "untested\n"})

@@ -61,6 +61,15 @@ def check_report(call: Call) -> None:
                 world.verdicts.judge(
                     "passed", not why, f"a result for {result['target']} says passed, but {why}"
                 )
+        is_quiet = not (
+            call.dry_run or call.raced or call.faulted or result.get("error") or "--hand-off" in call.args
+        )
+        if is_quiet and result["status"] in ("failed", "conflict", "present") and result.get("pull_request"):
+            left = world.forge.pull(result["pull_request"]["number"])
+            holds = left.state != "open" or not left.auto_merge
+            world.verdicts.judge(
+                "auto-merge", holds, f"#{left.number} still merges automatically, but is {result['status']}"
+            )
         # A commit that the bot did not push is gone with its clone.
         is_kept = result.get("head") and world.objects.exists(result["head"])
         if result.get("repair") and is_kept and (pull := result.get("pull_request")):

@@ -93,13 +93,13 @@ void Pipeline::deliver(Backport& backport) {
       delivery.warnings.push_back(
           fmt::format("#{} is no longer needed and can be closed", backport.existing->number));
     const bool is_paused = status == Status::conflict && pauses && !outbox_.is_dry_run();
-    const bool goes_out =
-        !is_paused &&
-        (drafts_conflict ||
-         (backport.head() && (backport.can_proceed() || is_drafted(Status::failed, wanted.on_failure))));
+    const bool has_result =
+        backport.head() && (backport.can_proceed() || is_drafted(Status::failed, wanted.on_failure));
     if (is_paused) pause_backport(backport);
-    if (!goes_out && backport.existing) publisher_of(backport).hold_existing();
-    if (!goes_out) return;
+    if (is_paused || !(drafts_conflict || has_result)) {
+      if (backport.existing) publisher_of(backport).hold_existing();
+      return;
+    }
     if (drafts_conflict) delivery.head = commit_conflicts(clone_.repo(), backport.candidate->work);
     clone_.is_online() ? publisher_of(backport).publish() : keep_in_clone(backport);
     if (outbox_.is_dry_run()) {

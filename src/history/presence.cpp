@@ -13,8 +13,7 @@ bool may_differ(const Comparison& comparison, const std::string& path) {
   return (rule != nullptr && rule->rule != policy::Rule::move) || comparison.is_generated(path);
 }
 
-/// Whether a file is as the change left it, or as the source has it now, which may be after later work undid
-/// it.
+/// Whether a file is as the change left it, or as the source has it now, with or without the change.
 bool is_as_on_source(const Divergence& both, const LogEntry& change, const FileEdit& edit) {
   const auto there = both.branch_tip.file(edit);
   return !edit.is_rename &&

@@ -57,12 +57,12 @@ bool only_drops(const git::Objects& objects, const FileEdit& undoing, const File
     for (long at = removed.start; at < removed.end; ++at) {
       const auto own = with_key(edit.lines, key_of_added(file, old_lines[at]));
       is_its_place = is_its_place || (!own.empty() && own[0].weight >= least);
-      other_lines += own.empty() && !trim(old_lines[at]).empty() ? 1 : 0;
+      if (own.empty() && !trim(old_lines[at]).empty()) ++other_lines;
     }
-    for (long at = added.start; at < added.end; ++at)
-      other_lines -=
-          !trim(new_lines[at]).empty() && commented_out_in(new_lines[at], file, edit.lines) == nullptr ? 1
-                                                                                                       : 0;
+    for (long at = added.start; at < added.end; ++at) {
+      if (!trim(new_lines[at]).empty() && commented_out_in(new_lines[at], file, edit.lines) == nullptr)
+        --other_lines;
+    }
     if (is_its_place && other_lines != 0) return false;
   }
   return true;
@@ -127,8 +127,8 @@ std::optional<size_t> taken_out_by(const Comparison& comparison, const Divergenc
         return applies_to(objects, *edit, versions[edit]) || takes_back(objects, later, *edit);
       };
       if (!std::ranges::all_of(edits, is_gone)) continue;
-      return has(later.undone(), change) || moves(comparison, later, edits) ? std::nullopt
-                                                                            : std::optional(at);
+      if (has(later.undone(), change) || moves(comparison, later, edits)) break;
+      return at;
     }
     return std::nullopt;
   });

@@ -132,6 +132,11 @@ std::string plain_title(const std::string& title) {
   return lower(additions.replace(title, ""));
 }
 
+bool lists_a_backport(std::string_view message) {
+  static const Pattern subject(R"((?m)^\W*(?:[Bb]ackport\b|Unresolved conflicts: ))");
+  return subject.matches(message);
+}
+
 Target reverted_by(const std::string& title, std::string_view message, bool is_squash) {
   static const Pattern by_title(
       R"((?i)^(?:\[[^\]]*\]:? *)*(?:revert|back ?out|roll ?back)(?:\([^)]*\))?:? +(.*))");

@@ -35,6 +35,9 @@ std::vector<Reference> closed_by(std::string_view message);
 /// A title in lower case, without what merging and backporting add: `[1.x] Fix it (#1)` is `fix it`.
 std::string plain_title(const std::string& title);
 
+/// Whether the subject of a commit, or of one that it merges or squashes, is that of a backport.
+bool lists_a_backport(std::string_view message);
+
 /// How a message names what it reverts, or what it lands again.
 struct Target {
   std::vector<Reference> references;

@@ -198,12 +198,16 @@ std::optional<Lack> Presences::find_lack(size_t change, Presence& presence) {
 }
 
 Strings Presences::markers_left_by(size_t commit) {
+  // The source may have added them, as a test of a merge tool does, but not by merging a backport back.
+  const auto is_original = [&](const auto& maker) {
+    return !source_[maker.change].only_merges && !lists_a_backport(source_[maker.change].message);
+  };
+  const auto is_marker = [&](const Line& line) {
+    return line.is_marker && line.is_added() &&
+           std::ranges::none_of(both_.source_lines.find(line.key), is_original);
+  };
   Strings paths;
   for (const auto& edit : branch_[commit].edits) {
-    // The source may have added them, as a test of a merge tool does.
-    const auto is_marker = [&](const Line& line) {
-      return line.is_marker && line.is_added() && both_.source_lines.find(line.key).empty();
-    };
     if (std::any_of(edit.lines.begin(), edit.lines.end(), is_marker) &&
         git::has_leftover_markers(edit.path, both_.branch_tip.text(edit).value_or(""),
                                   {comparison_.repo.objects().content(edit.before)}))

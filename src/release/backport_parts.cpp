@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include "git/line_diff.hpp"
 #include "git/merge.hpp"
@@ -101,7 +102,10 @@ std::vector<BackportPart> parts_among(git::Clone& clone, const Change& change, c
   bool is_backhauls = std::ranges::any_of(merged.ids, is_head) && merged.marker.operation == Operation::pick;
   std::set<std::pair<std::string, std::string>> added_lines;
   std::vector<BackportPart> parts;
-  for (const auto& id : merged.ids) {
+  // If the target was reset meanwhile, the pull request also brought back commits from before its base.
+  const auto base = std::ranges::find(merged.ids, merged.marker.base, &git::Oid::hex);
+  for (const auto& id :
+       std::span(base == merged.ids.end() ? merged.ids.begin() : base + 1, merged.ids.end())) {
     const git::Commit commit = objects.commit(id);
     const bool is_pick = claims(commit, change);
     const bool is_whole = is_backhauls && (is_pick || is_only_change);

@@ -10,8 +10,9 @@
 namespace backhaul::release {
 namespace {
 
-/// Where a port may have come from. A squash can lose its citations.
-git::Oids possible_originals(git::Clone& clone, const policy::Policy& policy, const history::LogEntry& port) {
+/// Where a port may have come from: the commits that it cites, and the tips of `branches`.
+git::Oids possible_originals(git::Clone& clone, const policy::Policy& policy, const history::LogEntry& port,
+                             const Strings& branches) {
   git::Origin& origin = clone.origin();
   git::Oids commits;
   for (const auto& id : origins_in(port.message)) {
@@ -19,7 +20,7 @@ git::Oids possible_originals(git::Clone& clone, const policy::Policy& policy, co
     if (clone.is_online()) catch_failure([&] { origin.fetch({id}); });
     if (clone.objects().has(id)) commits.push_back(id);
   }
-  for (const auto& name : policy.release_branches()) {
+  for (const auto& name : branches) {
     const std::string branch = policy.target(name).branch;
     if (!origin.tip(branch)) continue;
     const git::Oid tip = origin.fetch_branch(branch);
@@ -45,11 +46,14 @@ bool left_markers(git::Clone& clone, const policy::Policy& policy, const history
   if (before == after) return false;
   Strings earlier{text_of(objects, before)};
   const std::string text = text_of(objects, after);
-  const bool is_port = !origins_in(entry.message).empty() || port_title.matches(entry.change.title) ||
-                       own_marker.matches(text);
+  const bool is_draft = own_marker.matches(text);
+  const bool is_port =
+      is_draft || !origins_in(entry.message).empty() || port_title.matches(entry.change.title);
   if (!is_port || !git::has_leftover_markers(path, text, earlier)) return false;
-  // The original may have them on purpose, as a test of a merge tool does.
-  for (const auto& id : possible_originals(clone, policy, entry))
+  // The original may have them on purpose, as a test of a merge tool does, and a squash can lose its
+  // citations. But a branch that has the markers of backhaul's draft has only merged that draft too.
+  for (const auto& id :
+       possible_originals(clone, policy, entry, is_draft ? Strings() : policy.release_branches()))
     earlier.push_back(text_of(objects, objects.leaf(objects.tree_of(id), path)));
   return git::has_leftover_markers(path, released, earlier);
 }

@@ -72,6 +72,20 @@ def test_conflict_markers_that_a_backport_brought_block_the_release(project, bac
     backhaul(clone, "status", "--check")
 
 
+@pytest.mark.parametrize("squash", [False, True])
+def test_conflict_markers_still_block_after_a_merge_back(project, backhaul, squash):
+    start(project)
+    fix = project.merged_pull(FIX, labels=LABEL)
+    marked = {"b.txt": "<<<<<<< HEAD\none\n=======\ntwo\n>>>>>>> 1234567\n"}
+    project.commit("rel", FIX | marked, f"[Backport rel] {cited(fix)}")
+    listed = f"\n\n* [Backport rel] {fix.title}" * squash
+    project.merge("main", "rel", f"Merge rel into main{listed}", squash=squash)
+
+    branch = status(backhaul, project.clone(), "--check", code=1)
+
+    assert any("markers" in row["evidence"] for row in branch["changes"] + branch["unsettled"])
+
+
 def test_markers_that_the_source_has_too_block_nothing(project, backhaul):
     start(project)
     sample = {"sample.txt": "<<<<<<< ours\none\n=======\ntwo\n>>>>>>> theirs\n"}

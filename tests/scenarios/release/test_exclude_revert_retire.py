@@ -345,6 +345,20 @@ def test_revert_leaves_a_fix_that_was_merged_with_the_backport(backhaul, project
     assert (read("long"), read("b")) == (edited((15, "mine")), "mine\n")
 
 
+@pytest.mark.parametrize("method", ["squash", "merge"])
+def test_revert_leaves_a_commit_that_the_backport_brought_back_after_a_reset(backhaul, project, method):
+    clone = start(project)
+    before = project.rev("1.0.x")
+    project.commit("1.0.x", {"b": "mine\n"})
+    backhaul(clone, "pick", fix(project, "a").number)
+    project.branch("1.0.x", before)
+    project.land(project.open_pulls()[0], method)
+
+    read = reverted(backhaul, project, 1)
+
+    assert (read("a"), read("b")) == ("a\n", "mine\n")
+
+
 def test_revert_takes_a_persons_correction_of_the_backport_along(backhaul, project):
     clone = start(project)
     backhaul(clone, "pick", fix(project, "a").number)

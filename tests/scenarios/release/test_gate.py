@@ -280,6 +280,18 @@ def test_conflict_markers_that_a_forward_port_brought_are_not_released(backhaul,
     assert drafts(project) == [True]
 
 
+def test_conflict_markers_of_a_backport_that_was_merged_back_are_not_released(backhaul, project):
+    line(project, pull_request={"on_conflict": "draft"})
+    project.commit("1.0.x", {"a": "rewritten\n"})
+    backhaul(project.clone(), "pick", project.commit("main", {"a": "fixed\n"}), "--to", "1.0.x", code=1)
+    project.land(project.open_pulls()[0])
+    project.commit("main", {"a": project.read("1.0.x", "a")}, "Take the work of 1.0.x")
+
+    error = backhaul(project.clone(), "release", "lib", "2.0.0", "--to", "main", code=1).error
+
+    assert "left conflict markers in a" in error["message"]
+
+
 def test_a_forward_port_may_bring_markers_that_its_original_has(backhaul, project):
     line(project)
     sample = project.commit("1.0.x", {"sample.txt": "<<<<<<< ours\none\n=======\ntwo\n>>>>>>> theirs\n"})

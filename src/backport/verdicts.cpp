@@ -47,23 +47,28 @@ Plan without_unwanted(history::BranchHistory& history, Plan plan, bool is_unatte
     const auto& statuses = history.about(change);
     Change rest = change;
     rest.commits.clear();
+    bool withholds_some = false;  // Of what the source has.
+    bool has_the_rest = true;
     for (size_t at = 0; at < statuses.size(); ++at) {
       const ChangeStatus& status = statuses[at];
       const bool reverts_a_kept_one = std::any_of(status.reverts.begin(), status.reverts.end(),
                                                   [&](const git::Oid& id) { return has(kept, id); });
       // Composing finds for itself that nothing is left of a change, and says why.
-      const bool is_unwanted = status.left_out == Reason::policy || status.left_out == Reason::reverted ||
-                               status.left_out == Reason::repeated ||
-                               (status.left_out == Reason::nothing_to_revert && !reverts_a_kept_one) ||
+      const bool is_moot = status.left_out == Reason::reverted || status.left_out == Reason::repeated ||
+                           (status.left_out == Reason::nothing_to_revert && !reverts_a_kept_one);
+      const bool is_unwanted = is_moot || status.left_out == Reason::policy ||
                                (is_unattended && status.reverted_on_branch && !status.needs_decision.empty());
       if (status.left_out == Reason::open_elsewhere || (is_unwanted && plan.asked == Asked::by_label)) {
         add_once(reasons, explain(change, status));
+        withholds_some = withholds_some || !is_moot;
       } else {
+        has_the_rest = has_the_rest && status.state == history::State::backported;
         rest.commits.push_back(change.commits[at]);
         kept.push_back(status.change.commits.back());
       }
     }
-    if (!rest.commits.empty()) wanted.push_back(std::move(rest));
+    // Picking just that rest would call the whole change `present`.
+    if (!rest.commits.empty() && !(withholds_some && has_the_rest)) wanted.push_back(std::move(rest));
   }
   if (wanted.empty()) {
     plan.stop = {Status::skipped, join(reasons, "; ")};

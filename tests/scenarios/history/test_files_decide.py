@@ -249,3 +249,14 @@ def test_an_edit_to_another_file_stands_for_a_fix_only_with_its_lines(project, b
     project.merged_pull({"y.c": text({9: line}, "y")} | TEST, base="rel", message=cited(fix))
 
     assert state(backhaul, project.clone(), 1) == expected
+
+
+@pytest.mark.parametrize("method", ["squash", "merge", "rebase"])
+def test_an_excluded_change_is_not_present_because_one_of_its_commits_is(project, backhaul, method):
+    start(project, CODE)
+    first, second = {"x.c": text({3: CHECK}, "x")}, {"y.c": text({3: "unlock it on every path"}, "y")}
+    fix = project.merged_pull(first, second, method=method, labels=LABEL)
+    project.commit("rel", first, "Harden it")
+    project.set_policy({"branches": {"rel": {"exclude": [{"change": fix.number, "reason": "too risky"}]}}})
+
+    assert backhaul(project.clone(), "pick", fix.number).result["status"] == "skipped"

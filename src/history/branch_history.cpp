@@ -93,6 +93,8 @@ void BranchHistory::read_some(const std::set<size_t>& changes) {
   if (!is_read) both.read_for(changes);
   if (reader_) {
     // Each of these costs requests, so it is asked only where it can matter.
+    if (!is_read && reader_->read_named(both.source, both.source.with_related(changes), records))
+      both.read_for(changes);
     bool meets_a_revert = false;
     bool lacks_a_number = false;
     for (const size_t at : both.source.with_related(changes)) {

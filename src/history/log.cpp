@@ -153,13 +153,15 @@ size_t Log::count_lines() const {
 }
 
 void Log::assign_pull(size_t at, long number) {
-  has_linked_fixes_ = has_linked_fixes_ && entries[at].change.pr == number;
+  has_new_numbers_ = has_new_numbers_ || entries[at].change.pr != number;
   entries[at].change.pr = number;
   by_pull_[number] = at;
 }
 
 void Log::link_fixes(const std::string& repository) {
-  if (std::exchange(has_linked_fixes_, true)) return;
+  const bool is_stale = std::exchange(has_new_numbers_, false);
+  if (std::exchange(has_linked_fixes_, true) && !is_stale) return;
+  if (is_stale) link_reverts();
   for (size_t at = 0; at < entries.size(); ++at) {
     LogEntry& entry = entries[at];
     entry.fixes.clear();

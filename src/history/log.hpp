@@ -109,7 +109,8 @@ public:
 
   /// Finds what reverts and lands again what, from messages and from whatever lines have been read.
   void link_reverts();
-  /// Finds what says that it fixes what. Messages may name the log's own `repository`.
+  /// Finds what says that it fixes what. Messages may name the log's own `repository`. If entries have got
+  /// numbers since, it first links the reverts that name those.
   void link_fixes(const std::string& repository);
   [[nodiscard]] size_t first_copy(size_t at) const { return entries[at].repeats.value_or(at); }
   [[nodiscard]] const std::vector<size_t>& relands_of(size_t at) const {
@@ -125,6 +126,7 @@ private:
   std::map<git::Oid, size_t> from_other_line_;
   std::map<long, size_t> by_pull_;
   bool has_linked_fixes_ = false;
+  bool has_new_numbers_ = false;
 };
 
 }  // namespace backhaul::history

@@ -214,6 +214,7 @@ Match Matcher::propose(size_t change) {
   Match match;
   std::vector<std::tuple<Link, size_t, size_t>> ranked;
   std::vector<size_t> minor;
+  std::vector<size_t> reverted;
   std::optional<size_t> idle_merge;
   for (const auto& [commit, overlap] : overlaps(change)) {
     if (is_of_other_version(change, commit)) continue;
@@ -226,6 +227,7 @@ Match Matcher::propose(size_t change) {
     }
     if (branch_[commit].reverted_by) {
       if (link) match.reverted_by = branch_[commit].reverted_by;
+      if (link || overlap.own_added > 0) reverted.push_back(commit);
     } else if (link == Link::ancestry && branch_[commit].id() != wanted.id() &&
                both_.count_shared(wanted, {commit}) == 0) {
       if (!wanted.edits.empty()) idle_merge = commit;
@@ -248,6 +250,11 @@ Match Matcher::propose(size_t change) {
       match.link == Link::citation || match.link == Link::ancestry ||
       (match.link != Link::lines && calls_itself_a_backport(wanted, branch_[match.backports[0]]));
   match.reverted_by.reset();
+  // A backport has no need of lines that the branch has already, and loses them if they are reverted later.
+  const size_t last = std::ranges::max(match.backports);
+  for (const size_t commit : reverted) {
+    if (commit < last && branch_[commit].reverted_by > last) minor.push_back(commit);
+  }
   if (both_.count_shared(wanted, match.backports) < wanted.size) append(match.backports, minor);
   return match;
 }

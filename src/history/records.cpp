@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
+
 #include "forge/advice.hpp"
 #include "history/claims.hpp"
 #include "history/exclusions.hpp"
@@ -54,6 +56,27 @@ std::set<size_t> with_patch_of(const Comparison& comparison, const Log& source, 
   return {};
 }
 
+bool are_all_numbered(const Log& source) {
+  return std::ranges::all_of(source.entries,
+                             [](const LogEntry& entry) { return entry.change.pr.has_value(); });
+}
+
+/// The numbers that no entry has, and that these changes say they fix, or that a revert in their files names.
+std::set<long> unknown_pulls(const Log& source, const std::set<size_t>& changes) {
+  std::vector<Reference> named;
+  for (const size_t at : changes) append(named, fixed_by(source.entries[at].message));
+  for (const auto& entry : source.entries) {
+    const auto shares_a_file = [&](size_t at) { return entry.shares_a_file(source.entries[at]); };
+    if (std::ranges::any_of(changes, shares_a_file) && speaks_of_reverting(entry.change.title, entry.message))
+      append(named, references_in(entry.message));
+  }
+  std::set<long> numbers;
+  for (const auto& reference : named) {
+    if (reference.pull && !source.find(reference)) numbers.insert(*reference.pull);
+  }
+  return numbers;
+}
+
 /// The commits that a conflict draft lacks, by entry.
 using Unpicked = std::map<size_t, Strings>;
 
@@ -77,14 +100,18 @@ std::string label_for_branch(const Comparison& comparison, const Strings& labels
   return "";
 }
 
+const RecordReader::Labelled& RecordReader::labelled() {
+  if (labelled_) return *labelled_;
+  Labelled found;
+  for (const auto& label : forge().list_labels()) {
+    if (!label_for_branch(comparison_, {label}).empty()) found[label] = forge().pulls_with_label(label);
+  }
+  return labelled_.emplace(std::move(found));
+}
+
 void RecordReader::read_labels(Log& source, Unnamed unnamed, Records& records) {
   if (source.entries.empty()) return;
-  if (!std::exchange(has_labels_, true)) {
-    for (const auto& label : forge().list_labels()) {
-      if (!label_for_branch(comparison_, {label}).empty()) labelled_[label] = forge().pulls_with_label(label);
-    }
-  }
-  for (const auto& [label, pulls] : labelled_) {
+  for (const auto& [label, pulls] : labelled()) {
     Strings open;
     for (const auto& pull : pulls) {
       if (pull.open) open.push_back(fmt::format("#{}", pull.number));
@@ -95,10 +122,22 @@ void RecordReader::read_labels(Log& source, Unnamed unnamed, Records& records) {
   }
 }
 
+bool RecordReader::read_named(Log& source, const std::set<size_t>& changes, Records& records) {
+  const std::set<long> numbers = are_all_numbered(source) ? std::set<long>() : unknown_pulls(source, changes);
+  if (numbers.empty()) return false;
+  bool found = false;
+  for (const auto& pulls : labelled() | std::views::values) {
+    for (const auto& pull : pulls) {
+      if (numbers.contains(pull.number) && !entries_of(source, pull, Unnamed::ask, records).empty())
+        found = true;
+    }
+  }
+  return found;
+}
+
 void RecordReader::read_excluded(Divergence& both) {
   Log& source = both.source;
-  if (std::ranges::all_of(source.entries, [](const LogEntry& entry) { return entry.change.pr.has_value(); }))
-    return;
+  if (are_all_numbered(source)) return;
   for (const auto& exclusion : comparison_.branch.exclude) {
     const auto number = excluded_pull(exclusion);
     if (!number || source.find_pull(*number) || both.branch.find_pull(*number)) continue;

@@ -57,6 +57,8 @@ public:
       : comparison_(comparison), access_(std::move(access)) {}
 
   void read_labels(Log& source, Unnamed unnamed, Records& records);
+  /// Asks only about those that the reverts and fixes around these changes name. False if it found none.
+  bool read_named(Log& source, const std::set<size_t>& changes, Records& records);
   /// Gives excluded pull requests' numbers to their commits, where a rebase merge left none. That costs a
   /// request for each that no subject names.
   void read_excluded(Divergence& both);
@@ -85,6 +87,9 @@ public:
   [[nodiscard]] git::Oids heads_of_open_backports() const;
 
 private:
+  using Labelled = std::map<std::string, std::vector<forge::ListedPull>>;  ///< By label.
+
+  const Labelled& labelled();
   const std::vector<PullRequest>& closed_pulls();
   void read_squashed_commits(const Divergence& both, Records& records) const;
   std::set<size_t> entries_of_merged(const Log& source, const PullRequest& pull, Records& records) const;
@@ -93,9 +98,8 @@ private:
   ForgeAccess access_;
   std::optional<std::vector<PullRequest>> closed_pulls_;
   std::map<long, PastBackport> past_backports_;
-  std::map<std::string, std::vector<forge::ListedPull>> labelled_;
+  std::optional<Labelled> labelled_;
   std::map<long, std::optional<PullRequest>> excluded_pulls_;
-  bool has_labels_ = false;
 };
 
 /// Some projects push a pull request's commits themselves, and close it with `Closes #1` in one of them.

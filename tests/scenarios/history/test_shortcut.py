@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.history import CHECK, FIX, LABEL, TEST, state, status
+from support.history import CHECK, FIX, LABEL, TEST, cited, state, status
 from support.samples import start, text
 
 
@@ -109,3 +109,29 @@ def test_a_re_land_gets_one_answer_while_the_rebased_original_has_an_open_backpo
 
     assert state(backhaul, project.clone(), again) == "excluded"
     assert backhaul(project.clone("--depth=1"), "pick", again).result["status"] == "skipped"
+
+
+@pytest.mark.parametrize(
+    ("commits", "expected"), [([FIX | TEST], ("excluded", "skipped")), ([FIX, TEST], ("owed", "clean"))]
+)
+def test_a_re_land_gets_one_answer_after_a_revert_among_other_work(project, backhaul, commits, expected):
+    start(project)
+    project.merged_pull(*commits, labels=LABEL, method="rebase")
+    backhaul(project.clone(), "pick", 1)
+    undo = {"a.txt": text(), "tests/test_x.py": None, "other.txt": text()}
+    project.merged_pull(undo, message="Tidy up (#3)\n\nReverts example/widget#1\n\n* Tidy\n* Move things")
+    again = project.merged_pull(FIX | TEST, title="Something else", labels=LABEL).number
+
+    found = state(backhaul, project.clone(), again)
+
+    assert (found, backhaul(project.clone("--depth=1"), "pick", again).result["status"]) == expected
+
+
+def test_a_fix_that_names_a_rebased_pull_request_gets_one_answer(project, backhaul):
+    start(project)
+    project.commit("rel", FIX, cited(project.merged_pull(FIX, labels=LABEL, method="rebase")))
+    later = project.merged_pull(
+        {"a.txt": text({3: CHECK, 20: "and unlock"})}, message="Unlock (#2)\n\nFixes #1"
+    )
+
+    assert state(backhaul, project.clone(), later.number) == "owed"

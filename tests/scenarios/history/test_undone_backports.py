@@ -151,3 +151,19 @@ def test_the_same_patch_that_the_branch_replaced_earlier_is_no_backport(project,
 
     assert state(backhaul, project.clone(), 1) == "partial"
     assert backhaul(project.clone(), "pick", 1, code=1).result["status"] == "conflict"
+
+
+@pytest.mark.parametrize(
+    "rest", [{}, {"y.c": text({3: "unlock it on every path"}, "y")}], ids=["all", "a part"]
+)
+def test_a_backport_loses_lines_that_it_did_not_have_to_bring(project, backhaul, rest):
+    start(project, CODE)
+    guard = {"x.c": f"{CODE['x.c']}{CHECK}\n"}
+    fix = project.merged_pull(guard | rest, labels=LABEL)
+    earlier = project.commit("rel", guard, "Harden it")
+    project.commit("rel", rest, cited(fix))
+    assert state(backhaul, project.clone(), 1) == "backported"
+
+    project.commit("rel", {"x.c": CODE["x.c"]}, f'Revert "Harden it"\n\nThis reverts commit {earlier}.')
+
+    assert state(backhaul, project.clone(), 1) == ("partial" if rest else "owed")

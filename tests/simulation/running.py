@@ -190,6 +190,8 @@ def run(
     world.running += 1
     _execute(watch, where, variables, typed)
     world.running -= 1
+    if call.killed and not world.running:
+        world.github.wait_until_idle()  # Or a push that was on its way would count as the next run's.
     world.github.injections[:] = outer
     world.log.append(
         f"$ backhaul {' '.join(args)}\n{call.err}{call.out}exit {call.code}; wrote {call.writes}"

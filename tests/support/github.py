@@ -118,6 +118,9 @@ class GitHub:
         self.injections.append(Injection(fault, method, path, nth - 1, times))
         return self.injections[-1]
 
+    def wait_until_idle(self) -> None:
+        self._server.wait_until_idle()
+
     def sent(self, method: str | None = None, path: str = "") -> list[Request]:
         return [request for request in self.requests if _matches(request, method, path)]
 

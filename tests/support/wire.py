@@ -69,8 +69,31 @@ class Server(socketserver.ThreadingTCPServer):
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
         self.answer = answer
+        self._connections = 0
+        self._closed = threading.Condition()
         self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_address[1]}"
         threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def process_request(self, request: Any, client_address: Any) -> None:
+        with self._closed:
+            self._connections += 1
+        super().process_request(request, client_address)
+
+    def close_request(self, request: Any) -> None:
+        with self._closed:
+            self._connections -= 1
+            self._closed.notify_all()
+        super().close_request(request)
+
+    def wait_until_idle(self) -> None:
+        """Returns once all that was sent so far is answered, also if its sender has died."""
+        # Connections are accepted in order, so none is left waiting when this one is closed.
+        with socket.create_connection(self.socket.getsockname()) as last:
+            last.shutdown(socket.SHUT_WR)
+            last.recv(1)
+        with self._closed:
+            if not self._closed.wait_for(lambda: self._connections == 0, timeout=60):
+                raise TimeoutError("a client keeps its connection open")
 
     def stop(self) -> None:
         with contextlib.suppress(OSError):

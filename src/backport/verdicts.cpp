@@ -37,6 +37,24 @@ Concern concern_about(const Change& change, const FollowUp& later, const std::st
                       which, later.reland.empty() ? "" : ", and landed it again in " + later.reland)};
 }
 
+Concerns check_excluded_parts(history::BranchHistory& history, const std::string& target,
+                              const Change& change) {
+  const auto parts = history.excluded_within(change);
+  if (parts.is_clear()) return {};
+  if (parts.is_not_checked()) {
+    return {{ConcernKind::not_checked, "",
+             fmt::format("could not check whether {} contains an excluded change: {}", change.reference(),
+                         parts.why_not_checked())}};
+  }
+  Concerns concerns;
+  for (const auto& part : parts.value()) {
+    concerns.push_back({ConcernKind::excluded, "",
+                        fmt::format("{} contains #{}, which is excluded from {}: {}", change.reference(),
+                                    part.change, target, part.reason)});
+  }
+  return concerns;
+}
+
 }  // namespace
 
 Plan without_unwanted(history::BranchHistory& history, Plan plan, bool is_unattended) {
@@ -123,6 +141,7 @@ Verdicts verdicts_on(history::BranchHistory& history, const std::string& target,
   Verdicts verdicts;
   verdicts.is_empty = changes_nothing;
   for (const auto& change : changes) {
+    if (!changes_nothing) append(verdicts.concerns, check_excluded_parts(history, target, change));
     for (const auto& status : history.about(change)) {
       if (status.state == history::State::not_checked) {
         add_once(verdicts.concerns,

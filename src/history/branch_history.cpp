@@ -231,6 +231,16 @@ const std::vector<ChangeStatus>& BranchHistory::about(const Change& change) {
   return answers_[change.commits] = std::move(statuses);
 }
 
+Finding<std::vector<policy::Exclusion>> BranchHistory::excluded_within(const Change& change) {
+  using Exclusions = std::vector<policy::Exclusion>;
+  about(change);  // It leaves the history unread only if the change has no line of an excluded one.
+  return Finding<Exclusions>::of([&] {
+    Exclusions found =
+        reader_ && since_cut_ ? reader_->excluded_within(since_cut_->both, change) : Exclusions();
+    return found.empty() ? std::nullopt : std::optional(std::move(found));
+  });
+}
+
 bool BranchHistory::has_picked(const git::Oid& commit) {
   const Change change = change_of_commit(comparison_.repo.objects().commit(commit));
   if (is_surely_missing(comparison_, change)) return false;

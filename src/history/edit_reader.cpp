@@ -129,10 +129,14 @@ std::set<Hash> line_keys(const Comparison& comparison, std::vector<git::FileChan
   return keys;
 }
 
-std::set<Hash> line_keys(const Comparison& comparison, const git::Oid& commit, Weight least) {
+std::set<Hash> line_keys(const Comparison& comparison, const git::Oids& commits, Weight least) {
   const git::Objects& objects = comparison.repo.objects();
-  const git::Commit read = objects.commit(commit);
-  return line_keys(comparison, objects.diff(objects.parent_tree(read), read.tree), least);
+  std::vector<git::FileChange> files;
+  for (const auto& id : commits) {
+    const git::Commit commit = objects.commit(id);
+    append(files, objects.diff(objects.parent_tree(commit), commit.tree));
+  }
+  return line_keys(comparison, std::move(files), least);
 }
 
 void measure(LogEntry& entry) {

@@ -28,6 +28,6 @@ void measure(LogEntry& entry);
 
 /// The keys of the changed lines of at least this weight, whatever their files are called.
 std::set<Hash> line_keys(const Comparison& comparison, std::vector<git::FileChange> files, Weight least);
-std::set<Hash> line_keys(const Comparison& comparison, const git::Oid& commit, Weight least);
+std::set<Hash> line_keys(const Comparison& comparison, const git::Oids& commits, Weight least);
 
 }  // namespace backhaul::history

@@ -391,7 +391,7 @@ bool Presences::brings_substance(size_t change, const Match& match) const {
   }
   if (elsewhere.empty()) return false;
   // The branch may keep that code in another file. Unrelated work that was merged along does not count.
-  const std::set<Hash> wanted = line_keys(comparison_, source_[change].id(), Weight::ordinary);
+  const std::set<Hash> wanted = line_keys(comparison_, git::Oids{source_[change].id()}, Weight::ordinary);
   return std::ranges::any_of(line_keys(comparison_, elsewhere, Weight::ordinary),
                              [&](Hash key) { return wanted.contains(key); });
 }

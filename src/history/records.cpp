@@ -51,7 +51,7 @@ std::set<size_t> with_patch_of(const Comparison& comparison, const Log& source, 
   for (size_t at = source.entries.size(); !keys.empty() && at-- > 0;) {
     const auto& edits = source.entries[at].edits;
     if (edits.empty() || !std::all_of(edits.begin(), edits.end(), is_in_it)) continue;
-    if (keys == line_keys(comparison, source.entries[at].id(), Weight::trivial)) return {at};
+    if (keys == line_keys(comparison, git::Oids{source.entries[at].id()}, Weight::trivial)) return {at};
   }
   return {};
 }
@@ -135,21 +135,44 @@ bool RecordReader::read_named(Log& source, const std::set<size_t>& changes, Reco
   return found;
 }
 
+/// The merged pull request that an exclusion names, if neither history has its number. Otherwise null.
+const PullRequest* RecordReader::find_unnamed(const Divergence& both, const policy::Exclusion& exclusion) {
+  const auto number = excluded_pull(exclusion);
+  if (!number || both.source.find_pull(*number) || both.branch.find_pull(*number)) return nullptr;
+  auto known = excluded_pulls_.find(*number);
+  if (known == excluded_pulls_.end())
+    known = excluded_pulls_.emplace(*number, forge().find_pull(*number)).first;
+  const std::optional<PullRequest>& pull = known->second;
+  return pull && pull->merged ? &*pull : nullptr;
+}
+
 void RecordReader::read_excluded(Divergence& both) {
   Log& source = both.source;
   if (are_all_numbered(source)) return;
   for (const auto& exclusion : comparison_.branch.exclude) {
-    const auto number = excluded_pull(exclusion);
-    if (!number || source.find_pull(*number) || both.branch.find_pull(*number)) continue;
-    auto known = excluded_pulls_.find(*number);
-    if (known == excluded_pulls_.end())
-      known = excluded_pulls_.emplace(*number, forge().find_pull(*number)).first;
+    const PullRequest* pull = find_unnamed(both, exclusion);
+    if (pull == nullptr) continue;
     Records unused;
-    if (!known->second || !known->second->merged) continue;
-    for (const size_t at : entries_of_merged(source, *known->second, unused)) {
-      if (!source.entries[at].change.pr) source.assign_pull(at, *number);
+    for (const size_t at : entries_of_merged(source, *pull, unused)) {
+      if (!source.entries[at].change.pr) source.assign_pull(at, pull->number);
     }
   }
+}
+
+std::vector<policy::Exclusion> RecordReader::excluded_within(const Divergence& both, const Change& change) {
+  std::vector<policy::Exclusion> found;
+  for (const auto& exclusion : comparison_.branch.exclude) {
+    const PullRequest* pull = find_unnamed(both, exclusion);
+    if (pull == nullptr || pull->number == change.pr || !is_from_feature_branch(*pull)) continue;
+    const std::set<Hash> own = line_keys(comparison_, change.commits, Weight::ordinary);
+    const std::set<Hash> excluded = line_keys(comparison_, change_of(*pull).commits, Weight::ordinary);
+    // A later commit of the feature branch may undo it.
+    const size_t shared = std::ranges::count_if(excluded, [&](Hash key) {
+      return own.contains(key) && (!own.contains(opposite(key)) || excluded.contains(opposite(key)));
+    });
+    if (shared > 0 && shared * 2 >= excluded.size()) found.push_back(exclusion);
+  }
+  return found;
 }
 
 bool RecordReader::is_older(const Log& source, const forge::ListedPull& listed) const {

@@ -62,6 +62,9 @@ public:
   /// Gives excluded pull requests' numbers to their commits, where a rebase merge left none. That costs a
   /// request for each that no subject names.
   void read_excluded(Divergence& both);
+  /// The exclusions of pull requests that went into a feature branch, and most of whose lines are in a
+  /// change.
+  std::vector<policy::Exclusion> excluded_within(const Divergence& both, const Change& change);
   void read_open_backports(const Log& source, Records& records) const;
   void read_past_backports(const Divergence& both, Records& records);
   /// What became of the backports of a pull request that are no longer open. It needs no history.
@@ -91,6 +94,7 @@ private:
 
   const Labelled& labelled();
   const std::vector<PullRequest>& closed_pulls();
+  const PullRequest* find_unnamed(const Divergence& both, const policy::Exclusion& exclusion);
   void read_squashed_commits(const Divergence& both, Records& records) const;
   std::set<size_t> entries_of_merged(const Log& source, const PullRequest& pull, Records& records) const;
 

@@ -200,7 +200,7 @@ bool is_surely_not_excluded(const Comparison& comparison, const Change& change, 
     return false;
   std::set<Hash> own;
   for (const auto& id : change.commits) {
-    std::set<Hash> keys = line_keys(comparison, id, Weight::ordinary);
+    std::set<Hash> keys = line_keys(comparison, git::Oids{id}, Weight::ordinary);
     if (keys.empty()) return false;
     own.merge(keys);
   }
@@ -223,10 +223,8 @@ bool is_surely_not_excluded(const Comparison& comparison, const Change& change, 
   for (const auto& pull : pulls) {
     for (const auto& id : reader->change_of(pull).commits) add_once(excluded, id);
   }
-  return std::none_of(excluded.begin(), excluded.end(), [&](const git::Oid& id) {
-    const std::set<Hash> keys = line_keys(comparison, id, Weight::ordinary);
-    return std::any_of(keys.begin(), keys.end(), [&](Hash key) { return own.contains(key); });
-  });
+  return std::ranges::none_of(line_keys(comparison, excluded, Weight::ordinary),
+                              [&](Hash key) { return own.contains(key); });
 }
 
 }  // namespace backhaul::history

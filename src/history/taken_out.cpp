@@ -84,7 +84,7 @@ bool moves(const Comparison& comparison, const LogEntry& later, const Edits& edi
   for (const FileEdit* edit : edits) files.push_back({edit->path, edit->before, edit->after});
   std::set<Hash> added = line_keys(comparison, files, Weight::ordinary);
   std::erase_if(added, [](Hash key) { return !Line{key}.is_added(); });
-  const std::set<Hash> theirs = line_keys(comparison, later.id(), Weight::ordinary);
+  const std::set<Hash> theirs = line_keys(comparison, git::Oids{later.id()}, Weight::ordinary);
   const size_t again = std::ranges::count_if(added, [&](Hash key) { return theirs.contains(key); });
   return again * 2 > added.size();
 }

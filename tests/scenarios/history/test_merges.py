@@ -102,3 +102,20 @@ def test_a_labelled_change_in_a_squashed_feature_branch_is_owed(project, backhau
     assert state(backhaul, clone, 1) == "open"
     project.land(project.open_pulls()[0])
     backhaul(clone, "status", "rel", "--check")
+
+
+@pytest.mark.parametrize("method", ["squash", "merge"])
+@pytest.mark.parametrize("keeps_it", [True, False])
+def test_a_feature_branch_does_not_bring_an_excluded_change_unseen(project, backhaul, method, keeps_it):
+    policy = {"pull_request": {"auto_merge": "squash"}, "verify": ["true"]}
+    start(project, policy=policy | {"branches": {"rel": {"exclude": [{"change": 1, "reason": "risky"}]}}})
+    project.branch("feature")
+    project.merged_pull(FIX, base="feature")
+    rest = {"new.c": text(name="feature")} | ({} if keeps_it else {"a.txt": text()})
+    feature = project.merged_pull(rest, head="feature", title="A feature", labels=LABEL, method=method)
+
+    result = backhaul(project.clone("--depth=1"), "pick", feature.number).result
+
+    found = [each["detail"] for each in result["concerns"] if each["kind"] == "excluded"]
+    assert found == ["#2 contains #1, which is excluded from rel: risky"] * keeps_it
+    assert project.open_pulls()[0].draft == keeps_it

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <ranges>
-
 #include "forge/advice.hpp"
 #include "history/claims.hpp"
 #include "history/exclusions.hpp"
@@ -126,7 +124,7 @@ bool RecordReader::read_named(Log& source, const std::set<size_t>& changes, Reco
   const std::set<long> numbers = are_all_numbered(source) ? std::set<long>() : unknown_pulls(source, changes);
   if (numbers.empty()) return false;
   bool found = false;
-  for (const auto& pulls : labelled() | std::views::values) {
+  for (const auto& [label, pulls] : labelled()) {
     for (const auto& pull : pulls) {
       if (numbers.contains(pull.number) && !entries_of(source, pull, Unnamed::ask, records).empty())
         found = true;

@@ -40,9 +40,15 @@ bool is_own_pick(Context context, const git::Commit& commit, const git::Oids& so
   const git::Oids origins = origins_in(commit.message);
   if (origins.empty() || !has(sources, origins.back())) return false;
   const git::Commit source = objects.commit(origins.back());
-  if (!commit.message.starts_with(picked_message(context, source)) &&
-      !commit.message.starts_with(git::add_trailer(source.message, origin_line(source.id))))
+  // What a person added to the message is their work too.
+  const auto is_message = [&](const std::string& own) {
+    static const Pattern trailers(R"(^\s*(?:(?:Signed-off-by|Backhaul-\w+): .*\s*)*$)");
+    return commit.message.starts_with(own) && trailers.matches(commit.message.substr(own.size()));
+  };
+  if (!is_message(picked_message(context, source)) &&
+      !is_message(git::add_trailer(source.message, origin_line(source.id))))
     return false;
+  if (is_own_work(commit)) return true;  // A repair command settled it.
   context.base = commit.parents[0];
   context.backported.clear();  // That speaks of the target as it is now.
   const auto gives_it = [&] {
@@ -140,7 +146,9 @@ bool is_reproducible(const Context& context, const git::Oid& tip, const git::Oid
   const git::Oids commits = git::commits_between(context.repo, tip, {context.base});
   return std::all_of(commits.begin(), commits.end(), [&](const git::Oid& id) {
     const git::Commit commit = context.repo.objects().commit(id);
-    return commit.parents.size() == 1 && (is_own_work(commit) || is_own_pick(context, commit, sources));
+    // Rewording a commit leaves its tree, but gives it a later date than its author's.
+    const bool is_as_written = is_own_work(commit) && commit.commit_time == commit.author_time;
+    return commit.parents.size() == 1 && (is_as_written || is_own_pick(context, commit, sources));
   });
 }
 

@@ -104,14 +104,18 @@ def test_an_open_backport_is_found_after_the_branch_template_changes(project, pi
 
 
 @pytest.mark.parametrize("closed", [False, True], ids=["open", "closed"])
-@pytest.mark.parametrize("how", ["added", "amended"])
+@pytest.mark.parametrize("how", ["added", "amended", "reworded"])
 def test_a_persons_commit_is_never_overwritten(project, pick, how, closed):
     pick()
     picked = project.show(BRANCH)
-    if how == "amended":
+    if how != "added":
         project.branch(BRANCH, "rel")
-    message = picked.message if how == "amended" else "Adapt it"
-    theirs = project.commit(BRANCH, FIX | {"b.txt": "by hand\n"}, message)
+    message = {
+        "added": "Adapt it",
+        "amended": picked.message,
+        "reworded": picked.message + "\nTried on arm64.",
+    }
+    theirs = project.commit(BRANCH, FIX | ({} if how == "reworded" else {"b.txt": "by hand\n"}), message[how])
     if closed:
         project.close(project.open_pulls()[0])
     project.commit("rel", {"notes.txt": "newer\n"})

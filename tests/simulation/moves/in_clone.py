@@ -52,8 +52,9 @@ def reword_local(world: World, step: Move) -> bool:
     if tip:
         old = world.objects.commit(tip)
         message = old.message.replace("\n", f"\n\nAs agreed in {world.new_mark('WORK')}.\n", 1)
+        files = world.objects.files(tip)
         _move_branch(
-            world, ref, world.write(world.objects.files(tip), message, *old.parents, into=world.clone)
+            world, ref, world.write(files, message, *old.parents, into=world.clone, authored=old.authored)
         )
     return bool(tip)
 

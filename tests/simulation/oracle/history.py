@@ -77,6 +77,7 @@ def _lacks(truth: Truth, change: Change, files: Files, branch: str) -> str:
     """Why these files do not have the change, if they do not."""
     found = change.fix.marks & sample.marks_of(files)
     if change.reverts:
+        found -= sample.marks_of(truth.main)  # A merge may have brought a part back.
         return f"{min(found)} is still there" if found else ""
     if not truth.has(files, change.fix, branch):
         return f"{min(change.fix.marks - found)} is not there"

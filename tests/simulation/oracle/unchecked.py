@@ -35,6 +35,8 @@ def check_report(call: Call) -> None:
 def check_write(call: Call, old: Truth, new: Truth) -> None:
     """Only the review can find that a name is missing, since the steps pass without it."""
     objects = call.world.objects
+    if f"def {sample.HELPER}" not in new.main["src/a.py"]:
+        return  # A merge took it from main, where the call is then just as wrong.
     for pull in new.pulls.values():
         was = old.pulls.get(pull.number)
         if pull.state != "open" or (

@@ -216,6 +216,26 @@ Strings Presences::markers_left_by(size_t commit) {
   return paths;
 }
 
+/// Whether one later change of the source undid all of an edit, and the source has all of it again.
+bool Presences::is_landed_again(size_t change, const FileEdit& edit) {
+  if (const auto known = landed_again_.find(&edit); known != landed_again_.end()) return known->second;
+  const Weight least = edit.least_telling();
+  std::set<std::optional<size_t>> undoers;
+  for (const auto& line : edit.lines) {
+    if (line.weight < least) continue;
+    if (!both_.source_tip.agrees(edit, line)) return landed_again_[&edit] = false;
+    undoers.insert(both_.superseder(line.key, change));
+  }
+  return landed_again_[&edit] = undoers.size() == 1;
+}
+
+/// The later change of the source that excuses the branch from a line of an edit.
+std::optional<size_t> Presences::replaced_by(size_t change, const FileEdit& edit, const Line& line) {
+  const auto later = both_.superseder(line.key, change);
+  return later && !both_.branch_tip.agrees(edit, line) && is_landed_again(change, edit) ? std::nullopt
+                                                                                        : later;
+}
+
 /// The files from which later commits took the change's lines out again. If one took them all, as the revert
 /// of one part of a roll-up does, it sets `reverted_by`.
 Strings Presences::find_undone(size_t change, Presence& presence) {
@@ -237,7 +257,7 @@ Strings Presences::find_undone(size_t change, Presence& presence) {
       if (presence.only_resembles() && is_earlier_work(undoers.back().change, change, run[0]))
         add_once(paths, edit.path);
       // Following the source's later work undoes nothing, unless that is its revert.
-      if (wanted.reverted_by || !both_.superseder(key, change))
+      if (wanted.reverted_by || !replaced_by(change, edit, run[0]))
         by_commit[undoers.back().change][&edit].push_back(run[0]);
     }
   }
@@ -291,7 +311,7 @@ bool Presences::applies_again(size_t change, const FileEdit& edit, const Match& 
     return false;
   Lines reordered;
   for (const auto& line : try_file(edit, tip).clean) {
-    if (!wanted.reverted_by && both_.superseder(line.key, change)) continue;
+    if (!wanted.reverted_by && replaced_by(change, edit, line)) continue;
     const auto undoers = both_.branch_lines.find(opposite(line.key));
     if (both_.made(line.key, match.backports) > 0 && !undoers.empty() && undoers.back().change > *first)
       return true;
@@ -304,7 +324,7 @@ bool Presences::applies_again(size_t change, const FileEdit& edit, const Match& 
 
 /// The lines of an edit that the backports neither changed nor have in the form that the source later gave
 /// them.
-Lines Presences::unmade_lines(size_t change, const FileEdit& edit, const Match& match) const {
+Lines Presences::unmade_lines(size_t change, const FileEdit& edit, const Match& match) {
   const auto is_later_work = [&](const Line& line) {
     const auto makers = both_.source_lines.find(line.key);
     return line.is_added() && !makers.empty() && makers.back().change > change &&
@@ -321,7 +341,7 @@ Lines Presences::unmade_lines(size_t change, const FileEdit& edit, const Match& 
   };
   Lines unmade;
   for (const auto run : distinct(edit.lines)) {
-    const auto later = match.is_declared ? both_.superseder(run[0].key, change) : std::nullopt;
+    const auto later = match.is_declared ? replaced_by(change, edit, run[0]) : std::nullopt;
     if (later && (is_newer || is_only_removed_by(*later))) continue;
     const size_t made = std::min(both_.made(run[0].key, match.backports), run.size());
     unmade.insert(unmade.end(), run.begin() + static_cast<long>(made), run.end());

@@ -63,13 +63,15 @@ public:
 
 private:
   std::optional<Lack> find_lack(size_t change, Presence& presence);
+  bool is_landed_again(size_t change, const FileEdit& edit);
+  std::optional<size_t> replaced_by(size_t change, const FileEdit& edit, const Line& line);
   Strings find_undone(size_t change, Presence& presence);
   bool has_followed(const FileEdit& edit);
   bool applies_again(size_t change, const FileEdit& edit, const Match& match);
   [[nodiscard]] bool is_earlier_work(size_t commit, size_t change, const Line& line) const;
   [[nodiscard]] bool reverts_backport(size_t commit, size_t change) const;
   Strings find_not_brought(size_t change, const Presence& presence);
-  [[nodiscard]] Lines unmade_lines(size_t change, const FileEdit& edit, const Match& match) const;
+  Lines unmade_lines(size_t change, const FileEdit& edit, const Match& match);
   [[nodiscard]] Remainder try_file(const FileEdit& edit, const git::Oid& onto) const;
   [[nodiscard]] size_t count_replacing(const FileEdit& edit, const Remainder& rest, const Match& match) const;
   [[nodiscard]] bool is_reviewed(size_t change, const Match& match) const;
@@ -83,6 +85,7 @@ private:
   std::vector<LogEntry>& source_ = both_.source.entries;
   std::vector<LogEntry>& branch_ = both_.branch.entries;
   std::map<size_t, Presence> known_;
+  std::map<const FileEdit*, bool> landed_again_;
 };
 
 }  // namespace backhaul::history

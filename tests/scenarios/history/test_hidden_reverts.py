@@ -168,3 +168,25 @@ def test_an_exclusion_by_number_holds_for_each_commit_of_a_rebased_pull_request(
 
     assert [concern["kind"] for concern in result["concerns"]] == ["excluded"]
     assert project.open_pulls()[0].draft
+
+
+@pytest.mark.parametrize("how", ["merge", "cherry-pick"])
+@pytest.mark.parametrize("fixed", [inserted(CODE), CODE.replace("x 8\n", "")], ids=["added", "removed"])
+def test_following_the_source_is_no_excuse_once_it_has_the_change_again(project, backhaul, how, fixed):
+    start(project, {"x.c": CODE})
+    fix = project.merged_pull({"x.c": fixed}, labels=LABEL)
+    tidy = project.merged_pull({"x.c": CODE} | OTHER_WORK, title="Tidy")
+    if how == "merge":
+        project.merge("rel", "main", "Merge main")
+    else:
+        project.commit("rel", {"x.c": fixed}, cited(fix))
+        project.commit("rel", {"x.c": CODE} | OTHER_WORK, cited(tidy))
+    backhaul(project.clone(), "status", "rel", "--check")
+
+    project.merged_pull({"x.c": fixed}, title="Try that again")
+
+    assert rows(backhaul, project)[fix.number]["blocks"]
+    assert backhaul(project.clone(), "where", fix.number, "rel").json["branches"][0]["state"] != "backported"
+    assert pick(backhaul, project)[0] == "clean"
+    project.land(project.open_pulls()[0])
+    assert rows(backhaul, project)[fix.number]["state"] == "backported"

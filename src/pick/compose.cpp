@@ -42,7 +42,7 @@ bool is_own_pick(Context context, const git::Commit& commit, const git::Oids& so
   const git::Commit source = objects.commit(origins.back());
   // What a person added to the message is their work too.
   const auto is_message = [&](const std::string& own) {
-    static const Pattern trailers(R"(^\s*(?:(?:Signed-off-by|Backhaul-\w+): .*\s*)*$)");
+    static const Pattern trailers(R"(^\s*(?:(?:Signed-off-by|Co-authored-by|Backhaul-\w+): .*\s*)*$)");
     return commit.message.starts_with(own) && trailers.matches(commit.message.substr(own.size()));
   };
   if (!is_message(picked_message(context, source)) &&

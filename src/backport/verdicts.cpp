@@ -48,9 +48,10 @@ Concerns check_excluded_parts(history::BranchHistory& history, const std::string
   }
   Concerns concerns;
   for (const auto& part : parts.value()) {
-    concerns.push_back({ConcernKind::excluded, "",
-                        fmt::format("{} contains #{}, which is excluded from {}: {}", change.reference(),
-                                    part.change, target, part.reason)});
+    concerns.push_back(
+        {ConcernKind::excluded, "",
+         fmt::format("{} contains {}{}, which is excluded from {}: {}", change.reference(),
+                     history::excluded_pull(part) ? "#" : "", part.change, target, part.reason)});
   }
   return concerns;
 }

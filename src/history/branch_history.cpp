@@ -5,6 +5,7 @@
 #include "git/range.hpp"
 #include "history/branch_only.hpp"
 #include "history/claims.hpp"
+#include "history/excluded_parts.hpp"
 #include "history/exclusions.hpp"
 #include "history/shortcut.hpp"
 
@@ -235,8 +236,9 @@ Finding<std::vector<policy::Exclusion>> BranchHistory::excluded_within(const Cha
   using Exclusions = std::vector<policy::Exclusion>;
   about(change);  // It leaves the history unread only if the change has no line of an excluded one.
   return Finding<Exclusions>::of([&] {
-    Exclusions found =
-        reader_ && since_cut_ ? reader_->excluded_within(since_cut_->both, change) : Exclusions();
+    Exclusions found;
+    if (since_cut_)
+      found = find_excluded_parts(comparison_, since_cut_->both, change, reader_ ? &*reader_ : nullptr);
     return found.empty() ? std::nullopt : std::optional(std::move(found));
   });
 }

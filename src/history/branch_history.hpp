@@ -26,7 +26,7 @@ public:
   const std::vector<ChangeStatus>& about(const Change& change);
   /// The same with all that the forge knows, so that the states are those of `status`.
   std::vector<ChangeStatus> locate(const Change& change);
-  /// The excluded pull requests that a change brings along, as the merge of their feature branch does.
+  /// The exclusions of what a change brings along, as the merge of their feature branch does.
   Finding<std::vector<policy::Exclusion>> excluded_within(const Change& change);
   /// Whether the branch has a commit, or as much of it as a cherry-pick brought.
   bool has_picked(const git::Oid& commit);

@@ -157,20 +157,10 @@ void RecordReader::read_excluded(Divergence& both) {
   }
 }
 
-std::vector<policy::Exclusion> RecordReader::excluded_within(const Divergence& both, const Change& change) {
-  std::vector<policy::Exclusion> found;
-  for (const auto& exclusion : comparison_.branch.exclude) {
-    const PullRequest* pull = find_unnamed(both, exclusion);
-    if (pull == nullptr || pull->number == change.pr || !is_from_feature_branch(*pull)) continue;
-    const std::set<Hash> own = line_keys(comparison_, change.commits, Weight::ordinary);
-    const std::set<Hash> excluded = line_keys(comparison_, change_of(*pull).commits, Weight::ordinary);
-    // A later commit of the feature branch may undo it.
-    const size_t shared = std::ranges::count_if(excluded, [&](Hash key) {
-      return own.contains(key) && (!own.contains(opposite(key)) || excluded.contains(opposite(key)));
-    });
-    if (shared > 0 && shared * 2 >= excluded.size()) found.push_back(exclusion);
-  }
-  return found;
+git::Oids RecordReader::commits_in_feature_branch(const Divergence& both,
+                                                  const policy::Exclusion& exclusion) {
+  const PullRequest* pull = find_unnamed(both, exclusion);
+  return pull != nullptr && is_from_feature_branch(*pull) ? change_of(*pull).commits : git::Oids();
 }
 
 bool RecordReader::is_older(const Log& source, const forge::ListedPull& listed) const {

@@ -62,9 +62,8 @@ public:
   /// Gives excluded pull requests' numbers to their commits, where a rebase merge left none. That costs a
   /// request for each that no subject names.
   void read_excluded(Divergence& both);
-  /// The exclusions of pull requests that went into a feature branch, and most of whose lines are in a
-  /// change.
-  std::vector<policy::Exclusion> excluded_within(const Divergence& both, const Change& change);
+  /// The commits of an excluded pull request, if it went into a feature branch and neither history names it.
+  git::Oids commits_in_feature_branch(const Divergence& both, const policy::Exclusion& exclusion);
   void read_open_backports(const Log& source, Records& records) const;
   void read_past_backports(const Divergence& both, Records& records);
   /// What became of the backports of a pull request that are no longer open. It needs no history.

@@ -119,3 +119,21 @@ def test_a_feature_branch_does_not_bring_an_excluded_change_unseen(project, back
     found = [each["detail"] for each in result["concerns"] if each["kind"] == "excluded"]
     assert found == ["#2 contains #1, which is excluded from rel: risky"] * keeps_it
     assert project.open_pulls()[0].draft == keeps_it
+
+
+@pytest.mark.parametrize("keeps_it", [True, False])
+@pytest.mark.parametrize(("digits", "clone_flags"), [(40, ["--depth=1"]), (12, [])])
+def test_a_squash_does_not_bring_an_excluded_commit_unseen(project, backhaul, digits, clone_flags, keeps_it):
+    start(project)
+    project.branch("feature")
+    risky = project.commit("feature", FIX)[:digits]
+    rest = {"new.c": text(name="feature")} | ({} if keeps_it else {"a.txt": text()})
+    feature = project.merged_pull(rest, head="feature", title="A feature", labels=LABEL)
+    exclude = [{"change": risky, "reason": "risky"}, {"change": "ab" * 20, "reason": "no longer exists"}]
+    project.set_policy({"branches": {"rel": {"exclude": exclude}}})
+
+    result = backhaul(project.clone(*clone_flags), "pick", feature.number).result
+
+    found = [each["detail"] for each in result["concerns"]]
+    assert found == [f"#1 contains {risky}, which is excluded from rel: risky"] * keeps_it
+    assert project.open_pulls()[0].draft == keeps_it

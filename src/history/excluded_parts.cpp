@@ -7,17 +7,16 @@ namespace backhaul::history {
 namespace {
 
 /// The commit with this id, unless one of the two histories has it, or the repository does not.
-git::Oids commit_outside(const Comparison& comparison, const Divergence& both, const std::string& id) {
+git::Oids commit_outside(const Comparison& comparison, const Divergence& both, const std::string& id,
+                         const RecordReader* reader) {
   if (both.source.find_commit(id) || both.branch.find_commit(id)) return {};
-  // An abbreviated id cannot be fetched.
-  const auto commit = git::Oid::is_valid(id) ? git::Oid(id) : comparison.repo.resolve(id);
-  if (!commit) return {};
-  try {
-    comparison.origin.fetch({*commit}, 2);
-  } catch (const Error& error) {
-    if (!contains(error.what(), "not our ref")) throw;
+  auto commit = comparison.repo.resolve(id);
+  if (!commit && reader != nullptr) {
+    if (const auto whole = reader->forge().find_commit(id)) commit = git::Oid(*whole);
   }
-  return comparison.repo.objects().has(*commit) ? git::Oids{*commit} : git::Oids();
+  if (!commit) return {};
+  comparison.origin.fetch({*commit}, 2);
+  return {*commit};
 }
 
 }  // namespace
@@ -31,7 +30,7 @@ std::vector<policy::Exclusion> find_excluded_parts(const Comparison& comparison,
     if (&exclusion == of_change) continue;
     git::Oids commits;
     if (!excluded_pull(exclusion)) {
-      commits = commit_outside(comparison, both, lower(exclusion.change));
+      commits = commit_outside(comparison, both, lower(exclusion.change), reader);
     } else if (reader != nullptr) {
       commits = reader->commits_in_feature_branch(both, exclusion);
     }

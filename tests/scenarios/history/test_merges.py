@@ -122,7 +122,7 @@ def test_a_feature_branch_does_not_bring_an_excluded_change_unseen(project, back
 
 
 @pytest.mark.parametrize("keeps_it", [True, False])
-@pytest.mark.parametrize(("digits", "clone_flags"), [(40, ["--depth=1"]), (12, [])])
+@pytest.mark.parametrize(("digits", "clone_flags"), [(40, ["--depth=1"]), (12, ["--depth=1"]), (12, [])])
 def test_a_squash_does_not_bring_an_excluded_commit_unseen(project, backhaul, digits, clone_flags, keeps_it):
     start(project)
     project.branch("feature")

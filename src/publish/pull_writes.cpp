@@ -43,13 +43,21 @@ Writes PullWrites::update(PullRequest& pull, bool may_mark_ready) const {
       (marker.needs_review && (earlier.needs_metadata || !earlier.needs_review));
   Writes writes;
   if (grew) writes.emplace_back(SetTitle{pull, title()});
+  const auto describe = [&](const Marker& wanted) {
+    const std::string edited = keep_edits(pull.body, body(wanted, pull.draft));
+    if (edited != pull.body) writes.emplace_back(SetBody{pull, edited});
+    pull.body = edited;
+  };
   if (pull.draft && may_mark_ready && !readiness_.draft) {
+    // Reviewers must not find the old description, so it is replaced first. The marker stays `unfinished`
+    // until the pull request is ready, or a later run would take the draft for a person's.
+    Marker until_ready = marker;
+    until_ready.unfinished = true;
+    describe(until_ready);
     writes.emplace_back(MarkReady{pull, backport_.head().value(), readiness_.proof.value()});
     pull.draft = false;
   }
-  const std::string edited = keep_edits(pull.body, body(marker, pull.draft));
-  if (edited != pull.body) writes.emplace_back(SetBody{pull, edited});
-  pull.body = edited;
+  describe(marker);
   return writes;
 }
 

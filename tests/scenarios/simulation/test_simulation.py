@@ -65,6 +65,9 @@ def test_every_command_is_played(backhaul, tmp_path):
         "policy; land; land fix=2 kind=next; revert_on_main hidden=silently; pick_pending",
         "policy; land kind=clash; pick pause; edit_paused settle=ours; continue;"
         "push_to_backport; merge_backport; status",
+        "policy drafts agent; land to=1.0.x kind=clash; land fix=5 to=1.1.x kind=clash;"
+        "pick fix=5 to=1.1.x agent=quits; land fix=9 to=1.1.x; pick fix=9 to=1.1.x;"
+        "merge_backport fix=9 to=1.1.x; bot fix=9 to=1.1.x event=push_to_branch",
     ],
 )
 def test_where_features_meet(backhaul, moves):

@@ -1,5 +1,6 @@
 """Promise 2: what status, where and pick say that a branch has is true of its files."""
 
+import re
 from typing import Any
 
 from .. import sample
@@ -81,8 +82,10 @@ def _lacks(truth: Truth, change: Change, files: Files, branch: str) -> str:
         return f"{min(found)} is still there" if found else ""
     if not truth.has(files, change.fix, branch):
         return f"{min(change.fix.marks - found)} is not there"
-    parts = (part for part in files["src/a.py"].split("\n\n") if sample.marks_in(part) & found)
-    brought_markers = change.fix.kind == "clash" and any(sample.count_markers({"": part}) for part in parts)
+    # Another fix's conflict in the same function is no fault of this one.
+    conflicts = "".join(re.findall(r"(?ms)^<{7} .*^>{7} ", files["src/a.py"]))
+    is_in_one = f"limit = {100 + change.fix.number}\n" in conflicts or sample.marks_in(conflicts) & found
+    brought_markers = change.fix.kind == "clash" and is_in_one
     return "its lines are between conflict markers" if brought_markers else ""
 
 

@@ -7,6 +7,7 @@
 #include "history/claims.hpp"
 #include "history/excluded_parts.hpp"
 #include "history/exclusions.hpp"
+#include "history/older_reverts.hpp"
 #include "history/shortcut.hpp"
 
 namespace backhaul::history {
@@ -116,6 +117,9 @@ void BranchHistory::read_some(const std::set<size_t>& changes) {
 }
 
 std::map<size_t, ChangeStatus> BranchHistory::judge(const std::set<size_t>& changes, Owed owed) {
+  const Log& source = since_cut_->both.source;
+  read_older_reverts(comparison_, source, source.with_related(changes), reader_ ? &*reader_ : nullptr,
+                     since_cut_->records);
   return assess(comparison_, since_cut_->both, *since_cut_->presences, since_cut_->records, changes, owed);
 }
 

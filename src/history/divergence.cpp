@@ -135,7 +135,8 @@ void Divergence::read_for_all(const std::set<size_t>& requested) {
   std::set<size_t> changes = requested;
   for (size_t at = 0; at < source.entries.size(); ++at) {
     const LogEntry& entry = source.entries[at];
-    if (!entry.undone().empty() || entry.reverts_older || !entry.fixes.empty()) changes.insert(at);
+    if (!entry.undone().empty() || entry.reverts_older || entry.may_revert_older || !entry.fixes.empty())
+      changes.insert(at);
   }
   std::set<std::string> files = files_of(source.with_related(changes));
   for (const auto& entry : branch.entries) {

@@ -4,22 +4,6 @@
 #include "history/exclusions.hpp"
 
 namespace backhaul::history {
-namespace {
-
-/// The commit with this id, unless one of the two histories has it, or the repository does not.
-git::Oids commit_outside(const Comparison& comparison, const Divergence& both, const std::string& id,
-                         const RecordReader* reader) {
-  if (both.source.find_commit(id) || both.branch.find_commit(id)) return {};
-  auto commit = comparison.repo.resolve(id);
-  if (!commit && reader != nullptr) {
-    if (const auto whole = reader->forge().find_commit(id)) commit = git::Oid(*whole);
-  }
-  if (!commit) return {};
-  comparison.origin.fetch({*commit}, 2);
-  return {*commit};
-}
-
-}  // namespace
 
 std::vector<policy::Exclusion> find_excluded_parts(const Comparison& comparison, const Divergence& both,
                                                    const Change& change, RecordReader* reader) {
@@ -30,7 +14,9 @@ std::vector<policy::Exclusion> find_excluded_parts(const Comparison& comparison,
     if (&exclusion == of_change) continue;
     git::Oids commits;
     if (!excluded_pull(exclusion)) {
-      commits = commit_outside(comparison, both, lower(exclusion.change), reader);
+      const std::string id = lower(exclusion.change);
+      if (!both.source.find_commit(id) && !both.branch.find_commit(id))
+        commits = fetch_commit(comparison, id, reader);
     } else if (reader != nullptr) {
       commits = reader->commits_in_feature_branch(both, exclusion);
     }

@@ -52,6 +52,7 @@ struct LogEntry {
   std::vector<size_t> all_reverted;
   std::vector<size_t> partly_reverted;  ///< Those of which it says that it reverts only a part.
   bool reverts_older = false;           ///< It says that it reverts a change from before this history.
+  bool may_revert_older = false;        ///< The same, in words that count only if its lines bear them out.
   std::optional<size_t> reverted_by;    ///< Absent if that revert was reverted in turn.
   std::optional<size_t> relands;        ///< The reverted change that it lands again, as it was or amended.
   std::optional<size_t> repeats;        ///< The first entry with its patch, if it lands that again as it was.

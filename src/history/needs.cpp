@@ -18,7 +18,10 @@ std::string Needs::why_it_follows(size_t at) {
   const LogEntry& entry = source_[at];
   const std::string& branch = comparison_.branch.name;
   if (entry.reverted_by || entry.edits.empty() || entry.only_merges) return "";
-  if (entry.reverts_older && has_code_of(at))
+  const auto by_lines = records_.reverts_older.find(at);
+  const bool reverts_older =
+      entry.reverts_older || (by_lines != records_.reverts_older.end() && by_lines->second);
+  if (reverts_older && has_code_of(at))
     return fmt::format("it reverts a change that {} has had since it was cut", branch);
   std::string why;
   const auto follow = [&](const std::vector<size_t>& changes, const char* verb) {

@@ -258,6 +258,16 @@ git::Oids RecordReader::heads_of_open_backports() const {
   return heads;
 }
 
+git::Oids fetch_commit(const Comparison& comparison, const std::string& id, const RecordReader* reader) {
+  auto commit = comparison.repo.resolve(id);
+  if (!commit && reader != nullptr) {
+    if (const auto whole = reader->forge().find_commit(id)) commit = git::Oid(*whole);
+  }
+  if (!commit) return {};
+  comparison.origin.fetch({*commit}, 2);
+  return {*commit};
+}
+
 std::set<size_t> find_pushed_entries(const Log& source, forge::Forge& forge, long number) {
   const auto closes_it = [&](const LogEntry& entry) {
     const auto closed =

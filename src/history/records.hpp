@@ -13,7 +13,8 @@ struct MergedBackport {
   bool has_marker = false;
 };
 
-/// What the forge knows of the source's entries, by their places. Offline it is all empty.
+/// What the forge knows of the source's entries, by their places. Offline, all but `reverts_older` and
+/// `doubts` is empty.
 struct Records {
   struct OpenBackport {
     long number = 0;
@@ -31,7 +32,8 @@ struct Records {
   std::vector<MergedBackport> merged_backports;
   std::map<std::string, size_t>
       squashed_commits;                       ///< The commits that pull requests had before they were merged.
-  std::map<size_t, std::string> doubts;       ///< Why the other commits of a pull request cannot be found.
+  std::map<size_t, std::string> doubts;       ///< Why the commits that bear on one cannot be found.
+  std::map<size_t, bool> reverts_older;       ///< What the lines say of those with `may_revert_older`.
   std::vector<PullRequest> merged_elsewhere;  ///< Labelled, and merged into a feature branch.
   std::map<long, std::set<size_t>> entries_of_pull;
   Strings warnings;
@@ -104,6 +106,10 @@ private:
   std::optional<Labelled> labelled_;
   std::map<long, std::optional<PullRequest>> excluded_pulls_;
 };
+
+/// The commit with this id, which may be abbreviated, and whose parent the clone then has too. Empty if there
+/// is none. Without a `reader`, only the clone is asked.
+git::Oids fetch_commit(const Comparison& comparison, const std::string& id, const RecordReader* reader);
 
 /// Some projects push a pull request's commits themselves, and close it with `Closes #1` in one of them.
 /// These are the entries of such a pull request.

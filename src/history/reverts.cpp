@@ -115,7 +115,9 @@ private:
       names_a_part = names_a_part || !is_all;
       for (const size_t one : log_.find_all(reference)) add_once(is_all ? found : entry.partly_reverted, one);
     }
+    entry.may_revert_older = false;
     for (const auto& reference : target.unsure) {
+      entry.may_revert_older = entry.may_revert_older || !log_.find(reference);
       for (const size_t one : log_.find_all(reference)) {
         const Undone undone = one < at ? how_much_undone(entry, entries_[one]) : Undone::nothing;
         if (undone != Undone::nothing) add_once(undone == Undone::all ? found : entry.partly_reverted, one);

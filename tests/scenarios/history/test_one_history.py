@@ -173,6 +173,26 @@ def test_a_revert_or_fix_of_a_change_from_before_the_cut_is_shown(repo, backhaul
     assert status(backhaul, repo, "--local")["ready"]
 
 
+@pytest.mark.parametrize("undoes_it", [True, False])
+@pytest.mark.parametrize("words", ["Reverts #1", "This reverts commit {id}."])
+@pytest.mark.parametrize(("clone_flags", "flags"), [(["--depth=1"], []), ([], []), ([], ["--local"])])
+def test_a_squash_that_reverts_a_change_from_before_the_cut_is_owed(
+    project, backhaul, clone_flags, flags, words, undoes_it
+):
+    project.commit("main", {"a.txt": text()})
+    early = project.merged_pull(FIX, title="Early")
+    for number in range(3):
+        project.commit("main", {"b.txt": f"{number}\n"})
+    project.branch("rel")
+    files = {"new.c": text(name="tidy")} | (UNDO if undoes_it else AMENDED)
+    project.commit("main", files, f"Tidy (#7)\n\n* Tidy\n\n* Undo\n\n{words.format(id=early.landed[-1])}")
+
+    found = status(backhaul, project.clone(*clone_flags), "--all", *flags)
+
+    assert [change["state"] for change in found["changes"]] == ["owed" if undoes_it else "not-requested"]
+    assert found["ready"] != undoes_it
+
+
 FIXING = [
     "Follow-up for {id}",
     "Follow-up to #1.",

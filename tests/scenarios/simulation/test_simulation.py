@@ -68,6 +68,9 @@ def test_every_command_is_played(backhaul, tmp_path):
         "policy drafts agent; land to=1.0.x kind=clash; land fix=5 to=1.1.x kind=clash;"
         "pick fix=5 to=1.1.x agent=quits; land fix=9 to=1.1.x; pick fix=9 to=1.1.x;"
         "merge_backport fix=9 to=1.1.x; bot fix=9 to=1.1.x event=push_to_branch",
+        "policy; land; cut; merge_backport to=main; revert_on_main hidden=in_words; status every_branch",
+        "policy drafts; land fix=2 kind=clash; land fix=3 to=1.1.x; merge_main; land fix=5 kind=clash;"
+        "pick fix=5; merge_backport fix=5; status",
     ],
 )
 def test_where_features_meet(backhaul, moves):

@@ -14,6 +14,7 @@ dependencies:
   - yaml-cpp
   - libcurl
   - nlohmann_json >=3.11
+  - pugixml
   - re2
   - fmt
   - zlib # libgit2's pkg-config file asks for it.

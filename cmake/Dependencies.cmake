@@ -10,6 +10,7 @@ find_package(CURL REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 pkg_check_modules(libgit2 REQUIRED IMPORTED_TARGET libgit2>=1.5)
+pkg_check_modules(pugixml REQUIRED IMPORTED_TARGET pugixml)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-cpp)
 
@@ -19,5 +20,5 @@ include(cmake/StaticLibgit2.cmake)
 
 add_library(backhaul_dependencies INTERFACE)
 target_link_libraries(backhaul_dependencies INTERFACE
-  ${libgit2_link} PkgConfig::re2 PkgConfig::yaml fmt::fmt nlohmann_json::nlohmann_json
+  ${libgit2_link} PkgConfig::pugixml PkgConfig::re2 PkgConfig::yaml fmt::fmt nlohmann_json::nlohmann_json
   CURL::libcurl Threads::Threads ${CMAKE_DL_LIBS})

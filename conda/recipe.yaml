@@ -32,6 +32,7 @@ requirements:
     - libcurl
     - libgit2 >=1.5
     - nlohmann_json >=3.11
+    - pugixml
     - re2
     - yaml-cpp
     - zlib # libgit2's pkg-config file asks for it.

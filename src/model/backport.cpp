@@ -95,6 +95,7 @@ Result result_of(const Backport& backport) {
           .reproduce = backport.remarks.reproduce,
           .brief = delivery.brief,
           .repair = repair,
+          .untested_runtimes = backport.remarks.untested_runtimes,
           .is_empty = backport.remarks.is_empty};
 }
 

@@ -97,7 +97,8 @@ struct Remarks {
   std::string difference;  ///< After a repair: how it differs from the source's change.
   std::string reproduce;   ///< After a conflict, the command that gets a person to it.
   Strings warnings;
-  bool is_empty = false;  ///< Its changes change no file.
+  Strings untested_runtimes;  ///< As in `Result`.
+  bool is_empty = false;      ///< Its changes change no file.
 };
 
 /// Where a backport went: to a branch, a pull request or a paused worktree.

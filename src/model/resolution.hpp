@@ -1,5 +1,6 @@
 #pragma once
 
+#include "git/oid.hpp"
 #include "textmerge/rule.hpp"
 #include "util/text.hpp"
 
@@ -42,6 +43,7 @@ struct Resolution {
   Strings dropped;  ///< The parts of the change that a path rule left out.
   std::vector<Excerpt> excerpts;
   std::vector<textmerge::Rule> text_rules;
+  std::optional<git::Oid> commit;  ///< The source's commit that was being picked.
 
   /// The rule as reports name it, such as `skip` or `neighbours+words`.
   [[nodiscard]] std::string name() const {

@@ -6,6 +6,7 @@
 #include "model/repair.hpp"
 #include "model/resolution.hpp"
 #include "model/step_result.hpp"
+#include "model/verdict.hpp"
 
 namespace backhaul {
 
@@ -43,8 +44,12 @@ struct Result {
   std::string reproduce;  ///< After a conflict, the command that gets a person to it.
   std::string brief;      ///< The file that describes the paused conflict.
   std::optional<Repair> repair;
+  /// The oldest runtimes that the target supports, the source does not, and no step ran on, such as
+  /// `Python 3.7`.
+  Strings untested_runtimes;
   bool is_empty = false;  ///< It is `present` only because its changes change no file.
 
+  [[nodiscard]] Verdict verdict() const { return verdict_of(sources, prerequisites, steps); }
   /// Whether it has a change, and nothing stands in its way.
   [[nodiscard]] bool can_proceed() const { return status == Status::clean || status == Status::resolved; }
   [[nodiscard]] bool needs_review() const {

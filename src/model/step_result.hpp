@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "model/test_case.hpp"
 #include "util/names.hpp"
 #include "util/text.hpp"
 
@@ -32,7 +33,10 @@ struct StepResult {
   Strings modified;  ///< The tracked files that a verify step changed, which were put back.
   /// For a step with `tests`: how it ended on the target plus those files, if they ran there.
   std::optional<StepStatus> before;
-  std::string before_tail;  ///< The end of the output of what failed there.
+  std::string before_tail;           ///< The end of the output of what failed there.
+  TestCases cases;                   ///< The change's own tests, and any that failed or were flaky.
+  std::optional<CaseCounts> counts;  ///< Absent if it wrote no report.
+  Strings runtimes;                  ///< What it ran on, such as `Python 3.9.18`.
 };
 
 using StepResults = std::vector<StepResult>;

@@ -63,8 +63,14 @@ struct Step {
   std::string check;                        ///< A check on the pull request to wait for.
   std::string comment;                      ///< A template to post before waiting for it.
   Globs tests;                              ///< If any, it runs only for a change to such a file.
+  Globs not_tests;                          ///< Those of `tests` that start with `!`, without it.
   bool before = true;                       ///< Whether to try those tests without the rest of the change.
+  Globs reports;  ///< Where its test runner writes reports, other than in BACKHAUL_REPORTS.
+  int runs = 5;   ///< How often a case must end the same way before it counts as fixed or as newly failing.
 
+  [[nodiscard]] bool has_test(std::string_view path) const {
+    return any_matches(tests, path) && !any_matches(not_tests, path);
+  }
   bool operator==(const Step&) const = default;
 };
 
@@ -92,6 +98,7 @@ struct Exclusion {
 struct Sandbox {
   Strings read;  ///< More that steps may read: absolute paths, or paths that start with `~`.
   bool network = true;
+  Strings write;  ///< Likewise, what they may also write.
 };
 
 struct Steps {

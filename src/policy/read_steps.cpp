@@ -31,8 +31,24 @@ void check_verify_step(const Value& value, const Step& step) {
   if (step.workflow.empty()) reject_keys(value, {"with"}, "only a step with 'workflow' has inputs to pass");
   if (step.check.empty()) reject_keys(value, {"comment"}, "only a step with 'check' posts a comment");
   if (step.run.empty())
-    reject_keys(value, {"env", "gpu", "toolkit", "tests"}, "only a step with 'run' uses this");
+    reject_keys(value, {"env", "gpu", "toolkit", "tests", "reports", "runs"},
+                "only a step with 'run' uses this");
   if (step.tests.empty()) reject_keys(value, {"before"}, "only a step with 'tests' runs without the change");
+}
+
+void read_tests(const Value& tests, Step& step) {
+  for (const auto& item : tests.items()) {
+    const auto [glob, is_negated] = as_negatable_glob(item);
+    (is_negated ? step.not_tests : step.tests).push_back(glob);
+  }
+  if (step.tests.empty() && !step.not_tests.empty())
+    tests.fail("every pattern leaves files out", "Add one without `!` that says which files are tests.");
+}
+
+int as_runs(const Value& value) {
+  const int runs = as_count(value);
+  if (runs < 2) value.fail("one run cannot tell a flaky test from a fixed one", "Give 2 or more.");
+  return runs;
 }
 
 Step read_step(const Value& value, const std::string& stage) {
@@ -45,7 +61,9 @@ Step read_step(const Value& value, const std::string& stage) {
   value.read("run", step.run, as_command);
   value.read_list("inputs", step.inputs, as_glob);
   value.read_list("outputs", step.outputs, as_glob);
-  value.read_list("tests", step.tests, as_glob);
+  if (const auto tests = value.find("tests"); tests && !tests->is_null()) read_tests(*tests, step);
+  value.read_list("reports", step.reports, as_glob);
+  value.read("runs", step.runs, as_runs);
   value.read("before", step.before, as_flag);
   value.read("env", step.env, as_environment);
   value.read("gpu", step.gpu, as_flag);

@@ -20,8 +20,7 @@ void reject_curly_quotes(const Value& place, std::string_view text) {
   }
 }
 
-std::string path_inside_repository(const Value& value) {
-  const std::string path = as_name(value);
+std::string path_inside_repository(const Value& value, const std::string& path) {
   Strings parts = split(path, '/');
   if (has(parts, "..") || has(parts, ".git") || path.starts_with("~/")) {
     value.fail(shown(path) + " is outside the repository's files", "Write it from the repository's root.");
@@ -29,6 +28,24 @@ std::string path_inside_repository(const Value& value) {
   if (contains(path, "\\")) value.fail(shown(path) + " holds a backslash", "Separate folders with '/'.");
   std::erase(parts, ".");
   return join(parts, "/");
+}
+
+Glob glob_in(const Value& value, const std::string& text) {
+  const std::string glob = path_inside_repository(value, text);
+  if (glob.starts_with('!')) {
+    value.fail(shown(glob) + " is negated, which a path pattern cannot be",
+               "List the paths that it should match, or write [!] for the character itself.");
+  }
+  // Taken as one path, a list would match nothing and so switch its rule off.
+  if (contains(glob, ", ") || contains(glob, "** ")) {
+    value.fail(shown(glob) + " reads like several path patterns",
+               "Give each its own entry, or write '{a,b}' with no space. [,] is a comma of a file's name.");
+  }
+  try {
+    return Glob(glob.empty() ? "**" : glob);
+  } catch (const Error& error) {
+    value.fail(error.what(), error.hint());
+  }
 }
 
 std::string dollar_placeholder_hint(const std::string& name, const Strings& placeholders) {
@@ -110,11 +127,11 @@ std::string as_toolkit_version(const Value& value) {
 }
 
 std::string as_folder(const Value& value) {
-  return value.text().empty() ? "" : path_inside_repository(value);
+  return value.text().empty() ? "" : path_inside_repository(value, as_name(value));
 }
 
 std::string as_path(const Value& value) {
-  std::string path = path_inside_repository(value);
+  std::string path = path_inside_repository(value, as_name(value));
   if (path.empty() || as_name(value).starts_with('/')) {
     value.fail(shown(value.text()) + " is not a file of the repository",
                "Write it from the repository's root, with no '/' in front.");
@@ -123,21 +140,13 @@ std::string as_path(const Value& value) {
 }
 
 Glob as_glob(const Value& value) {
-  const std::string glob = path_inside_repository(value);
-  if (glob.starts_with('!')) {
-    value.fail(shown(glob) + " is negated, which a path pattern cannot be",
-               "List the paths that it should match, or write [!] for the character itself.");
-  }
-  // Taken as one path, a list would match nothing and so switch its rule off.
-  if (contains(glob, ", ") || contains(glob, "** ")) {
-    value.fail(shown(glob) + " reads like several path patterns",
-               "Give each its own entry, or write '{a,b}' with no space. [,] is a comma of a file's name.");
-  }
-  try {
-    return Glob(glob.empty() ? "**" : glob);
-  } catch (const Error& error) {
-    value.fail(error.what(), error.hint());
-  }
+  return glob_in(value, as_name(value));
+}
+
+std::pair<Glob, bool> as_negatable_glob(const Value& value) {
+  const std::string text = as_name(value);
+  const bool is_negated = text.size() > 1 && text.starts_with('!');
+  return {glob_in(value, text.substr(is_negated ? 1 : 0)), is_negated};
 }
 
 Pattern as_pattern(const Value& value, Pattern::Mode mode) {

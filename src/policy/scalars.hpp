@@ -30,6 +30,8 @@ std::string as_toolkit_version(const Value& value);
 std::string as_folder(const Value& value);
 std::string as_path(const Value& value);
 Glob as_glob(const Value& value);
+/// A glob, and whether `!` came before it.
+std::pair<Glob, bool> as_negatable_glob(const Value& value);
 Pattern as_pattern(const Value& value, Pattern::Mode mode = Pattern::Mode::bytes);
 std::string as_template(const Value& value, const Strings& placeholders);
 Environment as_environment(const Value& value);

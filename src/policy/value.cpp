@@ -52,7 +52,7 @@ const std::vector<Section>& sections() {
       {"format", "in a `format` step", {"name", "run", "env", "toolkit", "timeout"}},
       {"verify", "in a `verify` step",
        {"name", "run", "env", "gpu", "toolkit", "timeout", "workflow", "with", "check", "comment", "tests",
-        "before"}},
+        "before", "reports", "runs"}},
       {"sandbox", "under `sandbox`", {"read", "network"}},
       {"api_rule", "in an entry of `api`", {"match", "symbol"}},
       {"pull_request", "under `pull_request`",

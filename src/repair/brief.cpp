@@ -199,7 +199,7 @@ std::string describe_command(const policy::Step& step, const Strings& changed) {
   if (!step.tests.empty()) {
     Strings tests;
     for (const auto& path : changed) {
-      if (any_matches(step.tests, path)) tests.push_back(shell_quote(path));
+      if (step.has_test(path)) tests.push_back(shell_quote(path));
     }
     if (tests.empty()) return "";
     script += fmt::format(

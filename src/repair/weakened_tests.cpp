@@ -63,7 +63,7 @@ Concerns find_weakened_tests(const git::Objects& objects, const policy::Branch& 
                              const Comparison& comparison, const Strings& repaired) {
   std::map<std::string, TestTallies> tests;
   const auto read = [&](const std::string& path, const std::optional<git::Entry>& entry, Version version) {
-    const auto lists_it = [&](const policy::Step& step) { return any_matches(step.tests, path); };
+    const auto lists_it = [&](const policy::Step& step) { return step.has_test(path); };
     const auto text = pick::read_text(objects, entry);
     if (!text) return;
     const bool is_test_file =

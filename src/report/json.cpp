@@ -22,8 +22,41 @@ Json error_json(const Error& error) {
       {"kind", error_kind_name(error.kind())}, {"message", error.what()}, {"hint", or_null(error.hint())}};
 }
 
-Json source_json(const Change& change) {
-  return {{"pr", or_null(change.pr)}, {"commits", to_json(change.commits)}};
+Json sources_json(const Result& result) {
+  return array_of(result.sources, [&](const Change& change) -> Json {
+    return {{"pr", or_null(change.pr)},
+            {"commits", to_json(change.commits)},
+            {"verdict", verdict_name(verdict_on(change, result.sources, result.steps))}};
+  });
+}
+
+std::string text_in(const Json& object, const char* key) {
+  return object.value(key, Json()).is_null() ? "" : object[key].get<std::string>();
+}
+
+Json case_json(const TestCase& one) {
+  return {{"name", one.name},
+          {"before", maybe(one.before, case_status_name)},
+          {"after", maybe(one.after, case_status_name)},
+          {"own", one.is_own},
+          {"change", or_null(one.change)},
+          {"message", or_null(one.message)}};
+}
+
+TestCase case_from_json(const Json& json) {
+  return {.name = text_in(json, "name"),
+          .before = case_status_name.parse(text_in(json, "before")),
+          .after = case_status_name.parse(text_in(json, "after")),
+          .is_own = json.value("own", false),
+          .change = text_in(json, "change"),
+          .message = text_in(json, "message")};
+}
+
+Json counts_json(const CaseCounts& counts) {
+  return {{"passed", counts.passed},
+          {"failed", counts.failed},
+          {"skipped", counts.skipped},
+          {"flaky", counts.flaky}};
 }
 
 Json resolution_json(const Resolution& resolution) {
@@ -104,13 +137,14 @@ Json to_json(const StepResult& step) {
           {"tree", or_null(step.tree)},
           {"modified", step.modified},
           {"before", maybe(step.before, step_status_name)},
-          {"before_tail", or_null(step.before_tail)}};
+          {"before_tail", or_null(step.before_tail)},
+          {"cases", array_of(step.cases, case_json)},
+          {"counts", maybe(step.counts, counts_json)},
+          {"runtimes", step.runtimes}};
 }
 
 StepResult step_from_json(const Json& json) {
-  const auto text = [&](const char* key) {
-    return json.value(key, Json()).is_null() ? "" : json[key].get<std::string>();
-  };
+  const auto text = [&](const char* key) { return text_in(json, key); };
   StepResult step{.name = text("name"),
                   .kind = step_kind_name.parse(text("kind")).value_or(StepKind::verify),
                   .status = step_status_name.parse(text("status")).value_or(StepStatus::failed),
@@ -123,7 +157,11 @@ StepResult step_from_json(const Json& json) {
                   .tree = text("tree"),
                   .modified = json.value("modified", Strings()),
                   .before = step_status_name.parse(text("before")),
-                  .before_tail = text("before_tail")};
+                  .before_tail = text("before_tail"),
+                  .runtimes = json.value("runtimes", Strings())};
+  for (const auto& one : json.value("cases", Json::array())) step.cases.push_back(case_from_json(one));
+  if (const Json counts = json.value("counts", Json()); !counts.is_null())
+    step.counts = {counts.at("passed"), counts.at("failed"), counts.at("skipped"), counts.at("flaky")};
   // Release 0.1.0 let a step pass that had changed the files which it tested.
   if (step.status == StepStatus::passed && !step.modified.empty()) step.status = StepStatus::deferred;
   return step;
@@ -133,7 +171,8 @@ Json to_json(const Result& result) {
   return {
       {"target", result.target},
       {"status", status_name(result.status)},
-      {"sources", array_of(result.sources, source_json)},
+      {"verdict", verdict_name(result.verdict())},
+      {"sources", sources_json(result)},
       {"branch", or_null(result.branch)},
       {"base", or_null(result.base)},
       {"head", or_null(result.head)},
@@ -143,6 +182,7 @@ Json to_json(const Result& result) {
       {"doubts", doubts_json(result.conflicts)},
       {"prerequisites", array_of(result.prerequisites, [](const Change& change) { return to_json(change); })},
       {"steps", array_of(result.steps, [](const StepResult& step) { return to_json(step); })},
+      {"untested_runtimes", result.untested_runtimes},
       {"api", api_json(result.api)},
       {"pull_request", maybe(result.pull_request, link_json)},
       {"worktree", or_null(result.worktree)},

@@ -8,8 +8,7 @@ namespace backhaul::steps {
 git::Edits changed_tests(const policy::Step& step, const std::vector<git::FileChange>& changes) {
   git::Edits tests;
   for (const auto& change : changes) {
-    if (change.after && change.after->is_blob() && any_matches(step.tests, change.path) &&
-        !contains(change.path, "\n"))
+    if (change.after && change.after->is_blob() && step.has_test(change.path) && !contains(change.path, "\n"))
       tests[change.path] = change.after;
   }
   return tests;

@@ -51,6 +51,10 @@ struct Language {
   std::string_view endings;  ///< Or whole file names. In lower case, with spaces between them.
   Shape paths;               ///< For files that no row claims by their ending.
   Shape test_file = R"((?i)^tests?[_.-]|[_.-](?:tests?|spec)\.)";
+  Shape test;       ///< A line that defines a test. Captures its name, unless the file is one test.
+  Shape test_mark;  ///< A line that makes a test of the function below it.
+  Shape test_code;  ///< A line that makes the item below it exist only for tests.
+  Shape example;    ///< The first line of an example in a comment or string that is run as a test.
   std::vector<Delimiter> delimiters;
 
   Shape heading;  ///< Captures the function, type or test that a line opens; in settings, the key.

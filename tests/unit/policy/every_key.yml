@@ -34,7 +34,7 @@ api:
   - {match: out/, symbol: '^def (\w+)'}
 verify:
   - {name: test, run: make test, env: {E: f}, gpu: true, toolkit: false, timeout: 1h30m,
-     tests: 'tests/**', before: false}
+     tests: ['tests/**', '!tests/util.py'], before: false, reports: 'out/*.xml', runs: 3}
   - {name: farm, workflow: gpu.yml, with: {commit: '{head}'}}
   - {name: ci, check: All jobs, comment: '/ok to test {head}'}
 sandbox: {read: [~/.cargo, /opt/models], network: false}

@@ -24,9 +24,9 @@ Review review(pick::Context context, const Plan& plan, const Candidate& candidat
   if (!has_repair(work.resolutions)) return found;
 
   const git::Objects& objects = context.repo.objects();
-  const repair::Comparison comparison{commits, objects.tree_of(candidate.base), objects.tree_of(published)};
+  const pick::Comparison comparison{commits, objects.tree_of(candidate.base), objects.tree_of(published)};
   const Strings paths = repair::repaired_paths(work.resolutions);
-  found.difference = repair::describe_difference(objects, comparison, paths);
+  found.difference = pick::describe_difference(objects, comparison, paths);
   for (const auto check : {repair::find_edited_steps, repair::find_weakened_tests}) {
     concerns::run_check(found.concerns, "harm to its tests",
                         [&] { return check(objects, context.branch, comparison, paths); });

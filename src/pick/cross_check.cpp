@@ -45,9 +45,9 @@ bool shows_effect(const std::string& content, const git::ChangedLines& patch) {
   return adds || removed_one || net.empty();
 }
 
-class Comparison {
+class CrossChecker {
 public:
-  Comparison(const git::Objects& objects, const git::Oid& before, const git::Oid& after)
+  CrossChecker(const git::Objects& objects, const git::Oid& before, const git::Oid& after)
       : objects_(objects), after_(after) {
     const auto changes = objects.diff(before, after);
     objects.prefetch(changes);
@@ -135,7 +135,7 @@ private:
 
 CrossCheck cross_check(const git::Objects& objects, const git::Oid& before, const git::Oid& after,
                        const std::vector<PullFile>& files) {
-  return Comparison(objects, before, after).against(files);
+  return CrossChecker(objects, before, after).against(files);
 }
 
 }  // namespace backhaul::pick

@@ -4,8 +4,8 @@
 
 #include "git/range.hpp"
 #include "model/change.hpp"
+#include "pick/difference.hpp"
 #include "repair/conflict_details.hpp"
-#include "repair/difference.hpp"
 #include "repair/sections.hpp"
 #include "report/escape.hpp"
 
@@ -215,7 +215,7 @@ void add_steps(Sections& sections, const pick::Context& context, const Situation
     return steps;
   };
   Strings changed;
-  for (const auto& [path, change] : files_changed_by(context.repo.objects(), situation.sources)) {
+  for (const auto& [path, change] : pick::files_changed_by(context.repo.objects(), situation.sources)) {
     if (change.after) changed.push_back(path);
   }
   if (!situation.toolkit.empty()) {

@@ -38,8 +38,8 @@ bool does_more(const git::Objects& objects, const git::FileChange& edit, const g
 }  // namespace
 
 Concerns find_edited_steps(const git::Objects& objects, const policy::Branch& branch,
-                           const Comparison& comparison, const Strings& repaired) {
-  auto changes = files_changed_by(objects, comparison.sources);
+                           const pick::Comparison& comparison, const Strings& repaired) {
+  auto changes = pick::files_changed_by(objects, comparison.sources);
   Concerns concerns;
   Strings left = repaired;
   // A step may well run the very program that the change fixes.

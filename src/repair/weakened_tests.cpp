@@ -60,7 +60,7 @@ bool goes_with_change(const git::Objects& objects, const git::Oids& sources, con
 }  // namespace
 
 Concerns find_weakened_tests(const git::Objects& objects, const policy::Branch& branch,
-                             const Comparison& comparison, const Strings& repaired) {
+                             const pick::Comparison& comparison, const Strings& repaired) {
   std::map<std::string, TestTallies> tests;
   const auto read = [&](const std::string& path, const std::optional<git::Entry>& entry, Version version) {
     const auto lists_it = [&](const policy::Step& step) { return step.has_test(path); };
@@ -76,7 +76,7 @@ Concerns find_weakened_tests(const git::Objects& objects, const policy::Branch& 
       for (const auto& assertion : shape.assertions) ++test.assertions[assertion][version];
     }
   };
-  const auto changes = files_changed_by(objects, comparison.sources);
+  const auto changes = pick::files_changed_by(objects, comparison.sources);
   for (const auto& path : repaired) {
     const auto target = objects.leaf(comparison.target, path);
     const auto result = objects.leaf(comparison.result, path);

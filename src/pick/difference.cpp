@@ -1,10 +1,10 @@
-#include "repair/difference.hpp"
+#include "pick/difference.hpp"
 
 #include <fmt/format.h>
 
 #include "git/line_diff.hpp"
 
-namespace backhaul::repair {
+namespace backhaul::pick {
 namespace {
 
 /// What a change does to a file, as the `-` and `+` lines of a diff and a word on anything else.
@@ -73,4 +73,4 @@ std::string describe_difference(const git::Objects& objects, const Comparison& c
   return text;
 }
 
-}  // namespace backhaul::repair
+}  // namespace backhaul::pick

@@ -3,7 +3,7 @@
 #include "git/objects.hpp"
 #include "util/text.hpp"
 
-namespace backhaul::repair {
+namespace backhaul::pick {
 
 /// A backport beside the change that it was made from.
 struct Comparison {
@@ -21,4 +21,4 @@ std::map<std::string, git::FileChange> files_changed_by(const git::Objects& obje
 std::string describe_difference(const git::Objects& objects, const Comparison& comparison,
                                 const Strings& paths);
 
-}  // namespace backhaul::repair
+}  // namespace backhaul::pick

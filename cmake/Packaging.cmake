@@ -43,6 +43,6 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION vcs)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
   "Backports labelled pull requests to release branches, reruns code generation,\nbuilds and tests the result, and opens it on GitHub.")
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "git (>= 1:2.39), libcurl4, libssl3, libgssapi-krb5-2, libc6 (>= 2.36), libstdc++6 (>= 12), ca-certificates")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "git (>= 1:2.39), libcurl4, libssl3, libgssapi-krb5-2, libc6 (>= 2.36), libstdc++6 (>= 12), ca-certificates, bubblewrap")
 set(CPACK_VERBATIM_VARIABLES ON)
 include(CPack)

@@ -87,14 +87,15 @@ Verification verify(const git::Objects& objects, const policy::Policy& policy, c
 std::optional<Stop> stop_if_unchanged(const git::Objects& objects, const std::string& target,
                                       const Candidate& candidate, const Verification& verification) {
   if (verification.has_failed() || verification.tree != objects.tree_of(candidate.base)) return std::nullopt;
-  if (verification.awaits_generator()) {
+  for (const auto& step : verification.steps) {
+    if (step.kind != StepKind::generate || step.status != StepStatus::deferred) continue;
     return Stop{
         Status::failed, "",
         Error(ErrorKind::refused,
               fmt::format(
-                  "cannot tell whether the generated files of {} would change: a generator was deferred",
-                  target),
-              "Run it where the branch's toolkit and GPU are, or pass --install-toolkit.")};
+                  "cannot tell whether the generated files of {} would change: generator '{}' was deferred",
+                  target, step.name),
+              fmt::format("Run it again once this is settled: {}.", step.detail))};
   }
   if (candidate.work.held.empty()) return Stop{Status::present};
   return Stop{Status::present,

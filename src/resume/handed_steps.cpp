@@ -144,9 +144,14 @@ void HandedSteps::require_generators_ran(const Plan& plan, const Candidate& cand
     if (!plan.regenerate_all &&
         !steps::is_triggered(step, backport::affected_paths(repo_.objects(), candidate)))
       continue;
-    throw Error(ErrorKind::refused, fmt::format("generator '{}' has not run on this hand-off", step.name),
-                "Run `pick` or `verify` where the generator's toolkit and GPU are, or pass them "
-                "--install-toolkit.");
+    const auto deferred = std::find_if(steps.begin(), steps.end(), [&](const StepResult& result) {
+      return result.name == step.name && result.status == StepStatus::deferred && !result.detail.empty();
+    });
+    throw Error(
+        ErrorKind::refused, fmt::format("generator '{}' has not run on this hand-off", step.name),
+        deferred == steps.end()
+            ? "Run `backhaul verify` on the hand-off, and pass its result with --results."
+            : fmt::format("Run `pick` or `verify` again once this is settled: {}.", deferred->detail));
   }
 }
 

@@ -134,7 +134,7 @@ Environment with_toolkit(Environment environment, const Toolkit& toolkit) {
   const fs::path home = home_of(root);
   const std::map<std::string, std::vector<fs::path>> search_paths{
       {"PATH", {root / "bin"}},
-      {"LD_LIBRARY_PATH", {home / "lib64", home / "lib", root / "nvvm/lib64"}},
+      {"LD_LIBRARY_PATH", {home / "lib64", home / "lib", root / "nvvm/lib64", root / "extras/CUPTI/lib64"}},
       {"LIBRARY_PATH", {home / "lib64", home / "lib", home / "lib64/stubs", home / "lib/stubs"}},
       {"CPATH", {home / "include", home / "include/cccl"}},
       {"LD_RUN_PATH", {}},

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <functional>
 
+#include "cuda/driver.hpp"
 #include "cuda/install.hpp"
 #include "policy/load.hpp"
 #include "steps/api_guard.hpp"
@@ -71,6 +72,21 @@ void examine_globs(git::Clone& clone, const policy::Policy& policy, const policy
                       "Check the spelling. Globs start at the repository's root."});
 }
 
+Finding examine_gpu(Environment environment, const policy::Branch& branch, const policy::Step& step,
+                    const std::string& pin) {
+  for (const Environment* more : {&branch.env, &step.env}) {
+    for (const auto& [name, value] : *more) environment[name] = value;
+  }
+  const cuda::Gpus gpus = cuda::read_driver_answer(run_process(cuda::driver_query(environment, "/")));
+  if (const auto lacking = cuda::why_not_runnable(gpus, pin)) {
+    return {"gpu", Health::warning,
+            fmt::format("the GPU steps of {} are deferred here: {}", branch.name, *lacking),
+            "List a GPU runner under the branch's `matrix`, and use the three-job workflow."};
+  }
+  return {"gpu", Health::ok,
+          fmt::format("{} with driver {} can test {}", join(gpus.names(), ", "), gpus.driver, branch.name)};
+}
+
 void examine_cuda(git::Clone& clone, const policy::Policy& policy, const Environment& environment,
                   const policy::Branch& branch, const git::Oid& tip, Findings& findings) {
   std::vector<policy::Step> commands = branch.steps.generate;
@@ -97,16 +113,13 @@ void examine_cuda(git::Clone& clone, const policy::Policy& policy, const Environ
     }
     findings.push_back(finding);
   }
-  if (std::none_of(commands.begin(), commands.end(), [](const auto& step) { return step.gpu; })) return;
-  const cuda::Gpus gpus = cuda::detect_gpus(environment);
-  const auto lacking = cuda::why_not_runnable(gpus, pin);
-  findings.push_back(
-      lacking ? Finding{"gpu", Health::warning,
-                        fmt::format("the GPU steps of {} are deferred here: {}", branch.name, *lacking),
-                        "List a GPU runner under the branch's `matrix`, and use the three-job workflow."}
-              : Finding{"gpu", Health::ok,
-                        fmt::format("{} with driver {} can test {}", join(gpus.names, ", "), gpus.driver,
-                                    branch.name)});
+  Strings said;
+  for (const auto& step : commands) {
+    if (!step.gpu) continue;
+    const Finding finding = examine_gpu(environment, branch, step, step.toolkit ? pin : "");
+    if (!has(said, finding.message)) findings.push_back(finding);
+    said.push_back(finding.message);
+  }
 }
 
 void examine_sandbox(const policy::Sandbox& sandbox, const Environment& environment, Findings& findings) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "cuda/driver.hpp"
 #include "cuda/pin.hpp"
 #include "cuda/search_paths.hpp"
 #include "steps/step_log.hpp"
@@ -142,14 +143,21 @@ Environment Runner::variables_for(const policy::Step& step) const {
   return environment;
 }
 
-cuda::Gpus Runner::gpus_for(const policy::Step& step) {
-  if (!gpus_) gpus_ = cuda::detect_gpus(options_.environment);
-  // The driver has applied the user's selection, but knows nothing of the policy's.
-  const Environment variables = variables_for(step);
-  const auto selection = variables.find("CUDA_VISIBLE_DEVICES");
-  if (selection == variables.end() || selection->second == lookup(options_.environment, selection->first))
-    return *gpus_;
-  return cuda::visible_with(*gpus_, selection->second);
+const cuda::Gpus& Runner::gpus_for(const policy::Step& step) {
+  const fs::path work = checkout().path();
+  const workspace::UsersClone clone(options_.clone != nullptr ? *options_.clone : repo_,
+                                    {place_->path(), cache().path()});
+  const Command query = cuda::driver_query(environment_for(step, clone), work);
+  if (const auto known = gpus_.find(query.environment); known != gpus_.end()) return known->second;
+  // In the sandbox too: it may show other devices, and the library path may lead to what a step wrote.
+  std::optional<policy::Sandbox> sandbox = branch_.steps.sandbox;
+  if (sandbox) append(sandbox->read, cuda::driver_query_files());
+  const cuda::Search* search = toolkit_for(step);
+  const workspace::Isolation isolation(
+      {checkout(), clone, options_.environment, sandbox, search != nullptr ? &*search->toolkit : nullptr,
+       cache().path(), place_->path() / "sandbox", package_folders_},
+      query, "");
+  return gpus_[query.environment] = cuda::read_driver_answer(run_process(isolation.command()));
 }
 
 Environment Runner::environment_for(const policy::Step& step, const workspace::UsersClone& clone) {
@@ -197,10 +205,10 @@ StepResult Runner::describe(const policy::Step& step, StepKind kind) {
   }
   if (const cuda::Search* search = toolkit_for(step)) result.toolkit = search->toolkit->version;
   if (step.gpu) {
-    const cuda::Gpus gpus = gpus_for(step);
-    result.gpu = join(gpus.names, ", ");
+    const cuda::Gpus& gpus = gpus_for(step);
+    result.gpu = join(gpus.names(), ", ");
     result.driver = gpus.driver;
-    result.detail = cuda::driver_limitation(gpus, result.toolkit).value_or("");
+    result.detail = join(cuda::limitations(gpus, result.toolkit), "; ");
   }
   return result;
 }

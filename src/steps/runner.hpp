@@ -74,7 +74,8 @@ private:
   const cuda::Search* toolkit_for(const policy::Step& step);
   /// The user's variables, with the policy's over them.
   [[nodiscard]] Environment variables_for(const policy::Step& step) const;
-  cuda::Gpus gpus_for(const policy::Step& step);
+  /// What the driver shows to a program that the step starts.
+  const cuda::Gpus& gpus_for(const policy::Step& step);
   Environment environment_for(const policy::Step& step, const workspace::UsersClone& clone);
   void follow_pin();
   /// A result that says where the step runs.
@@ -95,7 +96,7 @@ private:
   std::map<std::string, Strings> package_folders_;
   std::optional<std::string> toolkit_version_;
   std::optional<cuda::Search> toolkit_;
-  std::optional<cuda::Gpus> gpus_;
+  std::map<Environment, cuda::Gpus> gpus_;
 };
 
 /// The toolkit version that a branch asks for at a commit; empty if it names none.

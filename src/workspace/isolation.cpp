@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "util/paths.hpp"
 #include "util/pattern.hpp"
 #include "workspace/python_packages.hpp"
@@ -17,6 +19,33 @@ void add_alternates(Mounts& mounts, const fs::path& objects, int depth = 0) {
     mounts.push_back({Mount::Kind::read, line});
     add_alternates(mounts, line, depth + 1);
   }
+}
+
+/// A mount cannot take one file away, so a folder that wheels share is put together again without it. conda's
+/// has too many files for that: there, the library is made unreadable.
+Mounts mounts_that_hide(const std::vector<cuda::Libraries>& hidden) {
+  Mounts mounts;
+  std::set<fs::path> paths;
+  std::set<fs::path> shared;
+  for (const auto& libraries : hidden) {
+    if (!path_exists(libraries.path)) continue;
+    paths.insert(libraries.path);
+    if (fs::is_directory(libraries.path)) {
+      mounts.push_back({Mount::Kind::empty, libraries.path});
+    } else if (libraries.is_from_wheel) {
+      shared.insert(libraries.path.parent_path());
+    } else {
+      mounts.push_back({Mount::Kind::read, libraries.path, "/dev/null"});
+    }
+  }
+  for (const auto& folder : shared) {
+    mounts.push_back({Mount::Kind::empty, folder});
+    for (const auto& entry : entries_of(folder)) {
+      if (!paths.contains(entry) && !paths.contains(real_path(entry)))
+        mounts.push_back({Mount::Kind::read, entry});
+    }
+  }
+  return mounts;
 }
 
 }  // namespace
@@ -41,8 +70,10 @@ Environment without_credentials(Environment environment, const Strings& tokens) 
 Isolation::Isolation(StepContext context, Command command, std::string script)
     : context_(std::move(context)), command_(std::move(command)), script_(std::move(script)) {
   if (context_.sandbox) {
-    view_ =
-        sandbox_view(*context_.sandbox, context_.user, context_.scratch, context_.clone.private_folders());
+    // The policy may name another driver, such as cuda-compat's.
+    Environment user = context_.user;
+    user["LD_LIBRARY_PATH"] = lookup(command_.environment, "LD_LIBRARY_PATH").value_or("");
+    view_ = sandbox_view(*context_.sandbox, user, context_.scratch, context_.clone.private_folders());
     append(view_.mounts, own_folders());
     if (const auto error = why_unavailable(view_, context_.user)) {
       throw Error(error->kind(), fmt::format("the policy asks for a sandbox, but {}", error->what()),
@@ -126,11 +157,7 @@ void Isolation::cover(const Findings& found) {
     append(view.mounts, own_folders());
     for (const auto& tools : found.tools) view.mounts.push_back({Mount::Kind::write, tools});
   }
-  for (const auto& libraries : covered.libraries) {
-    view.mounts.push_back(fs::is_directory(libraries.path)
-                              ? Mount{Mount::Kind::empty, libraries.path}
-                              : Mount{Mount::Kind::read, libraries.path, "/dev/null"});
-  }
+  append(view.mounts, mounts_that_hide(covered.libraries));
   if (const auto error = why_unavailable(view, context_.user)) {
     why_uncovered_ = error->what();
     return;
@@ -150,9 +177,10 @@ Strings Isolation::notes() const {
         fmt::format("{} points into your clone, so the step saw the backport's files there instead",
                     covered_.routes.front().entry.filename().string()));
   }
-  for (const auto& libraries : covered_.libraries)
-    add_once(notes, fmt::format("the libraries of CUDA {} in its Python environment were hidden",
-                                libraries.version));
+  if (!covered_.libraries.empty()) {
+    notes.push_back(fmt::format("the libraries of CUDA {} in its Python environment were hidden",
+                                join(cuda::versions_of(covered_.libraries), " and ")));
+  }
   return notes;
 }
 
@@ -160,18 +188,20 @@ std::optional<std::string> Isolation::doubt() const {
   const Findings found = inspect();
   const std::string because =
       why_uncovered_.empty() ? "" : fmt::format(" ({}, so that could not be hidden)", why_uncovered_);
+  const std::string remedy = why_uncovered_.empty()
+                                 ? "use an environment without it"
+                                 : "install a working bubblewrap, or use an environment without it";
   for (const auto& route : found.routes) {
     if (has(covered_.routes, route)) continue;
-    return fmt::format(
-        "it may have used the clone's code and not the backport: {} {} {}{}; use an environment without it",
-        route.entry.string(), route.is_copy ? "was installed from" : "leads to", route.working_tree.string(),
-        route.is_copy ? "" : because);
+    return fmt::format("it may have used the clone's code and not the backport: {} {} {}{}; {}",
+                       route.entry.string(), route.is_copy ? "was installed from" : "leads to",
+                       route.working_tree.string(), route.is_copy ? "" : because,
+                       route.is_copy ? "use an environment without it" : remedy);
   }
   for (const auto& libraries : found.libraries) {
     if (has(covered_.libraries, libraries)) continue;
-    return fmt::format(
-        "it may have used CUDA {}, which its Python environment has in {}{}; use an environment without it",
-        libraries.version, libraries.path.string(), because);
+    return fmt::format("it may have used CUDA {}, which its Python environment has in {}{}; {}",
+                       libraries.version, libraries.path.string(), because, remedy);
   }
   return std::nullopt;
 }

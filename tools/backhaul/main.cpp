@@ -2,12 +2,17 @@
 
 #include "arguments.hpp"
 #include "commands.hpp"
+#include "cuda/driver.hpp"
 #include "util/interrupt.hpp"
 
 namespace backhaul::cli {
 namespace {
 
 int run_command_line(const Strings& arguments, const Environment& environment, Console& console) {
+  if (arguments == Strings{cuda::driver_query_argument}) {
+    console.print(cuda::answer_driver_query(environment));
+    return 0;
+  }
   // Known before parsing, so that an error in the arguments is JSON too.
   console.configure(has(arguments, "--json"), false);
   Globals globals;

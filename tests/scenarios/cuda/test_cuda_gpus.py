@@ -3,6 +3,7 @@
 import pytest
 
 from support import cuda
+from support.steps import require_bubblewrap
 
 STEPS = [{"name": "build", "run": "true"}, {"name": "kernels", "run": "grep -q right a.txt", "gpu": True}]
 
@@ -39,9 +40,11 @@ def test_the_pull_request_names_the_toolkit_driver_and_gpu(backhaul, project, tm
     ("driver", "variables", "reason"),
     [
         ({"supports": "91.8"}, {}, "too old for CUDA 92.9"),
-        ({"devices": 0}, {}, "finds no device"),
+        ({"devices": {}}, {}, "finds no device"),
         ({"status": 100}, {}, "finds no device"),
         ({"status": 803}, {}, "error 803"),
+        ({"status": -1}, {}, "exited with 134"),
+        ({"devices": {"Tesla V100": 70}}, {}, "CUDA 92.9 does not support the Tesla V100"),
         ({}, cuda.NO_GPU, "CUDA_VISIBLE_DEVICES"),
     ],
 )
@@ -54,12 +57,63 @@ def test_without_a_usable_gpu_the_step_is_deferred(backhaul, project, tmp_path, 
     assert "deferred" in project.open_pulls("rel")[0].body
 
 
-def test_the_policys_own_choice_of_devices_counts(backhaul, repo, tmp_path):
-    steps = [{"run": "true", "gpu": True, "env": {"CUDA_VISIBLE_DEVICES": which}} for which in ("1", "2", "")]
-    repo.set_policy({"verify": steps})
-    run = backhaul(repo, "verify", "--local", "--to", "main", env=cuda.driver(tmp_path / "driver", devices=2))
-    assert statuses(run) == ["passed", "deferred", "deferred"]
-    assert run.result["steps"][0]["gpu"] == "Test GPU"
+def verify(backhaul, repo, env, variables, **policy):
+    """The results of one GPU step for each set of variables."""
+    repo.set_policy({"verify": [{"run": "true", "gpu": True, "env": own} for own in variables]} | policy)
+    return backhaul(repo, "verify", "--local", "--to", "main", env=env).result["steps"]
+
+
+@pytest.mark.parametrize("on_the_runner", [None, "2", "GPU-1", ""])
+def test_the_policys_choice_of_devices_replaces_the_runners(backhaul, repo, tmp_path, on_the_runner):
+    env = cuda.driver(tmp_path / "driver", devices={"L4": 89, "A100": 80, "H100": 90})
+    if on_the_runner is not None:
+        env["CUDA_VISIBLE_DEVICES"] = on_the_runner
+    expected = {"0": "L4", "2,0": "H100, L4", "GPU-1": "A100", "GPU-7": None, "3": None, "": None}
+    steps = verify(backhaul, repo, env, [{"CUDA_VISIBLE_DEVICES": which} for which in expected])
+
+    assert [step["gpu"] for step in steps] == list(expected.values())
+    assert [step["status"] for step in steps] == ["passed"] * 3 + ["deferred"] * 3
+    assert "finds no device with CUDA_VISIBLE_DEVICES='GPU-7'" in steps[3]["detail"]
+
+
+@pytest.mark.parametrize("sandbox", [False, True])
+def test_the_driver_is_the_one_on_the_steps_library_path(backhaul, repo, tmp_path, sandbox):
+    if sandbox:
+        require_bubblewrap()
+    env = cuda.driver(tmp_path / "driver", supports="91.4")
+    compat = cuda.compat_driver(tmp_path / "compat", supports="93.0", release="1080.5")
+    variables = [{}, {"LD_LIBRARY_PATH": f"{compat}:{tmp_path}/driver"}]
+    old, new = verify(backhaul, repo, env, variables, branches={"main": {"ctk": "92.9"}}, sandbox=sandbox)
+
+    assert old["status"] == "deferred" and "too old" in old["detail"]
+    assert (new["status"], new["driver"]) == ("passed", "1080.5 over 999.1")
+
+
+def test_a_library_path_that_backhaul_could_not_run_with_does_no_harm(backhaul, repo, tmp_path):
+    env = cuda.driver(tmp_path / "driver")
+    (tmp_path / "broken").mkdir()
+    (tmp_path / "broken/libcurl.so.4").touch()
+    [step] = verify(backhaul, repo, env, [{"LD_LIBRARY_PATH": f"{tmp_path}/broken:{tmp_path}/driver"}])
+
+    assert (step["status"], step["gpu"]) == ("passed", "Test GPU")
+
+
+def test_the_first_device_must_be_one_that_the_toolkit_supports(backhaul, repo, tmp_path):
+    env = cuda.driver(tmp_path / "driver", devices={"V100": 70, "H100": 90})
+    variables = [{}, {"CUDA_VISIBLE_DEVICES": "1,0"}]
+    first, second = verify(backhaul, repo, env, variables, branches={"main": {"ctk": "92.9"}})
+
+    assert first["status"] == "deferred" and "choose the H100 with CUDA_VISIBLE_DEVICES" in first["detail"]
+    assert second["status"] == "passed" and "does not support the V100" in second["detail"]
+
+
+def test_doctor_asks_with_the_policys_variables_too(backhaul, repo, tmp_path):
+    env = cuda.driver(tmp_path / "driver", devices={"L4": 89, "H100": 90}) | {"CUDA_VISIBLE_DEVICES": "0"}
+    repo.set_policy({"branches": {"main": {"env": {"CUDA_VISIBLE_DEVICES": "GPU-1"}}}, "verify": STEPS})
+
+    assert (
+        "H100 with driver 999.1 can test main" in backhaul(repo, "doctor", "--local", env=env, json=False).out
+    )
 
 
 def test_a_required_step_that_was_deferred_leaves_a_draft(backhaul, project):

@@ -153,18 +153,22 @@ TEST(ToolkitPin, IsReadAsTextFromJsonOrYaml) {
   }
 }
 
-TEST(Driver, ASelectionEndsAtItsFirstInvalidIndex) {
-  const Gpus gpus{.names = {"L4", "A100", "H100"}};
-  EXPECT_EQ(visible_with(gpus, "2, 0,-1,1").names, (Strings{"H100", "L4"}));
-  EXPECT_EQ(visible_with(gpus, "GPU-8932f937").names, gpus.names);
-  for (const char* none : {"", "3,0", "none"}) EXPECT_EQ(visible_with(gpus, none).names, Strings()) << none;
-}
-
 TEST(Driver, RunsToolkitsUpToItsMajorVersion) {
-  const Gpus gpus{.names = {"H100"}, .driver = "550.54", .cuda = "12.4"};
+  const Gpus gpus{.devices = {{"H100", 90}}, .driver = "550.54", .cuda = "12.4"};
   for (const char* version : {"", "11.8", "12.9.1"}) EXPECT_EQ(why_not_runnable(gpus, version), std::nullopt);
   EXPECT_PRED2(contains, why_not_runnable(gpus, "13.0").value_or(""), "too old");
   EXPECT_EQ(why_not_runnable({}, ""), "no GPU");
+}
+
+TEST(Driver, EachToolkitHasItsOldestGpu) {
+  const std::vector<std::tuple<int, std::string, bool>> cases{
+      {70, "13.0", false}, {70, "12.9.1", true}, {75, "13.2", true},  {61, "14.0", false},
+      {37, "12.0", false}, {37, "11.8", true},   {30, "11.0", false}, {30, "", true},
+      {0, "13.0", true},   {120, "12.9", true}};
+  for (const auto& [capability, toolkit, runs] : cases) {
+    const Gpus gpus{.devices = {{"GPU", capability}}, .cuda = "14.0"};
+    EXPECT_EQ(!why_not_runnable(gpus, toolkit), runs) << capability << " with " << toolkit;
+  }
 }
 
 }  // namespace

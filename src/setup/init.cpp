@@ -124,6 +124,7 @@ Initialised initialise(git::Clone& clone, const InitOptions& options) {
   result.notes = draft.notes;
 
   const SuggestedSteps steps = suggest_steps(clone.repo());
+  append(result.notes, steps.gaps);
   if (!steps.kinds.empty()) {
     clone.progress().note(
         fmt::format("the policy builds and tests with {}; to try its steps, run `backhaul verify --to BRANCH "

@@ -38,7 +38,7 @@ Recipes go_recipes(const ProjectFiles& files) {
       .extensions = "go",
       .test_files = {"**/*_test.go", "**/testdata/**"}};
   recipe.own_tests = run_go_test(
-      R"(sed -E 's|^|./|; s|/testdata/.*| ./...|; t; s|/[^/]*$| .|' "$BACKHAUL_CHANGED_TESTS" | sort -u)",
+      R"(sed -E 's|^|./|; s|/testdata/.*| ./...|; s|/[^/]*_test.go$| .|' "$BACKHAUL_CHANGED_TESTS" | sort -u)",
       "go list");
   recipe.all_tests = run_go_test(std::string(list_go_modules) + " | sed 's|$| ./...|'", "go list -e");
   return {recipe};

@@ -109,7 +109,7 @@ ApiRule read_api_rule(const Value& value) {
   return rule;
 }
 
-std::string as_readable_path(const Value& value) {
+std::string as_full_path(const Value& value) {
   std::string path = as_name(value);
   if (!path.starts_with('/') && !path.starts_with("~/")) {
     value.fail(shown(path) + " is not a full path",
@@ -122,7 +122,8 @@ std::optional<Sandbox> read_sandbox(const Value& value) {
   if (value.is_text()) return as_flag(value) ? std::optional(Sandbox()) : std::nullopt;
   value.expect_keys_of("sandbox");
   Sandbox sandbox;
-  value.read_list("read", sandbox.read, as_readable_path);
+  value.read_list("read", sandbox.read, as_full_path);
+  value.read_list("write", sandbox.write, as_full_path);
   value.read("network", sandbox.network, as_flag);
   return sandbox;
 }

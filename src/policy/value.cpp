@@ -53,7 +53,7 @@ const std::vector<Section>& sections() {
       {"verify", "in a `verify` step",
        {"name", "run", "env", "gpu", "toolkit", "timeout", "workflow", "with", "check", "comment", "tests",
         "before", "reports", "runs"}},
-      {"sandbox", "under `sandbox`", {"read", "network"}},
+      {"sandbox", "under `sandbox`", {"read", "write", "network"}},
       {"api_rule", "in an entry of `api`", {"match", "symbol"}},
       {"pull_request", "under `pull_request`",
        {"branch", "title", "body", "draft", "auto_merge", "fork", "labels", "assignees", "reviewers",

@@ -232,7 +232,8 @@ Runner::Run Runner::run(const policy::Step& step, StepKind kind, const Environme
   if (sandbox && access.network) sandbox->network = true;
   const workspace::Isolation isolation(
       {checkout(), clone, options_.environment, sandbox, search != nullptr ? &*search->toolkit : nullptr,
-       cache().path(), place_->path() / "sandbox", package_folders_},
+       cache().path(), place_->path() / "sandbox", package_folders_,
+       copies_cache_ ? workspace::Writes::to_copies : workspace::Writes::kept},
       command, step.run);
 
   repo_.progress().note(

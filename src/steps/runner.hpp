@@ -48,8 +48,8 @@ public:
   void move_to(const git::Oid& commit);
   /// Likewise, but also drops every file that a command left, ignored or not. Only the cache stays.
   void start_afresh(const git::Oid& commit);
-  /// For code that nobody has reviewed: from here on, commands get a new copy of the cache, which is not
-  /// kept.
+  /// For code that nobody has reviewed: from here on, commands get a new copy of the cache, and copies of
+  /// what the sandbox lets them write. None is kept.
   void use_copy_of_cache();
 
   /// What this machine lacks for the step, if anything.

@@ -73,7 +73,8 @@ Isolation::Isolation(StepContext context, Command command, std::string script)
     // The policy may name another driver, such as cuda-compat's.
     Environment user = context_.user;
     user["LD_LIBRARY_PATH"] = lookup(command_.environment, "LD_LIBRARY_PATH").value_or("");
-    view_ = sandbox_view(*context_.sandbox, user, context_.scratch, context_.clone.private_folders());
+    view_ = sandbox_view(*context_.sandbox, user, context_.scratch, context_.clone.private_folders(),
+                         context_.writes);
     append(view_.mounts, own_folders());
     if (const auto error = why_unavailable(view_, context_.user)) {
       throw Error(error->kind(), fmt::format("the policy asks for a sandbox, but {}", error->what()),

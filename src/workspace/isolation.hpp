@@ -22,6 +22,7 @@ struct StepContext {
   fs::path scratch;  ///< For the sandbox's home and temporary folders.
   /// Each Python's package folders, since asking takes a while.
   std::map<std::string, Strings>& package_folders;
+  Writes writes = Writes::kept;
 };
 
 /// Keeps a step to its checkout and its toolkit.

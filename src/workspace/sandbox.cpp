@@ -29,6 +29,62 @@ void add_gpus(Mounts& mounts, const Environment& environment) {
   }
 }
 
+fs::path full_path(const std::string& listed, const Environment& environment) {
+  return plain(listed.starts_with('~') ? lookup(environment, "HOME").value_or("") + listed.substr(1)
+                                       : listed);
+}
+
+/// Empty folders to lay over those of the `hidden` ones that lie inside what `mount` shows.
+Mounts covers_for(const Mount& mount, const std::vector<fs::path>& hidden) {
+  const fs::path shown = real_path(mount.source);
+  Mounts covers;
+  for (const auto& folder : hidden) {
+    if (folder != shown && is_within(folder, shown) && path_exists(folder))
+      covers.push_back({MountKind::empty, mount.target / folder.lexically_relative(shown)});
+  }
+  return covers;
+}
+
+void copy_without(const fs::path& from, const fs::path& to, const std::vector<fs::path>& left_out,
+                  const Environment& environment) {
+  const auto is_inside = [&](const fs::path& folder) { return folder != from && is_within(folder, from); };
+  if (!fs::is_directory(from) || std::ranges::none_of(left_out, is_inside)) {
+    // Build tools go by the files' times, which `fs::copy` loses.
+    const Exit exit = run_process({.argv = {"/bin/cp", "-a", from, to}, .environment = environment});
+    if (exit.ok()) return;
+    throw Error(ErrorKind::system,
+                fmt::format("cannot copy {} for a repair: {}", from.string(), first_line(exit.err)),
+                "List only small folders of your own under `sandbox.write`, or pass --no-repair.");
+  }
+  fs::create_directory(to);
+  for (const auto& entry : entries_of(from)) {
+    if (!has(left_out, entry)) copy_without(entry, to / entry.filename(), left_out, environment);
+  }
+}
+
+/// What the policy lets a command write.
+Mounts writable(const Strings& listed, const Environment& environment, const fs::path& scratch,
+                std::vector<fs::path> hidden, Writes writes) {
+  // Other runs trust what is in these.
+  hidden.push_back(real_path(scratch));
+  if (const fs::path caches = cache_home(environment); !caches.empty()) hidden.push_back(real_path(caches));
+  Mounts mounts;
+  for (size_t i = 0; i < listed.size(); ++i) {
+    Mount mount{MountKind::write, full_path(listed[i], environment)};
+    std::error_code ignored;  // bubblewrap says what it cannot find.
+    fs::create_directories(mount.source, ignored);
+    if (writes == Writes::kept) {
+      append(mounts, covers_for(mount, hidden));
+    } else {
+      mount = {MountKind::write, mount.target, scratch / fmt::format("copy-{}", i), true};
+      if (!path_exists(mount.source))
+        copy_without(real_path(mount.target), mount.source, hidden, environment);
+    }
+    mounts.push_back(mount);
+  }
+  return mounts;
+}
+
 /// In the order in which they are made. bubblewrap cannot mount on a link, so a target that lies where the
 /// machine's own files show is replaced by its real path.
 Mounts in_order(const View& view) {
@@ -46,9 +102,9 @@ Mounts in_order(const View& view) {
     if (below == mounts.rend() ? view.confined : !below->shows_own_place()) continue;
     const fs::path real = real_path(mount->target);
     // The folder below may itself be shown under the name of a link.
-    const bool stays_inside = below != mounts.rend() && is_within(real, real_path(below->source));
+    const bool stays_inside = below != mounts.rend() && is_within(real, real_path(below->target));
     mount->target =
-        stays_inside ? plain(below->target / real.lexically_relative(real_path(below->source))) : real;
+        stays_inside ? plain(below->target / real.lexically_relative(real_path(below->target))) : real;
   }
   std::stable_sort(mounts.begin(), mounts.end(), by_depth);
   return mounts;
@@ -74,7 +130,7 @@ std::string remedy_for(const std::string& complaint) {
            "kernel.apparmor_restrict_unprivileged_userns=0`, or give bwrap a profile with `userns`.";
   }
   if (contains(complaint, "Can't") && !contains(complaint, "proc"))
-    return "Check the paths under `sandbox.read`.";
+    return "Check the paths under `sandbox.read` and `sandbox.write`.";
   return "bubblewrap needs user namespaces. On Ubuntu, AppArmor restricts them until you run `sudo sysctl -w "
          "kernel.apparmor_restrict_unprivileged_userns=0`; a Docker container needs --privileged.";
 }
@@ -82,7 +138,7 @@ std::string remedy_for(const std::string& complaint) {
 }  // namespace
 
 View sandbox_view(const policy::Sandbox& options, const Environment& environment, const fs::path& scratch,
-                  const std::vector<fs::path>& hidden) {
+                  const std::vector<fs::path>& hidden, Writes writes) {
   View view{.confined = true, .network = options.network};
   Mounts& mounts = view.mounts;
   for (const auto& folder : system_folders) mounts.push_back({MountKind::read, folder});
@@ -101,19 +157,16 @@ View sandbox_view(const policy::Sandbox& options, const Environment& environment
     fs::create_directories(source);
     mounts.push_back({MountKind::write, fresh.emplace_back(plain(folder)), source});
   }
-  for (const auto& path : options.read)
-    mounts.push_back({MountKind::read, plain(path.starts_with('~') ? home + path.substr(1) : path)});
+  for (const auto& path : options.read) mounts.push_back({MountKind::read, full_path(path, environment)});
 
+  std::vector<fs::path> to_cover = hidden;
+  std::erase_if(to_cover, [&](const fs::path& folder) { return has(fresh, folder); });
   Mounts covers;
   for (const auto& mount : mounts) {
-    if (mount.kind != MountKind::read) continue;
-    const fs::path shown = real_path(mount.source);
-    for (const auto& folder : hidden) {
-      if (folder != shown && is_within(folder, shown) && !has(fresh, folder) && path_exists(folder))
-        covers.push_back({MountKind::empty, mount.target / folder.lexically_relative(shown)});
-    }
+    if (mount.kind == MountKind::read) append(covers, covers_for(mount, to_cover));
   }
   mounts.insert(mounts.begin(), covers.begin(), covers.end());
+  append(mounts, writable(options.write, environment, scratch, to_cover, writes));
   return view;
 }
 

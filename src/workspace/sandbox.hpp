@@ -13,9 +13,10 @@ struct Mount {
   Kind kind;
   fs::path target;
   fs::path source = target;
+  bool is_copy = false;  ///< The source was copied from the target's place.
 
   /// Whether a command finds there what the machine has there.
-  [[nodiscard]] bool shows_own_place() const { return kind != Kind::empty && source == target; }
+  [[nodiscard]] bool shows_own_place() const { return kind != Kind::empty && (source == target || is_copy); }
 };
 
 using Mounts = std::vector<Mount>;
@@ -27,10 +28,14 @@ struct View {
   Mounts mounts;
 };
 
+/// Where a command's writes go, in the folders that the policy lets it write.
+enum class Writes { kept, to_copies };
+
 /// The system, the GPUs and their driver, what the policy adds, and `scratch`'s subfolders as the home folder
 /// and the temporary ones. The `hidden` folders stay out of sight even where they lie inside one of those.
+/// Copies are made in `scratch` too, unless it has them already.
 View sandbox_view(const policy::Sandbox& options, const Environment& environment, const fs::path& scratch,
-                  const std::vector<fs::path>& hidden);
+                  const std::vector<fs::path>& hidden, Writes writes = Writes::kept);
 
 /// `command` as it runs with that view. `user` is the environment in which bubblewrap is looked for.
 Command inside(const View& view, Command command, const Environment& user);

@@ -7,7 +7,7 @@ import pytest
 
 from support.repair import KEY, NOT_BROKEN, SETTLE, breakage, clash, repair_step
 from support.samples import start, text
-from support.steps import wait_until
+from support.steps import require_bubblewrap, wait_until
 
 TESTS = "def test_one():\n    assert f(1) == 1\n\n\ndef test_two():\n    assert f(2) == 2\n"
 
@@ -87,6 +87,23 @@ def test_nothing_of_a_repair_outlives_it(project, backhaul, agent, script):
     stored = subprocess.check_output(["git", "cat-file", "--batch-all-objects", "--batch"], cwd=clone.path)
     assert KEY.encode() not in stored
     assert backhaul(clone, "pick", 1, "--no-repair", code=1).result["status"] == "failed"
+
+
+@pytest.mark.parametrize("folder", ["tools", ".cache"])
+def test_nor_does_what_it_or_its_code_writes_where_the_sandbox_allows(project, backhaul, folder):
+    require_bubblewrap()
+    (backhaul.home / folder).mkdir(exist_ok=True)
+    (backhaul.home / folder / "tool").write_text("sound\n")
+    spoil = f"grep sound ~/{folder}/tool; echo spoilt >~/{folder}/tool"
+    policy = {
+        "sandbox": {"write": [f"~/{folder}"]},
+        "repair": {"command": f"{spoil}; echo '{spoil}' >b.txt", "attempts": 1},
+        "verify": [f"{NOT_BROKEN}; if grep spoilt b.txt; then sh -e b.txt; fi"],
+    }
+    breakage(project, policy)
+
+    assert backhaul(project.clone(), "pick", 1).result["status"] == "resolved"
+    assert (backhaul.home / folder / "tool").read_text() == "sound\n"
 
 
 def test_nor_does_its_code_write_to_the_cache_of_a_runner(project, backhaul, agent, tmp_path):

@@ -54,6 +54,21 @@ def test_listed_folders_can_be_read_but_not_written_and_do_not_reveal_the_clone(
     assert statuses(run) == [("test", "passed")]
 
 
+def test_folders_under_write_keep_what_a_step_wrote_and_do_not_reveal_the_clone(pick, backhaul, tmp_path):
+    (backhaul.home / ".cache/backhaul").mkdir(parents=True, exist_ok=True)
+    (backhaul.home / ".cache/backhaul/other").touch()
+    test = step(
+        f"touch ~/new/a ~/.cache/b {tmp_path}/c built; test ! -e {tmp_path}/$CLONE_NAME/.git;"
+        "test ! -e ~/.cache/backhaul/other"
+    )
+    run = pick({"sandbox": {"write": ["~/new", "~/.cache", str(tmp_path)]}, "verify": [test]})
+
+    assert statuses(run) == [("test", "passed")]
+    assert all(
+        path.exists() for path in (backhaul.home / "new/a", backhaul.home / ".cache/b", tmp_path / "c")
+    )
+
+
 def test_what_a_step_writes_outside_its_checkout_does_not_reach_the_machine(pick, backhaul):
     pick({"generate": [step("touch ~/written", outputs="gen/")], "verify": [step("test ! -e ~/written")]})
 

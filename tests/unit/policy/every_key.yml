@@ -37,7 +37,7 @@ verify:
      tests: ['tests/**', '!tests/util.py'], before: false, reports: 'out/*.xml', runs: 3}
   - {name: farm, workflow: gpu.yml, with: {commit: '{head}'}}
   - {name: ci, check: All jobs, comment: '/ok to test {head}'}
-sandbox: {read: [~/.cargo, /opt/models], network: false}
+sandbox: {read: [~/.cargo, /opt/models], write: [~/.m2], network: false}
 pull_request:
   branch: bp/{target}/{pr}
   title: '{title} ({target})'

@@ -335,7 +335,7 @@ void Pipeline::repair(Backport& backport, StepSource& steps) {
   backport.candidate = repaired.candidate;
   backport.verification = repaired.verification;
   backport.repair = repaired.report;
-  backport.repair_failure = repaired.failure;
+  backport.repair_failures = repaired.failures;
 }
 
 void Pipeline::pause_backport(Backport& backport) {

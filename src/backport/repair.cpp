@@ -35,15 +35,24 @@ public:
         situation_(situation_of(context, backport)),
         picked_(backport.candidate.value()),
         current_(picked_),
-        files_(picked_.work.marked_tree) {}
+        files_(guards_.starting_tree(objects_, picked_.work)) {}
 
   Repaired run() {
+    const bool came_with_conflicts = current_.has_conflicts();
+    leave_out_protected_files();
     if (!current_.has_conflicts()) {
-      first_verification_ = verification_ = verify_current();
-      // Only a person can allow the change itself to remove a public name.
-      if (!verification_->has_failed() || any_with(verification_->steps, StepStatus::failed, StepKind::api))
-        return unchanged();
+      if (came_with_conflicts && is_nothing(objects_.tree_of(current_.work.head)))
+        return give_up("it changes only protected files, which " + context_.branch.name + " does not have");
+      verification_ = verify_current();
       situation_.failure = failed_step(verification_->steps);
+      if (came_with_conflicts) {
+        if (!verification_->has_failed()) return finish();
+        judge();
+      } else {
+        first_verification_ = verification_;
+        // Only a person can allow the change itself to remove a public name.
+        if (!situation_.failure || situation_.failure->kind == StepKind::api) return unchanged();
+      }
       if (fails_on_target()) return give_up(why_not_the_change());
       if (reuse_correction()) return finish();
     }
@@ -87,13 +96,29 @@ private:
         report_.best_attempt = objects_.write_carrier(tree, {work.head}, "Unresolved conflicts");
       return refuse("it left conflict markers in " + summarise(marked));
     }
-    picked_.repair_trees[work.remaining.at(0)] = tree;
-    picked_.work = repair::settle_conflicts(context_, work, tree);
-    current_ = picked_;
-    files_ = picked_.work.marked_tree;
+    commit_settled(tree);
+    leave_out_protected_files();
     report_.best_attempt = picked_.work.head;
-    situation_.concerns.clear();
     return true;
+  }
+
+  /// Settles the commits that need no agent, since they conflict only in files that the guards leave out.
+  void leave_out_protected_files() {
+    const auto is_left_out = [&](const git::Conflict& conflict) { return guards_.leaves_out(conflict); };
+    while (picked_.has_conflicts() && std::ranges::all_of(picked_.work.conflicts, is_left_out))
+      commit_settled(files_);
+  }
+
+  void commit_settled(const git::Oid& tree) {
+    picked_.repair_trees[picked_.work.remaining.at(0)] = tree;
+    picked_.work = repair::settle_conflicts(context_, picked_.work, tree);
+    current_ = picked_;
+    files_ = guards_.starting_tree(objects_, picked_.work);
+    situation_.concerns.clear();
+  }
+
+  [[nodiscard]] bool is_nothing(const git::Oid& tree) const {
+    return tree == objects_.tree_of(picked_.base) && picked_.work.held.empty();
   }
 
   /// The command gets the generated and formatted files, so that the steps can run in its checkout.
@@ -104,8 +129,7 @@ private:
     const git::Oid tree = repair::with_edits(context_, before, verification_->tree, *edited);
     if (tree == before)
       return *edited == verification_->tree ? refuse_unchanged() : refuse("it changed only generated files");
-    if (tree == objects_.tree_of(picked_.base) && picked_.work.held.empty())
-      return refuse("it left nothing of the change, so its edits were dropped");
+    if (is_nothing(tree)) return refuse("it left nothing of the change, so its edits were dropped");
     if (const Strings marked = git::marked_files(objects_, {}, before, tree); !marked.empty())
       return refuse(
           fmt::format("it put conflict markers in {}, so its edits were dropped", summarise(marked)));
@@ -150,16 +174,18 @@ private:
   bool reuse_correction() {
     const auto tree = repair::find_correction(context_, picked_.work, situation_.sources);
     if (!tree || guards_.refusal(objects_, objects_.tree_of(picked_.work.head), *tree)) return false;
+    const auto before = verification_;
     const auto evasion = try_correction(*tree);
     if (!evasion && !verification_->has_failed() && !verification_->stop) return true;
     current_ = picked_;
-    verification_ = first_verification_;
+    verification_ = before;
     return false;
   }
 
   /// The tree that the command leaves in a checkout of `start`, unless it fails or is refused.
   std::optional<git::Oid> ask_agent(const git::Oid& start) {
     situation_.work = current_.work;
+    situation_.work.marked_tree = files_;
     const auto run = repair::run_agent(steps_.runner(), context_.policy.repair, guards_, start,
                                        repair::write_brief(context_, situation_));
     step_ = run.result;
@@ -194,8 +220,10 @@ private:
     const long rank =
         1 + std::count_if(verification_->steps.begin(), verification_->steps.end(),
                           [](const StepResult& step) { return step.status == StepStatus::passed; });
-    if (rank >= best_rank_) report_.best_attempt = current_.work.head;
-    best_rank_ = std::max(rank, best_rank_);
+    if (rank < best_rank_) return;
+    best_rank_ = rank;
+    report_.best_attempt = current_.work.head;
+    best_failure_ = situation_.failure;
   }
 
   /// Before a hand-off, the verify steps that can run here do, or the command would be held to nothing.
@@ -216,7 +244,7 @@ private:
 
   [[nodiscard]] std::optional<std::string> protected_conflict() const {
     for (const auto& conflict : current_.work.conflicts) {
-      if (guards_.protects(conflict.path)) return conflict.path;
+      if (guards_.protects(conflict.path) && !guards_.leaves_out(conflict)) return conflict.path;
     }
     return std::nullopt;
   }
@@ -253,7 +281,9 @@ private:
     current_.steps.push_back({.name = "repair",
                               .kind = StepKind::repair,
                               .status = StepStatus::passed,
-                              .detail = report_.attempts == 0 ? "as for another target" : attempts()});
+                              .detail = report_.attempts > 0  ? attempts()
+                                        : current_.correction ? "as for another target"
+                                                              : "no agent was needed"});
     const Strings& explanations = explanations_.size() > 1 ? situation_.explanations : explanations_;
     return {current_, verification_, Repair{report_.attempts, true, join(explanations, "\n\n")}};
   }
@@ -262,16 +292,20 @@ private:
     Repaired repaired = unchanged();
     const std::string summary =
         report_.attempts == 0 ? "not tried: " + why : fmt::format("gave up after {}: {}", attempts(), why);
-    if (report_.attempts == 0 || (repaired.verification && !repaired.verification->has_failed())) {
+    const bool is_left_to_runners = repaired.verification && !repaired.verification->has_failed();
+    if (best_failure_ && !is_left_to_runners) {
+      repaired.failures.push_back(*best_failure_);
+      repaired.failures.back().detail = "on the repair's best attempt, " + best_failure_->detail;
+    }
+    if (report_.attempts == 0 || is_left_to_runners) {
       repaired.candidate.warnings.push_back("repair " + summary);
     } else {
-      StepResult step = situation_.refusal.value_or(situation_.failure.value_or(step_));
-      repaired.failure = {.name = "repair",
-                          .kind = StepKind::repair,
-                          .status = StepStatus::failed,
-                          .detail = summary,
-                          .log = step.log,
-                          .tail = step.tail};
+      repaired.failures.push_back({.name = "repair",
+                                   .kind = StepKind::repair,
+                                   .status = StepStatus::failed,
+                                   .detail = summary,
+                                   .log = step_.log,
+                                   .tail = step_.tail});
     }
     repaired.report = report_;
     repaired.report->explanation = latest_words_;
@@ -309,6 +343,7 @@ private:
   StepResult step_;  ///< The command's latest run.
   Repair report_;
   long best_rank_ = 0;
+  std::optional<StepResult> best_failure_;
   bool is_hopeless_ = false;  ///< Another run of the command would end as the last one did.
   Strings explanations_;      ///< Of the runs whose edits were kept, without their labels.
   std::string latest_words_;

@@ -25,7 +25,7 @@ public:
     Candidate candidate;                       ///< The backport's own, unless a repair finished.
     std::optional<Verification> verification;  ///< The candidate's, if it was proved on the way.
     std::optional<Repair> report;
-    std::optional<StepResult> failure;  ///< Why the repair gave up.
+    StepResults failures;  ///< If it gave up: the step that its best attempt fails, and why it did.
   };
 
   /// What the policy's repair command makes of a backport that has a candidate and no proof yet.

@@ -26,7 +26,7 @@ Strings warnings_of(const Backport& backport) {
 StepResults steps_of(const Backport& backport) {
   StepResults steps = backport.candidate ? backport.candidate->steps : StepResults();
   if (backport.verification) append(steps, backport.verification->steps);
-  if (backport.repair_failure) steps.push_back(*backport.repair_failure);
+  append(steps, backport.repair_failures);
   return steps;
 }
 

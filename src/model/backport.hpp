@@ -127,7 +127,7 @@ struct Backport {
   std::optional<PullRequest> existing;  ///< The pull request that is open for it.
   std::optional<Candidate> candidate;
   std::optional<Repair> repair;
-  std::optional<StepResult> repair_failure;  ///< Why the repair gave up.
+  StepResults repair_failures;  ///< If it gave up: the step that its best attempt fails, and why it did.
   std::optional<Verification> verification;
   Remarks remarks;
   Delivery delivery;

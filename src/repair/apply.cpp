@@ -39,18 +39,19 @@ Composition settle_conflicts(const pick::Context& context, Composition work, con
   const git::Objects& objects = context.repo.objects();
   for (const auto& conflict : work.conflicts) {
     std::string detail = git::conflict_kind_name(conflict.kind) + " conflict";
-    // A conflict without markers looks settled even if nobody has looked at it.
-    if (const auto kept = objects.leaf(tree, conflict.path);
-        kept == objects.leaf(work.marked_tree, conflict.path)) {
+    const auto kept = objects.leaf(tree, conflict.path);
+    if (!kept && !conflict.target) {
+      detail += fmt::format(": {} does not have the file, so it is left out", context.branch.name);
+    } else if (kept == objects.leaf(work.marked_tree, conflict.path)) {
+      // A conflict without markers looks settled even if nobody has looked at it.
       detail += fmt::format(", which the agent did not touch, so the {}'s version stays",
                             kept == conflict.target ? "target" : "source");
     }
-    work.resolutions.push_back(
-        {.path = conflict.path,
-         .rule = Rule::repair,
-         .needs_review = true,
-         .detail = detail,
-         .excerpts = pick::compare_result(objects, conflict, objects.leaf(tree, conflict.path))});
+    work.resolutions.push_back({.path = conflict.path,
+                                .rule = Rule::repair,
+                                .needs_review = true,
+                                .detail = detail,
+                                .excerpts = pick::compare_result(objects, conflict, kept)});
   }
   record_edits(objects, work, work.marked_tree, tree, "edited, although it did not conflict");
   pick::resume(context, work, tree, Rule::repair);

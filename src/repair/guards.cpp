@@ -13,6 +13,15 @@ bool Guards::protects(const std::string& path) const {
   return forge_files.matches(path) || path == policy_file_ || any_matches(protected_, path);
 }
 
+git::Oid Guards::starting_tree(git::Objects& objects, const Composition& work) const {
+  git::Edits deletions;
+  for (const auto& conflict : work.conflicts) {
+    if (leaves_out(conflict) && objects.leaf(work.marked_tree, conflict.path))
+      deletions[conflict.path] = std::nullopt;
+  }
+  return deletions.empty() ? work.marked_tree : objects.edit_tree(work.marked_tree, deletions);
+}
+
 std::optional<std::string> Guards::refusal(const git::Objects& objects, const git::Oid& before,
                                            const git::Oid& after) const {
   Strings forbidden;

@@ -68,15 +68,20 @@ backport::StepSource::Repaired HandedSteps::repair(const pick::Context& context,
   const auto step = std::find_if(work_.steps.begin(), work_.steps.end(),
                                  [](const StepResult& one) { return one.kind == StepKind::repair; });
   if (!work_.repair->finished) {
-    if (step != work_.steps.end() && repaired.candidate.has_conflicts()) repaired.failure = *step;
+    if (repaired.candidate.has_conflicts()) {
+      std::ranges::copy_if(work_.steps, std::back_inserter(repaired.failures), [](const StepResult& one) {
+        return one.status == StepStatus::failed && one.kind != StepKind::resolve;
+      });
+    }
     return repaired;
   }
   Composition& work = repaired.candidate.work;
   while (!work.conflicts.empty()) {
     const auto tree = work_.repair_trees.find(work.remaining[0]);
     if (tree == work_.repair_trees.end()) return {*backport.candidate};
-    work = repair::settle_conflicts(context, work,
-                                    checked_repair(context, work.marked_tree, tree->second, work.conflicts));
+    work = repair::settle_conflicts(
+        context, work,
+        checked_repair(context, guards_.starting_tree(repo_.objects(), work), tree->second, work.conflicts));
   }
   if (work_.correction) {
     work = repair::add_correction(

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from support import Repository
-from support.repair import NOT_BROKEN, SETTLE, breakage, clash
+from support.repair import NOT_BROKEN, SETTLE, breakage, clash, repair_step
 from support.samples import start, text
 
 BRANCH = "backport-1-to-rel"
@@ -184,3 +184,73 @@ def test_a_local_repair_is_published_with_its_explanation(project, backhaul, age
     backhaul(clone, "publish", BRANCH)
 
     assert "Because of the old way" in project.open_pulls()[0].body and len(agent.briefs) == 1
+
+
+WORKFLOW = ".github/workflows/arm.yml"
+
+
+def lacking_a_workflow(project, policy, *commits):
+    """#1 has `commits`, which may edit a workflow that only main has."""
+    start(project, policy=policy | {"verify": [NOT_BROKEN]})
+    project.commit("rel", {"a.txt": text({3: "the old way"})})
+    project.commit("main", {WORKFLOW: "on: push\n"})
+    project.merged_pull(*commits, labels=["backport rel"], method="merge")
+
+
+@pytest.mark.parametrize("hand_off", [False, True])
+def test_a_protected_file_that_the_target_lacks_is_left_out(project, backhaul, agent, tmp_path, hand_off):
+    change = {WORKFLOW: "on: fork\n", "a.txt": text({3: "a rewrite"})}
+    lacking_a_workflow(project, agent.policy(SETTLE), change, {WORKFLOW: "on: issues\n"})
+    command = ["pick", 1]
+    if hand_off:
+        backhaul(project.clone(), "pick", 1, "--hand-off", tmp_path / "hand-off")
+        command = ["publish", "--hand-off", tmp_path / "hand-off"]
+    result = backhaul(project.clone(), *command).result
+
+    assert (result["status"], project.changed("rel", BRANCH)) == ("resolved", ["a.txt"])
+    assert "rel does not have the file, so it is left out" in result["resolutions"][0]["detail"]
+    assert len(agent.briefs) == 1 and f"### `{WORKFLOW}`" not in agent.briefs[0]
+
+
+@pytest.mark.parametrize(("content", "attempts"), [("fine\n", 0), ("broken\n", 1)])
+def test_leaving_it_out_costs_no_attempt(project, backhaul, agent, content, attempts):
+    lacking_a_workflow(
+        project, agent.policy("echo mended >b.txt"), {WORKFLOW: "on: fork\n", "b.txt": content}
+    )
+    result = backhaul(project.clone(), "pick", 1).result
+
+    assert (result["repair"]["attempts"], project.changed("rel", BRANCH)) == (attempts, ["b.txt"])
+
+
+def test_a_change_to_nothing_but_such_a_file_stays_a_conflict(project, backhaul, agent):
+    lacking_a_workflow(project, agent.policy("true"), {WORKFLOW: "on: fork\n"})
+    result = backhaul(project.clone(), "pick", 1, code=1).result
+
+    assert (result["status"], agent.briefs) == ("conflict", [])
+    assert "repair not tried: it changes only protected files, which rel does not have" in result["warnings"]
+
+
+def test_the_agent_may_not_bring_it_back(project, backhaul, agent):
+    script = f"{SETTLE}; mkdir -p .github/workflows; echo 'on: fork' >{WORKFLOW}"
+    change = {WORKFLOW: "on: fork\n", "a.txt": text({3: "a rewrite"})}
+    lacking_a_workflow(project, agent.policy(script, attempts=1), change)
+
+    assert "which is protected" in repair_step(backhaul(project.clone(), "pick", 1, code=1).result)["detail"]
+
+
+@pytest.mark.parametrize("last", ["exit 1", "echo I give up", "echo broken again >>c.txt"])
+@pytest.mark.parametrize("hand_off", [False, True])
+def test_after_giving_up_the_failing_step_and_its_log_are_shown(
+    project, backhaul, agent, tmp_path, last, hand_off
+):
+    policy = agent.policy(f"{SETTLE}; echo broken >c.txt", last, attempts=2)
+    fix = clash(project, policy | {"verify": [{"name": "test", "run": NOT_BROKEN}]})
+    command = ["pick", 1]
+    if hand_off:
+        backhaul(project.clone(), "pick", 1, "--hand-off", tmp_path / "hand-off", code=None)
+        command = ["publish", "--hand-off", tmp_path / "hand-off"]
+    step, repair = backhaul(project.clone(), *command, code=1).result["steps"]
+
+    assert (step["name"], step["status"], repair["status"]) == ("test", "failed", "failed")
+    assert "c.txt:broken" in step["tail"] and "c.txt:broken" in fix.comments[0].body
+    assert hand_off or "c.txt:broken" in Path(step["log"]).read_text()

@@ -2,38 +2,18 @@
 
 #include <fmt/format.h>
 
+#include "concerns/checks.hpp"
 #include "git/range.hpp"
 #include "model/change.hpp"
-#include "pick/difference.hpp"
+#include "repair/change_details.hpp"
 #include "repair/conflict_details.hpp"
-#include "repair/sections.hpp"
+#include "repair/step_details.hpp"
 #include "report/escape.hpp"
 
 namespace backhaul::repair {
 namespace {
 
-using report::md_block;
 using report::md_code;
-
-/// Adds a section about `items`, if there are any. Those past what any brief could hold are only named.
-template <typename Items, typename Name, typename Render>
-void add_section(Sections& sections, const std::string& opening, const Items& items, Name name,
-                 Render render) {
-  if (items.empty()) return;
-  Section& section = sections.emplace_back(Section{fmt::format("\n{}\n\n", opening)});
-  size_t size = 0;
-  for (const auto& item : items) {
-    section.items.push_back(
-        {std::invoke(name, item), size > max_brief_bytes ? std::nullopt : std::optional(render(item))});
-    size += section.items.back().text.value_or("").size();
-  }
-}
-
-std::string listed_globs(const Globs& globs) {
-  Strings names;
-  for (const auto& glob : globs) names.push_back(md_code(truncate(glob.text(), 100)));
-  return summarise(names, 20);
-}
 
 std::string task(const pick::Context& context, const Situation& situation) {
   const bool conflicts = !situation.work.conflicts.empty();
@@ -64,7 +44,8 @@ std::string task(const pick::Context& context, const Situation& situation) {
              "- Do not change backhaul's policy or the workflows{}, and write no secret into a file. Such a "
              "result is refused.\n"
              "- Leave the result in the files; there is no need to commit. Every new file that git does not "
-             "ignore becomes part of the backport, so delete your scratch files.\n"
+             "ignore becomes part of the backport, so delete your scratch files. If you add a file that the "
+             "source does not have, or edit what a step runs, the steps prove nothing.\n"
              "- End by printing a few sentences for the reviewer: what you adapted, and why. If the change "
              "cannot work on the target, say so and change nothing.\n",
              protect.empty() ? "" : ", nor " + listed_globs(protect));
@@ -78,78 +59,30 @@ std::string git_commands(const git::Oid& onto, const git::Oid& commit) {
       onto.brief(), commit.brief());
 }
 
-std::string failures(const pick::Context& context, const Situation& situation) {
-  std::string text;
-  if (situation.attempt > 1)
-    text += fmt::format("\nThis is attempt {} of {}.\n", situation.attempt, context.policy.repair.attempts);
-  const auto describe = [&](const std::string& opening, const StepResult& step) {
-    text += fmt::format("\n{}: {}.\n", opening, truncate(step.detail, 1000));
-    if (!step.tail.empty()) text += "\nThe end of its output:\n\n" + md_block(step.tail, "text", 6000);
-  };
-  if (situation.refusal) {
-    StepResult refusal = *situation.refusal;
-    refusal.tail.clear();
-    describe("## The last attempt\n\nIt was not accepted", refusal);
-  }
-  if (const auto& step = situation.failure) {
-    describe(fmt::format("## The failure\n\nThe {} step {} fails on the files as they are now",
-                         step_kind_name(step->kind), md_code(truncate(step->name, 200))),
-             *step);
-  }
-  if (!situation.explanations.empty()) {
-    text += "\n## Earlier attempts\n\nTheir edits are in the files. They said:\n\n" +
-            md_block(join(situation.explanations, "\n\n"), "text", 6000);
-  }
-  return text;
-}
-
-/// The messages of `commits`, then their diffs file by file, with the files that conflict first.
-void add_change(Sections& sections, const pick::Context& context, const Situation& situation,
-                const git::Oids& commits) {
-  const git::Objects& objects = context.repo.objects();
-  add_section(sections, "## The change", commits, &git::Oid::brief, [&](const git::Oid& id) {
-    return fmt::format("Commit {}:\n\n{}\n", id.hex(), md_block(objects.commit(id).message, "text", 4000));
-  });
-  if (commits.size() < situation.sources.size()) {
-    sections.push_back({fmt::format(
-        "This is commit {} of {} in the backport. The earlier ones are applied. The later ones follow by "
-        "themselves, so do not bring them now.\n",
-        situation.sources.size() - situation.work.remaining.size() + 1, situation.sources.size())});
-  }
-  std::vector<std::pair<git::Commit, std::string>> files;
-  for (const auto& id : commits) {
-    const git::Commit commit = objects.commit(id);
-    for (const auto& path : objects.changed_paths(objects.parent_tree(commit), commit.tree)) {
-      if (!any_matches(context.regenerated, path)) files.emplace_back(commit, path);
-    }
-  }
-  std::stable_partition(files.begin(), files.end(), [&](const auto& file) {
-    return std::any_of(situation.work.conflicts.begin(), situation.work.conflicts.end(),
-                       [&](const git::Conflict& conflict) { return conflict.path == file.second; });
-  });
-  const size_t for_each = std::max<size_t>(max_brief_bytes / 3 / std::max<size_t>(files.size(), 1), 11'000);
-  const auto path_of = [](const auto& file) { return file.second; };
-  add_section(sections, "Its diff on the source:", files, path_of, [&](const auto& file) {
-    const std::string patch =
-        context.repo.patch(objects.parent_tree(file.first), file.first.tree, file.second);
-    static const Pattern long_line("(?m)^(.{300}).+$");
-    return md_block(long_line.replace(patch, "\\1 [...]"), "diff", for_each);
-  });
-}
-
 void add_conflicts(Sections& sections, const pick::Context& context, const Composition& work) {
-  if (work.conflicts.empty()) return;
+  std::vector<git::Conflict> open;
   Strings paths;
-  for (const auto& conflict : work.conflicts) paths.push_back(md_code(truncate(conflict.path, 200)));
+  Strings settled;
+  for (const auto& conflict : work.conflicts) {
+    const bool is_done = is_settled(context.repo.objects(), conflict, work.marked_tree);
+    if (!is_done) open.push_back(conflict);
+    (is_done ? settled : paths).push_back(md_code(truncate(conflict.path, 200)));
+  }
   add_section(
       sections,
       fmt::format(
-          "## Conflicts\n\nThey are in {}. Below, `base` is the source before the change. The change is "
-          "only the step from `base` to `source`: lines that both have, and that `target` lacks, come from "
-          "other changes.",
+          "## Conflicts\n\nThey are in {}. Each is shown with its `base`, which the markers in the file may "
+          "leave out: the source before the change. The change is only the step from `base` to `source`: "
+          "lines "
+          "that both have, and that `target` lacks, come from other changes.",
           summarise(paths, 20)),
-      work.conflicts, &git::Conflict::path,
-      [&](const auto& conflict) { return describe_conflict(context, conflict) + "\n"; });
+      open, &git::Conflict::path,
+      [&](const auto& conflict) { return describe_conflict(context, conflict, work.marked_tree) + "\n"; },
+      {.weight = 6});
+  if (!settled.empty())
+    sections.push_back(
+        {fmt::format("\nThese conflicted, and need no more work: {}.\n", summarise(settled, 20))});
+  if (open.empty()) return;
   const auto fork = context.origin.connect({context.base, work.remaining.at(0)});
   if (!fork) return;
   // Each file takes a walk through the commits of both branches.
@@ -158,15 +91,31 @@ void add_conflicts(Sections& sections, const pick::Context& context, const Compo
                        git::commits_between(context.repo, context.base, {*fork}).size();
   const long most_files = std::max(commits_to_walk / static_cast<long>(commits + 100), 3L);
   add_section(sections,
-              "## History of the conflicting lines\n\nThe latest commits since the branches parted.",
-              work.conflicts, &git::Conflict::path, [&](const git::Conflict& conflict) {
-                return &conflict - work.conflicts.data() < most_files
+              "## History of the conflicting lines\n\nThe latest commits since the branches parted.", open,
+              &git::Conflict::path, [&](const git::Conflict& conflict) {
+                return &conflict - open.data() < most_files
                            ? describe_history(context, work, conflict, *fork) + "\n"
                            : fmt::format("That of {} is left out.\n", md_code(conflict.path));
               });
 }
 
-void add_findings(Sections& sections, const pick::Context& context, const Situation& situation) {
+/// The names that `commits` use and the target lacks, or remove although the target uses them.
+Concerns find_missing_names(pick::Context context, Composition work, const git::Oids& commits) {
+  Concerns found;
+  concerns::run_check(found, "missing names", [&] {
+    git::Objects& objects = context.repo.objects();
+    if (!work.conflicts.empty()) {
+      context.base = work.head;
+      work.head = objects.write_carrier(with_sources_side(objects, work), {work.head}, "The source's side");
+    }
+    std::vector<concerns::MissingName> missing;
+    return concerns::check_missing_name(concerns::Reviewed(context, commits, work), missing);
+  });
+  return found;
+}
+
+void add_findings(Sections& sections, const pick::Context& context, const Situation& situation,
+                  const git::Oids& commits) {
   const auto item = [](const std::string& path, const std::string& words) {
     return fmt::format("- {}{}\n", path.empty() ? "" : md_code(path) + ": ",
                        report::one_line(truncate(words, 500)));
@@ -180,9 +129,18 @@ void add_findings(Sections& sections, const pick::Context& context, const Situat
                 const Change change = change_of_commit(context.repo.objects().commit(id));
                 return item(id.brief(), change.pr ? change.reference() + " " + change.title : change.title);
               });
-  add_section(sections, "## Concerns\n\nbackhaul noticed these in what merged. Check each.",
-              situation.concerns, &Concern::path,
-              [&](const Concern& concern) { return item(concern.path, concern.detail); });
+  const Concerns names = find_missing_names(context, situation.work, commits);
+  Concerns others = situation.concerns;
+  std::erase_if(others, [&](const Concern& concern) { return has(names, concern); });
+  const auto describe = [&](const Concern& concern) { return item(concern.path, concern.detail); };
+  add_section(sections,
+              situation.work.conflicts.empty()
+                  ? "## Missing names"
+                  : "## Missing names\n\nThis is what would be missing if the source's side of each conflict "
+                    "were taken as it is.",
+              names, &Concern::path, describe, {.weight = 2});
+  add_section(sections, "## Concerns\n\nbackhaul noticed these in what merged. Check each.", others,
+              &Concern::path, describe);
   add_section(sections,
               "## Settled already\n\nCheck those that backhaul merged itself. Do not undo a path rule.",
               settled, &Resolution::path, [&](const Resolution& one) {
@@ -191,79 +149,17 @@ void add_findings(Sections& sections, const pick::Context& context, const Situat
               });
 }
 
-std::string describe_command(const policy::Step& step, const Strings& changed) {
-  std::string text = fmt::format("{}{}:\n\n", md_code(step.name), step.gpu ? ", which needs a GPU" : "");
-  std::string script;
-  for (const auto& [name, value] : step.env)
-    script += fmt::format("export {}={}\n", name, shell_quote(value));
-  if (!step.tests.empty()) {
-    Strings tests;
-    for (const auto& path : changed) {
-      if (step.has_test(path)) tests.push_back(shell_quote(path));
-    }
-    if (tests.empty()) return "";
-    script += fmt::format(
-        "export BACKHAUL_CHANGED_TESTS=$(mktemp)\nprintf '%s\\n' {} >\"$BACKHAUL_CHANGED_TESTS\"\n",
-        join(tests, " "));
-  }
-  return text + md_block(script + step.run, "sh", 2000) + "\n";
-}
-
-void add_steps(Sections& sections, const pick::Context& context, const Situation& situation) {
-  const auto commands = [](std::vector<policy::Step> steps) {
-    std::erase_if(steps, [](const policy::Step& step) { return step.run.empty(); });
-    return steps;
-  };
-  Strings changed;
-  for (const auto& [path, change] : pick::files_changed_by(context.repo.objects(), situation.sources)) {
-    if (change.after) changed.push_back(path);
-  }
-  if (!situation.toolkit.empty()) {
-    sections.push_back({fmt::format(
-        "\n## Toolkit\n\nThe target is built with CUDA {}. Use nothing that a later toolkit added.\n",
-        situation.toolkit)});
-  }
-  add_section(sections, "## Generated files\n\nDo not edit these by hand. Edit what they are made from.",
-              context.branch.steps.generate, &policy::Step::name, [&](const policy::Step& step) {
-                return step.run.empty()
-                           ? fmt::format(
-                                 "- {}: their generator cannot run here, so settle a conflict in them "
-                                 "as it would.\n",
-                                 listed_globs(step.outputs))
-                           : fmt::format("- {}: backhaul makes them again afterwards, with {}.\n",
-                                         listed_globs(step.outputs), md_code(truncate(step.run, 500)));
-              });
-  auto verify = commands(context.branch.steps.verify);
-  std::erase_if(verify, [&](const policy::Step& step) { return describe_command(step, changed).empty(); });
-  if (verify.empty()) {
-    sections.push_back(
-        {"\n## Steps\n\nThe policy has no command that tests the result, so check it with extra care.\n"});
-    return;
-  }
-  add_section(
-      sections,
-      "## Steps\n\nbackhaul runs these on your result, from the root of a fresh checkout, and they must "
-      "pass. Run them yourself first if you can.",
-      verify, &policy::Step::name, [&](const policy::Step& step) { return describe_command(step, changed); });
-  add_section(
-      sections, "They get these variables:", context.branch.env,
-      [](const auto& variable) { return variable.first; },
-      [](const auto& variable) {
-        return fmt::format("- {}\n", md_code(variable.first + "=" + variable.second));
-      });
-}
-
 }  // namespace
 
 std::string write_brief(const pick::Context& context, const Situation& situation) {
   const Composition& work = situation.work;
   const git::Oids commits = work.conflicts.empty() ? situation.sources : git::Oids{work.remaining.at(0)};
   Sections sections{{task(context, situation) +
-                     git_commands(work.conflicts.empty() ? context.base : work.head, commits.back()) +
-                     failures(context, situation)}};
+                     git_commands(work.conflicts.empty() ? context.base : work.head, commits.back())}};
+  add_failures(sections, context, situation);
   add_change(sections, context, situation, commits);
   add_conflicts(sections, context, work);
-  add_findings(sections, context, situation);
+  add_findings(sections, context, situation, commits);
   add_steps(sections, context, situation);
   return fit_sections(std::move(sections), max_brief_bytes);
 }

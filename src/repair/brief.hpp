@@ -6,13 +6,10 @@
 
 namespace backhaul::repair {
 
-/// No brief is longer. It fits in one argument of a command on Linux.
-inline constexpr size_t max_brief_bytes = 96'000;
-
 /// Where a backport stands. It has nothing from the forge, whose titles and comments strangers can edit.
 struct Situation {
   git::Oids sources;  ///< All the commits of the backport, oldest first.
-  Composition work;
+  Composition work;   ///< After a stop, its `marked_tree` has the files of the checkout.
   git::Oids prerequisites;
   Concerns concerns;
   std::string toolkit;                ///< The CUDA version that the branch asks for, if any.

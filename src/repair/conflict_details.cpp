@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "git/conflict_markers.hpp"
 #include "pick/file_texts.hpp"
+#include "repair/marked_file.hpp"
 #include "report/escape.hpp"
 #include "textmerge/regions.hpp"
 
@@ -44,6 +46,9 @@ std::string text_of(const textmerge::Pieces& lines, Range range) {
 }
 
 std::string what_each_side_did(const git::Conflict& conflict) {
+  if (conflict.kind == git::ConflictKind::rename_delete && !conflict.target)
+    return "The change renames a file to this, and the target does not have that file. The checkout has the "
+           "source's version. Delete it, unless the backport needs it.\n";
   if (!conflict.target && conflict.base)
     return "The change edits this file, and the target has no such file. The checkout has the source's "
            "version. Look for the place where the target keeps this code, make the edit there and delete "
@@ -51,7 +56,7 @@ std::string what_each_side_did(const git::Conflict& conflict) {
   if (!conflict.source && conflict.base)
     return "The change deletes or moves this file, and the target has its own version of it. The checkout "
            "has the target's.\n";
-  return "This conflict has no markers. Compare the two versions with `git show`.\n";
+  return "This conflict has no complete set of markers. Compare the two versions with `git show`.\n";
 }
 
 /// `git log` for some lines of a file, or for all of it if `ranges` is empty. A failure costs only this text.
@@ -93,25 +98,58 @@ std::string log_of(const git::Repository& repo, const git::Oid& fork, const git:
 
 }  // namespace
 
-std::string describe_conflict(const pick::Context& context, const git::Conflict& conflict) {
+bool is_settled(const git::Objects& objects, const git::Conflict& conflict, const git::Oid& files) {
+  const auto entry = objects.leaf(files, conflict.path);
+  if (!git::has_markers({conflict})) return !entry && conflict.base && !conflict.target;
+  // For some files, git keeps the target's version and writes no markers.
+  return entry != conflict.target &&
+         !git::has_leftover_markers(conflict.path, objects.content(entry),
+                                    {objects.content(conflict.target), objects.content(conflict.source)});
+}
+
+git::Oid with_sources_side(git::Objects& objects, const Composition& work) {
+  git::Edits edits;
+  for (const auto& conflict : work.conflicts) {
+    const auto entry = objects.leaf(work.marked_tree, conflict.path);
+    const auto text = pick::read_text(objects, entry);
+    if (!entry || !text) continue;
+    if (conflict.base && !conflict.source) {
+      edits[conflict.path] = std::nullopt;
+    } else {
+      edits[conflict.path] = git::Entry{
+          entry->mode, objects.write_blob(MarkedFile(*text).with_only(&MarkedFile::Place::source))};
+    }
+  }
+  return objects.edit_tree(work.marked_tree, edits);
+}
+
+std::string describe_conflict(const pick::Context& context, const git::Conflict& conflict,
+                              const git::Oid& files) {
   std::string text =
       fmt::format("### {} ({})\n\n", report::md_code(conflict.path), git::conflict_kind_name(conflict.kind));
   if (!conflict.note.empty())
     text += fmt::format("A doubt about merging it automatically: {}\n\n", truncate(conflict.note, 500));
-  const auto texts = pick::read_texts(context.repo.objects(), conflict);
-  if (!texts) return text + what_each_side_did(conflict);
-  const ContestedFile file(*texts);
+  const git::Objects& objects = context.repo.objects();
+  const MarkedFile file(pick::read_text(objects, objects.leaf(files, conflict.path)).value_or(""));
+  if (file.places().empty()) return text + what_each_side_did(conflict);
+  const std::string base_text = pick::read_text(objects, conflict.base).value_or("");
+  const textmerge::Pieces base = split_lines(base_text);
+  const textmerge::Pieces& lines = file.lines();
+  const std::vector<Range> on_base = file.places_in(base);
+  const auto& places = file.places();
   constexpr size_t around = 3;
-  std::string places;
-  for (const auto& region : file.regions) {
-    const Range lines = region.target;
-    places += fmt::format(
-        "@@ line {} on the target @@\n{}<<<<<<< target\n{}||||||| base\n{}=======\n{}>>>>>>> source\n{}",
-        lines.begin + 1, text_of(file.target, {lines.begin - std::min(around, lines.begin), lines.begin}),
-        text_of(file.target, lines), text_of(file.base, region.base), text_of(file.source, region.source),
-        text_of(file.target, {lines.end, std::min(lines.end + around, file.target.size())}));
+  std::string shown;
+  for (size_t i = 0; i < places.size(); ++i) {
+    const auto& [whole, target, source] = places[i];
+    const size_t before = std::min(around, whole.begin - (i == 0 ? 0 : places[i - 1].whole.end));
+    const size_t after =
+        std::min(around, (i + 1 == places.size() ? lines.size() : places[i + 1].whole.begin) - whole.end);
+    shown += fmt::format("@@ line {} @@\n{}<<<<<<< target\n{}||||||| base\n{}=======\n{}>>>>>>> source\n{}",
+                         whole.begin + 1, text_of(lines, {whole.begin - before, whole.begin}),
+                         text_of(lines, target), text_of(base, on_base[i]), text_of(lines, source),
+                         text_of(lines, {whole.end, whole.end + after}));
   }
-  return text + (places.empty() ? what_each_side_did(conflict) : report::md_block(places, "text", 12'000));
+  return text + report::md_block(shown, "text", 40'000);
 }
 
 std::string describe_history(const pick::Context& context, const Composition& work,

@@ -1,5 +1,9 @@
 """What the repair command is told."""
 
+import re
+
+import pytest
+
 from support.repair import NOT_BROKEN, SETTLE, breakage, clash
 from support.samples import start, text
 
@@ -84,3 +88,105 @@ def test_a_failure_goes_back_to_the_agent_with_its_log(project, backhaul, agent)
         "Repair for rel",
     ]
     assert (project.read(BRANCH, "b.txt"), project.read(BRANCH, "c.txt")) == ("mended\n", "more\n")
+
+
+def brief_of(repo, backhaul, agent, files, on_target, change, **policy):
+    start(repo, files, agent.policy("true", attempts=1) | policy)
+    repo.commit("rel", on_target)
+    fix = repo.commit("main", change)
+    backhaul(repo, "pick", fix, "--to", "rel", "--local", "--no-prerequisites", "--no-infer", code=1)
+    return agent.briefs[0]
+
+
+def numbered(word, count):
+    return "".join(f"{word}_{number} = {number}\n" for number in range(count))
+
+
+OLD_WAY, REWRITE = {"a.txt": text({3: "the old way"})}, {"a.txt": text({3: "a rewrite"})}
+
+
+def test_a_deleted_file_is_named_and_a_renamed_one_shows_only_its_edit(repo, backhaul, agent):
+    moved = numbered("moved", 100)
+    files = {"gone.py": numbered("gone", 3000), "old.py": moved}
+    change = REWRITE | {"gone.py": None, "old.py": None, "new.py": moved + "added = 1\n"}
+    brief = brief_of(repo, backhaul, agent, files, OLD_WAY, change)
+
+    assert "It deletes `gone.py` (3000 lines)." in brief and "gone_7" not in brief
+    assert "rename from old.py\nrename to new.py" in brief and "+added = 1" in brief
+    assert "moved_7 " not in brief
+
+
+def test_tests_data_and_documentation_are_cut_before_the_fix(repo, backhaul, agent):
+    bulk = {
+        f"{folder}/{number}.txt": numbered("bulk", 2000)
+        for folder in ("docs", "tests")
+        for number in range(9)
+    }
+    fix = numbered("fix", 2000)
+    change = REWRITE | bulk | {"big.lock": numbered("lock", 20_000), "z.py": fix}
+    brief = brief_of(repo, backhaul, agent, {"z.py": ""}, OLD_WAY, change)
+
+    assert fix.replace("fix_", "+fix_") in brief and "+a rewrite" in brief
+    assert len(brief.encode()) <= 96_000 and brief.count("```") % 2 == 0
+
+
+@pytest.mark.parametrize("style", ["merge", "diff3", "zdiff3"])
+def test_the_conflicts_are_those_in_the_checkout(repo, backhaul, agent, tmp_path, style):
+    # git's usual style joins conflicts that are close, and leaves out the lines that both sides add.
+    on_target = text({3: "target 3", 5: "target 5", 15: "both\ntarget 15"})
+    on_source = text({1: "one\ntwo", 3: "source 3", 5: "source 5", 15: "both\nsource 15"})
+    repo.git("config", "merge.conflictStyle", style)
+    start(repo, policy=agent.policy(f"cp a.txt {tmp_path}/seen", attempts=1))
+    repo.commit("rel", {"a.txt": on_target})
+    backhaul(repo, "pick", repo.commit("main", {"a.txt": on_source}), "--to", "rel", "--local", code=1)
+
+    sides = re.compile(r"(?ms)^<{7} target\n(.*?)(?:^\|{7}[^\n]*\n.*?)?^={7}\n(.*?)^>{7} source$")
+    seen = (tmp_path / "seen").read_text()
+    conflicts = agent.briefs[0].partition("## Conflicts")[2]
+    assert sides.findall(conflicts) == sides.findall(seen) != []
+    starts = [str(number) for number, line in enumerate(seen.splitlines(), 1) if line.startswith("<<<")]
+    assert re.findall(r"@@ line (\d+) @@", conflicts) == starts
+    assert "||||||| base\nline 15\n=======" in conflicts
+
+
+def test_a_conflict_that_an_earlier_attempt_settled_is_not_shown_again(repo, backhaul, agent):
+    start(repo, policy=agent.policy(SETTLE, "true", attempts=2))
+    repo.commit("rel", OLD_WAY | {"b.txt": "target\n"})
+    fix = repo.commit("main", REWRITE | {"b.txt": "source\n"})
+    backhaul(repo, "pick", fix, "--to", "rel", "--local", code=1)
+
+    assert "### `a.txt`" in agent.briefs[0] and "### `a.txt`" not in agent.briefs[1]
+    assert "### `b.txt`" in agent.briefs[1] and "need no more work: `a.txt`" in agent.briefs[1]
+
+
+HELPER = "package p\n\nfunc oldHelper() int {\n\treturn 1\n}\n"
+
+
+@pytest.mark.parametrize("after", [None, "package p\n"])
+@pytest.mark.parametrize("helper_on_target", [HELPER, HELPER.replace("1", "2")])
+def test_a_name_that_the_change_removes_and_the_target_uses(repo, backhaul, agent, after, helper_on_target):
+    user = "package p\n\nfunc user() int {\n\treturn oldHelper()\n}\n"
+    on_target = OLD_WAY | {"helper.go": helper_on_target, "user.go": user}
+    brief = brief_of(repo, backhaul, agent, {"helper.go": HELPER}, on_target, REWRITE | {"helper.go": after})
+
+    assert "removes `oldHelper` from helper.go, but user.go still uses it on rel" in brief
+
+
+@pytest.mark.parametrize("shell", ["sh", "bash"])
+def test_a_steps_commands_work_as_pasted(repo, backhaul, agent, tmp_path, shell):
+    run = (
+        'cd tests; test -z "$(ls "$BACKHAUL_REPORTS")"; test -d "$BACKHAUL_REPORTS" -a -d "$BACKHAUL_CACHE"\n'
+        "case x in x) echo 'STEP';; esac\n"
+        'echo "$BACKHAUL_TARGET $WORDS"; cat "$BACKHAUL_CHANGED_FILES" "$BACKHAUL_CHANGED_TESTS"\n'
+        "false | cat; echo never"
+    )
+    step = {"name": "own", "tests": "tests/*", "run": run, "env": {"WORDS": "it's $two"}}
+    paste = f"""sed -n '/^```sh$/,/^```$/p' "$BACKHAUL_BRIEF" | grep -v '^```' >{tmp_path}/pasted"""
+    script = f"{paste}; {SETTLE}; touch new; {shell} {tmp_path}/pasted >{tmp_path}/said"
+    start(repo, policy=agent.policy(script, attempts=1) | {"verify": [step]})
+    repo.commit("rel", OLD_WAY)
+    fix = repo.commit("main", REWRITE | {"tests/caf\u00e9 1": "x\n", "b.txt": None})
+    backhaul(repo, "pick", fix, "--to", "rel", "--local", code=1)
+
+    said = (tmp_path / "said").read_text().splitlines()
+    assert said == ["STEP", "rel it's $two", "a.txt", "tests/caf\u00e9 1", "new", "tests/caf\u00e9 1"]

@@ -108,9 +108,32 @@ jobs:
         with:
           install_only: true
       - if: matrix.python
+        id: python
+        continue-on-error: true
         uses: actions/setup-python@ece7cb06caefa5fff74198d8649806c4678c61a1 # v6.3.0
         with:
           python-version: ${{ matrix.python }}
+      - name: Get a Python that setup-python lacks for this runner, such as 3.7
+        if: steps.python.outcome == 'failure'
+        run: .backhaul/tools/action/steps python
+        env:
+          VERSION: ${{ matrix.python }}
+      - if: matrix.go
+        uses: actions/setup-go@924ae3a1cded613372ab5595356fb5720e22ba16 # v6.5.0
+        with:
+          go-version: ${{ matrix.go }}
+          cache: false
+      - if: matrix.node
+        uses: actions/setup-node@249970729cb0ef3589644e2896645e5dc5ba9c38 # v6.5.0
+        with:
+          node-version: ${{ matrix.node }}
+          package-manager-cache: false
+      - if: matrix.rust
+        run: |
+          rustup toolchain install --no-self-update --profile default -- "$VERSION"
+          echo "RUSTUP_TOOLCHAIN=$VERSION" >>"$GITHUB_ENV"
+        env:
+          VERSION: ${{ matrix.rust }}
       - uses: actions/download-artifact@37930b1c2abaa49bbe596cd826c3c89aef350131 # v7.0.0
         with:
           name: backhaul-hand-off

@@ -13,6 +13,7 @@
 #include "backport/prerequisites.hpp"
 #include "backport/repair.hpp"
 #include "backport/review.hpp"
+#include "backport/untested_runtimes.hpp"
 #include "backport/verdicts.hpp"
 #include "backport/verify.hpp"
 #include "backport/waiting.hpp"
@@ -69,6 +70,8 @@ void Pipeline::prepare(Backport& backport, StepSource* steps) {
       backport.verification = verify(clone_.objects(), policy_, options_, backport.plan, candidate, source);
     backport.stop = backport.verification->stop;
     if (!backport.stop && backport.verification->head != reviewed) review_files(backport);
+    if (backport.can_proceed() && options_.hand_off.empty())
+      backport.remarks.untested_runtimes = untested_runtimes(clone_, policy_, backport);
     if (candidate.work.resolutions.empty()) return;
     prepared_.emplace_back(commits_of(backport.plan.sources),
                            as_other_backport(clone_.repo(), backport.plan.target.name, candidate.base,

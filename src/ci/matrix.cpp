@@ -59,8 +59,9 @@ std::string matrix_json(const std::vector<MatrixJob>& jobs) {
                        {"name", entry.name},
                        {"runner", entry.runner.empty() ? Strings{"ubuntu-latest"} : entry.runner},
                        {"ctk", report::or_null(entry.ctk)},
-                       {"python", report::or_null(entry.python)},
                        {"env", entry.env}});
+    for (const char* key : policy::runtime_keys)
+      include.back()[key] = report::or_null(lookup(entry.runtimes, key).value_or(""));
   }
   return Json{{"include", include}}.dump(-1, ' ', true, Json::error_handler_t::replace);
 }

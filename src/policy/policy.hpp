@@ -79,11 +79,13 @@ struct ApiRule {
   Pattern symbol;  ///< Tried on each line; its first group that took part is the name.
 };
 
+inline constexpr std::array<const char*, 4> runtime_keys{"python", "go", "node", "rust"};
+
 struct MatrixEntry {
   std::string name;
   Strings runner;
-  std::string ctk;  ///< Empty for the branch's.
-  std::string python;
+  std::string ctk;                              ///< Empty for the branch's.
+  std::map<std::string, std::string> runtimes;  ///< Versions, by the keys in `runtime_keys`.
   Environment env;
 
   bool operator==(const MatrixEntry&) const = default;

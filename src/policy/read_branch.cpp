@@ -35,7 +35,7 @@ std::string derived_entry_name(const MatrixEntry& entry) {
   static const Pattern unsafe(R"([^\w.]+)");
   Strings parts = entry.runner;
   if (!entry.ctk.empty()) parts.push_back("cuda" + entry.ctk);
-  if (!entry.python.empty()) parts.push_back("py" + entry.python);
+  for (const auto& [key, version] : entry.runtimes) parts.push_back((key == "python" ? "py" : key) + version);
   for (const auto& variable : entry.env) parts.push_back(variable.first + "-" + variable.second);
   return parts.empty() ? "default" : unsafe.replace(join(parts, "-"), "-").substr(0, 100);
 }
@@ -48,7 +48,9 @@ std::vector<MatrixEntry> read_matrix(const Value& value) {
     MatrixEntry entry;
     item.read_list("runner", entry.runner, as_word);
     item.read("ctk", entry.ctk, as_toolkit_version);
-    item.read("python", entry.python, as_name);
+    for (const char* key : runtime_keys) {
+      if (const auto version = item.find(key)) entry.runtimes[key] = as_name(*version);
+    }
     item.read("env", entry.env, as_environment);
     entry.name = names.name_of(item, derived_entry_name(entry));
     matrix.push_back(std::move(entry));

@@ -45,7 +45,7 @@ const std::vector<Section>& sections() {
       {"pin", "under a branch's `ctk`", {"file", "key"}},
       {"path_rule", "in an entry of a branch's `paths`", {"match", "rule", "to"}},
       {"kept_lines", "in an entry of a branch's `keep_lines`", {"match", "pattern"}},
-      {"matrix_entry", "in an entry of a branch's `matrix`", {"name", "runner", "ctk", "python", "env"}},
+      {"matrix_entry", "in an entry of a branch's `matrix`", {"name", "runner", "ctk", "python", "go", "node", "rust", "env"}},
       {"exclusion", "in an entry of a branch's `exclude`", {"change", "reason"}},
       {"generate", "in a `generate` step",
        {"name", "run", "inputs", "outputs", "env", "gpu", "toolkit", "timeout"}},

@@ -18,6 +18,14 @@ std::string why_held_back(const Backport& backport) {
   return backport.concerns().empty() ? "" : "it has concerns and no verify step has passed";
 }
 
+/// Without a verify command, the policy leaves all testing to the project's own CI.
+bool misses_a_runtime(const Backport& backport) {
+  return !backport.remarks.untested_runtimes.empty() &&
+         std::ranges::any_of(backport.verification.value().steps, [](const StepResult& step) {
+           return step.kind == StepKind::verify && !step.tree.empty();
+         });
+}
+
 }  // namespace
 
 Readiness readiness_of(const policy::PullRequestOptions& options, const Backport& backport,
@@ -28,7 +36,8 @@ Readiness readiness_of(const policy::PullRequestOptions& options, const Backport
   return {.proof = proof,
           .draft = draft,
           .auto_merge = options.auto_merge != policy::AutoMerge::off && !draft && proof->is_complete() &&
-                        !backport.candidate->needs_review() && backport.concerns().empty()};
+                        !backport.candidate->needs_review() && backport.concerns().empty() &&
+                        !misses_a_runtime(backport)};
 }
 
 }  // namespace backhaul::publish

@@ -8,6 +8,7 @@
 #include "cuda/driver.hpp"
 #include "cuda/install.hpp"
 #include "policy/load.hpp"
+#include "setup/oldest_runtimes.hpp"
 #include "steps/api_guard.hpp"
 #include "steps/runner.hpp"
 #include "workspace/sandbox.hpp"
@@ -172,6 +173,7 @@ void examine_policy(git::Clone& clone, const policy::Policy& policy, const Setti
         examine_globs(clone, policy, policy.branch(name), tip, findings);
         examine_api(clone.objects(), policy.branch(name), tip, findings);
       }
+      if (name != names[0]) examine_runtimes(clone, policy, policy.branch(name), findings);
       examine_cuda(clone, policy, settings.environment, policy.branch(name), tip, findings);
     });
   }

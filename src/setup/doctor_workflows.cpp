@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "ci/inputs.hpp"
+#include "setup/oldest_runtimes.hpp"
 #include "setup/workflow.hpp"
 
 namespace backhaul::setup {
@@ -259,6 +260,8 @@ void examine_workflows(const Installation& here, Findings& findings) {
     examine_branch_list(here, job, findings);
   }
   examine_events(here, jobs, findings);
+  if (std::ranges::all_of(jobs, [](const BotJob& job) { return job.inputs != nullptr; }))
+    examine_unused_runtimes(here, jobs[0].file, findings);
   Strings branches;
   for (const auto& branch : here.origin.branches()) branches.push_back(branch.first);
   for (const auto& tool : find_other_tools(files, branches)) {

@@ -5,6 +5,7 @@
 #include "backhaul_version.hpp"
 #include "backhaul_workflows.hpp"
 #include "policy/policy.hpp"
+#include "setup/oldest_runtimes.hpp"
 #include "setup/other_tools.hpp"
 #include "setup/projects.hpp"
 #include "setup/release_branches.hpp"
@@ -91,7 +92,7 @@ void note_hidden_workflows(const fs::path& top, const InitOptions& options, Stri
 
 }  // namespace
 
-Initialised initialise(git::Clone& clone, const InitOptions& options) {
+Initialised initialise(git::Clone& clone, InitOptions options) {
   if (clone.repo().is_bare())
     throw Error(ErrorKind::usage, "a bare repository has no place for the files",
                 "Run it in a working tree.");
@@ -120,6 +121,7 @@ Initialised initialise(git::Clone& clone, const InitOptions& options) {
     }
     for (const auto& name : lines) draft.add_branch(name, "", "the branches");
   }
+  if (add_runtime_matrices(clone, draft, !is_for_gitea(options))) options.three_jobs = !is_for_gitea(options);
   result.branches = draft.listed_branches();
   result.notes = draft.notes;
 

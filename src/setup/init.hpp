@@ -21,6 +21,6 @@ struct Initialised {
 };
 
 /// `backhaul init`. It writes both files or, if either exists and `force` is not set, refuses.
-Initialised initialise(git::Clone& clone, const InitOptions& options);
+Initialised initialise(git::Clone& clone, InitOptions options);
 
 }  // namespace backhaul::setup

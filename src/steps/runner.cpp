@@ -74,6 +74,9 @@ Runner::Runner(const git::Repository& repo, policy::Branch branch, const git::Oi
     if (variable.inserted && variable.position->second.size() >= 8) keys.push_back(variable.position->second);
   }
   options_.environment = workspace::without_credentials(user, keys);
+  if (options_.entry) asked_ = runtime::releases_asked_by(options_.entry->runtimes);
+  selection_ = runtime::select(asked_, options_.environment);
+  if (branch_.steps.sandbox) append(branch_.steps.sandbox->read, selection_.installations);
 }
 
 workspace::Checkout& Runner::checkout() {
@@ -137,7 +140,7 @@ Environment Runner::variables_for(const policy::Step& step) const {
   overlay(environment, branch_.env);
   if (options_.entry) {
     overlay(environment, options_.entry->env);
-    if (!options_.entry->python.empty()) environment["BACKHAUL_PYTHON"] = options_.entry->python;
+    overlay(environment, runtime::variables_of(options_.entry->runtimes));
   }
   overlay(environment, step.env);
   return environment;
@@ -161,7 +164,8 @@ const cuda::Gpus& Runner::gpus_for(const policy::Step& step) {
 }
 
 Environment Runner::environment_for(const policy::Step& step, const workspace::UsersClone& clone) {
-  Environment environment = clone.redirect(variables_for(step), checkout().path());
+  Environment environment = clone.redirect(
+      selection_.applied_to(variables_for(step), checkout().side() / "runtimes"), checkout().path());
   environment["PWD"] = checkout().path();
   environment["BACKHAUL_CACHE"] = cache().path();
   const cuda::Search* search = toolkit_for(step);
@@ -247,7 +251,12 @@ Runner::Run Runner::run(const policy::Step& step, StepKind kind, const Environme
     if (access.meanwhile) access.meanwhile();
   };
   is_fresh_ = false;
-  const Exit exit = run_process(command);
+  const auto [exit, runtimes, mismatch, ran_as_asked] =
+      kind != StepKind::verify
+          ? runtime::Observer::Run{run_process(command)}
+          : observer_.run(command, {checkout().tracked(), asked_, sandbox.has_value(),
+                                    [&](const Strings& argv) { return isolation.command(argv); }});
+  result.runtimes = runtimes;
   const std::string tail = log.finish();
 
   Strings details;
@@ -260,6 +269,10 @@ Runner::Run Runner::run(const policy::Step& step, StepKind kind, const Environme
   if (const auto doubt = needs_exact_files(kind) ? isolation.doubt() : std::nullopt) {
     details.push_back(*doubt);
     if (exit.ok()) result.status = StepStatus::deferred;
+  }
+  if (!mismatch.empty()) {
+    details.push_back(mismatch);
+    if (exit.ok() || !ran_as_asked) result.status = StepStatus::deferred;
   }
   if (!result.detail.empty()) details.push_back(result.detail);
   append(details, isolation.notes());

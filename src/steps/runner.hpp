@@ -4,6 +4,8 @@
 #include "cuda/toolkit.hpp"
 #include "model/step_result.hpp"
 #include "policy/policy.hpp"
+#include "runtime/observer.hpp"
+#include "runtime/selection.hpp"
 #include "util/secrets.hpp"
 #include "workspace/cache.hpp"
 #include "workspace/checkout.hpp"
@@ -88,6 +90,9 @@ private:
   RunnerOptions options_;
   Secrets secrets_;
   Environment withheld_;
+  runtime::Releases asked_;  ///< By the matrix entry.
+  runtime::Selection selection_;
+  runtime::Observer observer_;
   std::optional<workspace::CheckoutPlace> place_;
   std::optional<workspace::Checkout> checkout_;
   bool is_fresh_ = true;  ///< No command has run in the checkout.

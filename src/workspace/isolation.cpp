@@ -171,6 +171,11 @@ Command Isolation::command() const {
   return view_.mounts.empty() ? command_ : inside(view_, command_, context_.user);
 }
 
+Command Isolation::command(const Strings& argv) const {
+  const Command other{.argv = argv, .directory = command_.directory, .environment = command_.environment};
+  return view_.mounts.empty() ? other : inside(view_, other, context_.user);
+}
+
 Strings Isolation::notes() const {
   Strings notes;
   if (!covered_.routes.empty()) {

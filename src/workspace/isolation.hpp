@@ -37,6 +37,8 @@ public:
 
   /// The command to run.
   [[nodiscard]] Command command() const;
+  /// Another one, with the same view and variables.
+  [[nodiscard]] Command command(const Strings& argv) const;
   /// What was covered, for the step's result.
   [[nodiscard]] Strings notes() const;
   /// After the step, which may have installed or replaced packages: why it proves nothing.

@@ -18,7 +18,7 @@ branches:
       - {match: 'src/new/**', rule: move, to: lib/old/}
     keep_lines: {match: '*.pyx', pattern: generated with}
     matrix:
-      - {name: oldest, runner: [linux, gpu], ctk: 12.0, python: 3.10, env: {LOCAL: 1}}
+      - {name: oldest, runner: [linux, gpu], ctk: 12.0, python: 3.10, go: 1.20, node: 18, rust: 1.70, env: {LOCAL: 1}}
     exclude:
       - {change: '#12', reason: needs CUDA 13}
     lines: {bindings: 12.10}

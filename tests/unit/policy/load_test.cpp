@@ -62,7 +62,8 @@ TEST(PolicyLoad, ReadsABranch) {
   EXPECT_EQ(branch.rule_for("src/new/a")->to, "lib/old");
   EXPECT_TRUE(branch.keep_lines.at(0).pattern.matches("# generated with 12"));
   const MatrixEntry& entry = branch.matrix.at(0);
-  EXPECT_EQ((Strings{entry.name, entry.ctk, entry.python}), (Strings{"oldest", "12.0", "3.10"}));
+  EXPECT_EQ((Strings{entry.name, entry.ctk, entry.runtimes.at("python")}),
+            (Strings{"oldest", "12.0", "3.10"}));
   EXPECT_EQ(entry.runner, (Strings{"linux", "gpu"}));
   EXPECT_EQ(entry.env.at("LOCAL"), "1");
   EXPECT_EQ(branch.exclude.at(0).change, "12");

@@ -31,6 +31,15 @@
 #include "util/branch_name.hpp"
 
 namespace backhaul::backport {
+namespace {
+
+std::string why_no_steps(const policy::Branch& branch, const Options& options) {
+  if (branch.steps.verify.empty()) return "the policy has no verify step, so nothing built or tested it";
+  if (options.no_steps) return "--no-steps turned the verify steps off";
+  return options.hand_off.empty() ? "" : "its verify steps are left to the job that gets the hand-off";
+}
+
+}  // namespace
 
 std::vector<size_t> working_order(const Backports& backports) {
   Strings targets;
@@ -72,6 +81,11 @@ void Pipeline::prepare(Backport& backport, StepSource* steps) {
     if (!backport.stop && backport.verification->head != reviewed) review_files(backport);
     if (backport.can_proceed() && options_.hand_off.empty())
       backport.remarks.untested_runtimes = untested_runtimes(clone_, policy_, backport);
+    backport.remarks.why_no_steps = why_no_steps(policy_.branch(backport.plan.target.name), options_);
+    if (!backport.stop) {
+      backport.remarks.files =
+          compare_with_original(clone_.objects(), backport.plan, candidate, *backport.verification);
+    }
     if (candidate.work.resolutions.empty()) return;
     prepared_.emplace_back(commits_of(backport.plan.sources),
                            as_other_backport(clone_.repo(), backport.plan.target.name, candidate.base,
@@ -294,7 +308,6 @@ std::vector<concerns::MissingName> Pipeline::review_files(Backport& backport) {
   }
   append(remarks.concerns, verdicts.concerns);
   append(remarks.warnings, verdicts.warnings);
-  remarks.difference = found.difference;
   remarks.reproduce = candidate.has_conflicts() ? request::reproduce_command(settings_, options_, plan) : "";
   remarks.is_empty = verdicts.is_empty;
   if (applied == Applied::changes_nothing)

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "pick/cross_check.hpp"
+#include "pick/difference.hpp"
 #include "repair/apply.hpp"
 #include "repair/weakened_tests.hpp"
 
@@ -26,12 +29,28 @@ Review review(pick::Context context, const Plan& plan, const Candidate& candidat
   const git::Objects& objects = context.repo.objects();
   const pick::Comparison comparison{commits, objects.tree_of(candidate.base), objects.tree_of(published)};
   const Strings paths = repair::repaired_paths(work.resolutions);
-  found.difference = pick::describe_difference(objects, comparison, paths);
   for (const auto check : {repair::find_edited_steps, repair::find_weakened_tests}) {
     concerns::run_check(found.concerns, "harm to its tests",
                         [&] { return check(objects, context.branch, comparison, paths); });
   }
   return found;
+}
+
+ComparedFiles compare_with_original(const git::Objects& objects, const Plan& plan, const Candidate& candidate,
+                                    const Verification& verification) {
+  if (plan.sources.empty() || plan.tree) return {};
+  ComparedFiles files = pick::compare_files(
+      objects, {commits_of(plan.sources), objects.tree_of(candidate.base), verification.tree});
+  const Strings rewritten = objects.changed_paths(objects.tree_of(candidate.work.head), verification.tree);
+  std::set<std::string> regenerated(rewritten.begin(), rewritten.end());
+  if (any_with(verification.steps, StepStatus::passed, StepKind::generate) &&
+      !verification.awaits_generator())
+    regenerated.insert(candidate.work.held.begin(), candidate.work.held.end());
+  for (auto& file : files) {
+    file.is_regenerated = regenerated.contains(file.path);
+    file.awaits_generator = !file.is_regenerated && has(candidate.work.held, file.path);
+  }
+  return files;
 }
 
 Concerns check_closed_pulls(const git::Objects& objects, forge::Forge& forge, const Changes& changes) {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "backport/plan.hpp"
-#include "check/difference.hpp"
+#include "check/plain_pick.hpp"
 #include "forge/advice.hpp"
 #include "forge/failure.hpp"
 #include "git/merge.hpp"

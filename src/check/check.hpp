@@ -22,9 +22,7 @@ inline constexpr Names<Departure, 4> departure_name{{"resolved", "changed", "lef
 struct Difference {
   std::string path;
   Departure departure;
-  /// Hunks from the pick, with any conflict markers, to the backport. For a file that is left out, the
-  /// hunks that it lacks.
-  std::string patch;
+  std::string patch;  ///< As in `ComparedFile`.
 };
 
 struct Check {

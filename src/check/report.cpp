@@ -13,10 +13,11 @@ namespace {
 
 constexpr size_t max_check_text = 60000;
 
-std::string_view explain(Departure departure) {
-  switch (departure) {
+std::string_view explain(const Difference& difference) {
+  switch (difference.departure) {
     case Departure::resolved:
-      return "a conflict was settled";
+      return difference.patch.empty() ? "a conflict was settled, with the same lines as in the original"
+                                      : "a conflict was settled";
     case Departure::left_out:
       return "this is left out";
     case Departure::added:
@@ -72,8 +73,7 @@ std::string terminal_check(const Check& check, report::Style style) {
   for (const auto& result : check.results) text += report::terminal_report(result, style);
   if (!check.sources.empty() && verdict != comparison_of(check)) text += comparison_of(check) + ".\n";
   for (const auto& difference : check.differences) {
-    text += fmt::format("\n{}: {}\n", style.bold(report::one_line(difference.path)),
-                        explain(difference.departure));
+    text += fmt::format("\n{}: {}\n", style.bold(report::one_line(difference.path)), explain(difference));
     for (const auto& line : split(report::log_safe(difference.patch), '\n'))
       text += (line[0] == '+' ? style.good(line) : line[0] == '-' ? style.bad(line) : line) + "\n";
   }
@@ -92,8 +92,8 @@ std::string markdown_check(const Check& check) {
   size_t not_shown = 0;
   for (const auto& difference : check.differences) {
     const std::string part =
-        fmt::format("\n{}: {}\n\n{}", report::md_code(difference.path), explain(difference.departure),
-                    report::md_block(difference.patch, "diff", 10000));
+        fmt::format("\n{}: {}\n\n{}", report::md_code(difference.path), explain(difference),
+                    difference.patch.empty() ? "" : report::md_block(difference.patch, "diff", 10000));
     const bool fits = text.size() + part.size() < max_check_text;
     if (fits) text += part;
     not_shown += fits ? 0 : 1;

@@ -30,6 +30,17 @@ StepResults steps_of(const Backport& backport) {
   return steps;
 }
 
+std::string difference_by_repair(const std::vector<Resolution>& resolutions, const ComparedFiles& files) {
+  std::string text;
+  for (const auto& file : files) {
+    const auto is_its_repair = [&](const Resolution& one) {
+      return one.rule == Rule::repair && (one.path == file.path || one.path == file.source_path);
+    };
+    if (!file.patch.empty() && std::ranges::any_of(resolutions, is_its_repair)) text += file.patch;
+  }
+  return text;
+}
+
 }  // namespace
 
 bool Candidate::needs_review() const {
@@ -74,7 +85,7 @@ Result result_of(const Backport& backport) {
   std::optional<Repair> repair = backport.repair;
   // What an agent wrote for another target is a repair here too.
   if (!repair && backport.verification && has_repair(work.resolutions)) repair = Repair{.finished = true};
-  if (repair) repair->difference = backport.remarks.difference;
+  if (repair) repair->difference = difference_by_repair(work.resolutions, backport.remarks.files);
   return {.target = plan.target.name,
           .status = backport.status(),
           .sources = plan.sources,
@@ -96,7 +107,11 @@ Result result_of(const Backport& backport) {
           .brief = delivery.brief,
           .repair = repair,
           .untested_runtimes = backport.remarks.untested_runtimes,
-          .is_empty = backport.remarks.is_empty};
+          .is_empty = backport.remarks.is_empty,
+          .files = backport.remarks.files,
+          .why_no_steps = backport.remarks.why_no_steps,
+          .has_verdict = head && backport.candidate && backport.verification && !stop.error,
+          .is_only_verified = backport.verification && !backport.candidate};
 }
 
 }  // namespace backhaul

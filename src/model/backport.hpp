@@ -93,9 +93,10 @@ struct Verification {
 /// What a review of the files, and the branch's history, have to say about a backport.
 struct Remarks {
   Concerns concerns;
-  Changes lacking;         ///< The earlier changes that it needs, and that were not taken along.
-  std::string difference;  ///< After a repair: how it differs from the source's change.
-  std::string reproduce;   ///< After a conflict, the command that gets a person to it.
+  Changes lacking;           ///< The earlier changes that it needs, and that were not taken along.
+  ComparedFiles files;       ///< As they will be published.
+  std::string why_no_steps;  ///< As in `Result`.
+  std::string reproduce;     ///< After a conflict, the command that gets a person to it.
   Strings warnings;
   Strings untested_runtimes;  ///< As in `Result`.
   bool is_empty = false;      ///< Its changes change no file.

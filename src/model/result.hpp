@@ -2,6 +2,7 @@
 
 #include "git/merge.hpp"
 #include "model/change.hpp"
+#include "model/compared_file.hpp"
 #include "model/concern.hpp"
 #include "model/repair.hpp"
 #include "model/resolution.hpp"
@@ -47,9 +48,26 @@ struct Result {
   /// The oldest runtimes that the target supports, the source does not, and no step ran on, such as
   /// `Python 3.7`.
   Strings untested_runtimes;
-  bool is_empty = false;  ///< It is `present` only because its changes change no file.
+  bool is_empty = false;          ///< It is `present` only because its changes change no file.
+  ComparedFiles files;            ///< By path. Empty unless it was made and compared with its sources.
+  std::string why_no_steps;       ///< Why no verify step was to run, if none was.
+  bool has_verdict = false;       ///< It was made, and got as far as its steps.
+  bool is_only_verified = false;  ///< Steps ran on files that were there already.
 
   [[nodiscard]] Verdict verdict() const { return verdict_of(sources, prerequisites, steps); }
+  /// For null, the verdict on them all.
+  [[nodiscard]] Verdict verdict_on(const Change* change) const {
+    return change != nullptr ? backhaul::verdict_on(*change, sources, steps) : verdict();
+  }
+  /// Whether it lists prerequisites that are not among its sources.
+  [[nodiscard]] bool lacks_prerequisites() const;
+  /// By its name on either branch. Null if there is none.
+  [[nodiscard]] const ComparedFile* compared_file(const std::string& path) const;
+  /// Null if it was not made while one of the sources was being picked.
+  [[nodiscard]] const Change* change_of(const Resolution& resolution) const;
+  /// False only if it is known to be about another of the sources.
+  [[nodiscard]] bool is_about(const Change& change, const Resolution& resolution) const;
+  [[nodiscard]] bool is_about(const Change& change, const Concern& concern) const;
   /// Whether it has a change, and nothing stands in its way.
   [[nodiscard]] bool can_proceed() const { return status == Status::clean || status == Status::resolved; }
   [[nodiscard]] bool needs_review() const {

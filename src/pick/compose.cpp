@@ -96,6 +96,7 @@ void compose(const Context& context, Composition& composition) {
     if (met_conflict && composition.remaining.size() > 1 && composition.head == context.base &&
         has_net_change(context, composition.remaining, onto))
       return composition.remaining.clear();
+    for (auto& resolution : attempt.resolutions) resolution.commit = commit.id;
     append(composition.resolutions, attempt.resolutions);
     for (const auto& path : attempt.held) add_once(composition.held, path);
     if (!attempt.conflicts.empty()) {
@@ -112,6 +113,10 @@ void compose(const Context& context, Composition& composition) {
 void resume(const Context& context, Composition& composition, const git::Oid& tree, Rule rule,
             const std::string& note) {
   const git::Objects& objects = context.repo.objects();
+  // The caller has just recorded how it settled the conflicts.
+  auto& all = composition.resolutions;
+  for (auto one = all.rbegin(); one != all.rend() && !one->commit && one->rule == rule; ++one)
+    one->commit = composition.remaining.at(0);
   if (tree != objects.tree_of(composition.head))
     commit_pick(context, composition, objects.commit(composition.remaining.at(0)), tree, rule == Rule::repair,
                 note);

@@ -1,39 +1,53 @@
 #include "pick/difference.hpp"
 
-#include <fmt/format.h>
+#include <algorithm>
 
-#include "git/line_diff.hpp"
+#include "pick/edit_lines.hpp"
 
 namespace backhaul::pick {
 namespace {
 
-/// What a change does to a file, as the `-` and `+` lines of a diff and a word on anything else.
-Strings edit_lines(const git::Objects& objects, const git::FileChange& change) {
-  if (change.before == change.after) return {};
-  Strings edits;
-  if (!change.before) edits.emplace_back("(adds the file)");
-  if (!change.after) return {"(deletes the file)"};
-  if (change.after->mode != change.before.value_or(git::Entry()).mode)
-    edits.push_back(fmt::format("(sets the mode to {:o})", change.after->mode));
-  const std::string before = objects.content(change.before);
-  const std::string after = objects.content(change.after);
-  if (!change.after->is_blob() || git::is_binary(before) || git::is_binary(after)) {
-    edits.push_back(fmt::format("(sets the content to {})", change.after->id.brief()));
-    return edits;
-  }
-  const auto old_lines = split_lines(before);
-  const auto new_lines = split_lines(after);
-  for (const auto& hunk : git::diff_lines(before, after)) {
-    for (long i = hunk.before.start; i < hunk.before.end; ++i)
-      edits.push_back("-" + std::string(first_line(old_lines[i])));
-    for (long i = hunk.after.start; i < hunk.after.end; ++i)
-      edits.push_back("+" + std::string(first_line(new_lines[i])));
+/// What the source's commits do to one file.
+struct SourceEdit {
+  git::Oids commits;
+  /// More than one if other commits changed the file in between, whose edits are no part of this change.
+  std::vector<git::FileChange> runs;
+};
+
+std::map<std::string, SourceEdit> source_edits(const git::Objects& objects, const git::Oids& commits) {
+  std::map<std::string, SourceEdit> edits;
+  for (const auto& id : commits) {
+    const git::Commit commit = objects.commit(id);
+    for (const auto& change : objects.diff(objects.parent_tree(commit), commit.tree)) {
+      SourceEdit& edit = edits[change.path];
+      edit.commits.push_back(id);
+      if (edit.runs.empty() || edit.runs.back().after != change.before) edit.runs.push_back(change);
+      edit.runs.back().after = change.after;
+    }
   }
   return edits;
 }
 
-std::string one_per_line(const Strings& lines) {
-  return lines.empty() ? "" : join(lines, "\n") + "\n";
+std::string patch_between(const git::Objects& objects, const std::vector<git::FileChange>& runs,
+                          const git::FileChange& made) {
+  if (runs.size() == 1 && runs[0].before == made.before && runs[0].after == made.after) return "";
+  return describe_difference(runs.empty() ? made.path : runs[0].path, edit_lines(objects, runs), made.path,
+                             edit_lines(objects, {made}));
+}
+
+/// Of the files that only the backport edits, the one that has got the edit to a file that the target lacks.
+std::optional<std::string> other_name(const git::Objects& objects, const SourceEdit& edit,
+                                      const std::map<std::string, git::FileChange>& unexplained,
+                                      size_t& tries_left) {
+  const auto name_of = [](std::string_view path) { return path.substr(path.rfind('/') + 1); };
+  std::optional<std::string> namesake;
+  for (const auto& [path, made] : unexplained) {
+    if (tries_left == 0) break;
+    --tries_left;
+    if (patch_between(objects, edit.runs, made).empty()) return path;
+    if (!namesake && name_of(path) == name_of(edit.runs[0].path)) namesake = path;
+  }
+  return namesake;
 }
 
 }  // namespace
@@ -41,36 +55,43 @@ std::string one_per_line(const Strings& lines) {
 std::map<std::string, git::FileChange> files_changed_by(const git::Objects& objects,
                                                         const git::Oids& commits) {
   std::map<std::string, git::FileChange> files;
-  for (const auto& id : commits) {
-    const git::Commit commit = objects.commit(id);
-    for (const auto& change : objects.diff(objects.parent_tree(commit), commit.tree))
-      files.try_emplace(change.path, change).first->second.after = change.after;
-  }
+  for (const auto& [path, edit] : source_edits(objects, commits))
+    files[path] = {path, edit.runs.front().before, edit.runs.back().after};
   return files;
 }
 
-std::string describe_difference(const git::Objects& objects, const Comparison& comparison,
-                                const Strings& paths) {
-  auto source_files = files_changed_by(objects, comparison.sources);
-  std::string text;
-  for (const auto& path : paths) {
-    const Strings source = edit_lines(objects, source_files[path]);
-    const Strings backport = edit_lines(
-        objects, {path, objects.leaf(comparison.target, path), objects.leaf(comparison.result, path)});
-    Strings only_source;
-    Strings only_backport;
-    for (const auto& hunk : git::diff_lines(one_per_line(source), one_per_line(backport))) {
-      only_source.insert(only_source.end(), source.begin() + hunk.before.start,
-                         source.begin() + hunk.before.end);
-      only_backport.insert(only_backport.end(), backport.begin() + hunk.after.start,
-                           backport.begin() + hunk.after.end);
+ComparedFiles compare_files(const git::Objects& objects, const Comparison& comparison) {
+  const auto edits = source_edits(objects, comparison.sources);
+  std::map<std::string, git::FileChange> expected;
+  std::map<std::string, git::FileChange> unexplained;
+  for (const auto& made : objects.diff(comparison.target, comparison.result))
+    (edits.contains(made.path) ? expected : unexplained)[made.path] = made;
+
+  // Past these, a file is still known to differ, or is listed under both of its names.
+  size_t room = size_t{2} << 20U;
+  size_t tries_left = 200;
+  ComparedFiles files;
+  const auto add = [&](const SourceEdit& edit, const git::FileChange& made, const std::string& source_path) {
+    std::string patch = patch_between(objects, edit.runs, made);
+    if (patch.size() > room) patch = "(too much differs to show this file too)\n";
+    room -= std::min(room, patch.size());
+    files.push_back({made.path, source_path, edit.commits, std::move(patch)});
+  };
+  for (const auto& [path, edit] : edits) {
+    if (const auto made = expected.find(path); made != expected.end()) {
+      add(edit, made->second, "");
+    } else if (const auto moved = objects.leaf(comparison.target, path)
+                                      ? std::nullopt
+                                      : other_name(objects, edit, unexplained, tries_left)) {
+      add(edit, unexplained.at(*moved), path);
+      unexplained.erase(*moved);
+    } else {
+      add(edit, {path}, "");
     }
-    if (!only_source.empty())
-      text += fmt::format("@@ {}: only in the source's change @@\n{}", path, one_per_line(only_source));
-    if (!only_backport.empty())
-      text += fmt::format("@@ {}: only in this backport @@\n{}", path, one_per_line(only_backport));
   }
-  return text;
+  for (const auto& [path, made] : unexplained) add({}, made, "");
+  std::ranges::sort(files, {}, &ComparedFile::path);
+  return files;
 }
 
 }  // namespace backhaul::pick

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "git/objects.hpp"
-#include "util/text.hpp"
+#include "model/compared_file.hpp"
 
 namespace backhaul::pick {
 
@@ -16,9 +16,8 @@ struct Comparison {
 std::map<std::string, git::FileChange> files_changed_by(const git::Objects& objects,
                                                         const git::Oids& commits);
 
-/// For each of `paths`, the added and removed lines that only the source's change has, and those that only
-/// the backport has. Empty if both change the same lines.
-std::string describe_difference(const git::Objects& objects, const Comparison& comparison,
-                                const Strings& paths);
+/// Each file that the change or its backport touches, by path. It starts no process, and reads only the files
+/// that the two branches have in different forms.
+ComparedFiles compare_files(const git::Objects& objects, const Comparison& comparison);
 
 }  // namespace backhaul::pick

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
 #include "forge/failure.hpp"
@@ -21,7 +22,9 @@ void comment_on(forge::Forge& forge, Outbox& outbox, const PullRequest& source,
   for (const Backport* backport : backports) {
     const Result result = result_of(*backport);
     const auto& pull = result.pull_request;
-    sections[result.target] = {report::markdown_outcome(outbox.privacy().for_source_repository(result)),
+    const auto change = std::ranges::find(result.sources, std::optional(source.number), &Change::pr);
+    sections[result.target] = {report::markdown_outcome(outbox.privacy().for_source_repository(result),
+                                                        change == result.sources.end() ? nullptr : &*change),
                                result.status, pull.has_value()};
     is_as_read = is_as_read && pull && pull->created && !result.needs_person() && result.steps.empty();
     racing = racing || result.status == Status::open;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "report/escape.hpp"
 #include "report/markdown.hpp"
 
 namespace backhaul::publish {
@@ -33,14 +34,14 @@ std::string body_for(const Backport& backport, const Readiness& readiness, const
   // Some room is left for what people add.
   const size_t usable = limit * 9 / 10;
   const size_t room = usable - std::min(with_marker("", marker).size(), usable / 2);
-  const std::string_view opening = truncate(backport.plan.description, room * 2 / 3);
-  std::string details;
-  if (!readiness.proof) {
-    details = fmt::format("**{} because {}.**\n", is_draft ? "This is a draft" : "Do not merge this yet,",
-                          readiness.held_back);
-  }
-  details += report::markdown_details(result_of(backport), room - opening.size() - details.size());
-  return make_body(opening, details, marker);
+  const std::string opening = report::md_fit(backport.plan.description, room * 2 / 3);
+  const std::string state =
+      readiness.proof
+          ? ""
+          : fmt::format("**{} because {}.**", is_draft ? "This is a draft" : "Do not merge this yet,",
+                        readiness.held_back);
+  return make_body(opening, report::markdown_details(result_of(backport), state, room - opening.size()),
+                   marker);
 }
 
 }  // namespace backhaul::publish

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "report/escape.hpp"
 #include "util/interrupt.hpp"
 #include "util/pattern.hpp"
 
@@ -17,7 +18,7 @@ std::string comment_text(const std::map<std::string, Section>& sections, size_t 
     // A branch's name cannot hold `~`, so that stands for the `>` that could close the comment.
     text += fmt::format("\n<!-- backhaul:target {} -->\n\n{}\n\n<!-- backhaul:state {}{} -->\n",
                         replace_all(target, ">", "~"),
-                        truncate(trim(section.text), room - std::min(room, target.size() + 100)),
+                        trim(report::md_fit(section.text, room - std::min(room, target.size() + 100))),
                         status_name(section.status), section.links_backport ? " linked" : "");
   }
   return text;

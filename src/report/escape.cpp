@@ -39,20 +39,23 @@ const Pattern& closing_words() {
   return words;
 }
 
+/// The fence that is open after `line`, where `open` was before it. Empty outside code.
+std::string fence_after(std::string_view line, const std::string& open) {
+  static const Pattern fence_line(R"(^ {0,3}(`{3,}|~{3,}))");
+  const auto fence = fence_line.find(line);
+  if (!fence) return open;
+  if (open.empty()) return std::string((*fence)[1]);
+  return (*fence)[1].starts_with(open) ? "" : open;
+}
+
 /// Rewrites the lines that are outside fenced code, and closes a fence that was left open.
 template <typename Rewrite>
 std::string rewrite_prose(std::string_view markdown, Rewrite rewrite) {
-  static const Pattern fence_line(R"(^ {0,3}(`{3,}|~{3,}))");
   std::string text;
   std::string open_fence;
   for (const auto line : split_lines(markdown)) {
-    const auto fence = fence_line.find(line);
     text += open_fence.empty() ? rewrite(std::string(line)) : std::string(line);
-    if (fence && open_fence.empty()) {
-      open_fence = (*fence)[1];
-    } else if (fence && (*fence)[1].starts_with(open_fence)) {
-      open_fence.clear();
-    }
+    open_fence = fence_after(line, open_fence);
   }
   return open_fence.empty() ? text : text + "\n" + open_fence;
 }
@@ -112,6 +115,26 @@ std::string md_quoted(std::string_view text) {
   return rewrite_prose(
       replace_all(hidden.replace(without_controls(text), ""), "<!--", "&lt;!--"),
       [](const std::string& line) { return without_mentions(closing_words().replace(line, "See \\3")); });
+}
+
+std::string md_fit(std::string_view markdown, size_t limit) {
+  if (markdown.size() <= limit) return std::string(markdown);
+  std::string fence;
+  size_t folds = 0;
+  size_t kept = 0;
+  std::string ending;
+  for (const auto line : split_lines(markdown)) {
+    if (fence.empty() && line.starts_with("<details")) ++folds;
+    if (fence.empty() && line.starts_with("</details>") && folds > 0) --folds;
+    fence = fence_after(line, fence);
+    const std::string closing =
+        fmt::format("{}{}\n(The rest does not fit here.)\n", fence.empty() ? "" : fence + "\n",
+                    join(Strings(folds, "\n</details>\n"), ""));
+    if (kept + line.size() + closing.size() > limit) break;
+    kept += line.size();
+    ending = closing;
+  }
+  return std::string(markdown.substr(0, kept)) + ending;
 }
 
 std::string md_qualified(std::string_view markdown, const std::string& repository) {

@@ -25,6 +25,9 @@ std::string md_block(std::string_view text, std::string_view language = "", size
 /// Someone's Markdown, still Markdown, but mentioning nobody, closing no issue and hiding nothing after it.
 std::string md_quoted(std::string_view text);
 
+/// The first lines of `markdown` that fit in `limit` bytes, with any open code fence or `<details>` closed.
+std::string md_fit(std::string_view markdown, size_t limit);
+
 /// Markdown for another repository: each `#123` outside code becomes `OWNER/NAME#123`.
 std::string md_qualified(std::string_view markdown, const std::string& repository);
 

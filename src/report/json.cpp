@@ -63,7 +63,8 @@ Json resolution_json(const Resolution& resolution) {
   return {{"path", resolution.path},
           {"rule", resolution.name()},
           {"detail", or_null(resolution.detail)},
-          {"dropped", resolution.dropped}};
+          {"dropped", resolution.dropped},
+          {"commit", or_null(resolution.commit)}};
 }
 
 Json conflict_json(const git::Conflict& conflict) {

@@ -4,16 +4,11 @@
 
 namespace backhaul::report {
 
-/// What a pull request says after its opening words: what was picked, settled, regenerated and tested.
-/// At most `limit` bytes.
-std::string markdown_details(const Result& result, size_t limit);
+/// What a pull request says after its opening words: the verdict, how it compares with the original, and its
+/// tests. `state` is a sentence of Markdown on why it is not ready, if it is not. At most `limit` bytes.
+std::string markdown_details(const Result& result, const std::string& state, size_t limit);
 
-/// One target's outcome, for the comment on the source pull request or a job summary.
-std::string markdown_outcome(const Result& result);
-/// Where a step ran and why it ended as it did, as plain text.
-std::string describe_step(const StepResult& step);
-
-/// Whether a result lists prerequisites that are not among its sources.
-bool lacks_prerequisites(const Result& result);
+/// One target's outcome, for a job summary, or with `change` for the comment on that one of its sources.
+std::string markdown_outcome(const Result& result, const Change* change = nullptr);
 
 }  // namespace backhaul::report

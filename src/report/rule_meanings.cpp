@@ -6,27 +6,27 @@ namespace {
 std::string meaning_of_text_rule(textmerge::Rule rule) {
   switch (rule) {
     case textmerge::Rule::neighbours:
-      return "the branches edit lines next to each other";
+      return "the change edits lines next to ones that differ on this branch";
     case textmerge::Rule::words:
-      return "the branches edit different words of one line";
+      return "the change edits a line in which other words differ on this branch";
     case textmerge::Rule::both_insert:
-      return "both branches add lines at the same place";
+      return "the change adds lines where this branch has added its own, and both were kept";
     case textmerge::Rule::same_edit:
-      return "both branches make the same edit";
+      return "this branch has a part of the edit already";
     case textmerge::Rule::both_remove:
-      return "the branches remove some of the same lines";
+      return "some of the lines that the change removes are gone from this branch already";
     case textmerge::Rule::white_space:
-      return "the branches differ in spacing or wrapping";
+      return "the edited lines are spaced or wrapped differently on this branch";
     case textmerge::Rule::indentation:
-      return "the branches differ in indentation";
+      return "the edited lines are indented differently on this branch";
     case textmerge::Rule::realigned:
-      return "the line ends or byte order mark differ, or git paired the lines badly";
+      return "the edits do not overlap, but different line endings or repeated lines made git think so";
     case textmerge::Rule::missing_context:
-      return "the new lines are next to a block that this branch lacks";
+      return "the new lines are next to code that this branch does not have";
     case textmerge::Rule::older_form:
-      return "the change removes lines that this branch has in an older form";
+      return "the change removes lines of which this branch has an older version";
     case textmerge::Rule::by_key:
-      return "the file was merged key by key";
+      return "the change and this branch set different keys, so the file was merged key by key";
   }
   return "";
 }
@@ -41,30 +41,38 @@ std::string meaning_of(const Resolution& resolution) {
       return join(meanings, "; ");
     }
     case Rule::skip:
-      return "the file stays as this branch has it";
+      return "the policy keeps this file as the branch has it";
+    case Rule::sync:
+      return "the policy copies this file from the source branch";
+    case Rule::move:
+      return "the policy gives this file another path on the branch";
     case Rule::add_lines:
-      return "only the added lines are taken";
+      return "the policy takes only the lines that are added to this file";
     case Rule::existing:
-      return "only edits to code that this branch has are taken";
+      return "the policy takes only the edits to code that the branch has";
     case Rule::keep_lines:
-      return "some lines stay as this branch has them";
+      return "the policy keeps some lines as the branch has them";
+    case Rule::already_picked:
+      return "the branch has this commit already";
+    case Rule::rerere:
+      return "git had a record of this conflict";
     case Rule::newer_backport:
     case Rule::other_backport:
-      return "taken from a backport to another branch";
+      return "the conflict was settled by copying a backport to another branch";
     case Rule::as_text:
-      return "merged as text, although the file has `merge=binary`";
-    case Rule::resolver:
-      return "settled by the policy's `resolve.command`";
-    case Rule::sync:
-    case Rule::move:
-    case Rule::already_picked:
-    case Rule::rerere:
+      return "it was merged line by line, although it has `merge=binary`";
     case Rule::moved_file:
+      return "the edited code is in another file on this branch";
     case Rule::moved_folder:
+      return "the file went into a folder that was renamed";
     case Rule::older_form:
+      return "the change deletes a file of which this branch has an older version";
+    case Rule::resolver:
+      return "the policy's `resolve.command` settled it";
     case Rule::manual:
+      return "a person edited it";
     case Rule::repair:
-      break;
+      return "an agent edited it";
   }
   return "";
 }

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "report/escape.hpp"
-#include "report/markdown.hpp"
+#include "report/verdict.hpp"
 
 namespace backhaul::report {
 namespace {
@@ -20,6 +20,57 @@ std::string change_line(const Change& change) {
                             : fmt::format("{} {}", join(ids, ", "), change.title));
 }
 
+std::string case_rows(const StepResult& step, Style style) {
+  const auto cases = by_importance(step.cases);
+  const size_t shown = std::min<size_t>(cases.size(), style.verbose ? 200 : 10);
+  std::string text;
+  for (size_t i = 0; i < shown; ++i) {
+    const TestCase& one = *cases[i];
+    text += row(
+        "", one_line(fmt::format("{}{}: {}", truncate(one.name, 200),
+                                 one.change.empty() ? "" : " (of " + one.change + ")", describe_case(one))));
+  }
+  return shown == cases.size()
+             ? text
+             : text + row("", fmt::format("and {} more, which --json lists", cases.size() - shown));
+}
+
+std::string verdict_rows(const Result& result, Style style) {
+  if (!result.has_verdict || (result.sources.empty() && result.steps.empty())) return "";
+  constexpr Quoting quoting{one_line, one_line};
+  const auto word = [&](const Change* change) {
+    const Verdict verdict = result.verdict_on(change);
+    return verdict == Verdict::untested ? style.warn(verdict_name(verdict))
+                                        : style.good(verdict_name(verdict));
+  };
+  std::string text =
+      fmt::format("  {:<10}{}: {}\n", "verdict", word(nullptr), explain_verdict(result, nullptr, quoting));
+  for (const auto& change : result.sources) {
+    if (result.sources.size() == 1) break;
+    const bool is_explained = result.verdict_on(&change) == Verdict::untested;
+    text += fmt::format("  {:<10}{} {}{}\n", "", change.reference(), word(&change),
+                        is_explained ? "" : ": " + explain_tests_of(result, &change, quoting));
+  }
+  for (const auto& clause : reservations(result, nullptr, quoting)) text += row("take note", clause);
+  return text;
+}
+
+/// How it ended. Steps that ran on files as they were have picked nothing, clean or otherwise.
+std::string heading_of(const Result& result, Style style) {
+  std::string word = status_name(result.status);
+  bool notable = result.status == Status::resolved || result.status == Status::skipped ||
+                 result.status == Status::waiting || !result.concerns.empty();
+  if (result.is_only_verified && result.can_proceed()) {
+    notable = any_with(result.steps, StepStatus::deferred) || !any_with(result.steps, StepStatus::passed);
+    word = notable ? "not all steps ran" : "passed";
+  }
+  return fmt::format("{} {}\n",
+                     style.bold((result.is_only_verified ? "On " : "To ") + one_line(result.target) + ":"),
+                     result.needs_person() ? style.bad(word)
+                     : notable             ? style.warn(word)
+                                           : style.good(word));
+}
+
 std::string step_rows(const StepResult& step, Style style) {
   const std::string status = step_status_name(step.status);
   const std::string about = describe_step(step);
@@ -28,6 +79,7 @@ std::string step_rows(const StepResult& step, Style style) {
                                  : step.status == StepStatus::failed ? style.bad(status)
                                                                      : style.warn(status),
                                  about.empty() ? "" : " (" + one_line(about) + ")");
+  text += case_rows(step, style);
   for (const auto& line : split(log_safe(step.tail), '\n')) text += row("", "| " + line);
   return step.log.empty() ? text : text + row("", "the whole log is in " + step.log);
 }
@@ -49,12 +101,15 @@ std::string repair_rows(const Result& result) {
 }
 
 /// Each settled conflict, and for each path rule the files that it covered and how much it left out.
-std::string resolution_rows(const std::vector<Resolution>& resolutions, Style style) {
+std::string resolution_rows(const Result& result, Style style) {
+  const auto& resolutions = result.resolutions;
   std::string text;
   std::map<std::string, Strings> paths_by_rule;
   size_t dropped_parts = 0;
   for (const auto& one : resolutions) {
-    const std::string detail = one.detail.empty() ? "" : ", " + one.detail;
+    const Change* change = result.sources.size() > 1 ? result.change_of(one) : nullptr;
+    const std::string detail = (one.detail.empty() ? "" : ", " + one.detail) +
+                               (change != nullptr ? " (in " + change->reference() + ")" : "");
     if (one.needs_review || style.verbose || resolutions.size() <= 3) {
       text += row(one.needs_review ? "settled" : "rule",
                   one_line(fmt::format("{}: {}{}", one.path, one.name(), detail)));
@@ -108,15 +163,9 @@ std::string Style::paint(std::string_view code, std::string_view text) const {
 }
 
 std::string terminal_report(const Result& result, Style style) {
-  const std::string status = status_name(result.status);
-  const bool notable = result.status == Status::resolved || result.status == Status::skipped ||
-                       result.status == Status::waiting || !result.concerns.empty();
-  std::string text = fmt::format("{} {}\n", style.bold("To " + one_line(result.target) + ":"),
-                                 result.needs_person() ? style.bad(status)
-                                 : notable             ? style.warn(status)
-                                                       : style.good(status));
+  std::string text = heading_of(result, style);
   for (const auto& source : result.sources) text += row("change", change_line(source));
-  text += resolution_rows(result.resolutions, style);
+  text += resolution_rows(result, style);
   if (const Change* change = result.conflicting_change()) text += row("stops at", change_line(*change));
   for (const auto& conflict : result.conflicts) {
     text += row("conflict",
@@ -125,10 +174,10 @@ std::string terminal_report(const Result& result, Style style) {
   }
   for (const auto& concern : result.concerns) text += row("concern", one_line(concern.detail));
   for (const auto& prerequisite : result.prerequisites) text += row("needs", change_line(prerequisite));
-  if (result.status != Status::waiting && lacks_prerequisites(result))
+  if (result.status != Status::waiting && result.lacks_prerequisites())
     text += row("", "--with-prerequisites takes them along");
   for (const auto& step : result.steps) text += step_rows(step, style);
-  text += repair_rows(result);
+  text += repair_rows(result) + verdict_rows(result, style);
   if (!result.api.added.empty()) text += row("new API", summarise(result.api.added, 20));
   if (!result.api.changed.empty()) text += row("API edit", summarise(result.api.changed, 20));
   if (!result.api.removed.empty()) text += row("lost API", summarise(result.api.removed, 20));

@@ -22,7 +22,7 @@ std::optional<Candidate> settle_by_reuse(const pick::Context& context, Candidate
   // What the rules did to the rest of that commit is on record already.
   std::erase_if(work.resolutions, [&](const Resolution& again) {
     return std::any_of(earlier.begin(), earlier.end(), [&](const Resolution& one) {
-      return one.path == again.path && one.rule == again.rule;
+      return one.path == again.path && one.rule == again.rule && (!one.commit || one.commit == again.commit);
     });
   });
   work.resolutions.insert(work.resolutions.begin(), earlier.begin(), earlier.end());

@@ -36,6 +36,7 @@ static void transfer(Stored at, Resolution& resolution) {
   at.member("detail", resolution.detail);
   at.member("dropped", resolution.dropped);
   at.member("excerpts", resolution.excerpts);
+  at.newer_member("commit", resolution.commit);
   for (const auto& name : split(rules, '+')) {
     if (const auto text_rule = textmerge::rule_name.parse(name)) {
       add_once(resolution.text_rules, *text_rule);

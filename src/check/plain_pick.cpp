@@ -1,18 +1,17 @@
-#include "check/difference.hpp"
+#include "check/plain_pick.hpp"
 
 #include <fmt/format.h>
 
 #include "git/merge.hpp"
 #include "history/claims.hpp"
 #include "model/change.hpp"
+#include "pick/difference.hpp"
 #include "pick/landing_order.hpp"
 
 namespace backhaul::check {
 namespace {
 
 constexpr size_t max_sources = 100;
-constexpr size_t max_patches = 200;
-constexpr size_t max_patch = 100'000;
 
 Changes sources_of(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge, Check& check,
                    const git::Oid& before, const git::Oid& after) {
@@ -52,13 +51,6 @@ Changes sources_of(git::Clone& clone, const policy::Policy& policy, forge::Forge
   return sources;
 }
 
-std::string hunks_between(const git::Repository& repo, const git::Oid& from, const git::Oid& to,
-                          const std::string& path) {
-  const std::string patch = repo.patch(from, to, path);
-  static const Pattern header(R"(\Adiff --git .*\n|(?m)^index \w+\.\.\w+.*\n(?:--- .*\n\+\+\+ .*\n)?)");
-  return header.replace(std::string(truncate(patch, max_patch)), "");
-}
-
 }  // namespace
 
 void compare_with_sources(git::Clone& clone, const policy::Policy& policy, forge::Forge& forge, Check& check,
@@ -69,15 +61,11 @@ void compare_with_sources(git::Clone& clone, const policy::Policy& policy, forge
   const git::Oid start = objects.tree_of(before);
   git::Oid picked = start;
   std::set<std::string> conflicted;
-  // The source's edits to each path, as the trees before and after.
-  std::map<std::string, std::vector<std::pair<git::Oid, git::Oid>>> edits;
   for (const auto& id : commits_of(check.sources)) {
     const git::Commit commit = objects.commit(id);
     const git::Oid parent = objects.parent_tree(commit);
     const git::Merge merge = git::merge_trees(clone.repo(), {parent, picked, commit.tree});
     for (const auto& conflict : merge.conflicts) conflicted.insert(conflict.path);
-    for (const auto& path : objects.changed_paths(parent, commit.tree))
-      edits[path].emplace_back(parent, commit.tree);
     picked = merge.tree;
   }
 
@@ -85,23 +73,16 @@ void compare_with_sources(git::Clone& clone, const policy::Policy& policy, forge
   Strings paths = objects.changed_paths(picked, made);
   // Where git leaves no markers, as when one side deleted the file, keeping what it left is a choice too.
   for (const auto& path : conflicted) add_once(paths, path);
+  std::map<std::string, std::string> patches;
+  for (auto& file : pick::compare_files(objects, {commits_of(check.sources), start, made}))
+    patches[file.path] = std::move(file.patch);
   for (const auto& path : paths) {
     const auto original = objects.leaf(start, path);
     Difference difference{path, objects.leaf(made, path) == original     ? Departure::left_out
                                 : conflicted.contains(path)              ? Departure::resolved
                                 : objects.leaf(picked, path) == original ? Departure::added
                                                                          : Departure::changed};
-    const bool is_as_left = objects.leaf(made, path) == objects.leaf(picked, path);
-    if (check.differences.size() >= max_patches) {
-      difference.patch = "(too many files differ to show them all)\n";
-    } else if (difference.departure == Departure::left_out && edits.contains(path)) {
-      for (const auto& [from, to] : edits[path])
-        difference.patch += hunks_between(clone.repo(), from, to, path);
-    } else if (difference.departure == Departure::left_out) {
-      difference.patch = hunks_between(clone.repo(), start, picked, path);
-    } else {
-      difference.patch = hunks_between(clone.repo(), is_as_left ? start : picked, made, path);
-    }
+    difference.patch = patches[path];
     check.differences.push_back(std::move(difference));
   }
 }

@@ -4,6 +4,7 @@
 #include "backport/verify.hpp"
 #include "git/range.hpp"
 #include "steps/generate.hpp"
+#include "steps/old_failures.hpp"
 #include "steps/resolver.hpp"
 #include "steps/verify.hpp"
 
@@ -32,6 +33,7 @@ LocalSteps::LocalSteps(git::Clone& clone, const policy::Policy& policy, const Se
     : policy_(policy),
       settings_(settings),
       options_(options),
+      sources_(plan.sources),
       runner_(clone.repo(), policy.branch(plan.target.name), plan.base.value(),
               runner_options(clone, policy, settings, options, std::move(entry))) {}
 
@@ -55,9 +57,15 @@ StepSource::Repaired LocalSteps::repair(const pick::Context& context, const Back
 }
 
 bool LocalSteps::fails_without_change(const Candidate& candidate, const StepResult& failed) {
+  // A case that is to blame has been compared with the target already.
+  if (std::ranges::any_of(failed.cases, &TestCase::is_new_failure)) return false;
+  if (failed.kind == StepKind::verify) {
+    const bool fails = steps::fails_on_target(runner_, candidate.base, candidate.work.head, failed.name);
+    runner_.start_afresh(candidate.base);
+    return fails;
+  }
   runner_.start_afresh(candidate.base);
   StepResults results;
-  if (failed.kind == StepKind::verify) results = steps::verify(runner_, candidate.base, failed.name);
   if (failed.kind == StepKind::generate) results = steps::generate(runner_, std::nullopt).results;
   if (failed.kind == StepKind::format)
     results = steps::format(runner_, affected_paths(runner_.repo().objects(), candidate)).results;
@@ -98,7 +106,7 @@ Verification LocalSteps::regenerate(const Plan& plan, const Candidate& candidate
 StepResults LocalSteps::verify(const git::Oid& base, const git::Oid& head) {
   if (any_command(runner_.branch().steps.verify)) guard_cache(base, head);
   if (head != runner_.commit()) runner_.move_to(head);
-  return steps::verify(runner_, base);
+  return steps::verify(runner_, base, sources_);
 }
 
 void LocalSteps::guard_cache(const git::Oid& base, const git::Oid& head) {

@@ -32,6 +32,7 @@ private:
   const policy::Policy& policy_;
   const Settings& settings_;
   const Options& options_;
+  Changes sources_;
   steps::Runner runner_;
 };
 

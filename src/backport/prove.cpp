@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "model/verdict.hpp"
+
 namespace backhaul::backport {
 
 class Prover {
@@ -40,7 +42,8 @@ bool have_all_passed(const policy::Steps& wanted, const Verification& verificati
     return has_passed(verification, step.name) ||
            (!step.tests.empty() && std::ranges::any_of(results, was_skipped));
   };
-  return !any_with(results, StepStatus::deferred) && std::ranges::all_of(wanted.verify, is_settled) &&
+  return !any_with(results, StepStatus::deferred) && !has_unreliable_cases(results) &&
+         why_tests_did_not_run(results).empty() && std::ranges::all_of(wanted.verify, is_settled) &&
          (wanted.verify.empty() || any_with(results, StepStatus::passed, StepKind::verify));
 }
 

@@ -30,6 +30,8 @@ struct TestCase {
   [[nodiscard]] bool confirms_fix() const {
     return is_own && before == CaseStatus::failed && after == CaseStatus::passed;
   }
+  /// Whether it passed on the backport at least once.
+  [[nodiscard]] bool has_passed() const { return after == CaseStatus::passed || after == CaseStatus::flaky; }
   /// Whether the target fails it too.
   [[nodiscard]] bool is_old_failure() const {
     return after == CaseStatus::failed && before == CaseStatus::failed;

@@ -1,6 +1,7 @@
 #include "model/verdict.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace backhaul {
 namespace {
@@ -12,10 +13,50 @@ Verdict verdict_without_own_tests(const StepResults& steps) {
   return all_ran && !any_with(steps, StepStatus::failed) ? Verdict::tested : Verdict::untested;
 }
 
+/// The references of the changes that have tests, none of which passed in any step.
+Strings changes_without_a_pass(const StepResults& steps) {
+  std::map<std::string, bool> has_pass;
+  for (const auto& step : steps) {
+    for (const auto& one : step.cases) {
+      if (one.is_own) has_pass[one.change] = has_pass[one.change] || one.has_passed();
+    }
+  }
+  Strings changes;
+  for (const auto& [change, passed] : has_pass) {
+    if (!passed) changes.push_back(change);
+  }
+  return changes;
+}
+
 }  // namespace
+
+std::string why_tests_did_not_run(const StepResults& steps) {
+  if (const Strings changes = changes_without_a_pass(steps); !changes.empty())
+    return "none of the tests of " + (changes[0].empty() ? "the change" : summarise(changes)) +
+           " ran and passed";
+  for (const auto& step : steps) {
+    if (std::ranges::any_of(step.cases, &TestCase::is_own)) return "";
+  }
+  for (const auto& step : steps) {
+    const CaseCounts counts = step.counts.value_or(CaseCounts());
+    if (counts.skipped > 0 && counts.passed + counts.failed + counts.flaky == 0)
+      return "step '" + step.name + "' skipped every test";
+  }
+  return "";
+}
+
+bool has_unreliable_cases(const StepResults& steps) {
+  return std::ranges::any_of(steps, [](const StepResult& step) {
+    return std::ranges::any_of(step.cases,
+                               [](const TestCase& one) { return one.is_old_failure() || one.is_flaky(); });
+  });
+}
 
 Verdict verdict_on(const Change& change, const Changes& sources, const StepResults& steps) {
   if (any_with(steps, StepStatus::failed) || any_with(steps, StepStatus::deferred, StepKind::generate))
+    return Verdict::untested;
+  if (const Strings unproved = changes_without_a_pass(steps);
+      has(unproved, "") || has(unproved, change.reference()))
     return Verdict::untested;
   const auto confirms = [&](const TestCase& one) {
     return one.confirms_fix() && (sources.size() == 1 || one.change == change.reference());

@@ -19,4 +19,11 @@ Verdict verdict_on(const Change& change, const Changes& sources, const StepResul
 /// `prerequisites`.
 Verdict verdict_of(const Changes& sources, const Changes& prerequisites, const StepResults& steps);
 
+/// Why the steps say nothing of a change although they ran: its tests were skipped, or never collected. Empty
+/// if that is not so. In a backport of several changes, it names those of which it is.
+std::string why_tests_did_not_run(const StepResults& steps);
+
+/// Whether a case fails on the target too, or is flaky. It blocks nothing, but a person has to look.
+bool has_unreliable_cases(const StepResults& steps);
+
 }  // namespace backhaul

@@ -12,7 +12,9 @@ std::string why_held_back(const Backport& backport) {
       return "it may no longer be wanted";
   }
   const Candidate& candidate = backport.candidate.value();
-  if (any_with(backport.verification.value().steps, StepStatus::passed, StepKind::verify)) return "";
+  const StepResults& steps = backport.verification.value().steps;
+  if (std::string why = why_tests_did_not_run(steps); !why.empty()) return why;
+  if (any_with(steps, StepStatus::passed, StepKind::verify)) return "";
   if (candidate.needs_review() && (!candidate.by_person || has_repair(candidate.work.resolutions)))
     return "conflicts were settled and no verify step has passed";
   return backport.concerns().empty() ? "" : "it has concerns and no verify step has passed";

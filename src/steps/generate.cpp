@@ -5,9 +5,7 @@
 #include "steps/not_run.hpp"
 
 namespace backhaul::steps {
-namespace {
 
-/// Writes the list of changed files that still exist, for formatters that take file names.
 fs::path list_files_for(Runner& runner, const Strings& changed) {
   std::string list;
   for (const auto& path : changed) {
@@ -17,8 +15,6 @@ fs::path list_files_for(Runner& runner, const Strings& changed) {
   write_file(file, list);
   return file;
 }
-
-}  // namespace
 
 bool is_triggered(const policy::Step& generator, const Strings& changed) {
   return generator.inputs.empty() ||

@@ -22,4 +22,7 @@ Rewrite generate(Runner& runner, std::optional<Strings> changed);
 /// Runs the formatters. What they do to files other than `changed` is undone.
 Rewrite format(Runner& runner, const Strings& changed);
 
+/// Writes the list of the changed files that still exist, for commands that take file names.
+fs::path list_files_for(Runner& runner, const Strings& changed);
+
 }  // namespace backhaul::steps

@@ -175,13 +175,13 @@ Environment Runner::environment_for(const policy::Step& step, const workspace::U
                                   *search->toolkit, checkout().side());
 }
 
-void Runner::keep_log(const fs::path& log, StepResult& result) const {
+void Runner::keep_log(StepResult& result) const {
   static const Pattern unsafe(R"([^\w.-]+)");
   const std::string name =
       fmt::format("{}-{}-{}.log", truncate(branch_.name, 80), commit_.brief(), truncate(result.name, 80));
   result.log = options_.logs / unsafe.replace(name, "-");
   fs::create_directories(options_.logs);
-  fs::copy_file(log, result.log, fs::copy_options::overwrite_existing);
+  fs::copy_file(log_file(), result.log, fs::copy_options::overwrite_existing);
 }
 
 const workspace::BuildCache& Runner::cache() {
@@ -242,8 +242,7 @@ Runner::Run Runner::run(const policy::Step& step, StepKind kind, const Environme
 
   repo_.progress().note(
       fmt::format("{}: running {} step '{}'", branch_.name, step_kind_name(kind), step.name));
-  const fs::path file = place_->path() / "step.log";
-  StepLog log(file, step.name, secrets_, repo_.progress());
+  StepLog log(log_file(), step.name, secrets_, repo_.progress());
   command = isolation.command();
   if (access.secrets) overlay(command.environment, withheld_);
   command.on_output = [&](std::string_view piece) {
@@ -259,14 +258,16 @@ Runner::Run Runner::run(const policy::Step& step, StepKind kind, const Environme
   result.runtimes = runtimes;
   const std::string tail = log.finish();
 
+  const std::string failure = exit.ok() ? "" : describe_failure(exit, step, sandbox.has_value());
+  const auto doubt = needs_exact_files(kind) ? isolation.doubt() : std::nullopt;
   Strings details;
   result.status = exit.ok() ? StepStatus::passed : StepStatus::failed;
   if (!exit.ok()) {
-    details.push_back(describe_failure(exit, step, sandbox.has_value()));
+    details.push_back(failure);
     result.tail = tail;
-    keep_log(file, result);
+    if (!access.is_for_comparison) keep_log(result);
   }
-  if (const auto doubt = needs_exact_files(kind) ? isolation.doubt() : std::nullopt) {
+  if (doubt) {
     details.push_back(*doubt);
     if (exit.ok()) result.status = StepStatus::deferred;
   }
@@ -277,7 +278,7 @@ Runner::Run Runner::run(const policy::Step& step, StepKind kind, const Environme
   if (!result.detail.empty()) details.push_back(result.detail);
   append(details, isolation.notes());
   result.detail = join(details, "; ");
-  return {result, exit.timed_out ? -1 : exit.code, true};
+  return {result, exit.timed_out ? -1 : exit.code, true, doubt.has_value(), failure, tail};
 }
 
 std::optional<git::Oid> Runner::collect(StepResult& result, const Strings& forced, const Globs& outputs) {

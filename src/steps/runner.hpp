@@ -32,6 +32,7 @@ struct Access {
   bool network = false;  ///< Even in a sandbox that has none.
   std::string input;
   std::function<void()> meanwhile;  ///< Called several times a second while it runs.
+  bool is_for_comparison = false;   ///< Only how it ends matters, so its log is not kept.
 };
 
 /// Runs one branch's commands on one commit. The checkout, the toolkit and the GPUs are each looked for
@@ -61,12 +62,19 @@ public:
     StepResult result;
     int exit_code = 0;
     bool started = false;  ///< One that ran is deferred too if it may have used the wrong code or toolkit.
+    bool is_doubtful = false;  ///< Whether it may have, however it ended.
+    std::string failure;       ///< How it failed, which is what the result's detail starts with.
+    std::string tail;          ///< The end of its output, however it ended.
 
     /// Whether the shell said that a program is missing or not executable.
     [[nodiscard]] bool found_no_program() const { return exit_code == 126 || exit_code == 127; }
   };
   /// Runs a step, or defers it. `extra` is added to its environment.
   Run run(const policy::Step& step, StepKind kind, const Environment& extra = {}, const Access& access = {});
+  /// The log of the latest command.
+  [[nodiscard]] std::string last_output() const { return read_file(log_file()); }
+  /// Keeps that log after the run, and names it in `result`.
+  void keep_log(StepResult& result) const;
   /// The tree with what the command of `result` wrote, as `WorkFolder::written` chooses it. If that holds a
   /// secret, nothing is stored and `result` becomes a failure.
   std::optional<git::Oid> collect(StepResult& result, const Strings& forced = {}, const Globs& outputs = {});
@@ -82,7 +90,7 @@ private:
   void follow_pin();
   /// A result that says where the step runs.
   StepResult describe(const policy::Step& step, StepKind kind);
-  void keep_log(const fs::path& log, StepResult& result) const;
+  [[nodiscard]] fs::path log_file() const { return place_->path() / "step.log"; }
 
   const git::Repository& repo_;
   policy::Branch branch_;

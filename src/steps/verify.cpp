@@ -2,116 +2,111 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "git/range.hpp"
 #include "steps/not_run.hpp"
-#include "steps/test_files.hpp"
-#include "workspace/write_watch.hpp"
+#include "steps/old_failures.hpp"
+#include "steps/without_fix.hpp"
 
 namespace backhaul::steps {
 namespace {
 
-void add_detail(StepResult& result, const std::string& text) {
-  result.detail += (result.detail.empty() ? "" : "; ") + text;
-}
-
-/// Runs one step. If it changes tracked files, they are put back and it does not count as passed.
-Runner::Run run_on_tree(Runner& runner, const policy::Step& step, const git::Edits& tests) {
-  if (runner.obstacle(step)) return runner.run(step, StepKind::verify);
-  Environment extra;
-  if (!tests.empty()) {
-    std::string list;
-    for (const auto& test : tests) list += test.first + "\n";
-    const fs::path file = runner.checkout().side() / "changed-tests";
-    write_file(file, list);
-    extra["BACKHAUL_CHANGED_TESTS"] = file;
+/// Where each of several changes lies among the commits of `whole`.
+Parts parts_of(const git::Repository& repo, const Part& whole, const Changes& sources) {
+  if (sources.size() < 2) return {whole};
+  std::map<git::Oid, std::string> references;
+  for (const auto& change : sources) {
+    for (const auto& commit : change.commits) references[commit] = change.reference();
   }
-  workspace::WriteWatch watch(runner.checkout().path(), runner.checkout().tracked());
-  Runner::Run run = runner.run(step, StepKind::verify, extra, {.meanwhile = [&] { watch.read_events(); }});
-  if (!run.started) return run;
-  StepResult& result = run.result;
-  result.tree = runner.repo().objects().tree_of(runner.commit()).hex();
-  result.modified = runner.checkout().edited();
-  if (result.modified.empty()) result.modified = watch.finish();
-  if (result.modified.empty()) return run;
-  add_detail(result,
-             fmt::format("it changed {}, which was undone; a step that changes tracked files is no proof, "
-                         "so make it a `format` or `generate` step, or have git ignore them",
-                         summarise(result.modified)));
-  if (result.status == StepStatus::passed) result.status = StepStatus::deferred;
-  runner.cache().discard();
-  runner.move_to(runner.commit());
-  return run;
-}
-
-/// What a step's tests showed on the target.
-struct Trial {
-  std::optional<StepStatus> status;  ///< None if they did not get to run.
-  std::string detail;
-  std::string tail;
-};
-
-/// Builds the runner's commit with `builds`, and then runs the tests.
-Trial build_and_test(Runner& runner, const std::vector<policy::Step>& builds, const policy::Step& step,
-                     const git::Edits& tests) {
-  const auto attempt = [&](const policy::Step& one, const git::Edits& files) {
-    Runner::Run run = run_on_tree(runner, one, files);
-    if (!run.result.log.empty()) fs::remove(run.result.log);
-    return run;
-  };
-  for (const auto& build : builds) {
-    const StepResult built = attempt(build, {}).result;
-    if (built.status == StepStatus::passed) continue;
-    return {.detail = fmt::format("its tests could not run without the fix, because '{}' {}", build.name,
-                                  built.status == StepStatus::failed ? "fails" : "is no proof there"),
-            .tail = built.tail};
-  }
-  const Runner::Run run = attempt(step, tests);
-  const StepResult& result = run.result;
-  if (result.status == StepStatus::deferred)
-    return {.detail = "its run without the fix does not count: " + result.detail};
-  if (run.found_no_program())
-    return {.detail = "its command could not run without the fix", .tail = result.tail};
-  return {result.status, run.exit_code < 0 ? "without the fix it timed out" : "", result.tail};
-}
-
-/// Tries a step's tests on `base`. A result counts only if it is the fix that made the difference.
-Trial try_without_fix(Runner& runner, const git::Oid& base, const std::vector<policy::Step>& builds,
-                      const policy::Step& step, const std::vector<git::FileChange>& changes) {
-  git::Objects& objects = runner.repo().objects();
-  const git::Oid head = runner.commit();
-  const git::Edits tests = changed_tests(step, changes);
-  const auto try_with = [&](git::Edits files) -> Trial {
-    files.insert(tests.begin(), tests.end());
-    git::Oid tree;
-    try {
-      tree = objects.edit_tree(objects.tree_of(base), files);
-    } catch (const Error& error) {
-      return {.detail = fmt::format("its tests do not fit on the target alone: {}", error.what())};
+  Parts parts;
+  git::Oid before = whole.before;
+  for (const auto& id : git::first_parent_range(repo, whole.before, whole.after)) {
+    const git::Oids origins = origins_in(repo.objects().commit(id).message);
+    const auto source = origins.empty() ? references.end() : references.find(origins.back());
+    if (source != references.end()) {
+      if (parts.empty() || parts.back().change != source->second) parts.push_back({source->second, before});
+      parts.back().after = id;
     }
-    if (tree == objects.tree_of(head)) return {StepStatus::passed, "the change has nothing but tests"};
-    runner.repo().progress().note(
-        fmt::format("{}: trying '{}' without the fix", runner.branch().name, step.name));
-    runner.start_afresh(objects.write_carrier(tree, {base}, "The change's tests alone"));
-    Trial trial = build_and_test(runner, builds, step, tests);
-    runner.move_to(head);
-    return trial;
-  };
-  const git::Edits helpers = test_helpers(objects, tests, changes);
-  Trial helped = try_with(helpers);
-  if (helpers.empty() || helped.status != StepStatus::passed) return helped;
-  // Either they need no fix, or it is among the helpers.
-  Trial alone = try_with({});
-  if (alone.status == StepStatus::passed) return alone;
-  Strings paths;
-  for (const auto& helper : helpers) paths.push_back(helper.first);
-  return {.detail = fmt::format("to pass on the target, its tests need only {}", summarise(paths)),
-          .tail = alone.tail};
+    before = id;
+  }
+  // A person may have squashed them. What the tests show is then of no one change.
+  return parts.empty() ? Parts{whole} : parts;
+}
+
+std::vector<TestedStep::Own> find_own(const git::Objects& objects, const Part& whole, const Parts& parts,
+                                      const TestedStep& tested) {
+  std::vector<TestedStep::Own> all;
+  for (const auto& part : parts) {
+    cases::TestFiles files = test_files_of(
+        objects, tested.step, objects.diff(objects.tree_of(part.before), objects.tree_of(part.after)));
+    // A later change may remove a test again.
+    std::erase_if(files, [&](const cases::TestFile& file) {
+      return !objects.leaf(objects.tree_of(whole.after), file.path);
+    });
+    for (auto& file : part.after == whole.after ? std::span<cases::TestFile>() : files) {
+      const std::string now = objects.content(objects.leaf(objects.tree_of(whole.after), file.path));
+      std::erase_if(file.tests, [&](const auto& test) { return !contains(now, test.name); });
+    }
+    cases::OwnCases own = cases::find_own_cases(files, *tested.first.reports.cases,
+                                                contains(tested.step.run, "BACKHAUL_CHANGED_TESTS"));
+    if (!own.files.empty() && !(own.is_guess && tested.step.tests.empty()))
+      all.push_back({part, std::move(own)});
+  }
+  return all;
+}
+
+/// One failure may be chance. A test that the target has is repeated there instead, where it is tried anyway.
+void repeat_failures(Runner& runner, TestedStep& tested) {
+  cases::Tally& tally = tested.on_backport;
+  while (!tally.names_with(CaseStatus::failed).empty() &&
+         tally.runs() < (tested.has_surely_failed() ? tested.step.runs : 2)) {
+    const StepRun run = run_to_compare(runner, tested.bounded_step(), tested.inputs);
+    if (!run.is_explained()) return;
+    tally.add(*run.reports.cases);
+  }
+}
+
+/// Does that now, since the run without the fix replaces this build.
+void repeat_own_tests(Runner& runner, TestedStep& tested) {
+  Strings names;
+  for (const auto& own : tested.own) append(names, tested.could_confirm(own));
+  const StepInputs inputs = with_cases(tested.inputs, tested.on_backport, names);
+  while (!names.empty() && tested.on_backport.runs() < tested.step.runs) {
+    const StepRun run = run_to_compare(runner, tested.bounded_step(), inputs);
+    if (!run.is_explained()) return;
+    tested.on_backport.add(*run.reports.cases);
+  }
+}
+
+void run_on_backport(Runner& runner, const Part& whole, const Parts& parts, TestedStep& tested) {
+  tested.first = run_verify_step(runner, tested.step, tested.inputs);
+  tested.result = tested.first.result;
+  if (!tested.first.reports.cases || tested.first.is_doubtful) return;
+  if (tested.result.log.empty() && tested.first.has_case(CaseStatus::failed)) runner.keep_log(tested.result);
+  tested.on_backport.add(*tested.first.reports.cases);
+  tested.own = find_own(runner.repo().objects(), whole, parts, tested);
+  if (!tested.first.is_explained()) return;
+  repeat_failures(runner, tested);
+  if (!tested.step.tests.empty() && tested.step.before && !tested.has_surely_failed())
+    repeat_own_tests(runner, tested);
+}
+
+StepResults results_of(const std::vector<TestedStep>& all) {
+  StepResults results;
+  StepResults doubtful;
+  for (const auto& tested : all) {
+    results.push_back(counted_after(doubtful, conclude(tested)));
+    if (tested.first.is_doubtful) doubtful.push_back(tested.result);
+  }
+  return results;
 }
 
 }  // namespace
 
 std::optional<std::string> first_doubtful(const StepResults& results) {
   for (const auto& step : results) {
-    if (step.status == StepStatus::deferred && !step.tree.empty()) return step.name;
+    if (step.status == StepStatus::deferred && !step.tree.empty() && !step.counts) return step.name;
   }
   return std::nullopt;
 }
@@ -124,40 +119,38 @@ StepResult counted_after(const StepResults& earlier, StepResult result) {
   return result;
 }
 
-StepResults verify(Runner& runner, const git::Oid& base, const std::string& last) {
+StepResults verify(Runner& runner, const git::Oid& base, const Changes& sources) {
   const git::Objects& objects = runner.repo().objects();
-  const auto& steps = runner.branch().steps.verify;
-  if (steps.empty()) return {};
-  const auto changes = objects.diff(objects.tree_of(base), objects.tree_of(runner.commit()));
-  runner.start_afresh(runner.commit());
-  StepResults results;
-  for (const auto& step : steps) {
-    const git::Edits tests = changed_tests(step, changes);
-    if (any_with(results, StepStatus::failed)) {
-      results.push_back(skipped_after_failure(step));
+  if (runner.branch().steps.verify.empty()) return {};
+  const Part whole{"", base, runner.commit()};
+  const auto changes = objects.diff(objects.tree_of(base), objects.tree_of(whole.after));
+  const Parts parts =
+      parts_of(runner.repo(), whole, any_command(runner.branch().steps.verify) ? sources : Changes());
+  runner.start_afresh(whole.after);
+  std::vector<TestedStep> all;
+  for (const auto& step : runner.branch().steps.verify) {
+    TestedStep tested{step, inputs_for(objects, step, changes)};
+    if (std::ranges::any_of(all, &TestedStep::has_surely_failed)) {
+      tested.result = skipped_after_failure(step);
     } else if (step.run.empty()) {
-      results.push_back(deferred_to_ci(step));
-    } else if (!step.tests.empty() && tests.empty()) {
-      results.push_back(skipped(step, StepKind::verify, "the change touches no file that matches `tests`"));
+      tested.result = deferred_to_ci(step);
+    } else if (!step.tests.empty() && tested.inputs.tests.empty()) {
+      tested.result = skipped(step, StepKind::verify, "the change touches no test that matches `tests`");
     } else {
-      results.push_back(counted_after(results, run_on_tree(runner, step, tests).result));
+      run_on_backport(runner, whole, parts, tested);
     }
-    if (step.name == last) break;
+    all.push_back(std::move(tested));
   }
-  if (any_with(results, StepStatus::failed)) return results;
-  std::vector<policy::Step> builds;
-  for (size_t i = 0; i < results.size(); ++i) {
-    StepResult& result = results[i];
-    if (steps[i].tests.empty()) {
-      if (!result.tree.empty()) builds.push_back(steps[i]);
-    } else if (result.status == StepStatus::passed && steps[i].before) {
-      const Trial trial = try_without_fix(runner, base, builds, steps[i], changes);
-      result.before = trial.status;
-      result.before_tail = trial.tail;
-      if (!trial.detail.empty()) add_detail(result, trial.detail);
-    }
+  compare_with_target(runner, base, all);
+  const StepResults so_far = results_of(all);
+  if (any_with(so_far, StepStatus::failed)) return so_far;
+  for (size_t i = 0; i < all.size(); ++i) {
+    const bool is_guess = std::ranges::any_of(all[i].own, [](const auto& own) { return own.cases.is_guess; });
+    if (!all[i].step.tests.empty() && all[i].step.before &&
+        (so_far[i].status == StepStatus::passed || (is_guess && !first_doubtful(so_far))))
+      try_without_fix(runner, whole, std::span(all).first(i), all[i]);
   }
-  return results;
+  return results_of(all);
 }
 
 }  // namespace backhaul::steps

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/change.hpp"
 #include "steps/runner.hpp"
 
 namespace backhaul::steps {
@@ -8,12 +9,12 @@ namespace backhaul::steps {
 /// for each verify step. Those that the forge carries out are deferred.
 ///
 /// Each starts from exactly that commit's tree, plus the untracked files that earlier ones built. A step with
-/// `tests` gets those that differ from `base`, the target's commit. If nothing fails, it is then tried on
-/// `base` plus those files and their helpers. With `last`, the steps after the one of that name are left out.
-StepResults verify(Runner& runner, const git::Oid& base, const std::string& last = "");
+/// `tests` gets those that differ from `base`, the target's commit. Cases that fail are tried on `base` too.
+/// If nothing new fails, the tests of each of the `sources` are tried without its fix.
+StepResults verify(Runner& runner, const git::Oid& base, const Changes& sources);
 
-/// The first verify step that ran and is deferred all the same. It may have built other code than the
-/// published.
+/// The first verify step that ran and is deferred all the same, and not for its test cases. It may have built
+/// other code than the published.
 std::optional<std::string> first_doubtful(const StepResults& results);
 
 /// `result` as it counts after the `earlier` steps in its checkout: none passes after a doubtful one.

@@ -65,6 +65,9 @@ std::vector<Language> make_languages() {
       // C, C++, CUDA and Objective-C.
       {.kind = Kind::program,
        .endings = "c h cc hh cpp hpp cxx hxx cu cuh inl ipp tpp m mm",
+       .test =
+           R"(^(?:[A-Z]+_)?TEST(?:_[FP])?\s*\(\s*(\w+)\s*,\s*(\w+)|^(?:\w*TEST_CASE\w*|SCENARIO)\s*\((?:\w+,\s*)?"([^"]+))"
+           R"(|^(?:BOOST_AUTO_TEST_CASE|START_TEST)\s*\(\s*(\w+)|^(?:int\s+)?main\s*\()",
        .delimiters = like_c,
        .heading = opened_by("class") + struct_head + case_label,
        .section = "^(?:public|protected|private):$",
@@ -82,6 +85,7 @@ std::vector<Language> make_languages() {
       {.kind = Kind::program,
        .endings = "go",
        .test_file = R"(_test\.go$)",
+       .test = R"(^func\s+(?:\([^)]*\)\s*)?((?:Test|Example|Fuzz)\w*)\((?:\w+ \*\w*\.?[TF])?\))",
        .delimiters = {slash_comment, star_comment, double_quotes, single_quotes, backticks},
        .heading = R"(^(?:func|type)\s+(?:\(\w*\s*\*?(\w+)[^)]*\)\s*)?(\w+))" + case_label + named_test,
        .import = R"(^import\b)",
@@ -96,6 +100,8 @@ std::vector<Language> make_languages() {
       {.kind = Kind::program,
        .endings = "java kt kts scala groovy cs swift dart php",
        .test_file = R"(^Test[A-Z]|(?:Tests?|Spec|_test)\.\w+$)",
+       .test = R"(^(?:public\s+)?(?:void|func(?:tion)?)\s+(test\w*)\s*\()",
+       .test_mark = R"(^(?:@(?:[\w.]+\.)?(?:Parameterized|Repeated)?Test|\[(?:Test|Fact|Theory)\w*)\b)",
        .delimiters = {slash_comment, star_comment, triple_double_quotes, double_quotes, single_quotes},
        .heading = opened_by("class|interface|trait|def|func?|function") + struct_head + case_label,
        .import = R"(^\s*(?:import|use)\s+[^\s=:])",
@@ -109,6 +115,8 @@ std::vector<Language> make_languages() {
       // JavaScript and TypeScript.
       {.kind = Kind::program,
        .endings = "js jsx mjs cjs ts tsx",
+       .test =
+           R"re(^(?:await\s+)?(?:x?it|x?test|t\.test|specify)(?:\.\w+)*\(\s*(?:"([^"]+)|'([^']+)|`([^`]+)))re",
        .delimiters = {slash_comment, star_comment, double_quotes, single_quotes, backticks},
        .heading = opened_by("class|function|interface|module|type") + struct_head + case_label + named_test,
        .import = R"(^\s*import\s+[^\s=:]|\brequire\(["'])",
@@ -124,6 +132,9 @@ std::vector<Language> make_languages() {
       {.kind = Kind::program,
        .endings = "py pyi pyx pxd pxi",
        .test_file = R"(^(?:test_|tests?\.|conftest\.)|_tests?\.)",
+       .fixtures = R"(^conftest\.)",
+       .test = R"(^(?:async\s+)?def\s+(test\w*)\s*\()",
+       .example = "^>>> ",
        .delimiters = {hash_comment, triple_double_quotes, triple_single_quotes, double_quotes, single_quotes},
        .heading = opened_by("def|class") + struct_head + case_label,
        .indentation_is_syntax = true,
@@ -139,6 +150,10 @@ std::vector<Language> make_languages() {
       // Rust, where `'a` is a lifetime.
       {.kind = Kind::program,
        .endings = "rs",
+       .test_mark = R"(^#\[(?:\w+::)*(?:rs)?test(?:_case)?\b)",
+       .test_code = R"(^#\[cfg\((?:all\()?test\b)",
+       .example = "^//[/!] *```",
+       .has_inline_tests = true,
        .delimiters = {slash_comment, star_comment, double_quotes},
        .heading = opened_by(R"((?:pub\(\w+\)\s+)?(?:fn|trait|mod))") + struct_head + R"(|^(impl\b[^{]*))",
        .import = R"(^\s*(?:pub\s+)?use\s)",
@@ -152,6 +167,8 @@ std::vector<Language> make_languages() {
       // Shells, build scripts and their like. Their variables are global.
       {.kind = Kind::script,
        .endings = "sh bash bats zsh rb pl pm tcl cmake mk am nix ex exs makefile cmakelists.txt",
+       .test =
+           R"re(^(?:@?test|it|subtest|test_expect_success)[ (]+(?:"([^"]+)"|'([^']+)'|\{([^}]+)\})\s*(?:[{',]|do\b|=>)|^def\s+(test\w*))re",
        .delimiters = like_shell,
        .heading = opened_by("def|class|module|function|proc|sub") + named_test,
        .import = R"(^\s*(?:import|use|include|require(?:_relative)?|source)\s+[^\s=:])",
@@ -262,9 +279,14 @@ const Language& language_of(std::string_view path) {
                        [&](const Language& language) { return language.paths.matches(path); });
 }
 
+std::string_view test_folder_of(std::string_view path) {
+  static const Pattern folder(R"((?i)^(?:.*?[/_.-])??(?:tests?|testing|testdata|specs?)(?:[_-][^/]*)?/)");
+  const auto found = folder.find(path);
+  return found ? found->front() : "";
+}
+
 bool is_test_file(std::string_view path) {
-  static const Pattern folder(R"((?i)(?:^|[/_.-])(?:tests?|testing|testdata|specs?)(?:[_-][^/]*)?/)");
-  return folder.matches(path) || language_of(path).test_file.matches(file_name(path));
+  return !test_folder_of(path).empty() || language_of(path).test_file.matches(file_name(path));
 }
 
 bool is_documentation(std::string_view path) {

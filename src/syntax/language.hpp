@@ -51,10 +51,12 @@ struct Language {
   std::string_view endings;  ///< Or whole file names. In lower case, with spaces between them.
   Shape paths;               ///< For files that no row claims by their ending.
   Shape test_file = R"((?i)^tests?[_.-]|[_.-](?:tests?|spec)\.)";
+  Shape fixtures;   ///< The name of a file that only a test runner reads, wherever it lies.
   Shape test;       ///< A line that defines a test. Captures its name, unless the file is one test.
   Shape test_mark;  ///< A line that makes a test of the function below it.
   Shape test_code;  ///< A line that makes the item below it exist only for tests.
   Shape example;    ///< The first line of an example in a comment or string that is run as a test.
+  bool has_inline_tests = false;  ///< Whether any of its files may have test functions among its code.
   std::vector<Delimiter> delimiters;
 
   Shape heading;  ///< Captures the function, type or test that a line opens; in settings, the key.
@@ -79,6 +81,8 @@ struct Language {
 /// their addresses.
 const Language& language_of(std::string_view path);
 
+/// The path up to and with its first folder that is named as one of tests. Empty if it has none.
+std::string_view test_folder_of(std::string_view path);
 /// Whether a path is named as tests and their data usually are.
 bool is_test_file(std::string_view path);
 /// Whether it is prose, or lies among the documentation.

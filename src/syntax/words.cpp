@@ -65,6 +65,17 @@ long open_brackets(std::string_view text) {
   return open;
 }
 
+size_t count_word(std::string_view text, std::string_view word) {
+  const auto joins = [&](size_t at) {
+    return at > 0 && at < text.size() && is_word_character(text[at - 1]) && is_word_character(text[at]);
+  };
+  size_t count = 0;
+  for (size_t at = text.find(word); !word.empty() && at != std::string_view::npos;
+       at = text.find(word, at + 1))
+    count += joins(at) || joins(at + word.size()) ? 0 : 1;
+  return count;
+}
+
 bool is_name(std::string_view word) {
   return is_word_character(word[0]) && !is_digit(word[0]);
 }

@@ -31,6 +31,8 @@ inline bool is_word_character(char c) {
   return (c >= 'a' && c <= 'z') || c == '_' || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
          (c & 0x80) != 0;
 }
+/// How often `text` has `word`, which may be a phrase, other than as a part of a longer word.
+size_t count_word(std::string_view text, std::string_view word);
 /// Whether a word is neither a number nor a sign.
 bool is_name(std::string_view word);
 /// Whether a word starts with a digit.

@@ -57,7 +57,7 @@ void Checkout::start_afresh(const git::Oid& commit) {
     throw Error(ErrorKind::system, fmt::format("cannot delete all that a step left in {}", left.string()),
                 "Delete that folder. A step that uses sudo or a container must not leave files of root's.");
   }
-  for (const auto& folder : {path(), side(), borrowed()}) fs::create_directory(folder);
+  for (const auto& folder : {path(), side(), reports(), borrowed()}) fs::create_directory(folder);
   int count = 0;
   for (const auto& folder : inputs_.object_folders())
     fs::create_directory_symlink(folder, borrowed() / std::to_string(count++));

@@ -22,6 +22,8 @@ public:
   [[nodiscard]] fs::path path() const { return place_ / "work"; }
   /// A folder beside the files, for what commands may read and must not commit.
   [[nodiscard]] fs::path side() const { return place_ / "side"; }
+  /// A folder beside the files, in which a verify step may write test reports.
+  [[nodiscard]] fs::path reports() const { return place_ / "reports"; }
   /// A folder of links, through which the checkout's repository reaches the objects that it borrows.
   [[nodiscard]] fs::path borrowed() const { return place_ / "borrowed"; }
 

@@ -88,6 +88,7 @@ Mounts Isolation::own_folders() const {
   const Checkout& checkout = context_.checkout;
   Mounts mounts{{Mount::Kind::write, checkout.path()},
                 {Mount::Kind::write, context_.cache},
+                {Mount::Kind::write, checkout.reports()},
                 {Mount::Kind::read, checkout.side()},
                 {Mount::Kind::empty, checkout.borrowed()}};
   for (const auto& link : entries_of(checkout.borrowed())) {

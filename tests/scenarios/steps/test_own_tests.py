@@ -33,7 +33,7 @@ def test_they_run_on_the_result_and_then_on_a_fresh_build_of_the_target(pick, tm
     assert (tmp_path / "seen").read_text().splitlines() == [
         "fixed tests/new.sh new.sh old.sh",
         "last fixed",
-        "broken tests/new.sh gone.sh new.sh old.sh",
+        "broken tests/new.sh new.sh old.sh",
     ]
     assert (run.result["status"], befores(run)) == ("clean", [None, "failed", None])
 
@@ -83,7 +83,8 @@ def test_a_hang_without_the_fix_is_named(pick):
 def test_missing_data_or_fixtures_are_not_taken_for_the_bug(pick, helper, rest):
     own = pick(rest | {"tests/new.sh": f"cat {helper}", helper: ""}).result["steps"][1]
 
-    assert (own["before"], own["detail"]) == (None, f"to pass on the target, its tests need only {helper}")
+    assert own["before"] is None
+    assert own["detail"] == f"its tests pass on the target as soon as it has the change to {helper}"
 
 
 @pytest.mark.parametrize(("test", "before"), [("cmp tests/expected program", "failed"), ("true", "passed")])

@@ -1,0 +1,75 @@
+#include "cases/missing_names.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "syntax/words.hpp"
+#include "util/pattern.hpp"
+#include "util/text.hpp"
+
+namespace backhaul::cases {
+namespace {
+
+/// How programs say that something is not there. A group captures its name, since a bug can say the same of a
+/// name that the target has. A row without a group always counts.
+const std::vector<Pattern>& ways_to_lack() {
+  static const std::vector<Pattern> rows{
+      // Python
+      Pattern(R"(\b(?:ImportError|ModuleNotFoundError)(?:: |\r?\n|$)|cannot import name|No module named)"),
+      Pattern(
+          R"(fixture '\w+' not found|\(\) takes .{1,30} positional arguments?|\(\) missing \d+ required)"),
+      Pattern(
+          R"((?:has no attribute|does not have the attribute|unexpected keyword argument|\bname) ['"](\w+)['"])"),
+      Pattern(R"(\bhasattr\(.*['"](\w+)['"]\))"),
+      // JavaScript, Ruby, Perl and Tcl
+      Pattern(
+          R"(Cannot find (?:module|package)|ERR_MODULE_NOT_FOUND|not provide an export named|\bLoadError\b|Can't locate )"),
+      Pattern(R"(([\w$]+)\)? is not (?:a function|a constructor|defined))"),
+      Pattern(
+          R"((?:[Uu]ndefined (?:method|local variable or method|subroutine)|uninitialized constant|invalid command name) [`'"&]?(?:\w+::)*(\w+))"),
+      // Java, and compilers and linkers that a test runs
+      Pattern(
+          R"(NoSuch(?:Method|Field)(?:Error|Exception)|NoClassDefFoundError|ClassNotFoundException|Unresolved compilation|cannot find symbol)"),
+      Pattern(
+          R"(undefined (?:symbol|reference)|\bundefined: \w|has no (?:field or method|member named)|\[(?:build|setup) failed\])"),
+      Pattern(
+          R"(implicit declaration of|was not declared in this scope|undeclared identifier|\berror\[E0\d+\]|Couldn't compile the test)"),
+      // Options and commands
+      Pattern(
+          R"((?i)(?:unknown|unrecogni[sz]ed|unexpected|invalid|illegal|no such) (?:\w+ )?(?:option|argument|flag|command|subcommand|choice|field)s?\W+(\w[\w-]*))"),
+      Pattern(R"(flag provided but not defined: -+([\w-]+)|([^/\s:]+): (?:command )?not found)"),
+      // Files
+      Pattern(R"((?i)([^/\s:'"]+)['"]?(?::| \() ?(?:\[Errno 2\] )?no such file)"),
+      Pattern(
+          R"((?i)(?:no such file or directory[:,](?: \w+)?|cannot open|can't open|NoSuchFileException:) ['"]?(?:[^'"\s]*/)?([^/'"\s:]+))"),
+  };
+  return rows;
+}
+
+/// Whether the fix adds a file of that name, or has the name more often than the target.
+bool brings(const git::Objects& objects, const FileChanges& fix, const std::string& name) {
+  return std::ranges::any_of(fix, [&](const git::FileChange& change) {
+    if (!change.before && syntax::count_word(change.path, name) > 0) return true;
+    const std::string before = objects.content(change.before);
+    const std::string after = objects.content(change.after);
+    // An option's name is often spelt otherwise in the code.
+    return std::ranges::any_of(Strings{name, replace_all(name, "-", "_")}, [&](const std::string& word) {
+      return syntax::count_word(lower(after), lower(word)) > syntax::count_word(lower(before), lower(word));
+    });
+  });
+}
+
+}  // namespace
+
+bool is_for_lack_of_name(std::string_view text, const git::Objects& objects, const FileChanges& fix) {
+  std::set<std::string> names;
+  for (const auto& row : ways_to_lack()) {
+    for (const auto& found : row.find_all(text)) {
+      if (found.size() == 1) return true;
+      names.insert(syntax::concat(std::span(found).subspan(1)));
+    }
+  }
+  return std::ranges::any_of(names, [&](const std::string& name) { return brings(objects, fix, name); });
+}
+
+}  // namespace backhaul::cases

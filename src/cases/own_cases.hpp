@@ -1,0 +1,24 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "cases/report.hpp"
+#include "cases/test_files.hpp"
+
+namespace backhaul::cases {
+
+/// Which of a run's cases belong to a change, by their names.
+struct OwnCases {
+  std::set<std::string> changed;  ///< The tests that it adds or edits; failing that, those of its test files.
+  std::set<std::string> related;  ///< Those, and any other case that would show its fix by starting to pass.
+  std::set<std::string> added;    ///< Those of `changed` that the target cannot have.
+  Strings missing;                ///< Its tests that no report has.
+  TestFiles files;                ///< Its files that turned out to be tests, or data for them.
+  bool is_guess = false;          ///< No case could be tied to its files, so all are taken for its own.
+};
+
+/// `runs_only_these` says that the command was told which files to run.
+OwnCases find_own_cases(const TestFiles& files, const Cases& cases, bool runs_only_these);
+
+}  // namespace backhaul::cases

@@ -1,0 +1,181 @@
+#include "cases/test_files.hpp"
+
+#include <algorithm>
+
+#include "git/line_diff.hpp"
+#include "syntax/language.hpp"
+#include "util/paths.hpp"
+#include "util/pattern.hpp"
+
+namespace backhaul::cases {
+namespace {
+
+/// A larger file is data, and is not searched for tests.
+constexpr size_t largest_source = size_t{4} << 20U;
+
+std::string source_text(const git::Objects& objects, const std::optional<git::Entry>& entry) {
+  std::string text = objects.content(entry);
+  return text.size() > largest_source || git::is_binary(text) ? "" : text;
+}
+
+std::string added_lines_of(std::string_view before, std::string_view after) {
+  const syntax::Pieces lines = split_lines(after);
+  std::string added;
+  for (const auto& hunk : git::diff_lines(before, after))
+    added += syntax::concat(std::span(lines).subspan(hunk.after.start, hunk.after.end - hunk.after.start));
+  return added;
+}
+
+/// Whether lines were added to the test, or taken from it.
+bool changes_test(const git::Hunk& hunk, const syntax::TestDefinition& test, const syntax::Pieces& lines) {
+  const auto start = static_cast<size_t>(hunk.after.start);
+  const auto end = static_cast<size_t>(hunk.after.end);
+  if (start == end) return test.start < start && start < test.end;
+  for (size_t line = std::max(start, test.start); line < std::min(end, test.end); ++line) {
+    if (syntax::has_words(lines[line])) return true;
+  }
+  return false;
+}
+
+/// The old text with the changes to its inline tests, and no other.
+std::string with_changed_tests(const TestFile& file, const std::vector<git::Hunk>& hunks,
+                               const std::vector<bool>& is_test) {
+  const syntax::Pieces old_lines = split_lines(file.old_text);
+  const syntax::Pieces new_lines = split_lines(file.text);
+  const auto was_test = syntax::find_tests({file.old_text, syntax::language_of(file.path)}).is_inline_test;
+  std::string text;
+  long done = 0;
+  for (const auto& hunk : hunks) {
+    for (; done < hunk.before.start; ++done) text += old_lines[done];
+    std::string code;
+    for (; done < hunk.before.end; ++done) code += was_test[done] ? "" : old_lines[done];
+    for (long line = hunk.after.start; line < hunk.after.end; ++line) {
+      text += is_test[line] ? std::string(new_lines[line]) : std::exchange(code, "");
+    }
+    text += code;
+  }
+  return text + syntax::concat(std::span(old_lines).subspan(done));
+}
+
+std::optional<TestFile> read_test_file(const git::Objects& objects, const git::FileChange& change) {
+  const syntax::Language& language = syntax::language_of(change.path);
+  TestFile file{.path = change.path,
+                .text = source_text(objects, change.after),
+                .old_text = source_text(objects, change.before),
+                .is_code = language.is_code()};
+  file.added_lines = added_lines_of(file.old_text, file.text);
+  const auto hunks = git::diff_lines(file.old_text, file.text, git::Algorithm::patience);
+  const syntax::Pieces lines = split_lines(file.text);
+  const syntax::TestsOfFile found = syntax::find_tests({file.text, language});
+  for (const auto& test : found.definitions) {
+    file.tests.push_back({test, std::ranges::any_of(hunks, [&](const git::Hunk& hunk) {
+                            return changes_test(hunk, test, lines);
+                          })});
+  }
+  const bool are_inline =
+      !file.tests.empty() && std::ranges::all_of(file.tests, &syntax::TestDefinition::is_inline);
+  if (syntax::is_test_file(file.path) || !(are_inline || language.has_inline_tests)) return file;
+  file.without_fix = with_changed_tests(file, hunks, found.is_inline_test);
+  if (file.tests.empty() || file.without_fix == file.old_text) return std::nullopt;
+  return file;
+}
+
+/// A program that names a test is more likely the fix, with a comment.
+bool may_list_tests(const git::FileChange& change) {
+  return change.after && syntax::language_of(change.path).kind != syntax::Kind::program &&
+         !syntax::is_documentation(change.path);
+}
+
+/// The lines that `change` adds and removes, if they name the test file.
+std::string lines_that_list(const git::Objects& objects, const git::FileChange& change,
+                            const std::string& test) {
+  if (change.path == test || !may_list_tests(change)) return "";
+  const std::string before = source_text(objects, change.before);
+  const std::string after = source_text(objects, change.after);
+  const std::string stem = fs::path(test).stem();
+  return syntax::count_word(before, stem) == syntax::count_word(after, stem)
+             ? ""
+             : added_lines_of(before, after) + "\n";
+}
+
+/// Whether a file that is named as tests are can only be there for them. Others, such as a library's
+/// `test_utils.py`, may be what users get.
+bool serves_tests(const std::string& path, const TestFiles& tests) {
+  const syntax::Language& language = syntax::language_of(path);
+  if (!language.is_code() || language.fixtures.matches(fs::path(path).filename().string())) return true;
+  const std::string_view folder = syntax::test_folder_of(path);
+  return std::ranges::any_of(tests, [&](const TestFile& test) {
+    return folder.empty() ? fs::path(test.path).parent_path() == fs::path(path).parent_path()
+                          : folder == syntax::test_folder_of(test.path);
+  });
+}
+
+bool is_test_data(const std::string& path) {
+  static const Pattern expected(
+      R"((?i)(?:^|[/_.-])(?:fixtures?|snapshots?|goldens?|expected)_*/|\.(?:snap|golden|expected)$)");
+  return expected.matches(path);
+}
+
+}  // namespace
+
+TestFiles read_test_files(const git::Objects& objects, const FileChanges& changes, const IsTest& is_test) {
+  TestFiles files;
+  for (const auto& change : changes) {
+    if (!change.after || !change.after->is_blob() || contains(change.path, "\n") || !is_test(change.path))
+      continue;
+    auto file = read_test_file(objects, change);
+    if (!file) continue;
+    for (const auto& other : changes) {
+      if (!change.before && file->is_code && !is_test(other.path))
+        file->listing += lines_that_list(objects, other, change.path);
+    }
+    files.push_back(std::move(*file));
+  }
+  return files;
+}
+
+git::Edits all_but_the_fix(git::Objects& objects, const FileChanges& changes, const TestFiles& tests,
+                           const IsTest& is_test) {
+  git::Edits edits;
+  git::Edits doubtful;
+  FileChanges rest;
+  Strings listed;  // The tests that come or go.
+  for (const auto& change : changes) {
+    const auto test = std::ranges::find(tests, change.path, &TestFile::path);
+    const bool is_named_so = syntax::is_test_file(change.path) || is_test_data(change.path);
+    const bool is_deleted_test =
+        !change.after && is_test(change.path) && !syntax::language_of(change.path).has_inline_tests &&
+        !syntax::find_tests({source_text(objects, change.before), syntax::language_of(change.path)})
+             .definitions.empty();
+    if (test != tests.end() && test->without_fix) {
+      if (change.before)
+        edits[change.path] = git::Entry{change.before->mode, objects.write_blob(*test->without_fix)};
+      rest.push_back(change);
+    } else if (test != tests.end() || is_deleted_test || (is_named_so && serves_tests(change.path, tests))) {
+      edits[change.path] = change.after;
+      if (!(change.before && change.after) && is_test(change.path) &&
+          syntax::language_of(change.path).is_code())
+        listed.push_back(change.path);
+    } else if (is_named_so) {
+      doubtful[change.path] = change.after;
+    } else {
+      rest.push_back(change);
+    }
+  }
+  bool has_other_fix = false;
+  for (const auto& change : rest) {
+    const auto lists = [&](const std::string& test) {
+      return !lines_that_list(objects, change, test).empty();
+    };
+    if (std::ranges::any_of(listed, lists)) {
+      edits[change.path] = change.after;
+    } else {
+      has_other_fix = has_other_fix ||
+                      (syntax::language_of(change.path).is_code() && !syntax::is_documentation(change.path));
+    }
+  }
+  if (has_other_fix) edits.merge(doubtful);
+  return edits;
+}
+
+}  // namespace backhaul::cases

@@ -1,0 +1,107 @@
+#include "steps/old_failures.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "syntax/language.hpp"
+
+namespace backhaul::steps {
+namespace {
+
+/// The inputs of a step on the runner's commit, without the files that this lacks.
+StepInputs existing(Runner& runner, StepInputs inputs) {
+  const git::Objects& objects = runner.repo().objects();
+  std::erase_if(inputs.tests, [&](const std::string& path) {
+    return !objects.leaf(objects.tree_of(runner.commit()), path);
+  });
+  return inputs;
+}
+
+/// The cases that pass on the target and that the backport's run lacks, as when a crash ends it early. The
+/// change may have removed or renamed those of the test files that it touches.
+Strings lost_cases(const git::Objects& objects, const cases::FileChanges& changes, const TestedStep& tested) {
+  std::string edited;
+  for (const auto& change : changes) {
+    if (change.before && (syntax::is_test_file(change.path) || tested.step.has_test(change.path)))
+      edited += change.path + "\n" + objects.content(change.before);
+  }
+  Strings lost = tested.on_target.names_with(CaseStatus::passed);
+  std::erase_if(lost, [&](const std::string& name) {
+    const std::string& bare = tested.on_target.records().at(name).first_failure.bare;
+    return tested.on_backport.status_of(name) ||
+           syntax::count_word(edited, bare.substr(0, bare.find_first_of("[/("))) > 0;
+  });
+  return lost;
+}
+
+/// Returns whether later steps can build on it.
+bool compare_step(Runner& runner, const cases::FileChanges& changes, TestedStep& tested) {
+  const Strings failures = tested.possibly_old_failures();
+  const StepInputs inputs = existing(runner, tested.inputs);
+  if (!tested.step.tests.empty() && (failures.empty() || inputs.tests.empty())) return true;
+  const auto has_only_passed = [&](const std::string& name) {
+    return tested.on_target.status_of(name) == CaseStatus::passed;
+  };
+  do {
+    const StepRun run =
+        run_to_compare(runner, failures.empty() ? tested.step : tested.bounded_step(), inputs);
+    if (failures.empty()) return run.has_built();
+    if (!run.is_explained()) break;
+    tested.on_target.add(*run.reports.cases);
+  } while (tested.on_target.runs() < tested.step.runs && std::ranges::any_of(failures, has_only_passed));
+  if (tested.on_target.runs() == 0) {
+    add_detail(tested.result, fmt::format("it gives no report on {} to compare with", runner.branch().name));
+    return !tested.step.tests.empty();
+  }
+  const Strings lost = lost_cases(runner.repo().objects(), changes, tested);
+  tested.lost_cases = !lost.empty();
+  if (tested.lost_cases)
+    add_detail(tested.result, fmt::format("it did not get to tests that pass on {}: {}", runner.branch().name,
+                                          summarise(lost, 3)));
+  return true;
+}
+
+}  // namespace
+
+void compare_with_target(Runner& runner, const git::Oid& base, std::span<TestedStep> steps) {
+  const auto needs_it = [](const TestedStep& one) {
+    return one.first.is_explained() && !one.possibly_old_failures().empty();
+  };
+  while (!steps.empty() && !needs_it(steps.back())) steps = steps.first(steps.size() - 1);
+  const git::Objects& objects = runner.repo().objects();
+  const git::Oid head = runner.commit();
+  const cases::FileChanges changes = objects.diff(objects.tree_of(base), objects.tree_of(head));
+  if (steps.empty() || changes.empty()) return;
+  runner.repo().progress().note(
+      fmt::format("{0}: checking whether {0} has those failures already", runner.branch().name));
+  runner.start_afresh(base);
+  for (auto& tested : steps) {
+    if (!tested.first.started || compare_step(runner, changes, tested)) continue;
+    if (&tested != &steps.back()) {
+      add_detail(steps.back().result,
+                 fmt::format("its failures could not be compared with {}, where '{}' does not pass",
+                             runner.branch().name, tested.step.name));
+    }
+    break;
+  }
+  runner.move_to(head);
+}
+
+bool fails_on_target(Runner& runner, const git::Oid& base, const git::Oid& head, const std::string& name) {
+  const git::Objects& objects = runner.repo().objects();
+  const cases::FileChanges changes = objects.diff(objects.tree_of(base), objects.tree_of(head));
+  runner.start_afresh(base);
+  for (const auto& step : runner.branch().steps.verify) {
+    const bool is_it = step.name == name;
+    if (step.run.empty() || (!is_it && !step.tests.empty())) continue;
+    const StepInputs inputs = existing(runner, inputs_for(objects, step, changes));
+    if (!step.tests.empty() && inputs.tests.empty()) return false;
+    const StepRun run = run_to_compare(runner, step, inputs);
+    if (is_it) return run.result.status == StepStatus::failed && !run.is_explained();
+    if (run.result.status == StepStatus::failed && !run.has_built()) return false;
+  }
+  return false;
+}
+
+}  // namespace backhaul::steps

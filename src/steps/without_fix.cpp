@@ -1,0 +1,227 @@
+#include "steps/without_fix.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cases/missing_names.hpp"
+#include "util/error.hpp"
+
+namespace backhaul::steps {
+namespace {
+
+/// What a step showed as a whole.
+struct Trial {
+  std::optional<StepStatus> status;  ///< None if its tests did not get to run.
+  std::string detail;
+  std::string tail;
+};
+
+/// The runs of one step for one change. A result counts only if it is the fix that made the difference.
+class WithoutFix {
+public:
+  WithoutFix(Runner& runner, std::span<const TestedStep> earlier, const TestedStep& tested,
+             TestedStep::Own& own)
+      : runner_(runner),
+        objects_(runner.repo().objects()),
+        head_(runner.commit()),
+        tested_(tested),
+        own_(own),
+        changes_(objects_.diff(objects_.tree_of(own.part.before), objects_.tree_of(own.part.after))),
+        inputs_(inputs_for(objects_, tested.step, changes_)) {
+    for (const auto& one : earlier) {
+      if (one.step.tests.empty() && one.first.started) builds_.push_back(&one);
+    }
+    inputs_.tests.clear();
+    for (const auto& file : own.cases.files) inputs_.tests.push_back(file.path);
+  }
+
+  Trial run() {
+    const auto is_test = [&](std::string_view path) { return tested_.step.has_test(path); };
+    git::Edits files = cases::all_but_the_fix(objects_, changes_, own_.cases.files, is_test);
+    Trial helped = try_with(files);
+    Strings helpers;
+    for (const auto& [path, entry] : files) {
+      if (entry && !is_test(path)) helpers.push_back(path);
+    }
+    if (helpers.empty() || helped.status != StepStatus::passed || tested_.has_cases()) return helped;
+    // Either they need no fix, or it is among the helpers.
+    for (const auto& path : helpers) files.erase(path);
+    Trial alone = try_with(files);
+    if (alone.status == StepStatus::passed) return alone;
+    return {.detail = fmt::format("its tests pass on the target as soon as it has the change to {}",
+                                  summarise(helpers)),
+            .tail = alone.tail};
+  }
+
+private:
+  Trial try_with(const git::Edits& files) {
+    git::Oid tree;
+    try {
+      tree = objects_.edit_tree(objects_.tree_of(own_.part.before), files);
+    } catch (const Error& error) {
+      return {.detail = fmt::format("its tests do not fit on the target alone: {}", error.what())};
+    }
+    fix_ = objects_.diff(tree, objects_.tree_of(own_.part.after));
+    if (fix_.empty()) return {StepStatus::passed, "the change has nothing but tests"};
+    runner_.repo().progress().note(fmt::format("{}: trying '{}' without {}", runner_.branch().name,
+                                               tested_.step.name,
+                                               own_.part.change.empty() ? "the fix" : own_.part.change));
+    runner_.start_afresh(objects_.write_carrier(tree, {own_.part.before}, "The change's tests alone"));
+    Trial trial = build_and_test();
+    runner_.move_to(head_);
+    return trial;
+  }
+
+  /// An earlier step that fails here is either the build, or a test suite that has met the new test.
+  Trial build_and_test() {
+    std::vector<const TestedStep*> sound;
+    std::optional<Trial> unbuilt;
+    for (const TestedStep* build : builds_) {
+      // A build may take far longer without the cache that the backport's found.
+      const StepRun run =
+          run_to_compare(runner_, build->has_cases() ? build->bounded_step() : build->step, {inputs_.files});
+      if (run.has_built()) sound.push_back(build);
+      if (run.has_built() || unbuilt) continue;
+      const bool has_failed = run.started && !run.is_doubtful;
+      unbuilt = {.detail = fmt::format("its tests could not run without the fix, because '{}' {}",
+                                       build->step.name, has_failed ? "fails" : "is no proof there"),
+                 .tail = run.tail};
+      if (!has_failed) return *unbuilt;
+      if (lacks_name(runner_.last_output())) {
+        note_lack();
+        return *unbuilt;
+      }
+    }
+    Trial trial = test();
+    if (!unbuilt || (trial.status == StepStatus::failed && passes_with_only(sound))) return trial;
+    own_.without_fix.clear();
+    return *unbuilt;
+  }
+
+  bool passes_with_only(const std::vector<const TestedStep*>& builds) {
+    runner_.start_afresh(head_);
+    for (const TestedStep* build : builds) run_to_compare(runner_, build->step, {inputs_.files});
+    const StepRun run = run_to_compare(runner_, tested_.bounded_step(), inputs_);
+    if (!tested_.has_cases() || !run.is_explained())
+      return !tested_.has_cases() && run.result.status == StepStatus::passed;
+    cases::Tally tally;
+    tally.add(*run.reports.cases);
+    return std::ranges::all_of(own_.without_fix, [&](const auto& one) {
+      return one.second.before != CaseStatus::failed || tally.status_of(one.first) == CaseStatus::passed;
+    });
+  }
+
+  Trial test() {
+    const policy::Step step = tested_.bounded_step();
+    const StepRun run = run_to_compare(runner_, step, inputs_);
+    if (!run.started || run.is_doubtful)
+      return {.detail = "its run without the fix does not count: " + run.result.detail};
+    if (run.found_no_program() && !run.is_explained())
+      return {.detail = "its command could not run without the fix", .tail = run.tail};
+    if (run.timed_out()) return {StepStatus::failed, "without the fix it timed out", run.tail};
+    Trial trial{StepStatus::passed};
+    if (run.exit_code != 0 || run.has_case(CaseStatus::failed)) trial = {StepStatus::failed, "", run.tail};
+    if (!tested_.has_cases()) return trial;
+    const std::string output = runner_.last_output();
+    if (trial.status == StepStatus::failed && lacks_name(output)) note_lack();
+    if (run.reports.cases && !run.reports.cases->empty()) {
+      trial.detail = compare_cases(step, *run.reports.cases, output);
+    } else if (own_.without_fix.empty()) {
+      trial.detail =
+          "without the fix, " + (run.reports.problem.empty() ? "it reported no test" : run.reports.problem);
+    }
+    return trial;
+  }
+
+  /// Fills in how each case ends without the fix. Returns what kept one from counting, if anything.
+  std::string compare_cases(const policy::Step& step, const cases::Cases& first, const std::string& output) {
+    cases::Tally tally;
+    tally.add(first);
+    std::set<std::string> lacking;
+    for (const auto& one : first) {
+      if (one.has_failed() && lacks_name(one.text)) lacking.insert(one.name);
+    }
+    // TAP leaves most of what a test says to the log, and so does a test that runs a program.
+    const bool log_says_lack = lacking.empty() && lacks_name(output);
+    Strings fixed;
+    for (const auto& name : own_.cases.related) {
+      if (!tally.status_of(name)) continue;
+      const cases::Tally::Record& record = tally.records().at(name);
+      TestCase& one =
+          own_.without_fix[name] = {.before = record.status(), .message = message_of(record.first_failure)};
+      if (one.before != CaseStatus::failed) continue;
+      if (log_says_lack || lacking.contains(name)) {
+        one.before = CaseStatus::error;
+      } else if (tested_.on_backport.status_of(name) == CaseStatus::passed) {
+        fixed.push_back(name);
+      }
+    }
+    const auto still_fails = [&](const std::string& name) {
+      return tally.status_of(name) == CaseStatus::failed;
+    };
+    while (tally.runs() < step.runs && std::ranges::any_of(fixed, still_fails)) {
+      const StepRun run = run_to_compare(runner_, step, with_cases(inputs_, tally, fixed));
+      if (!run.is_explained()) break;
+      tally.add(*run.reports.cases);
+    }
+    std::string detail;
+    for (const auto& name : fixed) {
+      std::optional<CaseStatus>& before = own_.without_fix[name].before;
+      before = tally.status_of(name);
+      if (!still_fails(name) || std::min(tally.records().at(name).failures,
+                                         tested_.on_backport.records().at(name).passes) >= step.runs)
+        continue;
+      before.reset();
+      detail = fmt::format(
+          "{} failed without the fix, but the step did not run it again each time that it was repeated",
+          name);
+    }
+    return detail;
+  }
+
+  [[nodiscard]] bool lacks_name(std::string_view text) const {
+    return cases::is_for_lack_of_name(text, objects_, fix_);
+  }
+
+  /// For the tests that do not even load or compile.
+  void note_lack() {
+    for (const auto& name : own_.cases.changed) own_.without_fix[name].before = CaseStatus::error;
+  }
+
+  Runner& runner_;
+  git::Objects& objects_;
+  git::Oid head_;
+  const TestedStep& tested_;
+  TestedStep::Own& own_;
+  cases::FileChanges changes_;
+  cases::FileChanges fix_;
+  StepInputs inputs_;
+  std::vector<const TestedStep*> builds_;
+};
+
+}  // namespace
+
+void try_without_fix(Runner& runner, const Part& whole, std::span<const TestedStep> earlier,
+                     TestedStep& tested) {
+  const git::Objects& objects = runner.repo().objects();
+  StepResult& result = tested.result;
+  const auto try_one = [&](TestedStep::Own& own) {
+    const Trial trial = WithoutFix(runner, earlier, tested, own).run();
+    const std::string& change = own.part.change;
+    if (change.empty()) result.before = trial.status;
+    if (change.empty()) result.before_tail = trial.tail;
+    if (!trial.detail.empty())
+      add_detail(result, change.empty() ? trial.detail : change + ": " + trial.detail);
+  };
+  if (!tested.has_cases()) {
+    const auto changes = objects.diff(objects.tree_of(whole.before), objects.tree_of(whole.after));
+    TestedStep::Own own{whole, {.files = test_files_of(objects, tested.step, changes)}};
+    return try_one(own);
+  }
+  for (auto& own : tested.own) {
+    if (!tested.could_confirm(own).empty()) try_one(own);
+  }
+}
+
+}  // namespace backhaul::steps

@@ -1,0 +1,262 @@
+"""Steps that write reports: their cases are compared with and without the fix, and give the verdict."""
+
+import sys
+
+import pytest
+
+from support.samples import start
+from support.steps import require_bubblewrap, statuses, step
+
+PYTEST = f'{sys.executable} -B -m pytest -q -p no:cacheprovider --junitxml="$BACKHAUL_REPORTS/r.xml"'
+QUICK = {"env": {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}, "runs": 2}
+OWN = step(f'xargs {PYTEST} <"$BACKHAUL_CHANGED_TESTS"', "own", tests="**/test_*.py", **QUICK)
+ALL = step(f"{PYTEST} --continue-on-collection-errors", "all", **QUICK)
+OLD_TEST = "import pytest\nimport lib\n\ndef test_old():\n    assert lib.half(4) == 2\n"
+FILES = {"lib.py": "def half(n):\n    return n // 2\n", "tests/test_lib.py": OLD_TEST}
+FIX = {"lib.py": "def half(n):\n    return n / 2\n"}
+ODD = "\ndef test_odd():\n    assert lib.half(3) == 1.5\n"
+TEST = {"tests/test_lib.py": OLD_TEST + ODD}
+BROKEN = {"tests/test_other.py": "def test_broken():\n    assert False\n"}
+
+
+@pytest.fixture
+def pick(repo, backhaul):
+    def run(change, steps=(OWN,), files=None, policy=None, **options):
+        start(repo, FILES | (files or {}), {"verify": list(steps)} | (policy or {}))
+        return backhaul(repo, "pick", repo.commit("main", change), "--to", "rel", "--local", **options)
+
+    return run
+
+
+@pytest.fixture
+def publish(project, backhaul):
+    def run(change, steps=(OWN, ALL), files=None, **wanted):
+        policy = {"verify": list(steps), "pull_request": {"auto_merge": "squash", **wanted}}
+        start(project, FILES | (files or {}), policy)
+        result = backhaul(project.clone(), "pick", project.merged_pull(change).number, "--to", "rel").result
+        return result, project.open_pulls()[0]
+
+    return run
+
+
+def cases(result, index=-1):
+    listed = result["steps"][index]["cases"]
+    return {one["name"].rpartition(".")[2]: (one["before"], one["after"]) for one in listed}
+
+
+def test_a_test_that_meets_the_bug_confirms_the_fix(publish):
+    result, pull = publish(FIX | TEST)
+
+    assert (result["verdict"], cases(result, 0)) == ("fix-confirmed", {"test_odd": ("failed", "passed")})
+    assert result["steps"][0]["counts"] == {"passed": 2, "failed": 0, "skipped": 0, "flaky": 0}
+    assert "assert 1 == 1.5" in result["steps"][0]["cases"][0]["message"]
+    assert (pull.draft, bool(pull.auto_merge), "test_odd" in pull.body) == (False, True, True)
+
+
+def test_reports_get_out_of_the_sandbox(pick):
+    require_bubblewrap()
+    policy = {"sandbox": {"read": [sys.prefix]}}
+
+    assert pick(FIX | TEST, policy=policy).result["verdict"] == "fix-confirmed"
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "from lib import third\n\ndef test_new():\n    assert third(3) == 1\n",
+        "def test_new():\n    from lib import third\n",
+        "import lib\n\ndef test_new():\n    assert lib.third(3) == 1\n",
+        "import lib\n\ndef test_new():\n    assert hasattr(lib, 'third')\n",
+        "import lib\n\ndef test_new():\n    assert lib.half(4, exact=True) == 2\n",
+        "def test_new():\n    open('table.csv').close()\n",
+        "import subprocess\n\ndef test_new():\n    subprocess.run(['cat', 'table.csv'], check=True)\n",
+    ],
+)
+def test_the_lack_of_a_name_or_file_is_not_the_bug(pick, test):
+    feature = "def half(n, exact=False):\n    return n // 2\n\ndef third(n):\n    return n // 3\n"
+    result = pick({"lib.py": feature, "table.csv": "", "tests/test_new.py": test}).result
+
+    assert (result["verdict"], cases(result)) == ("tested", {"test_new": ("error", "passed")})
+
+
+def test_a_bug_may_raise_the_same_error(pick):
+    test = "import lib\n\ndef test_new():\n    assert lib.shout(1) == '1'\n"
+    change = {"lib.py": "def shout(n):\n    return str(n).upper()\n", "tests/test_new.py": test}
+
+    assert (
+        pick(change, files={"lib.py": "def shout(n):\n    return n.upper()\n"}).result["verdict"]
+        == "fix-confirmed"
+    )
+
+
+def test_it_is_the_test_whose_outcome_changed_that_is_named(pick):
+    harmless = "\ndef test_new():\n    assert lib.half(2) == 1\n"
+    result = pick(FIX | {"tests/test_lib.py": OLD_TEST + ODD + harmless}, files=TEST).result
+
+    assert cases(result) == {"test_odd": ("failed", "passed"), "test_new": ("passed", "passed")}
+
+
+@pytest.mark.parametrize(
+    "tests",
+    [
+        {"tests/test_lib.py": OLD_TEST + "\n@pytest.mark.skipif(True, reason='needs two GPUs')" + ODD},
+        {"tests/test_new.py": "import pytest\nimport lib\npytest.importorskip('nowhere')\n" + ODD},
+        {"tests/test_lib.py": OLD_TEST + "\nclass Uncollected:" + ODD.replace("\n", "\n    ")},
+    ],
+    ids=["skips itself", "its file does", "is not collected"],
+)
+def test_a_test_that_did_not_run_is_no_pass_and_no_failure(publish, tests):
+    result, pull = publish(FIX | tests)
+
+    assert (result["status"], result["verdict"]) == ("clean", "untested")
+    assert result["steps"][0]["status"] == "deferred"
+    assert "did not run" in result["steps"][0]["detail"]
+    assert [after for _, after in cases(result, 0).values()] in (["skipped"], [None])
+    assert (pull.draft, bool(pull.auto_merge)) == (True, False)
+
+
+def test_the_whole_suite_also_shows_that_they_did_not_run(publish):
+    result, pull = publish(FIX | {"tests/test_lib.py": OLD_TEST + "\n@pytest.mark.skip" + ODD}, [ALL])
+
+    assert (result["verdict"], pull.draft, bool(pull.auto_merge)) == ("untested", True, False)
+
+
+def test_a_new_parameter_that_is_skipped_is_not_covered_by_the_old_ones(pick):
+    test = "import pytest\n\n@pytest.mark.parametrize('kind', [\n    'plain',\n{}])\ndef test_kinds(kind):\n    pass\n"
+    added = "    pytest.param('two gpus', marks=pytest.mark.skip),\n"
+    result = pick(
+        FIX | {"tests/test_kinds.py": test.format(added)}, files={"tests/test_kinds.py": test.format("")}
+    ).result
+
+    assert (result["verdict"], cases(result)) == ("untested", {"test_kinds[two gpus]": (None, "skipped")})
+
+
+def test_a_failure_that_the_branch_has_is_named_and_only_keeps_auto_merge_off(publish):
+    result, pull = publish(FIX | TEST, files=BROKEN, require=["all"])
+
+    assert (result["status"], result["verdict"]) == ("clean", "fix-confirmed")
+    assert cases(result)["test_broken"] == ("failed", "failed")
+    assert (pull.draft, bool(pull.auto_merge), "test_broken" in pull.body) == (False, False, True)
+
+
+def test_so_is_one_in_the_file_of_the_new_test(pick):
+    old = OLD_TEST + "\ndef test_broken():\n    assert False\n"
+    result = pick(FIX | {"tests/test_lib.py": old + ODD}, files={"tests/test_lib.py": old}).result
+
+    assert cases(result) == {"test_odd": ("failed", "passed"), "test_broken": ("failed", "failed")}
+
+
+def test_a_new_failure_blocks_beside_an_old_one(pick):
+    result = pick({"lib.py": "def half(n):\n    return n\n"}, [ALL], BROKEN, code=1).result
+
+    assert (result["status"], result["verdict"]) == ("failed", "untested")
+    assert cases(result) == {"test_old": ("passed", "failed"), "test_broken": ("failed", "failed")}
+
+
+def test_a_new_test_that_fails_stops_the_later_steps(pick):
+    run = pick({"lib.py": FILES["lib.py"] + "# No fix.\n"} | TEST, [OWN, ALL], code=1)
+
+    assert statuses(run) == [("own", "failed"), ("all", "skipped")]
+    assert cases(run.result, 0) == {"test_odd": (None, "failed")}
+
+
+def test_a_failure_in_the_report_counts_whatever_the_exit_code(pick):
+    run = pick({"lib.py": "def half(n):\n    return n\n"}, [ALL | {"run": PYTEST + " || true"}], code=1)
+
+    assert "its report has a failure" in run.result["steps"][0]["detail"]
+
+
+def test_the_branch_itself_is_not_excused_by_its_own_failures(repo, backhaul):
+    start(repo, FILES | BROKEN, {"verify": [ALL]})
+
+    assert statuses(backhaul(repo, "verify", "--to", "rel", "--local", code=1)) == [("all", "failed")]
+
+
+@pytest.mark.parametrize(
+    "suite", [ALL, step(f"{sys.executable} -B -m pytest -q", "all")], ids=["report", "none"]
+)
+def test_the_whole_suite_may_come_first(pick, suite):
+    assert pick(FIX | TEST, [suite, OWN]).result["verdict"] == "fix-confirmed"
+
+
+def test_a_build_that_fails_without_the_fix_confirms_nothing(pick):
+    build = step("grep -q 'n / 2' lib.py; echo 1 >built", "build")
+    test = "import os\n\ndef test_new():\n    assert os.path.exists('built')\n"
+    result = pick(FIX | {"tests/test_new.py": test}, [build, OWN]).result
+
+    assert (result["verdict"], cases(result)) == ("tested", {"test_new": (None, "passed")})
+
+
+@pytest.mark.parametrize("module", ["pkg/test_utils.py", "pkg/testing/utils.py"])
+def test_a_fix_in_a_module_that_is_named_like_a_test(pick, module):
+    test = f"import {module[:-3].replace('/', '.')} as lib\n" + ODD
+    result = pick({module: FIX["lib.py"], "tests/test_new.py": test}, files={module: FILES["lib.py"]}).result
+
+    assert result["verdict"] == "fix-confirmed"
+
+
+@pytest.mark.parametrize("helper", ["tests/expected.py", "fixtures/expected.txt", "conftest.py"])
+def test_a_change_to_what_the_test_expects_is_no_fix(pick, helper):
+    test = f"def test_new():\n    assert open('{helper}').read() == '2'\n"
+    result = pick(FIX | {helper: "2", "tests/test_new.py": test}, files={helper: "1"}).result
+
+    assert (result["verdict"], cases(result)) == ("tested", {"test_new": ("passed", "passed")})
+
+
+def test_a_glob_can_leave_files_out(pick):
+    own = OWN | {"tests": ["**/test_*.py", "!tests/test_lib.py"]}
+
+    assert statuses(pick(FIX | TEST, [own])) == [("own", "skipped")]
+
+
+def test_a_test_that_is_only_data(pick):
+    test = (
+        "import glob\nimport pytest\nimport lib\n\n@pytest.mark.parametrize('path', sorted(glob.glob('tests/*.txt')))\n"
+        "def test_data(path):\n    n, half = open(path).read().split()\n    assert lib.half(int(n)) == float(half)\n"
+    )
+    files = {"tests/test_data.py": test, "tests/even.txt": "4 2"}
+    result = pick(FIX | {"tests/odd.txt": "3 1.5"}, [ALL | {"tests": "tests/"}], files).result
+
+    assert result["verdict"] == "fix-confirmed"
+    assert [one["name"] for one in result["steps"][0]["cases"]] == [
+        "tests.test_data.test_data[tests/odd.txt]"
+    ]
+
+
+DOCTESTS = OWN | {"tests": "*.py", "run": f'xargs {PYTEST} --doctest-modules <"$BACKHAUL_CHANGED_TESTS"'}
+DOCUMENTED = 'def half(n):\n    """Halves.\n\n    >>> half({}) == {}\n    True\n    """\n    return n {} 2\n'
+
+
+@pytest.mark.parametrize("before", [FILES["lib.py"], DOCUMENTED.format(4, 2, "//")], ids=["new", "edited"])
+def test_a_test_in_the_file_that_it_tests(pick, before):
+    result = pick({"lib.py": DOCUMENTED.format(3, 1.5, "/")}, [DOCTESTS], {"lib.py": before}).result
+
+    assert (result["verdict"], cases(result)) == ("fix-confirmed", {"half": ("failed", "passed")})
+
+
+def test_such_a_file_is_no_test_if_only_its_code_changes(pick):
+    run = pick(
+        {"lib.py": DOCUMENTED.format(4, 2, "/")}, [DOCTESTS], {"lib.py": DOCUMENTED.format(4, 2, "//")}
+    )
+
+    assert statuses(run) == [("own", "skipped")]
+
+
+def test_each_change_of_a_roll_up_has_its_verdict(project, backhaul):
+    files = FILES | {f"{name}.py": "VALUE = 0\n" for name in "abcd"}
+    start(project, files, {"verify": [OWN], "branches": {"rel": {}}})
+    tests = {
+        "a": "import a\n\ndef test_a():\n    assert a.VALUE == 1\n",
+        "b": "from b import NEW\n\ndef test_b():\n    assert NEW\n",
+        "c": "import a\n\ndef test_c():\n    assert a.VALUE == 1\n",
+        "d": "import pytest\n\ndef test_d():\n    pytest.skip()\n",
+    }
+    for name, test in tests.items():
+        change = {f"{name}.py": "VALUE = 1\nNEW = 1\n", f"tests/test_{name}.py": test}
+        project.merged_pull(change, labels=["backport rel"])
+    project.merged_pull(FIX, labels=["backport rel"])
+    result = backhaul(project.clone(), "pick", "--pending", "--roll-up").result
+
+    verdicts = [source["verdict"] for source in result["sources"]]
+    assert verdicts == ["fix-confirmed", "tested", "tested", "untested", "tested"]
+    assert (result["verdict"], project.open_pulls()[0].draft) == ("untested", True)

@@ -19,8 +19,21 @@ api:
 
 verify:
   - {name: build, run: python3 build.py}
-  - {name: test, run: python3 -m unittest tests/test_toolkit.py}
-  - {name: test on a GPU, run: python3 -m unittest tests/test_gpu.py, gpu: true, timeout: 5m}
+  - name: test
+    run: python3 -m pytest tests/test_toolkit.py --junitxml="$BACKHAUL_REPORTS/toolkit.xml"
+  - name: test on a GPU
+    run: python3 -m pytest tests/test_gpu.py --junitxml="$BACKHAUL_REPORTS/gpu.xml"
+    gpu: true
+    timeout: 5m
+  # These run with the fix and without it. If all of them skip themselves, the pull request is a draft.
+  - name: the change's tests
+    tests: tests/test_*.py
+    run: |
+      mapfile -t files <"$BACKHAUL_CHANGED_TESTS"
+      python3 -m pytest "${files[@]}" --junitxml="$BACKHAUL_REPORTS/changed.xml"
+    gpu: true
+    timeout: 5m
 
 pull_request:
   require: [test on a GPU]
+  auto_merge: squash

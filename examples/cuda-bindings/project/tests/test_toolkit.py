@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import unittest
 from pathlib import Path
 
 from minicuda import runtime
@@ -12,14 +11,15 @@ MAJOR, MINOR = map(int, json.loads(Path("versions.json").read_text())["cuda"].sp
 PINNED = MAJOR * 1000 + MINOR * 10
 
 
-class Toolkit(unittest.TestCase):
-    def test_generated_from_its_headers(self):
-        self.assertEqual(runtime.GENERATED_FOR, PINNED)
+def test_generated_from_its_headers():
+    assert runtime.GENERATED_FOR == PINNED
 
-    def test_compiled_with_its_headers(self):
-        self.assertEqual(runtime.CUDART_VERSION, PINNED)
 
-    def test_its_runtime_is_the_one_loaded(self):
-        [loaded] = set(re.findall(r"/.*/libcudart\.so.*", Path("/proc/self/maps").read_text()))
-        self.assertIn(f"libcudart.so.{MAJOR}", loaded)
-        self.assertIn(Path(os.environ["CUDA_HOME"]).resolve(), Path(loaded).parents)
+def test_compiled_with_its_headers():
+    assert runtime.CUDART_VERSION == PINNED
+
+
+def test_its_runtime_is_the_one_loaded():
+    [loaded] = set(re.findall(r"/.*/libcudart\.so.*", Path("/proc/self/maps").read_text()))
+    assert f"libcudart.so.{MAJOR}" in loaded
+    assert Path(os.environ["CUDA_HOME"]).resolve() in Path(loaded).parents

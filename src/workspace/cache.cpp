@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "util/error.hpp"
 #include "util/paths.hpp"
@@ -14,6 +15,33 @@ namespace {
 constexpr int most_runs_at_once = 64;
 constexpr uintmax_t mebibyte = uintmax_t{1} << 20U;
 
+/// A Unix socket's path may have 107 bytes, and tests make sockets some folders deep in the checkout.
+constexpr size_t longest_checkouts_folder = 44;
+
+std::string short_hash(const Strings& key) {
+  return fmt::format("{:08x}", std::hash<std::string>()(join(key, "\n")) & 0xFFFFFFFFU);
+}
+
+/// A folder of backhaul's cache, which is made if need be. Empty if that cannot be done.
+fs::path cache_folder(const Environment& environment, const char* name) {
+  const fs::path home = cache_home(environment);
+  std::error_code error;
+  if (!home.empty()) fs::create_directories(home / name, error);
+  return home.empty() || error ? fs::path() : real_path(home / name);
+}
+
+/// The cache's folder or, if its path is too long, one in /tmp that stands in for it and is the user's alone.
+fs::path checkouts_folder(const Environment& environment) {
+  const fs::path usual = cache_folder(environment, "checkouts");
+  if (usual.string().size() <= longest_checkouts_folder) return usual;
+  const fs::path shorter = real_path("/tmp") / ("backhaul-" + short_hash({usual}));
+  mkdir(shorter.c_str(), S_IRWXU);
+  struct stat status {};
+  const bool is_private = lstat(shorter.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
+                          status.st_uid == geteuid() && (status.st_mode & (S_IRWXG | S_IRWXO)) == 0;
+  return is_private ? shorter : usual;
+}
+
 /// Readable, and still different for keys that read alike.
 std::string folder_name_for(const Strings& key) {
   static const Pattern unusual(R"([^\w.]+)");
@@ -22,7 +50,7 @@ std::string folder_name_for(const Strings& key) {
     if (!part.empty())
       words.push_back(unusual.replace(fs::path(part).filename().string().substr(0, 20), "_"));
   }
-  return fmt::format("{}-{:08x}", join(words, "-"), std::hash<std::string>()(join(key, "\n")) & 0xFFFFFFFFU);
+  return join(words, "-") + "-" + short_hash(key);
 }
 
 uintmax_t bytes_in(const fs::path& folder) {
@@ -63,13 +91,9 @@ CacheUse use_of(const fs::path& folder) {
 
 }  // namespace
 
-ReservedFolder::ReservedFolder(const Environment& environment, const char* group, const Strings& key) {
-  const fs::path home = cache_home(environment);
-  const std::string name = folder_name_for(key);
-  std::error_code error;
-  if (!home.empty()) fs::create_directories(home / group, error);
-  for (int number = 1; number <= most_runs_at_once && !home.empty() && !error; ++number) {
-    path_ = fs::canonical(home / group) / (number == 1 ? name : fmt::format("{}-{}", name, number));
+ReservedFolder::ReservedFolder(const fs::path& parent, const std::string& name) {
+  for (int number = 1; number <= most_runs_at_once && !parent.empty(); ++number) {
+    path_ = parent / (number == 1 ? name : fmt::format("{}-{}", name, number));
     mkdir(path_.c_str(), S_IRWXU);
     lock_ = try_lock_folder(path_);
     if (lock_.is_open()) return;
@@ -78,7 +102,7 @@ ReservedFolder::ReservedFolder(const Environment& environment, const char* group
 }
 
 CheckoutPlace::CheckoutPlace(const Environment& environment, const Strings& key)
-    : folder_(environment, "checkouts", key) {
+    : folder_(checkouts_folder(environment), short_hash(key)) {
   if (folder_.is_temporary()) return;
   // Killed runs leave theirs behind.
   for (const auto& left : entries_of(path())) remove_tree(left);
@@ -87,8 +111,17 @@ CheckoutPlace::CheckoutPlace(const Environment& environment, const Strings& key)
   }
 }
 
+CheckoutPlace::~CheckoutPlace() {
+  remove_tree(path());
+  // This fails, as it should, while another run has a checkout there.
+  if (!folder_.is_temporary() && path().parent_path().filename() != "checkouts")
+    rmdir(path().parent_path().c_str());
+}
+
 BuildCache::BuildCache(const Environment& environment, const Strings& key, Progress& progress)
-    : limit_(cache_limit(environment)), folder_(environment, "builds", key), progress_(progress) {
+    : limit_(cache_limit(environment)),
+      folder_(cache_folder(environment, "builds"), folder_name_for(key)),
+      progress_(progress) {
   put_back();  // After a run that was killed.
   fs::create_directories(path());
   // If this run is killed, the next must measure what it added.

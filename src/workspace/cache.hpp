@@ -10,12 +10,12 @@
 /// The folders in the user's cache that make a second build faster than the first.
 namespace backhaul::workspace {
 
-/// A folder whose path follows from `key`, and which no other run uses while this object lives. If another
+/// A folder of that name in `parent`, which no other run uses while this object lives. If another
 /// run holds it, this one gets the next of a numbered series, so runs neither wait nor share. Without a
-/// cache that can be written, it is a temporary folder.
+/// parent that can be written, it is a temporary folder.
 class ReservedFolder {
 public:
-  ReservedFolder(const Environment& environment, const char* group, const Strings& key);
+  ReservedFolder(const fs::path& parent, const std::string& name);
 
   [[nodiscard]] const fs::path& path() const { return path_; }
   [[nodiscard]] bool is_temporary() const { return scratch_.has_value(); }
@@ -27,13 +27,13 @@ private:
 };
 
 /// The place for a checkout. It is empty at first and removed afterwards, but its path is the same each
-/// time, since compiler caches go by the paths of the sources.
+/// time, since compiler caches go by the paths of the sources. It is also short.
 class CheckoutPlace {
 public:
   CheckoutPlace(const Environment& environment, const Strings& key);
   CheckoutPlace(const CheckoutPlace&) = delete;
   CheckoutPlace& operator=(const CheckoutPlace&) = delete;
-  ~CheckoutPlace() { remove_tree(path()); }
+  ~CheckoutPlace();
 
   [[nodiscard]] const fs::path& path() const { return folder_.path(); }
 

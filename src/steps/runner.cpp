@@ -251,7 +251,7 @@ Runner::Run Runner::run(const policy::Step& step, StepKind kind, const Environme
   };
   is_fresh_ = false;
   const auto [exit, runtimes, mismatch, ran_as_asked] =
-      kind != StepKind::verify
+      kind != StepKind::verify || access.is_for_comparison
           ? runtime::Observer::Run{run_process(command)}
           : observer_.run(command, {checkout().tracked(), asked_, sandbox.has_value(),
                                     [&](const Strings& argv) { return isolation.command(argv); }});
@@ -278,7 +278,7 @@ Runner::Run Runner::run(const policy::Step& step, StepKind kind, const Environme
   if (!result.detail.empty()) details.push_back(result.detail);
   append(details, isolation.notes());
   result.detail = join(details, "; ");
-  return {result, exit.timed_out ? -1 : exit.code, true, doubt.has_value(), failure, tail};
+  return {result, exit.timed_out ? -1 : exit.code, true, doubt || !mismatch.empty(), failure, tail};
 }
 
 std::optional<git::Oid> Runner::collect(StepResult& result, const Strings& forced, const Globs& outputs) {

@@ -12,6 +12,7 @@ BACKPORT = "pick by_label | pick | bot event=merge/label/push/comment/schedule |
 UNASKED = "pick by_label | bot event=merge/label/schedule | pick_pending roll_up=yes/"
 ASK = "status | status | where | compare"
 SHIP = "status | release publish=yes/"
+TESTS = "yes/yes/lacks/wobbles/idles/skips"
 GIT_FAULT = "fail=git:merge-tree/git:merge-tree/git:diff-tree/git:log/git:rev-list/git:grep/git:cat-file"
 
 # By the promise that each is most likely to test.
@@ -19,6 +20,16 @@ EPISODES: dict[int, list[list[str]]] = {
     1: [
         ["land", BACKPORT, "merge_backport", "release publish=yes/", "where | bump | release publish"],
         ["policy auto_merge require=yes/", "land kind=broken/flaky", BACKPORT, "merge_backport | pick | -"],
+        ["policy steps=cases auto_merge", "land with_test", BACKPORT, "merge_backport | pick refresh | -"],
+        [
+            "policy steps=cases auto_merge require=yes/",
+            "hotfix kind=broken/flaky | -",
+            f"land with_test={TESTS}",
+            f"land fix=+1 with_test={TESTS} kind=next/broken/",
+            "pick | pick hand_off | bot event=merge | pick_pending roll_up | pick_pending roll_up",
+            "merge_backport | -",
+            "release | verify | -",
+        ],
         ["policy steps=piped auto_merge", "land kind=broken", "pick | pick hand_off | bot event=merge"],
         [
             "policy steps=tidy require",
@@ -273,14 +284,14 @@ _TROUBLE = {
 _MAKES = {"dry_run": 0.04, "no_steps": 0.04, "draft": 0.03, "generator=fails/leaks": 0.05, **_TROUBLE}
 _READS = {"clone=shallow/blobless": 0.15, "stale": 0.3, "local": 0.05, GIT_FAULT: 0.05, "at=2/3": 0.3}
 _MERGES = {"how=merge/rebase/bare": 0.5}
-_FIXES = {"two_files": 0.4, "with_test": 0.3, "kind=clash/next/twin/needy/broken/flaky": 0.1}
+_FIXES = {"two_files": 0.4, f"with_test={TESTS}": 0.3, "kind=clash/next/twin/needy/broken/flaky": 0.1}
 
 # Options that any move of that name may get, unless it has them, each with its chance.
 OPTIONS: dict[str, dict[str, float]] = {
     "policy": {
         "auto_merge": 0.4,
         "require": 0.4,
-        "steps=piped/tidy/own/own/gpu": 0.3,
+        "steps=piped/tidy/own/cases/cases/gpu": 0.3,
         "drafts": 0.2,
         "generator": 0.1,
         "signed": 0.05,

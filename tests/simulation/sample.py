@@ -40,6 +40,7 @@ _STEPS: dict[str, list[dict[str, object]]] = {
 }
 _STEPS["tidy"] = [{"name": "tidy", "run": '. "$SIMULATION_TOOLS/step.sh" tidy'}, *_STEPS[""]]
 _STEPS["own"] = [{"name": "own", "tests": "tests/*", "run": '. "$SIMULATION_TOOLS/step.sh" own'}, *_STEPS[""]]
+_STEPS["cases"] = [{**step, "env": {"REPORTS": "tap"}, "runs": 2} for step in _STEPS["own"]]
 _STEPS["gpu"] = [*_STEPS[""], {"name": "gpu", "gpu": True, "run": '. "$SIMULATION_TOOLS/step.sh" gpu'}]
 
 
@@ -82,12 +83,14 @@ class Fix:
     needy   calls HELPER
     twin    is in the first function of TWINS
     broken, flaky, untidy   tools/step.sh says what the steps make of these
+
+    `test` is empty if it has none. tools/report.sh has the kinds.
     """
 
     number: int
     kind: str = ""
     two_files: bool = False
-    with_test: bool = False
+    test: str = ""
     private: bool = False
 
     @property
@@ -102,6 +105,10 @@ class Fix:
     def path(self) -> str:
         """With `part`, where its first line goes."""
         return TWINS if self.kind == "twin" else "src/a.py"
+
+    @property
+    def test_path(self) -> str:
+        return f"tests/test_case_{self.number}.py"
 
     @property
     def part(self) -> int:
@@ -127,9 +134,9 @@ class Fix:
             text = re.sub(r"limit = \d+", f"limit = {100 + self.number}", stages[0]["src/a.py"], count=1)
             stages[0]["src/a.py"] = text
         stages += [dict(with_line(stages[0], "src/b.py", self._own_part(self.number), line)) for line in rest]
-        if self.with_test:
-            test = f"def test_case_{self.number}(state):\n    assert state.guards({self.number})\n"
-            stages.append(stages[-1] | {f"tests/test_case_{self.number}.py": test})
+        if self.test:
+            test = f'def test_case_{self.number}(state):\n    assert state.guards({self.number}, "{self.test}")\n'
+            stages.append(stages[-1] | {self.test_path: test})
         return list(stages)
 
     @staticmethod

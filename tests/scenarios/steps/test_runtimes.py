@@ -191,6 +191,7 @@ def test_a_roll_up_says_it_too(project, backhaul):
     ("command", "installed", "status", "detail"),
     [
         ("python3 m.py", False, "deferred", f"asks for Python 3.7, but it ran on {PYTHON}"),
+        ("python3 m.py; echo -e '1..1\\nok' >$BACKHAUL_REPORTS/r.tap", False, "deferred", "but it ran on"),
         ("python3 fail", False, "deferred", f"asks for Python 3.7, but it ran on {PYTHON}"),
         (f"python3 m.py; {sys.executable} m.py", True, "deferred", f"but it also ran on {PYTHON}"),
         (f"{sys.executable} m.py; python3 fail", True, "failed", "exited with 1"),

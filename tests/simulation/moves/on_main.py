@@ -14,7 +14,7 @@ from .pulls import merge_pull, open_pull
 
 
 def fix_of(step: Move, *, private: bool = False) -> Fix:
-    return Fix(step.fix, step["kind"], bool(step["two_files"]), bool(step["with_test"]), private)
+    return Fix(step.fix, step["kind"], bool(step["two_files"]), step["with_test"], private)
 
 
 def undone(world: World, change: Change, files: Files) -> Files:

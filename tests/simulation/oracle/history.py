@@ -14,7 +14,7 @@ def check_report(call: Call) -> None:
     if call.command == "status":
         for branch in call.report.get("branches") or []:
             _check_status(call, branch)
-    elif call.command == "where" and (change := _change(call, call.report.get("change") or {})):
+    elif call.command == "where" and (change := change_of(call, call.report.get("change") or {})):
         for branch in call.report["branches"]:
             _check_where(call, change, branch)
     elif call.command in ("pick", "publish", "continue", "bot"):
@@ -59,7 +59,7 @@ def _doubled(files: Files) -> set[str]:
     return {mark for mark in sample.marks_of(files) if code.count(f'"{mark}"') > 1}
 
 
-def _change(call: Call, named: dict[str, Any]) -> Change | None:
+def change_of(call: Call, named: dict[str, Any]) -> Change | None:
     """The one that a report names, unless that is only one of its commits."""
     commits = named.get("commits") or [named.get("commit")]
     for change in call.before.changes:
@@ -109,7 +109,7 @@ def _check_status(call: Call, branch: dict[str, Any]) -> None:
     files = call.world.objects.files(branch["head"])
     for change in truth.changes:
         # A rebased pull request has a row for each commit.
-        states = {row["state"] for row in branch["changes"] if _change(call, row) is change}
+        states = {row["state"] for row in branch["changes"] if change_of(call, row) is change}
         if len(states) == 1:
             _check_state(call, change, states.pop(), name, files)
     if (branch["ready"] or call.code == 0) and not call.local:
@@ -131,7 +131,7 @@ def _check_where(call: Call, change: Change, branch: dict[str, Any]) -> None:
 
 def _check_result(call: Call, result: dict[str, Any]) -> None:
     world, truth, target = call.world, call.before, result["target"]
-    changes = [each for source in result.get("sources") or [] if (each := _change(call, source))]
+    changes = [each for source in result.get("sources") or [] if (each := change_of(call, source))]
     if result["status"] == "present" and not call.raced and truth.tip(target):
         for change in (change for change in changes if _is_current(truth, change)):
             why = _lacks(truth, change, world.objects.files(truth.tip(target)), target)

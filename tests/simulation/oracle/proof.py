@@ -1,6 +1,7 @@
 """Promise 1: ready, auto-merge, tags, releases and the word `passed` need steps that truly passed."""
 
 import re
+from typing import Any
 
 from support import Pull
 
@@ -8,6 +9,7 @@ from .. import sample
 from ..objects import SUBMODULE, Files
 from ..world import World
 from .call import Call
+from .history import change_of
 from .truth import Truth, shown_as_extra
 
 
@@ -42,6 +44,37 @@ def _unproved(world: World, steps: list[str], files: Files) -> str:
     return ""
 
 
+def _has_reports(truth: Truth) -> bool:
+    return any("env" in step for step in truth.policy.get("verify", []))
+
+
+def _without_old_failures(truth: Truth, steps: list[str], base: Files) -> list[str]:
+    """With reports, a step may pass although it fails as it does on the target."""
+    code = sample.code_of(base)
+    is_red = any(word in code for word in ("broken", "untidy", "flaky"))
+    lacks_fix = any(
+        fix.test_path in base and not fix.marks & sample.marks_of(base) for fix in truth.world.fixes.values()
+    )
+    return [] if _has_reports(truth) and (is_red or lacks_fix) else steps
+
+
+def _check_verdicts(call: Call, result: dict[str, Any]) -> None:
+    world = call.world
+    if not result.get("head") or not world.objects.exists(result["head"]):
+        return
+    base, head = (world.objects.files(result[end]) for end in ("base", "head"))
+    for source in result["sources"]:
+        if source["verdict"] != "fix-confirmed":
+            continue
+        fix = (change := change_of(call, source)) and change.fix
+        if fix:
+            is_new = min(fix.marks) in sample.marks_of(head) - sample.marks_of(base)
+            holds = _has_reports(call.before) and fix.test == "yes" and fix.test_path in head and is_new
+            world.verdicts.judge(
+                "fix-confirmed", holds, f"fix {fix.number} is called confirmed, but its test is '{fix.test}'"
+            )
+
+
 def _all_steps(truth: Truth) -> list[str]:
     return [step["name"] for step in truth.policy.get("verify", []) if "tests" not in step]
 
@@ -49,6 +82,7 @@ def _all_steps(truth: Truth) -> list[str]:
 def check_report(call: Call) -> None:
     world = call.world
     for result in call.results:
+        _check_verdicts(call, result)
         is_made = result["status"] in ("clean", "resolved") and "--hand-off" not in call.args
         for step in result.get("steps") or []:
             subject = (is_made and result.get("head")) or step.get("tree")
@@ -57,7 +91,10 @@ def check_report(call: Call) -> None:
                 and subject
                 and world.objects.exists(subject)
             ):
-                why = _unproved(world, [step["name"]], world.objects.files(subject))
+                steps = [step["name"]]
+                if result.get("base") and result["base"] != result.get("head"):
+                    steps = _without_old_failures(call.before, steps, world.objects.files(result["base"]))
+                why = _unproved(world, steps, world.objects.files(subject))
                 world.verdicts.judge(
                     "passed", not why, f"a result for {result['target']} says passed, but {why}"
                 )
@@ -82,6 +119,8 @@ def check_report(call: Call) -> None:
         pull = world.forge.pull(number)
         if pull.state == "open" and pull.head_sha not in world.pushed_by_people:
             passed = re.findall(r"(?m)^\| (\w+) \| verify \| passed \|", pull.body or "")
+            base = world.objects.files(world.objects.merge_base(world.tip(pull.base), pull.head_sha))
+            passed = _without_old_failures(call.before, passed, base)
             why = _unproved(world, passed, world.objects.files(pull.head_sha))
             world.verdicts.judge("described", not why, f"the description of #{number} says passed, but {why}")
 
@@ -122,11 +161,17 @@ def _check_pull(call: Call, old: Pull | None, pull: Pull, now: Truth) -> None:
         is_void = "edited" in _outcomes(world, "tidy", files)
         # Whoever passes --no-steps asks for no result, whatever an earlier command found.
         is_void = is_void or "--no-steps" in call.args
-        why = markers or _unproved(world, required + ([] if is_void else failed), files)
+        steps = _without_old_failures(now, required + ([] if is_void else failed), base)
+        why = markers or _unproved(world, steps, files)
         world.verdicts.judge("ready", not why, f"{name} is ready, but {why}")
     if pull.auto_merge and (made_automatic or pushed):
         why = markers or _unproved(world, _all_steps(now), files)
         world.verdicts.judge("auto-merge", not why, f"{name} merges automatically, but {why}")
+        for fix in world.fixes.values() if _has_reports(now) else ():
+            if fix.test_path in files.keys() - base.keys():
+                world.verdicts.judge(
+                    "own-tests", fix.test != "skips", f"{name} merges automatically, but its test did not run"
+                )
     if pull.base != "main" and (made_automatic or (made_ready and not call.by_name)):
         brought = sample.marks_of(files) - sample.marks_of(base)
         if not made_automatic:

@@ -13,7 +13,18 @@ PROMISES = {
 }
 CHECKS = {
     0: ["crash"],
-    1: ["passed", "described", "ready", "auto-merge", "wanted", "tag", "release", "gutted-step"],
+    1: [
+        "passed",
+        "described",
+        "ready",
+        "auto-merge",
+        "wanted",
+        "tag",
+        "release",
+        "gutted-step",
+        "fix-confirmed",
+        "own-tests",
+    ],
     2: ["backported", "owed", "tags", "gate", "present", "whole", "twice", "agreement"],
     3: ["despite-fault", "missing-name", "unknown-label"],
     4: ["unpublished", "secret", "agent", "dry-run", "local"],

@@ -30,6 +30,9 @@ elif [[ $code == *flaky* ]]; then
   if ((count % 2 == 0)); then outcome=failed status=1; fi
 fi
 
+# shellcheck source=tests/simulation/tools/report.sh
+[[ -z ${REPORTS:-} ]] || . "$SIMULATION_TOOLS/report.sh"
+
 printf '%s\0' "$outcome" "${record[@]}" $'\1' >>"$SIMULATION_STATE/steps/$$"
 if ((status)); then echo "the test failed with NPM_TOKEN=${NPM_TOKEN:-}"; fi
 exit "$status"

@@ -51,6 +51,7 @@ def test_the_example_builds_with_both_toolkits_and_defers_its_gpu_step(tmp_path,
     assert demo.returncode == 0, demo.stdout + demo.stderr
     _, _, on_main, _, backport, *_ = demo.stdout.split("\n== ")
     for report, version in ((on_main, "13.0"), (backport, "12.9")):
-        assert f"build: passed (CUDA {version}" in report
-        assert f"test: passed (CUDA {version}" in report
+        ran_on = f"Python {platform.python_version()}, CUDA {version}"
+        assert f"build: passed ({ran_on}" in report
+        assert f"test: passed (3 tests passed, {ran_on}" in report
         assert "test on a GPU: deferred" in report

@@ -27,7 +27,8 @@ std::string ProjectFiles::text(const std::string& path) const {
 Strings ProjectFiles::folders_with(const std::string& name) const {
   Strings folders;
   for (const auto& path : matching(Pattern("(?:^|/)(?:" + name + ")$"))) {
-    if (!is_beside_the_code(path)) add_once(folders, folder_of(path));
+    // A link to another folder's file makes no second project.
+    if (!is_beside_the_code(path) && !fs::is_symlink(top_ / path)) add_once(folders, folder_of(path));
   }
   std::sort(folders.begin(), folders.end());
   return folders;

@@ -102,8 +102,8 @@ Strings requirement_files(const ProjectFiles& files, const Strings& folders) {
 /// Makes .venv, which also sees the packages of the Python that it is made from, be that an environment.
 Strings install_in_environment(const PythonPackages& packages, const Strings& requirements) {
   Strings lines{
-      R"("${BACKHAUL_PYTHON:-python3}" -m venv --without-pip .venv)",
-      R"x("${BACKHAUL_PYTHON:-python3}" -c 'import sys; print(*sys.path, sep="\n")' >"$(echo .venv/lib/*/site-packages)/outer.pth")x",
+      R"x(outer=$(python3 -c 'import sys; print(*sys.path, sep="\n")'))x",
+      R"x(python3 -m venv --without-pip .venv; hash -r; echo "$outer" >"$(echo .venv/lib/*/site-packages)/outer.pth")x",
       R"(export PIP_CACHE_DIR="$BACKHAUL_CACHE/pip")"};
   Strings editable;
   Strings others;
@@ -122,19 +122,18 @@ Strings install_in_environment(const PythonPackages& packages, const Strings& re
                                 join(editable, " ")));
     own = R"( "${packages[@]}")";
   }
-  lines.emplace_back(
-      R"(if "$python" -m pip download --quiet --retries 1 --no-deps --dest .venv pytest; then)");
-  if (!others.empty()) lines.emplace_back(R"(  "$python" -m pip install 'pip>=25.1')");
+  lines.emplace_back(R"(if python3 -m pip download --quiet --retries 1 --no-deps --dest .venv pytest; then)");
+  if (!others.empty()) lines.emplace_back(R"(  python3 -m pip install 'pip>=25.1')");
   for (const auto& path : requirements) others.push_back("-r " + path);
-  lines.push_back(R"(  "$python" -m pip install pytest)" + own +
+  lines.push_back(R"(  python3 -m pip install pytest)" + own +
                   (others.empty() ? "" : " " + join(others, " ")));
   if (!own.empty()) {
     lines.emplace_back("else # There is no index, so go on with the dependencies that are installed.");
     // Plain Python is imported from the checkout in any case. Code that was not compiled is not tested.
-    lines.push_back(R"(  "$python" -m pip install --no-index --no-build-isolation --no-deps)" + own +
+    lines.push_back(R"(  python3 -m pip install --no-index --no-build-isolation --no-deps)" + own +
                     (is_compiled ? "" : " || true"));
   }
-  append(lines, {"fi", R"("$python" -c 'import pytest')"});
+  append(lines, {"fi", R"(python3 -c 'import pytest')"});
   return lines;
 }
 
@@ -142,7 +141,7 @@ Strings run_pytest(const PytestSuite& suite, Strings lines, const std::string& s
   std::string options =
       R"(--junitxml="$report" --continue-on-collection-errors --maxfail=0 ${cases:+-k "$cases"})";
   if (suite.folders.size() > 1) options += R"( --junit-prefix="${folder%/}")";
-  append(lines, {start_report(suite.folders, "xml"), R"("$python" -m pytest )" + options + selection});
+  append(lines, {start_report(suite.folders, "xml"), R"(python3 -m pytest )" + options + selection});
   Strings script{
       R"(cases=$(sed 's/\W.*//' "${BACKHAUL_CASES:-/dev/null}" | sort -u | xargs | sed 's/ / or /g'))"};
   append(script, in_each(suite.folders, lines));
@@ -189,17 +188,14 @@ Recipes pytest_recipes(const ProjectFiles& files) {
   Strings search_path;
   for (const auto& folder : import_folders(files, packages, suite.files))
     search_path.push_back(fs::path("$PWD/" + folder).parent_path());
+  const std::string imports = join(search_path, ":") + "${PYTHONPATH:+:$PYTHONPATH}";
   const Strings requirements = requirement_files(files, recipe.folders);
   if (requirements.empty() &&
       std::none_of(packages.begin(), packages.end(), [](const auto& one) { return one.needs_installing; })) {
-    recipe.setup = {
-        fmt::format(R"(python="${{BACKHAUL_PYTHON:-python3}}"; export PYTHONPATH="{}:$PWD/.packages")",
-                    join(search_path, ":"))};
-    recipe.build = {R"("$python" -c 'import pytest' || "$python" -m pip install --target .packages pytest)"};
+    recipe.setup = {fmt::format(R"(export PYTHONPATH="{}:$PWD/.packages")", imports)};
+    recipe.build = {R"(python3 -c 'import pytest' || python3 -m pip install --target .packages pytest)"};
   } else {
-    recipe.setup = {
-        fmt::format(R"(python="$PWD/.venv/bin/python"; export PATH="$PWD/.venv/bin:$PATH" PYTHONPATH="{}")",
-                    join(search_path, ":"))};
+    recipe.setup = {fmt::format(R"(export PATH="$PWD/.venv/bin:$PATH" PYTHONPATH="{}")", imports)};
     recipe.build = install_in_environment(packages, requirements);
   }
   recipe.test_files = suite.globs;

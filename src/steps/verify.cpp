@@ -67,16 +67,14 @@ void repeat_failures(Runner& runner, TestedStep& tested) {
   }
 }
 
-/// Does that now, since the run without the fix replaces this build.
-void repeat_own_tests(Runner& runner, TestedStep& tested) {
+/// Those are the likeliest to confirm the fix, and the run without it replaces this build.
+void repeat_changed_tests(Runner& runner, TestedStep& tested) {
   Strings names;
-  for (const auto& own : tested.own) append(names, tested.could_confirm(own));
-  const StepInputs inputs = with_cases(tested.inputs, tested.on_backport, names);
-  while (!names.empty() && tested.on_backport.runs() < tested.step.runs) {
-    const StepRun run = run_to_compare(runner, tested.bounded_step(), inputs);
-    if (!run.is_explained()) return;
-    tested.on_backport.add(*run.reports.cases);
+  for (const auto& own : tested.own) {
+    std::ranges::copy_if(tested.could_confirm(own), std::back_inserter(names),
+                         [&](const std::string& name) { return own.cases.changed.contains(name); });
   }
+  repeat_with_fix(runner, tested, names);
 }
 
 void run_on_backport(Runner& runner, const Part& whole, const Parts& parts, TestedStep& tested) {
@@ -89,7 +87,7 @@ void run_on_backport(Runner& runner, const Part& whole, const Parts& parts, Test
   if (!tested.first.is_explained()) return;
   repeat_failures(runner, tested);
   if (!tested.step.tests.empty() && tested.step.before && !tested.has_surely_failed())
-    repeat_own_tests(runner, tested);
+    repeat_changed_tests(runner, tested);
 }
 
 StepResults results_of(const std::vector<TestedStep>& all) {

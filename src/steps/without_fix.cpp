@@ -20,8 +20,7 @@ struct Trial {
 /// The runs of one step for one change. A result counts only if it is the fix that made the difference.
 class WithoutFix {
 public:
-  WithoutFix(Runner& runner, std::span<const TestedStep> earlier, const TestedStep& tested,
-             TestedStep::Own& own)
+  WithoutFix(Runner& runner, std::span<const TestedStep> earlier, TestedStep& tested, TestedStep::Own& own)
       : runner_(runner),
         objects_(runner.repo().objects()),
         head_(runner.commit()),
@@ -94,14 +93,48 @@ private:
       }
     }
     Trial trial = test();
-    if (!unbuilt || (trial.status == StepStatus::failed && passes_with_only(sound))) return trial;
-    own_.without_fix.clear();
-    return *unbuilt;
+    if (unbuilt && !(trial.status == StepStatus::failed && passes_with_only(sound))) {
+      own_.without_fix.clear();
+      return *unbuilt;
+    }
+    if (std::string doubt = require_repeats(sound); !doubt.empty()) trial.detail = std::move(doubt);
+    return trial;
+  }
+
+  void build_with_fix(const std::vector<const TestedStep*>& builds) {
+    if (runner_.commit() == head_) return;
+    runner_.start_afresh(head_);
+    for (const TestedStep* build : builds) run_to_compare(runner_, build->step, {inputs_.files});
+  }
+
+  /// A case confirms the fix only if it ended the same way each time. Returns why one does not, if so.
+  std::string require_repeats(const std::vector<const TestedStep*>& builds) {
+    const cases::Tally& with_fix = tested_.on_backport;
+    const auto lacks_passes = [&](const std::string& name) {
+      return with_fix.status_of(name) == CaseStatus::passed &&
+             with_fix.records().at(name).passes < tested_.step.runs;
+    };
+    Strings unchanged;
+    std::ranges::copy_if(fixed_, std::back_inserter(unchanged), [&](const std::string& name) {
+      return lacks_passes(name) && !own_.cases.changed.contains(name);
+    });
+    if (!unchanged.empty()) {
+      build_with_fix(builds);
+      repeat_with_fix(runner_, tested_, unchanged);
+    }
+    std::string doubt;
+    for (const auto& name : fixed_) {
+      if (!lacks_passes(name) && without_fix_.records().at(name).failures >= tested_.step.runs) continue;
+      own_.without_fix[name].before.reset();
+      doubt = fmt::format(
+          "{} failed without the fix, but the step did not run it again each time that it was repeated",
+          name);
+    }
+    return doubt;
   }
 
   bool passes_with_only(const std::vector<const TestedStep*>& builds) {
-    runner_.start_afresh(head_);
-    for (const TestedStep* build : builds) run_to_compare(runner_, build->step, {inputs_.files});
+    build_with_fix(builds);
     const StepRun run = run_to_compare(runner_, tested_.bounded_step(), inputs_);
     if (!tested_.has_cases() || !run.is_explained())
       return !tested_.has_cases() && run.result.status == StepStatus::passed;
@@ -126,7 +159,7 @@ private:
     const std::string output = runner_.last_output();
     if (trial.status == StepStatus::failed && lacks_name(output)) note_lack();
     if (run.reports.cases && !run.reports.cases->empty()) {
-      trial.detail = compare_cases(step, *run.reports.cases, output);
+      compare_cases(step, *run.reports.cases, output);
     } else if (own_.without_fix.empty()) {
       trial.detail =
           "without the fix, " + (run.reports.problem.empty() ? "it reported no test" : run.reports.problem);
@@ -134,9 +167,9 @@ private:
     return trial;
   }
 
-  /// Fills in how each case ends without the fix. Returns what kept one from counting, if anything.
-  std::string compare_cases(const policy::Step& step, const cases::Cases& first, const std::string& output) {
-    cases::Tally tally;
+  /// Fills in how each case ends without the fix.
+  void compare_cases(const policy::Step& step, const cases::Cases& first, const std::string& output) {
+    cases::Tally& tally = without_fix_;
     tally.add(first);
     std::set<std::string> lacking;
     for (const auto& one : first) {
@@ -144,8 +177,12 @@ private:
     }
     // TAP leaves most of what a test says to the log, and so does a test that runs a program.
     const bool log_says_lack = lacking.empty() && lacks_name(output);
-    Strings fixed;
-    for (const auto& name : own_.cases.related) {
+    // A test that fails can take others down with it, so the unchanged ones count only if no changed one
+    // does.
+    const bool any_changed_fails = std::ranges::any_of(first, [&](const cases::Case& one) {
+      return one.has_failed() && own_.cases.changed.contains(one.name);
+    });
+    for (const auto& name : any_changed_fails ? own_.cases.changed : own_.cases.related) {
       if (!tally.status_of(name)) continue;
       const cases::Tally::Record& record = tally.records().at(name);
       TestCase& one =
@@ -154,30 +191,16 @@ private:
       if (log_says_lack || lacking.contains(name)) {
         one.before = CaseStatus::error;
       } else if (tested_.on_backport.status_of(name) == CaseStatus::passed) {
-        fixed.push_back(name);
+        fixed_.push_back(name);
       }
     }
-    const auto still_fails = [&](const std::string& name) {
-      return tally.status_of(name) == CaseStatus::failed;
-    };
-    while (tally.runs() < step.runs && std::ranges::any_of(fixed, still_fails)) {
-      const StepRun run = run_to_compare(runner_, step, with_cases(inputs_, tally, fixed));
+    while (tally.runs() < step.runs && !fixed_.empty()) {
+      const StepRun run = run_to_compare(runner_, step, with_cases(inputs_, tally, fixed_));
       if (!run.is_explained()) break;
       tally.add(*run.reports.cases);
+      for (const auto& name : fixed_) own_.without_fix[name].before = tally.status_of(name);
+      std::erase_if(fixed_, [&](const auto& name) { return tally.status_of(name) != CaseStatus::failed; });
     }
-    std::string detail;
-    for (const auto& name : fixed) {
-      std::optional<CaseStatus>& before = own_.without_fix[name].before;
-      before = tally.status_of(name);
-      if (!still_fails(name) || std::min(tally.records().at(name).failures,
-                                         tested_.on_backport.records().at(name).passes) >= step.runs)
-        continue;
-      before.reset();
-      detail = fmt::format(
-          "{} failed without the fix, but the step did not run it again each time that it was repeated",
-          name);
-    }
-    return detail;
   }
 
   [[nodiscard]] bool lacks_name(std::string_view text) const {
@@ -192,15 +215,30 @@ private:
   Runner& runner_;
   git::Objects& objects_;
   git::Oid head_;
-  const TestedStep& tested_;
+  TestedStep& tested_;
   TestedStep::Own& own_;
   cases::FileChanges changes_;
   cases::FileChanges fix_;
   StepInputs inputs_;
   std::vector<const TestedStep*> builds_;
+  cases::Tally without_fix_;
+  Strings fixed_;  ///< The cases that have only failed without the fix, and only passed with it.
 };
 
 }  // namespace
+
+void repeat_with_fix(Runner& runner, TestedStep& tested, const Strings& names) {
+  const StepInputs inputs = with_cases(tested.inputs, tested.on_backport, names);
+  const auto needs_more = [&](const std::string& name) {
+    const cases::Tally::Record& record = tested.on_backport.records().at(name);
+    return record.failures == 0 && record.passes < tested.step.runs;
+  };
+  for (int runs = 1; runs < tested.step.runs && std::ranges::any_of(names, needs_more); ++runs) {
+    const StepRun run = run_to_compare(runner, tested.bounded_step(), inputs);
+    if (!run.is_explained()) return;
+    tested.on_backport.add(*run.reports.cases);
+  }
+}
 
 void try_without_fix(Runner& runner, const Part& whole, std::span<const TestedStep> earlier,
                      TestedStep& tested) {

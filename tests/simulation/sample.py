@@ -135,7 +135,7 @@ class Fix:
             stages[0]["src/a.py"] = text
         stages += [dict(with_line(stages[0], "src/b.py", self._own_part(self.number), line)) for line in rest]
         if self.test:
-            test = f'def test_case_{self.number}(state):\n    assert state.guards({self.number}, "{self.test}")\n'
+            test = f'def test_case_{self.number}(state):\n    assert state.guards("{self.test}")\n'
             stages.append(stages[-1] | {self.test_path: test})
         return list(stages)
 

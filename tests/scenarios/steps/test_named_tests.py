@@ -96,6 +96,17 @@ def test_it_is_the_test_whose_outcome_changed_that_is_named(pick):
     assert cases(result) == {"test_odd": ("failed", "passed"), "test_new": ("passed", "passed")}
 
 
+def test_an_old_test_that_a_new_one_takes_down_confirms_nothing(pick):
+    new = "def test_new():\n    half, lib.half = lib.half, abs\n    lib.third(3)\n    lib.half = half\n\n"
+    change = {
+        "lib.py": FILES["lib.py"] + "\ndef third(n):\n    return n // 3\n",
+        "tests/test_lib.py": OLD_TEST.replace("def test_old", new + "def test_old"),
+    }
+    result = pick(change).result
+
+    assert (result["verdict"], cases(result)) == ("tested", {"test_new": ("error", "passed")})
+
+
 @pytest.mark.parametrize(
     "tests",
     [
@@ -122,7 +133,8 @@ def test_the_whole_suite_also_shows_that_they_did_not_run(publish):
 
 
 def test_a_new_parameter_that_is_skipped_is_not_covered_by_the_old_ones(pick):
-    test = "import pytest\n\n@pytest.mark.parametrize('kind', [\n    'plain',\n{}])\ndef test_kinds(kind):\n    pass\n"
+    test = "import pytest\n\n@pytest.mark.parametrize('kind', [\n    'plain',\n{}])\n"
+    test += "def test_kinds(kind):\n    pass\n"
     added = "    pytest.param('two gpus', marks=pytest.mark.skip),\n"
     result = pick(
         FIX | {"tests/test_kinds.py": test.format(added)}, files={"tests/test_kinds.py": test.format("")}
@@ -211,8 +223,10 @@ def test_a_glob_can_leave_files_out(pick):
 
 def test_a_test_that_is_only_data(pick):
     test = (
-        "import glob\nimport pytest\nimport lib\n\n@pytest.mark.parametrize('path', sorted(glob.glob('tests/*.txt')))\n"
-        "def test_data(path):\n    n, half = open(path).read().split()\n    assert lib.half(int(n)) == float(half)\n"
+        "import glob\nimport pytest\nimport lib\n\n"
+        "@pytest.mark.parametrize('path', sorted(glob.glob('tests/*.txt')))\n"
+        "def test_data(path):\n    n, half = open(path).read().split()\n"
+        "    assert lib.half(int(n)) == float(half)\n"
     )
     files = {"tests/test_data.py": test, "tests/even.txt": "4 2"}
     result = pick(FIX | {"tests/odd.txt": "3 1.5"}, [ALL | {"tests": "tests/"}], files).result

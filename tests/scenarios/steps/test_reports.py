@@ -166,3 +166,27 @@ def test_secrets_in_a_report_are_masked(pick):
     run = pick(f'echo -e "1..1\\nnot ok - $NPM_TOKEN\\n# got $NPM_TOKEN" {TAP}', env={"NPM_TOKEN": secret})
 
     assert [(one["name"], one["message"]) for one in run.result["steps"][0]["cases"]] == [("***", "got ***")]
+
+
+def test_only_a_case_that_may_confirm_the_fix_is_repeated(repo, backhaul, tmp_path):
+    script = f"""
+        echo $(cat source.txt ${{BACKHAUL_CASES:-}}) >>{tmp_path}/seen
+        for name in $(cat ${{BACKHAUL_CASES:-}} <<<'test_old test_idle test_new'); do
+          [[ $name != test_old || $(cat source.txt) == fixed ]] || echo -n 'not '
+          echo -e "ok - $name\\n1..1"
+        done {TAP}"""
+    run = step(script, tests="tests/", runs=2)
+    tests = "def test_old():\n    pass\n\ndef test_idle():\n    pass\n"
+    start(repo, {"source.txt": "broken\n", "tests/test_a.py": tests}, {"verify": [run]})
+    change = {"source.txt": "fixed\n", "tests/test_a.py": tests + "\ndef test_new():\n    pass\n"}
+
+    result = backhaul(repo, "pick", repo.commit("main", change), "--to", "rel", "--local").result
+
+    assert result["verdict"] == "fix-confirmed"
+    assert (tmp_path / "seen").read_text().splitlines() == [
+        "fixed",
+        "fixed test_new",
+        "broken",
+        "broken test_old",
+        "fixed test_old",
+    ]

@@ -60,7 +60,7 @@ def _without_old_failures(truth: Truth, steps: list[str], base: Files) -> list[s
 
 def _check_verdicts(call: Call, result: dict[str, Any]) -> None:
     world = call.world
-    if not result.get("head") or not world.objects.exists(result["head"]):
+    if not (result.get("base") and result.get("head")) or not world.objects.exists(result["head"]):
         return
     base, head = (world.objects.files(result[end]) for end in ("base", "head"))
     for source in result["sources"]:

@@ -1,5 +1,6 @@
 #include "targets.hpp"
 
+#include "cases/report.hpp"
 #include "ci/event.hpp"
 #include "git/commit.hpp"
 #include "git/merge.hpp"
@@ -10,6 +11,7 @@
 #include "report/escape.hpp"
 #include "saved/hand_off.hpp"
 #include "syntax/commands.hpp"
+#include "syntax/test_definitions.hpp"
 #include "syntax/test_shapes.hpp"
 #include "textmerge/infer.hpp"
 #include "textmerge/reshape.hpp"
@@ -136,6 +138,8 @@ bool fuzz_code(std::string_view input) {
     for (size_t line = 0; line < code.lines().size(); ++line) {
       for (const auto& mention : code.mentions_in(line)) static_cast<void>(code.role_of(mention));
     }
+    for (const auto& test : syntax::find_tests(code).definitions)
+      require(test.start <= test.end && test.end <= code.lines().size(), "a test lies within its file");
     has_tests = syntax::read_tests(code, true).size() > 1 || has_tests;
   }
   static_cast<void>(syntax::files_run_by(text));
@@ -212,6 +216,19 @@ bool fuzz_sandbox(std::string_view input) {
   return true;
 }
 
+bool fuzz_report(std::string_view input) {
+  try {
+    auto found = cases::read_report("report", input);
+    if (!found) return false;
+    cases::name_cases(*found);
+    for (const auto& one : *found) require(!one.name.empty() || one.has_failed(), "a pass has a name");
+    return true;
+  } catch (const Error& error) {
+    require(error.kind() == ErrorKind::usage, "a bad report is the step's error");
+    return false;
+  }
+}
+
 std::string source_file(const char* path) {
   return read_file(fs::path(BACKHAUL_SOURCE_DIR) / path);
 }
@@ -256,6 +273,16 @@ std::vector<Target> all_targets() {
        fuzz_policy_edit,
        {source_file("policy/cuda-python.yml"),
         "schema: 1\nbranches:\n  1.x: {exclude: [{change: 1, reason: new}]}  # old\n  2.x:\n"}},
+      {"report",
+       fuzz_report,
+       {R"(<testsuites><testsuite errors="1"><testcase classname="a" name="b"><error message="c">d</error>)"
+        R"(</testcase><testcase name="e"><skipped/></testcase></testsuite></testsuites>)",
+        "TAP version 13\n  not ok 1 - a\n    ---\n    b: c\n    ...\n  1..1\nnot ok 1 - d\nok 2 # "
+        "SKIP\n1..2\n",
+        R"({"Action":"run","Package":"a","Test":"T/b"})"
+        "\n"
+        R"({"Action":"pass","Package":"a","Test":"T"})"
+        "\nFAIL\tc [build failed]\n"}},
       {"sandbox", fuzz_sandbox, {"work\nwork/clone/..\n./work//\n--share-net\n"}}};
 }
 

@@ -1,5 +1,10 @@
 #include "syntax/test_shapes.hpp"
 
+#include <algorithm>
+#include <set>
+
+#include "syntax/test_definitions.hpp"
+
 namespace backhaul::syntax {
 namespace {
 
@@ -35,36 +40,29 @@ void add_statement(TestShape& test, const std::string& statement) {
 }  // namespace
 
 std::map<std::string, TestShape> read_tests(const Code& code, bool is_test_file) {
-  static const Pattern named_as_test(R"((?i)^test|test$)");
   std::map<std::string, TestShape> tests;
-  const auto name_of = [](const Scope& scope) { return scope.empty() ? "" : scope.back(); };
-  Strings waiting;
-  for (size_t line = 0; line < code.lines().size(); ++line) {
-    const Scope& scope = code.scope_of(line);
+  std::vector<TestShape*> owners(code.lines().size());
+  if (is_test_file) std::ranges::fill(owners, &tests[""]);
+  std::set<std::pair<std::string, std::string>> defined;
+  for (const auto& found : find_tests(code).definitions) {
+    if (found.name.empty()) continue;
+    TestShape& test = tests[found.name];
+    // A second definition in one place replaces the first.
+    ++(defined.emplace(found.group, found.name).second ? test.definitions : test.skips);
+    std::fill(owners.begin() + static_cast<long>(found.start), owners.begin() + static_cast<long>(found.end),
+              &test);
+  }
+  for (size_t line = 0; line < owners.size(); ++line) {
+    TestShape* const owner = owners[line];
     std::string statement(trim(code.lines()[line]));
     // A bracket that is left open by a line that ends in `{` holds a block, and not the statement's rest.
     for (long open = open_brackets(code.bare_lines()[line]);
          open > 0 && !statement.ends_with('{') && line + 1 < code.lines().size();
          open += open_brackets(code.bare_lines()[line]))
       statement.append(" ").append(trim(code.lines()[++line]));
-    // A decorator belongs to what follows it.
-    waiting.push_back(statement);
-    if (starts_with_any(statement, {"@", "#["}) && !statement.ends_with('{')) continue;
-    if (is_test_file ||
-        std::ranges::any_of(scope, [](const auto& name) { return named_as_test.matches(name); })) {
-      for (const auto& each : waiting) add_statement(tests[name_of(scope)], each);
-    }
-    waiting.clear();
+    if (owner != nullptr) add_statement(*owner, statement);
   }
-  std::erase_if(tests, [](const auto& item) {
-    return !item.first.empty() && item.second.assertions.empty() && !named_as_test.matches(item.first);
-  });
-  for (const auto& [scope, count] : code.outline().scopes()) {
-    // A second definition in one place replaces the first.
-    if (!tests.contains(name_of(scope))) continue;
-    ++tests[name_of(scope)].definitions;
-    tests[name_of(scope)].skips += count - 1;
-  }
+  if (is_test_file && defined.empty() && !tests[""].assertions.empty()) tests[""].definitions = 1;
   return tests;
 }
 

@@ -16,8 +16,8 @@ struct TestShape {
   Strings assertions;
 };
 
-/// By name. In a test file, any function that asserts is a test, and the lines outside functions are one with
-/// an empty name. Elsewhere only what is named as a test counts.
+/// Those that `find_tests` finds, by name. All other lines of a test file, such as its helpers, are under the
+/// empty name, which is a definition if they are all that checks anything.
 std::map<std::string, TestShape> read_tests(const Code& code, bool is_test_file);
 
 }  // namespace backhaul::syntax

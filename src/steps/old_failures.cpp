@@ -18,6 +18,16 @@ StepInputs existing(Runner& runner, StepInputs inputs) {
   return inputs;
 }
 
+/// Whether the step would have nothing to run on the runner's commit: that has none of its `tests`, and the
+/// command, or a file there that it might run, asks for their list.
+bool has_nothing_to_run(Runner& runner, const policy::Step& step, const StepInputs& inputs) {
+  const std::string list = "BACKHAUL_CHANGED_TESTS";
+  if (step.tests.empty() || !inputs.tests.empty()) return false;
+  git::Call search{{"grep", "-qF", list, runner.commit().hex(), "--", ":/", ":(top,exclude)*backhaul.y*ml"}};
+  search.env["GIT_LITERAL_PATHSPECS"] = "0";
+  return contains(step.run, list) || runner.repo().attempt(search).code != 1;
+}
+
 /// The cases that pass on the target and that the backport's run lacks, as when a crash ends it early. The
 /// change may have removed or renamed those of the test files that it touches.
 Strings lost_cases(const git::Objects& objects, const cases::FileChanges& changes, const TestedStep& tested) {
@@ -96,7 +106,7 @@ bool fails_on_target(Runner& runner, const git::Oid& base, const git::Oid& head,
     const bool is_it = step.name == name;
     if (step.run.empty() || (!is_it && !step.tests.empty())) continue;
     const StepInputs inputs = existing(runner, inputs_for(objects, step, changes));
-    if (!step.tests.empty() && inputs.tests.empty()) return false;
+    if (has_nothing_to_run(runner, step, inputs)) return false;
     const StepRun run = run_to_compare(runner, step, inputs);
     if (is_it) return run.result.status == StepStatus::failed && !run.is_explained();
     if (run.result.status == StepStatus::failed && !run.has_built()) return false;

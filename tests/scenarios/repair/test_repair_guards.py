@@ -13,7 +13,7 @@ TESTS = "def test_one():\n    assert f(1) == 1\n\n\ndef test_two():\n    assert 
 
 
 def test_deleting_the_tests_that_fail_is_no_repair(project, backhaul, agent):
-    step = {"name": "own", "tests": "d.txt", "run": "false"}
+    step = {"name": "own", "tests": "d.txt", "run": "test ! -e d.txt"}
     breakage(project, agent.policy("rm d.txt", attempts=1) | {"verify": [step]})
     result = backhaul(project.clone(), "pick", 1, code=1).result
 

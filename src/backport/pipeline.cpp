@@ -21,6 +21,7 @@
 #include "pick/landing_order.hpp"
 #include "pick/newer_backport.hpp"
 #include "publish/announce.hpp"
+#include "repair/proof.hpp"
 #include "request/destination.hpp"
 #include "request/naming.hpp"
 #include "request/policy_file.hpp"
@@ -79,6 +80,7 @@ void Pipeline::prepare(Backport& backport, StepSource* steps) {
       backport.verification = verify(clone_.objects(), policy_, options_, backport.plan, candidate, source);
     backport.stop = backport.verification->stop;
     if (!backport.stop && backport.verification->head != reviewed) review_files(backport);
+    repair::limit_proof(clone_.objects(), policy_.branch(backport.plan.target.name), backport);
     if (backport.can_proceed() && options_.hand_off.empty())
       backport.remarks.untested_runtimes = untested_runtimes(clone_, policy_, backport);
     backport.remarks.why_no_steps = why_no_steps(policy_.branch(backport.plan.target.name), options_);

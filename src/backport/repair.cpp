@@ -6,6 +6,7 @@
 #include "git/conflict_markers.hpp"
 #include "repair/agent.hpp"
 #include "repair/apply.hpp"
+#include "repair/owed_cases.hpp"
 #include "repair/weakened_tests.hpp"
 #include "steps/verify.hpp"
 
@@ -143,11 +144,12 @@ private:
   /// Verifies the backport with `tree` and goes on from there, unless that gets past the failing step without
   /// passing it. Then it says how.
   std::optional<std::string> try_correction(const git::Oid& tree) {
+    owed_.note(objects_, compared(*verification_), verification_->steps);
     const Candidate before = current_;
     current_.work = repair::add_correction(context_, picked_.work, situation_.sources, tree);
     current_.correction = tree;
     const Verification verification = verify_current();
-    auto evasion = how_it_evades(verification.steps);
+    auto evasion = how_it_evades(verification);
     if (evasion) {
       current_ = before;
     } else {
@@ -156,18 +158,27 @@ private:
     return evasion;
   }
 
-  [[nodiscard]] std::optional<std::string> how_it_evades(const StepResults& results) const {
+  [[nodiscard]] pick::Comparison compared(const Verification& verification) const {
+    return {situation_.sources, objects_.tree_of(picked_.base), verification.tree};
+  }
+
+  [[nodiscard]] std::optional<std::string> how_it_evades(const Verification& verification) const {
+    const StepResults& results = verification.steps;
+    if (verification.has_failed()) return std::nullopt;
     const StepResult& failed = situation_.failure.value();
     const auto step = std::ranges::find_if(results, [&](const StepResult& one) {
       return one.kind == StepKind::verify && one.name == failed.name;
     });
-    if (step == results.end() || any_with(results, StepStatus::failed)) return std::nullopt;
-    if (step->status == StepStatus::skipped)
+    const bool is_verify_step = step != results.end();
+    if (is_verify_step && step->status == StepStatus::skipped)
       return fmt::format("it removed the tests that step '{}' fails on", failed.name);
-    if (step->status == StepStatus::passed || !failed.modified.empty() ||
-        steps::first_doubtful(verification_->steps))
-      return std::nullopt;
-    return fmt::format("step '{}' is deferred on its result ({})", failed.name, step->detail);
+    const bool could_prove = failed.modified.empty() && !steps::first_doubtful(verification_->steps);
+    // A step whose reports have what was owed may be deferred for other tests, such as one that needs a GPU.
+    const bool has_reports =
+        is_verify_step && failed.counts && step->counts && !steps::first_doubtful(results);
+    if (is_verify_step && step->status == StepStatus::deferred && could_prove && !has_reports)
+      return fmt::format("step '{}' is deferred on its result ({})", failed.name, step->detail);
+    return owed_.unmet(objects_, compared(verification), results);
   }
 
   /// Tries what the command did for another target of the same change, which costs no attempt.
@@ -341,6 +352,7 @@ private:
   std::optional<Verification> first_verification_;
   std::optional<Verification> verification_;
   StepResult step_;  ///< The command's latest run.
+  repair::OwedCases owed_;
   Repair report_;
   long best_rank_ = 0;
   std::optional<StepResult> best_failure_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -37,6 +38,8 @@ struct StepResult {
   TestCases cases;                   ///< The change's own tests, and any that failed or were flaky.
   std::optional<CaseCounts> counts;  ///< Absent if it wrote no report.
   Strings runtimes;                  ///< What it ran on, such as `Python 3.9.18`.
+  /// How each case in its reports ended, by name. It is neither stored nor shown.
+  std::map<std::string, CaseStatus> outcomes;
 };
 
 using StepResults = std::vector<StepResult>;

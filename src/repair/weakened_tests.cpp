@@ -17,6 +17,7 @@ using Tally = std::array<long, 4>;
 
 struct TestTallies {
   std::string path;
+  bool is_in_result = false;
   Tally definitions{};
   Tally skips{};
   std::map<std::string, Tally> assertions;
@@ -33,7 +34,7 @@ std::string harm_to(const TestTallies& test) {
   if (test.definitions[on_target] == 0 && test.definitions[before_change] > 0) return "";
   if (test.definitions[in_result] < expected_count(test.definitions))
     return test.definitions[on_target] == 0 ? "leaves out" : "removes";
-  if (test.definitions[in_result] == 0) return "";
+  if (!test.is_in_result) return "";
   if (test.skips[in_result] >
       std::max({test.skips[on_target], test.skips[after_change], expected_count(test.skips)}))
     return "skips";
@@ -46,7 +47,8 @@ std::string harm_to(const TestTallies& test) {
   return missing > 0 ? "weakens or changes an assertion of" : "";
 }
 
-/// Whether the change deletes the file, or the whole folder that it is in.
+}  // namespace
+
 bool goes_with_change(const git::Objects& objects, const git::Oids& sources, const std::string& path) {
   const git::Oid before = objects.parent_tree(objects.commit(sources.front()));
   const git::Oid after = objects.tree_of(sources.back());
@@ -57,20 +59,23 @@ bool goes_with_change(const git::Objects& objects, const git::Oids& sources, con
   return false;
 }
 
-}  // namespace
+bool is_for_tests(const policy::Branch& branch, const std::string& path) {
+  return syntax::is_test_file(path) ||
+         std::ranges::any_of(branch.steps.verify,
+                             [&](const policy::Step& step) { return step.has_test(path); });
+}
 
 Concerns find_weakened_tests(const git::Objects& objects, const policy::Branch& branch,
                              const pick::Comparison& comparison, const Strings& repaired) {
   std::map<std::string, TestTallies> tests;
   const auto read = [&](const std::string& path, const std::optional<git::Entry>& entry, Version version) {
-    const auto lists_it = [&](const policy::Step& step) { return step.has_test(path); };
     const auto text = pick::read_text(objects, entry);
     if (!text) return;
-    const bool is_test_file =
-        syntax::is_test_file(path) || std::ranges::any_of(branch.steps.verify, lists_it);
-    for (const auto& [name, shape] : syntax::read_tests({*text, syntax::language_of(path)}, is_test_file)) {
+    for (const auto& [name, shape] :
+         syntax::read_tests({*text, syntax::language_of(path)}, is_for_tests(branch, path))) {
       TestTallies& test = tests[name.empty() ? path : name];
       if (test.path.empty()) test.path = path;
+      if (version == in_result) test.is_in_result = true;
       test.definitions[version] += shape.definitions;
       test.skips[version] += shape.skips;
       for (const auto& assertion : shape.assertions) ++test.assertions[assertion][version];

@@ -98,7 +98,7 @@ backport::StepSource::Repaired HandedSteps::repair(const pick::Context& context,
 StepResult HandedSteps::verified_by_repair(const policy::Step& step, const git::Oid& tree) const {
   for (const auto& result : work_.steps) {
     if (result.kind == StepKind::verify && result.name == step.name &&
-        result.status != StepStatus::deferred && tree == work_.tree)
+        (result.status != StepStatus::deferred || !result.tree.empty()) && tree == work_.tree)
       return result;
   }
   return steps::deferred(step, backport::repair_not_sent);

@@ -174,6 +174,8 @@ StepResult conclude(const TestedStep& tested) {
   if (!tested.has_cases()) return result;
   result.cases = cases_of(tested);
   result.counts = counts_of(tested.on_backport);
+  for (const auto& [name, record] : tested.on_backport.records())
+    result.outcomes.emplace(truncate(name, 500), record.status());
   if (tested.lost_cases || std::ranges::any_of(result.cases, &TestCase::is_new_failure)) {
     if (first.exit_code == 0) add_detail(result, "it exited with 0, but its report has a failure");
     result.status = StepStatus::failed;

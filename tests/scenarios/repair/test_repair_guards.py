@@ -197,6 +197,25 @@ def test_harm_to_a_test_is_a_concern_that_names_it(repo, backhaul, agent, edit, 
     ]
 
 
+@pytest.mark.parametrize(
+    ("script", "concerns"),
+    [
+        ("sed -i 's/x == 1/x/' test_g.py", ["weakens or changes an assertion of the tests in test_g.py"]),
+        ("cat test_new.py >>test_g.py; rm test_new.py", []),
+    ],
+)
+def test_a_helper_is_held_to_its_assertions_and_a_test_may_move(repo, backhaul, agent, script, concerns):
+    helper = "def check(x):\n    assert x == 1\n\n\ndef test_g():\n    check(g())\n"
+    start(repo, {"test_g.py": helper}, agent.policy(f"{SETTLE}; {script}"))
+    repo.commit("rel", {"a.txt": text({3: "the old way"})})
+    fix = repo.commit("main", {"a.txt": text({3: "a rewrite"}), "test_new.py": TESTS})
+    result = backhaul(repo, "pick", fix, "--to", "rel", "--local").result
+
+    assert [each["detail"] for each in result["concerns"] if each["kind"] == "weakened-test"] == [
+        f"the repair {each}" for each in concerns
+    ]
+
+
 @pytest.mark.parametrize("later", [{"repair": {"command": "true", "protect": "b.txt"}}, {}])
 def test_publishing_holds_a_handed_repair_to_its_own_policy(project, backhaul, agent, tmp_path, later):
     breakage(project, agent.policy("echo mended >b.txt"))

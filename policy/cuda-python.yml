@@ -42,7 +42,9 @@ api:
   - match: 'cuda_bindings/cuda/bindings/*.{pyx,pyx.in}'
     symbol: '^(?:def|class|cdef class) ([A-Za-z]\w*)|^cpdef (?:[^(]*[ *])?([A-Za-z]\w*)\('
 
-# The project's own CI builds and tests on GPUs; a backport waits for its summary check.
+# The project's own CI builds and tests on GPUs; a backport waits for its summary check. A check names no tests,
+# so it gives `tested` at best. For `fix-confirmed`, put a build step and one with `tests` and `gpu` before it,
+# as examples/cuda-bindings/project/.github/backhaul.yml does.
 verify:
   - name: CI
     check: Check job status

@@ -17,7 +17,10 @@ const std::vector<Runtime>& runtimes() {
        .source_file = Pattern(R"(\.pyx?$)"),
        .program = Pattern(R"(^(?:python|pypy)[\d.]*[dmt]*$)"),
        // uv and virtualenv try each Python on PATH with a script, until they find the one that they want.
-       .query = Pattern(R"(^(?:--version|-VV?)$|\bget_interpreter_info\b|py_info\.py\b)"),
+       // conda, tox and their like are written in Python, and start another for the project.
+       .query = Pattern(
+           R"(^(?:--version|-VV?)$|\bget_interpreter_info\b|py_info\.py\b)"
+           R"(|^(?:-\w+\n)*(?:.*/)?(?:conda|mamba|tox|nox|hatch|pdm|pipenv|poetry|virtualenv)(?:\n|$))"),
        .ask = "--version",
        .answer = Pattern(R"(^Python (\d\S*))"),
        .commands = {"python3", "python"}},

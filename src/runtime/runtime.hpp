@@ -26,7 +26,7 @@ struct Runtime {
   Pattern source_file;
 
   Pattern program;     ///< The name of the executable, once links are followed.
-  Pattern query;       ///< Arguments with which it only describes itself, and runs none of the project.
+  Pattern query;       ///< Arguments, one a line, with which it runs none of the project itself.
   std::string ask;     ///< The argument that makes it print its version.
   Pattern answer;      ///< Captures the version in that.
   Environment asking;  ///< Keeps it from fetching another version to answer.

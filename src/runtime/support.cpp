@@ -109,14 +109,21 @@ Releases older_than_source(const git::Objects& objects, const Packages& target, 
 }
 
 Strings not_tested(const Releases& releases, const StepResults& steps) {
-  Strings ran;
-  for (const auto& step : steps) {
-    if (step.kind == StepKind::verify && step.status == StepStatus::passed) append(ran, step.runtimes);
-  }
   Strings untested;
   for (const auto& release : releases) {
-    if (std::ranges::none_of(ran, [&](const std::string& one) { return release.includes(one); }))
-      add_once(untested, release.text());
+    const auto is_any_version = [&](const std::string& one) {
+      return one.starts_with(release.runtime->name);
+    };
+    const bool has_cases = std::ranges::any_of(steps, [&](const StepResult& step) {
+      return step.counts && std::ranges::any_of(step.runtimes, is_any_version);
+    });
+    const auto tests_it = [&](const StepResult& step) {
+      return step.kind == StepKind::verify && step.status == StepStatus::passed &&
+             (step.counts || !has_cases) && std::ranges::any_of(step.runtimes, [&](const std::string& one) {
+               return release.includes(one);
+             });
+    };
+    if (std::ranges::none_of(steps, tests_it)) add_once(untested, release.text());
   }
   return untested;
 }

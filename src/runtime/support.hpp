@@ -23,7 +23,8 @@ enum class Missing { fetch, skip };
 Releases older_than_source(const git::Objects& objects, const Packages& target, const Packages& source,
                            Missing missing = Missing::fetch);
 
-/// The texts of those of `releases` on which no verify step has passed.
+/// The texts of those of `releases` on which no verify step has passed. Where steps on a runtime report test
+/// cases, only they count: a linter may run on another version than the tests do.
 Strings not_tested(const Releases& releases, const StepResults& steps);
 
 }  // namespace backhaul::runtime

@@ -60,7 +60,7 @@ void look_at_children(const fs::path& thread, Processes& processes) {
     Strings words = split(read_part(open_to_read(process / "cmdline")), '\0');
     if (auto program = executable_at(process / "exe"); program && !words.empty()) {
       words.resize(std::min(words.size(), most_arguments + 1));
-      program->arguments = join({words.begin() + 1, words.end()}, " ");
+      program->arguments = join({words.begin() + 1, words.end()}, "\n");
       processes[parse_number(child).value_or(0)] = *program;
     }
     for (const auto& task : entries_of(process / "task")) look_at_children(task, processes);
@@ -101,7 +101,10 @@ std::optional<Started> program_for(const fs::path& process, const fs::path& path
   if (!program || scripts > 4) return std::nullopt;
   const std::string start = read_part(open_to_read(link), 0, 256);
   const auto named = interpreter.find(start);
-  return named ? program_for(process, (*named)[1], scripts + 1) : program;
+  if (!named) return program;
+  program = program_for(process, (*named)[1], scripts + 1);
+  if (program) program->arguments = path;
+  return program;
 }
 
 void note_execve(const seccomp_notif& call, Processes& processes) {
@@ -119,10 +122,10 @@ void note_execve(const seccomp_notif& call, Processes& processes) {
   std::array<uint64_t, most_arguments + 1> addresses{};
   if (pread(memory.get(), addresses.data(), sizeof addresses, static_cast<off_t>(call.data.args[1])) < 0)
     return;
-  Strings words;
+  Strings words = split(program->arguments, '\n');
   for (size_t i = 1; i < addresses.size() && addresses.at(i) != 0; ++i)
     words.push_back(text_at(addresses.at(i)));
-  program->arguments = join(words, " ");
+  program->arguments = join(words, "\n");
   processes[parse_number((*id)[1]).value_or(0)] = *program;
 }
 

@@ -8,7 +8,7 @@ namespace backhaul::runtime {
 struct Started {
   fs::path file;          ///< As that process sees it, after links and a script's `#!` line are followed.
   std::string identity;   ///< What `stat -c %i:%s:%Y` says of the file.
-  std::string arguments;  ///< The first few, with spaces between them.
+  std::string arguments;  ///< The first few, one a line. An interpreter's start with its script.
 
   auto operator<=>(const Started&) const = default;
 };

@@ -20,6 +20,7 @@ ANSWERS = {
     "rustc": "rustc {} (a b)",
 }
 FIX = {"a.txt": text({3: "fixed"})}
+LAUNCHER = "import subprocess, sys; subprocess.run(sys.argv[1:])"
 OLD = {"matrix": [{"name": "old", "python": "3.7"}]}
 
 
@@ -75,6 +76,11 @@ def test_each_step_names_what_it_started(project, backhaul, old, sandboxed):
         f"""python3 -c 'import os; os.execv("{old}/python3", ["x"])'""": ["Python 3.7.17"],
         f"cp {old}/python3 .; ./python3 m.py; ln -sf {sys.executable} python3": [],
         "grep -q line a.txt": [],
+        f"printf '#!{sys.executable}\\n{LAUNCHER}' >conda; chmod +x conda; ./conda {old}/python3 m.py": [
+            "Python 3.7.17"
+        ],
+        f"echo '{LAUNCHER}' >tox.py; python3 -B -m tox {old}/python3 m.py": ["Python 3.7.17"],
+        "python3 m.py ./tox": [PYTHON],
     }
     if sandboxed:
         require_bubblewrap()
@@ -121,6 +127,20 @@ def test_auto_merge_needs_the_oldest_runtime(project, backhaul, old, run_on, on_
         on_oldest,
         False,
     )
+
+
+@pytest.mark.parametrize(("tests_on_oldest", "untested"), [(False, ["Python 3.7"]), (True, [])])
+def test_it_is_the_tests_that_must_run_on_it(project, backhaul, old, tests_on_oldest, untested):
+    require_bubblewrap()
+    python = f"{old}/python3" if tests_on_oldest else "python3"
+    tests = f"{python} m.py; printf '1..1\\nok 1 - works\\n' >$BACKHAUL_REPORTS/all.tap"
+    steps = [step(f"{old}/python3 lint.py", "lint"), step(tests, "tests")]
+    lines(project, verify=steps, sandbox={"read": [str(old), sys.base_prefix]})
+    pull = project.merged_pull(FIX)
+
+    result = backhaul(project.clone(), "pick", pull.number, "--to", "rel").result
+
+    assert result["untested_runtimes"] == untested
 
 
 def test_publishing_a_local_backport_remembers_what_it_ran_on(project, backhaul, old, run_on):

@@ -59,8 +59,10 @@ Concerns check_duplicate(const Reviewed& backport) {
   const git::Attributes attributes(backport.context.repo, backport.target_tree, edited_by_both, false);
   for (const auto& [path, driver] : attributes.values("merge", edited_by_both)) {
     if (driver == "union")
-      report(path, fmt::format("has both forms of a line that the change and {} each edit, by `merge=union`",
-                               branch));
+      report(path,
+             fmt::format(
+                 "has two versions of one line: the change and {} each edit it, and `merge=union` keeps both",
+                 branch));
   }
   return concerns;
 }

@@ -123,8 +123,8 @@ private:
     for (const auto& [name, path] :
          backport_.search.on_source_alone(names.from_own_package, near, imported_before)) {
       report(name, names.used[name],
-             fmt::format("{} now imports `{}`, which {} uses in {} too and {} has nowhere", names.used[name],
-                         name, source_, path, target_));
+             fmt::format("{} now imports `{}`, which exists on {} (see {}) but nowhere on {}",
+                         names.used[name], name, source_, path, target_));
     }
   }
 

@@ -70,8 +70,9 @@ Concerns check_wrong_function(const Reviewed& backport) {
     if (!file.was_merged() || file.language().kind == syntax::Kind::prose) continue;
     for (const auto& [here, there] : find_misplaced_edits(*backport.read(file))) {
       concerns.push_back({ConcernKind::wrong_function, file.path,
-                          fmt::format("an edit to {} on {} landed in {} in {}", syntax::quote_scope(there),
-                                      backport.context.source, syntax::quote_scope(here), file.path)});
+                          fmt::format("the change edits {} on {}, but here that edit landed in {}, in {}",
+                                      syntax::quote_scope(there), backport.context.source,
+                                      syntax::quote_scope(here), file.path)});
     }
   }
   return concerns;

@@ -64,7 +64,8 @@ private:
     const textmerge::Inference inference = infer(conflict, conflict.path, texts);
     if (!inference.merged) return false;
     if (const auto copy = surroundings_.second_copy(conflict.path, texts.base, texts.source)) {
-      note_doubt(conflict, fmt::format("the target has the changed lines in {} too", *copy));
+      note_doubt(conflict,
+                 fmt::format("the target has the same code in {} too, and the edit may belong there", *copy));
       return true;
     }
     accept(conflict, inference, Rule::text_merge);
@@ -122,7 +123,7 @@ private:
     settle(objects_, attempt_, {{conflict.path, std::nullopt}},
            {.path = conflict.path,
             .rule = Rule::older_form,
-            .detail = "removed; the target has not changed it since the branches parted"});
+            .detail = "the target has not changed it since it branched off, so it was deleted"});
   }
 
   const Context& context_;

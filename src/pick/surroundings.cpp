@@ -47,7 +47,8 @@ std::optional<std::string> Surroundings::check_names(const std::string& path, co
   try {
     // Most names are found next door, which saves reading the whole tree.
     const syntax::NameSet absent = search_.absent_next_door(names, path);
-    if (!absent.empty() && !may_search()) return "too many files conflict to check the names that it uses";
+    if (!absent.empty() && !may_search())
+      return "too many files conflict to check that the target has every name that the result would use";
     const NamePaths missing = search_.on_source_alone(absent, path);
     if (missing.empty()) return std::nullopt;
     return "the result uses `" + missing.begin()->first + "`, which the target lacks";

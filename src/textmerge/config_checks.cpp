@@ -65,7 +65,8 @@ Doubt checksum_without_its_version(const Alignment& with_checksum, const Alignme
     if (checksum == lines.end() || std::any_of(lines.begin(), lines.end(), has_version)) continue;
     for (; is_near(); ++other) {
       if (changes_version(with_version, *other))
-        return "the checksum " + in_quotes(*checksum) + " may be that of another version";
+        return "the checksum " + in_quotes(*checksum) +
+               " may be for another version than the one that the target uses";
     }
   }
   return std::nullopt;

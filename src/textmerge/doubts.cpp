@@ -22,7 +22,7 @@ Doubt unbalanced_brackets(const Draft& draft) {
                             found == open_brackets(concat(draft.source.lines)))) {
     return std::nullopt;
   }
-  return "the result's brackets would not balance";
+  return "the result would have a bracket that is never opened or never closed";
 }
 
 /// A line that the target removed or never had must not return as one of the change's new lines.
@@ -49,11 +49,12 @@ Doubt returning_line(const Draft& draft) {
     if (!is_new(line)) continue;
     const Counts& n = counts[trim(line.text)];
     if (n.target == 0 && n.base >= n.source && n.source > 0) {
-      return "the change moves " + in_quotes(line.text) + ", which the target lacks";
+      return "the change moves the line " + in_quotes(line.text) + ", which the target does not have";
     }
     // A copy of a line that the target does without is likely to need the same treatment.
     if (n.target == 0 && n.base > 0 && trim(line.text).size() >= distinctive_length) {
-      return "the change repeats " + in_quotes(line.text) + ", which the target does not have";
+      return "the change adds another copy of the line " + in_quotes(line.text) +
+             ", which the target has removed or writes differently";
     }
   }
   return std::nullopt;
@@ -120,7 +121,8 @@ Doubt uncertain_place(const ConflictEdits& both, const Draft& draft) {
     return "the new lines at " + both.place + " could go in several places";
   }
   if (one_each && is_insertion(both.ours[0]) && both.theirs[0].to.empty())
-    return "the lines at " + both.place + " may belong to what the change removes";
+    return "the change removes code next to " + both.place +
+           ", and the lines that only the target has there may have to go with it";
   return std::nullopt;
 }
 
@@ -128,7 +130,8 @@ Doubt uncertain_place(const ConflictEdits& both, const Draft& draft) {
 Doubt rewritten_passage(const ConflictEdits& both) {
   constexpr size_t passage = 3;
   if (has(both.rules, Rule::words) && both.replaced_lines >= passage)
-    return "the change rewrites the passage at " + both.place + ", which the target words differently";
+    return "the change rewrites several lines at " + both.place +
+           ", and the target has its own edits in those lines";
   return std::nullopt;
 }
 
@@ -141,7 +144,8 @@ Doubt inserts_between_edits(const ConflictEdits& both) {
   }
   for (const auto& edit : both.theirs) {
     if (is_insertion(edit) && edited.contains(edit.from.begin - 1) && edited.contains(edit.from.begin))
-      return "the target writes the lines around the new ones differently, at " + both.place;
+      return "the lines above and below the new ones, at " + both.place +
+             ", are written differently on the source, so the new ones may need the same edit";
   }
   return std::nullopt;
 }
@@ -153,11 +157,14 @@ Doubt far_apart(const ConflictEdits& both, const Draft& draft, bool other_confli
       std::any_of(both.ours.begin(), both.ours.end(), [](const Hunk& edit) { return !edit.to.empty(); });
   const bool drifted = draft.target.hunks.size() > draft.conflicts.size();
   if (other_conflicts && drifted && reworded && both.new_lines > 0) {
-    return "the new lines at " + both.place +
-           " may need adapting, as the change conflicts in other files too";
+    return "the code around " + both.place +
+           " differs from the source's and other files conflict too, so the new lines may need adapting";
   }
   if ((other_conflicts || draft.conflicts.size() > 1) && both.missing_lines >= large_block) {
-    return "the target lacks a large block at " + both.place + ", and the change has other conflicts too";
+    return fmt::format(
+        "the change was written next to {} lines of code that the target does not have (they would be at "
+        "{}), and it conflicts elsewhere too, so it may depend on that code",
+        both.missing_lines, both.place);
   }
   return std::nullopt;
 }

@@ -67,9 +67,9 @@ public:
       const bool too_long = region.conflicting() && region.base.size() > longest_conflict;
       auto combined = too_long ? std::nullopt : combine_edits(region, target_, source_, inherited);
       if (!combined) {
-        return {.refusal =
-                    fmt::format("the two sides' edits at line {} of the target's file exclude each other",
-                                region.target.begin + 1)};
+        return {.refusal = fmt::format("the change and the target edit the same code in different ways, at "
+                                       "line {} of the target's file",
+                                       region.target.begin + 1)};
       }
       const Range result{draft.lines.size(), draft.lines.size() + combined->lines.size()};
       if (region.conflicting()) draft.conflicts.push_back({region, combined->rules, result});

@@ -58,7 +58,9 @@ public:
         if (on_every_side(line, &PlacementCheck::loses_body))
           return "the block under " + in_quotes(text) + " would be empty";
         if (line >= begin && on_every_side(line, &PlacementCheck::follows_differently))
-          return in_quotes(text) + " would not fit the end of the line above it";
+          return in_quotes(text) +
+                 " would not fit after the line above it, which is a `return` or the like, or has a comma or "
+                 "backslash too many or too few";
       }
     }
     return std::nullopt;
@@ -104,8 +106,9 @@ private:
       const size_t now = draft_.roles[line].owner(kind);
       const size_t before = side.roles[merged.*side.position].owner(kind);
       if (is_same_owner(kind, now, side, before)) continue;
-      return in_quotes(merged.text) +
-             (kind == Owner::next ? " would apply to other code" : " would end up in another block");
+      return in_quotes(merged.text) + (kind == Owner::next
+                                           ? " would end up above other code than it was written for"
+                                           : " would end up in another block than it was written for");
     }
     return std::nullopt;
   }

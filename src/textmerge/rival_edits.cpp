@@ -58,7 +58,8 @@ Doubt rival_insertions(const Pieces& ours, const Pieces& theirs) {
   for (const auto line : ours) keys.insert(key_words(line));
   for (const auto line : theirs) {
     if (keys.contains(key_words(line)))
-      return "both sides added " + in_quotes(defined_name(line)) + " at one place";
+      return "the change and the target each add their own " + in_quotes(defined_name(line)) +
+             " at the same place";
   }
   return std::nullopt;
 }
@@ -115,7 +116,8 @@ Doubt order_matters(const Draft& draft, const Region& region) {
     auto variable = changed_and_used(our_lines, their_lines, margin);
     if (!variable) variable = changed_and_used(their_lines, our_lines, margin);
     if (variable)
-      return "both sides added statements on " + in_quotes(*variable) + ", and their order may matter";
+      return "the change and the target both add statements that use " + in_quotes(*variable) +
+             ", and their order may matter";
   }
   return std::nullopt;
 }
@@ -147,9 +149,9 @@ Doubt shared_words(const Draft& draft, const Region& region) {
   if (fewer.size() > more.size()) std::swap(fewer, more);
   if (fewer.empty() || more.size() > small_edit) return std::nullopt;
   if (const auto number = shared_number(beyond(base, ours), beyond(base, theirs)); number && fewer != more)
-    return "the two sides replace " + in_quotes(*number) + " in different ways";
+    return "the change and the target replace " + in_quotes(*number) + " in different ways";
   if (const auto number = shared_number(fewer, more); number && region.base.empty())
-    return "both sides used the number " + in_quotes(*number);
+    return "the change and the target each give the number " + in_quotes(*number) + " to something new";
   // One word alone is a new value or name, which neighbouring lines often share. And `#include "util.h"` is
   // no form of `#include "file-util.h"`.
   fewer.erase(std::unique(fewer.begin(), fewer.end()), fewer.end());
@@ -160,7 +162,8 @@ Doubt shared_words(const Draft& draft, const Region& region) {
     const bool both_call =
         !region.base.empty() && has(more, word) && calls(region.source.of(draft.source.lines), word);
     if (both_call || (is_contained && has_words(word)))
-      return "both sides' edits add " + in_quotes(word) + ", and may be two forms of one fix";
+      return "the change and the target both add " + in_quotes(word) +
+             " here, so the target may have its own version of this fix";
   }
   return std::nullopt;
 }
@@ -175,7 +178,7 @@ Doubt check_rival_edits(const Draft& draft) {
     if (auto doubt = rival_insertions(ours, theirs)) return doubt;
     // Each side may have given the next free number to an entry of its own.
     if (const auto number = shared_number(code_words(ours), code_words(theirs)))
-      return "both sides used the number " + in_quotes(*number);
+      return "the change and the target each give the number " + in_quotes(*number) + " to something new";
     if (auto doubt = shared_words(draft, region)) return doubt;
     if (auto doubt = order_matters(draft, region)) return doubt;
   }

@@ -37,7 +37,8 @@ Doubt avoided_in_conflict(const Region& conflict, const Alignment& target, const
   for (const auto& edit : conflict.by_source) {
     for (const auto name : new_wording(source, edit)) {
       if (avoided.contains(name))
-        return "the new lines use " + in_quotes(name) + ", which the target words differently there";
+        return "the new lines use " + in_quotes(name) +
+               ", and the target has something else in its place in the lines nearby";
     }
   }
   return std::nullopt;
@@ -61,9 +62,10 @@ Doubt avoided_in_file(const Alignment& target, const Alignment& source, PieceSpa
   const Wording in_source = wording_of(source.lines, &terms);
   for (const auto name : wording_of(merged, &in_base)) {
     if (brought.contains(name) && !in_target.contains(name))
-      return "the result uses " + in_quotes(name) + ", which the target's file does without";
+      return "the result uses " + in_quotes(name) + ", which is nowhere in the target's version of this file";
     if (!in_source.contains(name))
-      return "the change does away with " + in_quotes(name) + ", which the target's file has in more places";
+      return "the change removes every use of " + in_quotes(name) +
+             " from this file, but the target has other uses, which would stay";
   }
   return std::nullopt;
 }

@@ -282,4 +282,4 @@ def test_names_in_a_concern_are_code_on_the_page(project, backhaul):
     backhaul(project.clone(), "pick", fix.number, "--to", "1.x")
 
     for page in (project.open_pulls()[0].body, fix.comments[0].body):
-        assert "an edit to `dev_write` on main landed in `dev_read` in dev\\_io.c" in page
+        assert "edits `dev_write` on main, but here that edit landed in `dev_read`, in dev\\_io.c" in page

@@ -98,9 +98,9 @@ def test_a_dependency_is_raised_unless_the_target_lowered_it(repo, pick, moved_o
             "fn a();\nfn b();\n",
             "fn b();\n",
             "#[test]\nfn a();\nfn b();\n",
-            "would apply to other code",
+            "would end up above other code",
         ),
-        ("a.h", "A = 1,\n", "A = 1,\nT = 2,\n", "A = 1,\nS = 2,\n", "both sides used the number `2`"),
+        ("a.h", "A = 1,\n", "A = 1,\nT = 2,\n", "A = 1,\nS = 2,\n", "each give the number `2`"),
         (
             "a.c",
             "n = s;\nget(n);\n",

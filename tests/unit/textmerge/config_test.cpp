@@ -20,7 +20,7 @@ TEST(ByKey, AKeyIsFoundWhereTheTargetHasIt) {
   const Versions versions{"env:\n  a: 1\n  b: 1\n  c: 1\n", "env:\n  b: 1\n  c: 1\n  a: 1\n",
                           "env:\n  a: 2\n  b: 1\n  c: 1\n"};
   EXPECT_EQ(infer(versions, {.path = "a.yml"}).merged, "env:\n  b: 1\n  c: 1\n  a: 2\n");
-  expect_refusal(versions, "exclude each other", {.path = "a.txt"});
+  expect_refusal(versions, "in different ways, at line", {.path = "a.txt"});
 }
 
 TEST(ByKey, AKeyIsChangedInItsOwnSection) {
@@ -37,14 +37,14 @@ TEST(ByKey, ANewDependencyGoesAmongThoseThatTheTargetHas) {
 }
 
 TEST(ByKey, RefusesWhatKeysDoNotDecide) {
-  expect_refusal({"{\n  \"a\": 1\n}\n", "{\n  \"a\": 2\n}\n", "{\n  \"a\": 3\n}\n"}, "exclude each other",
-                 {.path = "a.json"});
-  expect_refusal({"a: 1\nb: 1\n", "b: 1\n", "a: 2\nb: 1\n"}, "exclude each other", {.path = "a.yml"});
-  expect_refusal({"a: 1\nb: 1\n", "a: 2\nb: 1\n", "b: 1\n"}, "exclude each other", {.path = "a.yml"});
-  expect_refusal({"- a\n- b\n- d\n- e\n", "- a\n- e\n", "- a\n- b\n- c\n- d\n- e\n"}, "exclude each other",
-                 {.path = "a.yml"});
-  expect_refusal({"a: 1\nb: 1\nc: 1\n", "a: 2\nb: 1\nc: 1\n", "b: 1\nc: 2\na: 1\n"}, "exclude each other",
-                 {.path = "a.yml"});
+  expect_refusal({"{\n  \"a\": 1\n}\n", "{\n  \"a\": 2\n}\n", "{\n  \"a\": 3\n}\n"},
+                 "in different ways, at line", {.path = "a.json"});
+  expect_refusal({"a: 1\nb: 1\n", "b: 1\n", "a: 2\nb: 1\n"}, "in different ways, at line", {.path = "a.yml"});
+  expect_refusal({"a: 1\nb: 1\n", "a: 2\nb: 1\n", "b: 1\n"}, "in different ways, at line", {.path = "a.yml"});
+  expect_refusal({"- a\n- b\n- d\n- e\n", "- a\n- e\n", "- a\n- b\n- c\n- d\n- e\n"},
+                 "in different ways, at line", {.path = "a.yml"});
+  expect_refusal({"a: 1\nb: 1\nc: 1\n", "a: 2\nb: 1\nc: 1\n", "b: 1\nc: 2\na: 1\n"},
+                 "in different ways, at line", {.path = "a.yml"});
 }
 
 std::optional<std::string> bump(std::string_view path, const std::string& form, const Strings& versions) {
@@ -87,7 +87,7 @@ TEST(ConfigChecks, AKeyIsNotGivenTwice) {
                  {.path = "requirements.txt"});
   expect_refusal({"require (\n\tb.io/b v1.0.0\n)\n", "require (\n\tb.io/b v1.0.0\n\tc.io/c v0.3.0\n)\n",
                   "require (\n\tb.io/b v1.0.0\n\tc.io/c v0.4.0\n)\n"},
-                 "both sides added `c.io/c", {.path = "go.mod"});
+                 "each add their own `c.io/c", {.path = "go.mod"});
 }
 
 TEST(ConfigChecks, TheResultParsesIfBothSidesDid) {

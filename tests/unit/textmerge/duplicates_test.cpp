@@ -19,7 +19,7 @@ TEST(Duplicates, ADefinitionIsNotAddedTwice) {
   expect_refusal({"#pragma once\n", "#pragma once\n#define SIZE 8\n", "#pragma once\n#define SIZE 16\n"},
                  "`#define SIZE`");
   expect_refusal({"needs = [\n]\n", "needs = [\n  \"lib==1.2\",\n]\n", "needs = [\n  'lib>=2',\n]\n"},
-                 "at one place");
+                 "at the same place");
   expect_refusal({"import a\n", "import a\nfrom os import path\n", "import a\nfrom os import sep\n"},
                  "`from os`");
 }
@@ -42,16 +42,18 @@ TEST(Duplicates, ANumberIsNotUsedTwice) {
 TEST(Duplicates, TwoChecksAtOnePlaceAreAlternatives) {
   expect_refusal({"def f(x):\n  g(x)\n", "def f(x):\n  if not x:\n    return\n  g(x)\n",
                   "def f(x):\n  if x is None:\n    fail()\n  g(x)\n"},
-                 "at one place");
+                 "at the same place");
 }
 
 TEST(Duplicates, OneExpressionIsNotFixedTwice) {
-  expect_refusal({"if (n > size)\n", "if (n + 1 > size)\n", "if (n >= size)\n"}, "exclude each other");
+  expect_refusal({"if (n > size)\n", "if (n + 1 > size)\n", "if (n >= size)\n"},
+                 "in different ways, at line");
   expect_refusal({"for (i = 0; i <= n; i++)\n", "for (i = 1; i <= n; i++)\n", "for (i = 0; i < n; i++)\n"},
-                 "exclude each other");
-  expect_refusal({"range(0, n)\n", "range(1, n)\n", "range(0, n - 1)\n"}, "exclude each other");
-  expect_refusal({"if (ready == 0)\n", "if (!ready == 0)\n", "if (ready == 1)\n"}, "exclude each other");
-  expect_refusal({"lib>=1.0,<3.0\n", "lib>=1.0,<2.0\n", "lib>=2.5,<3.0\n"}, "exclude each other");
+                 "in different ways, at line");
+  expect_refusal({"range(0, n)\n", "range(1, n)\n", "range(0, n - 1)\n"}, "in different ways, at line");
+  expect_refusal({"if (ready == 0)\n", "if (!ready == 0)\n", "if (ready == 1)\n"},
+                 "in different ways, at line");
+  expect_refusal({"lib>=1.0,<3.0\n", "lib>=1.0,<2.0\n", "lib>=2.5,<3.0\n"}, "in different ways, at line");
   expect_merge({"if (n > size)\n", "if (count > size)\n", "if (n > size + 1)\n"}, "if (count > size + 1)\n",
                "words");
 }
@@ -59,18 +61,19 @@ TEST(Duplicates, OneExpressionIsNotFixedTwice) {
 TEST(Duplicates, OneFixIsNotMadeOnTwoLines) {
   expect_refusal(
       {"n = len(s);\np = get(n);\n", "n = len(s) + 1;\np = get(n);\n", "n = len(s);\np = get(n + 1);\n"},
-      "two forms");
-  expect_refusal({"a()\nb(1)\n", "a()\nif (p) drop(p)\nb(1)\n", "a()\nb(2)\ndrop(p)\n"}, "two forms");
+      "its own version of this fix");
+  expect_refusal({"a()\nb(1)\n", "a()\nif (p) drop(p)\nb(1)\n", "a()\nb(2)\ndrop(p)\n"},
+                 "its own version of this fix");
   expect_refusal({"t = read()\nshow(t)\n", "t = quote(read())\nshow(t)\n", "t = read()\nshow(quote(t))\n"},
-                 "two forms");
+                 "its own version of this fix");
 }
 
 TEST(Duplicates, AnItemIsNotAddedToAListTwice) {
   expect_refusal({"x = [[], [\"a\"]]\n", "x = [[], [\"a\"], [b\"a\"], [b\"c\", b\"d\"]]\n",
                   "x = [[], [\"a\"], [b\"a\"]]\n"},
-                 "exclude each other");
-  expect_refusal({"f(a)\n", "f(a, n=1)\n", "f(a, b)\n"}, "exclude each other");
-  expect_refusal({"use a\n", "use a, b, c\n", "use a, c, d\n"}, "exclude each other");
+                 "in different ways, at line");
+  expect_refusal({"f(a)\n", "f(a, n=1)\n", "f(a, b)\n"}, "in different ways, at line");
+  expect_refusal({"use a\n", "use a, b, c\n", "use a, c, d\n"}, "in different ways, at line");
 }
 
 TEST(Duplicates, AChecksumStaysWithItsVersion) {

@@ -21,26 +21,26 @@ TEST(Infer, MergesDifferentWordsOfALine) {
 }
 
 TEST(Infer, NeverPicksASide) {
-  expect_refusal({"n = 1\n", "n = 2\n", "n = 3\n"}, "exclude each other");
-  expect_refusal({"v 1.2.3\n", "v 1.1.3\n", "v 1.2.4\n"}, "exclude each other");
-  expect_refusal({"if a < b\n", "if a > b\n", "if a <= b\n"}, "exclude each other");
-  expect_refusal({"top\nn = 1\nend\n", "top\nend\n", "top\nn = 2\nend\n"}, "exclude each other");
-  expect_refusal({"top\nn = 1\nend\n", "top\nn = 2\nend\n", "top\nend\n"}, "exclude each other");
+  expect_refusal({"n = 1\n", "n = 2\n", "n = 3\n"}, "in different ways, at line");
+  expect_refusal({"v 1.2.3\n", "v 1.1.3\n", "v 1.2.4\n"}, "in different ways, at line");
+  expect_refusal({"if a < b\n", "if a > b\n", "if a <= b\n"}, "in different ways, at line");
+  expect_refusal({"top\nn = 1\nend\n", "top\nend\n", "top\nn = 2\nend\n"}, "in different ways, at line");
+  expect_refusal({"top\nn = 1\nend\n", "top\nn = 2\nend\n", "top\nend\n"}, "in different ways, at line");
 }
 
 TEST(Infer, DoesNotPassAnArgumentTwice) {
-  expect_refusal({"f(a, b, c)\n", "f(a, b, size, c)\n", "f(size, a, b, c)\n"}, "exclude each other");
+  expect_refusal({"f(a, b, c)\n", "f(a, b, size, c)\n", "f(size, a, b, c)\n"}, "in different ways, at line");
 }
 
 TEST(Infer, DoesNotReplaceANameHalfway) {
-  expect_refusal({"f(old, 1, 2)\n", "f(old, 1, old)\n", "f(fresh, 1, 2)\n"}, "exclude each other");
+  expect_refusal({"f(old, 1, 2)\n", "f(old, 1, old)\n", "f(fresh, 1, 2)\n"}, "in different ways, at line");
 }
 
 TEST(Infer, RefusesACopyOfALineThatTheTargetWordsDifferently) {
   const std::string rest = "\nkeep\n\n";
   expect_refusal({"def a(x: int):\n" + rest + "n = 1\n", "def a(x):\n" + rest + "n = 2\n",
                   "def a(x: int):\n" + rest + "n = 1\ndef a(x: int):\n"},
-                 "the change repeats");
+                 "adds another copy");
 }
 
 TEST(Infer, KeepsBothInsertions) {
@@ -59,7 +59,7 @@ TEST(Infer, KeepsAnInsertionWithTheBlockThatItContinues) {
 }
 
 TEST(Infer, RefusesRivalInsertions) {
-  expect_refusal({"top\n", "top\nlimit = 1\n", "top\nlimit = 2\n"}, "both sides added `limit =`");
+  expect_refusal({"top\n", "top\nlimit = 1\n", "top\nlimit = 2\n"}, "each add their own `limit =`");
 }
 
 TEST(Infer, MakesASharedEditOnce) {
@@ -70,7 +70,7 @@ TEST(Infer, MakesASharedEditOnce) {
 TEST(Infer, InsertsAtTheEdgeOfLinesThatTheTargetLacksButNotAmongThem) {
   expect_merge({"top\nx\n\nend\n", "top\nend\n", "top\nx\nnew\n\nend\n"}, "top\nnew\nend\n",
                "missing-context");
-  expect_refusal({"top\nx\ny\nend\n", "top\nend\n", "top\nx\nnew\ny\nend\n"}, "exclude each other");
+  expect_refusal({"top\nx\ny\nend\n", "top\nend\n", "top\nx\nnew\ny\nend\n"}, "in different ways, at line");
 }
 
 TEST(Infer, RefusesToInsertIntoABlockThatTheTargetLacks) {
@@ -111,23 +111,23 @@ TEST(Infer, KeepsTheTargetsLineEnds) {
 TEST(Infer, DoesNotTakeAMovedLineForARemovedOne) {
   const std::string rest = "p()\nq()\nr()\n";
   expect_refusal({"top\nleak()\nlog()\n" + rest, "top\nlog()\n" + rest + "leak()\n", "top\n" + rest},
-                 "exclude each other");
+                 "in different ways, at line");
 }
 
 TEST(Infer, RemovesALineThatTheTargetOnlyRespaced) {
   expect_merge({"{\n  a;\n  b;\n}\n", "{\n\ta;\n\tb;\n}\n", "{\n  a;\n}\n"}, "{\n\ta;\n}\n", "white-space");
-  expect_refusal({"a()\nb()\n", "if x:\n  a()\nb()\n", "b()\n"}, "exclude each other");
+  expect_refusal({"a()\nb()\n", "if x:\n  a()\nb()\n", "b()\n"}, "in different ways, at line");
 }
 
 TEST(Infer, DoesNotChooseBetweenTwoSpacingsOfAString) {
-  expect_refusal({"cut(\"a b\")\n", "cut(\"a  b\")\n", "cut(\"a\tb\")\n"}, "exclude each other");
+  expect_refusal({"cut(\"a b\")\n", "cut(\"a  b\")\n", "cut(\"a\tb\")\n"}, "in different ways, at line");
   expect_merge({"\"a\" = 1\n", "\"a\"  = 1\n", "\"a\"   = 2\n"}, "\"a\"   = 2\n", "white-space");
 }
 
 TEST(Infer, MergesNoWordsIntoARewrittenPassage) {
   expect_refusal({"open(a)\nsend(to, data, 1)\nclose(a)\n", "open(a)\nsend(to, data, 2)\nclose(a)\n",
                   "post(to, data, 1)\n"},
-                 "rewrites the passage");
+                 "rewrites several lines");
 }
 
 TEST(Infer, LeavesOtherCodeThatLiesWithinARemoval) {
@@ -136,13 +136,15 @@ TEST(Infer, LeavesOtherCodeThatLiesWithinARemoval) {
   expect_merge({base, older, "top\nend\n"}, "top\nend\n", "older-form",
                {.at_merge_base = [&] { return older; }});
   std::string more = replace_all(older, "def b", "def kept():\n  k()\ndef b");
-  expect_refusal({base, more, "top\nend\n"}, "exclude each other", {.at_merge_base = [&] { return more; }});
+  expect_refusal({base, more, "top\nend\n"}, "in different ways, at line",
+                 {.at_merge_base = [&] { return more; }});
 }
 
 TEST(Infer, RemovesAnOlderFormOnlyIfTheTargetDidNotWriteIt) {
   const Versions versions{"top\nold(2)\nend\n", "top\nold(1)\nend\n", "top\nend\n"};
   expect_merge(versions, "top\nend\n", "older-form", {.at_merge_base = [] { return "top\nold(1)\nend\n"; }});
-  expect_refusal(versions, "exclude each other", {.at_merge_base = [] { return "top\nold(2)\nend\n"; }});
+  expect_refusal(versions, "in different ways, at line",
+                 {.at_merge_base = [] { return "top\nold(2)\nend\n"; }});
 }
 
 TEST(Infer, RefusesANameThatTheTargetsFileLacks) {
@@ -171,7 +173,7 @@ TEST(Infer, RefusesARenameThatWouldMissTheTargetsOwnUse) {
 
 TEST(Infer, RefusesANewLineBetweenTwoThatTheTargetWritesDifferently) {
   expect_refusal({"set a {x}\nset c {z}\n", "set a @x@\nset c @z@\n", "set a {x}\nset b {y}\nset c {z}\n"},
-                 "around the new ones");
+                 "above and below the new ones");
 }
 
 TEST(Infer, IsWarierOfNewLinesWhereTheBranchesAreFarApart) {

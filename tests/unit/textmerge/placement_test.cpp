@@ -69,7 +69,7 @@ TEST(Placement, ALineStaysInItsConditionStringOrComment) {
                  "another block");
   expect_refusal({"def f():\n  \"\"\"One.\n  \"\"\"\n  a()\n", "def f():\n  a()\n",
                   "def f():\n  \"\"\"One.\n  Two.\n  \"\"\"\n  a()\n"},
-                 "exclude each other");
+                 "in different ways, at line");
   expect_refusal({"/*\nold\n*/\nx;\n", "old\nx;\n", "/*\nold\nnote\n*/\nx;\n"}, "another block");
 }
 
@@ -90,15 +90,15 @@ TEST(Placement, AClauseFollowsTheOneThatItWasWrittenAfter) {
 
 TEST(Placement, NothingIsAddedAfterAReturn) {
   expect_refusal({"def f():\n  a()\n", "def f():\n  a()\n  return 1\n", "def f():\n  a()\n  sync()\n"},
-                 "end of the line above");
+                 "after the line above");
 }
 
 TEST(Placement, ListsAndContinuedLinesKeepTheirSeparators) {
   expect_refusal(
       {"x = [\n  \"a\",\n  \"z\"\n]\n", "x = [\n  \"a\"\n]\n", "x = [\n  \"a\",\n  \"m\",\n  \"z\"\n]\n"},
-      "end of the line above");
-  expect_refusal({"x = [\n]\n", "x = [\n  \"t\"\n]\n", "x = [\n  \"s\"\n]\n"}, "end of the line above");
-  expect_refusal({"cc a \\\nz\nrun\n", "cc a\nrun\n", "cc a \\\nm \\\nz\nrun\n"}, "end of the line above");
+      "after the line above");
+  expect_refusal({"x = [\n]\n", "x = [\n  \"t\"\n]\n", "x = [\n  \"s\"\n]\n"}, "after the line above");
+  expect_refusal({"cc a \\\nz\nrun\n", "cc a\nrun\n", "cc a \\\nm \\\nz\nrun\n"}, "after the line above");
 }
 
 TEST(Placement, ABlockIsNotEmptied) {

@@ -10,8 +10,10 @@ std::string function_ending_in(const std::string& lines) {
 TEST(SharedValues, StatementsOnOneVariableAreNotPutInAGuessedOrder) {
   const auto refuses = [](const std::string& one, const std::string& other, const std::string& variable) {
     const std::string base = function_ending_in("");
-    expect_refusal({base, function_ending_in(one), function_ending_in(other)}, "statements on " + variable);
-    expect_refusal({base, function_ending_in(other), function_ending_in(one)}, "statements on " + variable);
+    expect_refusal({base, function_ending_in(one), function_ending_in(other)},
+                   "statements that use " + variable);
+    expect_refusal({base, function_ending_in(other), function_ending_in(one)},
+                   "statements that use " + variable);
   };
   refuses("  free(p);\n", "  log(p->x, 1);\n", "`p`");
   refuses("  zfree(s->name);\n", "  free(s->name);\n", "`name`");

@@ -11,6 +11,7 @@
 #include "publish/description.hpp"
 #include "publish/metadata.hpp"
 #include "publish/pull_writes.hpp"
+#include "report/markdown.hpp"
 #include "request/destination.hpp"
 #include "request/pulls.hpp"
 
@@ -94,15 +95,34 @@ void Publisher::finish_existing() {
                                      .warnings);
     });
   }
+  warn_on_error(delivery_.warnings, "update the description",
+                [&] { outbox_.send(publish::stale_verdict_writes(forge_, pull)); });
 }
 
 void Publisher::hold_existing() {
-  if (!backport_.existing || !forge_.has_auto_merge(*backport_.existing)) return;
+  if (!backport_.existing) return;
+  const bool has_auto_merge = forge_.has_auto_merge(*backport_.existing);
+  // A draft that is untested already goes on saying why, and how to settle its conflicts.
+  const bool loses_verdict =
+      backport_.needs_person() && report::claims_tests_passed(backport_.existing->body);
+  if (!has_auto_merge && !loses_verdict) return;
   const PullRequest pull = forge_.get_pull(backport_.existing->number);
-  outbox_.send({publish::DisableAutoMerge{pull}});
-  delivery_.warnings.push_back(fmt::format("auto-merge of #{} was turned off", pull.number));
-  if (auto marker = read_marker(pull.body); marker && std::exchange(marker->had_auto_merge, false))
-    outbox_.send({publish::SetBody{pull, with_marker(pull.body, *marker)}});
+  std::string body = pull.body;
+  if (has_auto_merge) {
+    outbox_.send({publish::DisableAutoMerge{pull}});
+    delivery_.warnings.push_back(fmt::format("auto-merge of #{} was turned off", pull.number));
+    if (auto marker = read_marker(body); marker && std::exchange(marker->had_auto_merge, false))
+      body = with_marker(body, *marker);
+  }
+  // Another run may have rebuilt it meanwhile.
+  if (loses_verdict && pull.open && pull.head_commit == backport_.existing->head_commit) {
+    body = publish::without_verdict(
+        body,
+        fmt::format("when it was made again on {}, {}", plan_.base.value().brief(),
+                    backport_.status() == Status::conflict ? "it had conflicts" : "a step failed"),
+        forge_.capabilities().max_body);
+  }
+  if (body != pull.body) outbox_.send({publish::SetBody{pull, body}});
 }
 
 publish::Readiness Publisher::readiness() const {

@@ -146,7 +146,7 @@ Results Pipeline::conclude(Backports& backports) {
   for (auto& backport : backports) {
     if (!backport.delivery.awaiting_since) continue;
     fail_on_error(backport, [&] { publisher_of(backport).await_checks(); });
-    backport.silent = !backport.needs_person();
+    backport.silent = false;  // The checks have changed its verdict.
   }
   announce(backports);
   if (!options_.hand_off.empty()) saved::write_hand_off(clone_, policy_, options_, backports);

@@ -115,6 +115,7 @@ std::string json_check(const Check& check) {
   if (!check.sources.empty()) {
     backport = {{"sources", report::to_json(Result{.sources = check.sources})["sources"]},
                 {"differences", Json::array()}};
+    for (auto& source : backport["sources"]) source.erase("verdict");  // `check` runs no step.
   }
   for (const auto& one : check.differences)
     backport["differences"].push_back(

@@ -7,6 +7,7 @@
 #include "check/report.hpp"
 #include "forge/failure.hpp"
 #include "policy/labels.hpp"
+#include "publish/description.hpp"
 #include "publish/pull_writes.hpp"
 #include "publish/status_comment.hpp"
 #include "release/retire.hpp"
@@ -74,6 +75,7 @@ Outcome run_check_event(git::Clone& clone, forge::Forge& forge, publish::Outbox&
     const publish::Writes writes = publish::stale_auto_merge_writes(forge, intent.policy, pull);
     outbox.send(writes);
     if (!writes.empty()) outcome.notices.emplace_back(publish::auto_merge_was_stale);
+    append(outcome.notices, outbox.try_to_send(publish::stale_verdict_writes(forge, pull)));
   }
   outcome.check = check::check_pull(clone, intent.policy, forge, pipeline, pull, {});
   try {

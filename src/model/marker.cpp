@@ -84,6 +84,15 @@ std::string make_body(std::string_view opening, std::string_view details, const 
   return fmt::format("{}\n\n{}\n\n{}", trim(opening), block_comment(opening), with_marker(details, marker));
 }
 
+std::string with_details(std::string_view body, const std::function<std::string(std::string_view)>& rewrite) {
+  const std::string_view before = around_marker(body).first;
+  const size_t end = before.find(marker_end, before.rfind(block_start));
+  if (end == std::string_view::npos) return std::string(body);
+  const size_t start = end + marker_end.size();
+  return fmt::format("{}\n\n{}\n\n{}", body.substr(0, start), trim(rewrite(before.substr(start))),
+                     body.substr(before.size()));
+}
+
 std::string keep_edits(std::string_view old, std::string_view fresh) {
   const auto [before, after] = around_marker(old);
   const size_t start = before.rfind(block_start);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "model/pull_request.hpp"
 #include "util/names.hpp"
 
@@ -35,6 +37,8 @@ std::string with_marker(std::string_view body, const Marker& marker);
 
 /// A body of opening words and backhaul's own block: `details`, between a hidden comment and the marker.
 std::string make_body(std::string_view opening, std::string_view details, const Marker& marker);
+/// `body` with what `rewrite` makes of its `details`. A body without such a block stays as it is.
+std::string with_details(std::string_view body, const std::function<std::string(std::string_view)>& rewrite);
 /// `fresh`, a body from `make_body`, with what people wrote before and after the block of `old`.
 std::string keep_edits(std::string_view old, std::string_view fresh);
 

@@ -25,7 +25,7 @@ void comment_on(forge::Forge& forge, Outbox& outbox, const PullRequest& source,
     const auto change = std::ranges::find(result.sources, std::optional(source.number), &Change::pr);
     sections[result.target] = {report::markdown_outcome(outbox.privacy().for_source_repository(result),
                                                         change == result.sources.end() ? nullptr : &*change),
-                               result.status, pull.has_value()};
+                               result.status, pull.has_value(), result.has_verdict};
     is_as_read = is_as_read && pull && pull->created && !result.needs_person() && result.steps.empty();
     racing = racing || result.status == Status::open;
   }

@@ -44,4 +44,29 @@ std::string body_for(const Backport& backport, const Readiness& readiness, const
                    marker);
 }
 
+std::string without_verdict(const std::string& body, std::string_view why, size_t limit) {
+  const auto marker = read_marker(body);
+  if (!marker) return body;
+  return with_details(body, [&](std::string_view details) {
+    constexpr size_t blank_lines = 4;
+    const size_t rest = body.size() - details.size() + blank_lines;
+    return report::markdown_outdated(details, marker->head, why, limit - std::min(limit, rest));
+  });
+}
+
+Writes stale_verdict_writes(forge::Forge& forge, const PullRequest& pull) {
+  const auto corrected = [&](const PullRequest& one) {
+    const auto marker = read_marker(one.body);
+    if (!one.open || !marker || marker->head == one.head_commit) return one.body;
+    return without_verdict(
+        one.body, "its branch has changed since backhaul made it, and no step has run on the new commits",
+        forge.capabilities().max_body);
+  };
+  if (corrected(pull) == pull.body) return {};
+  // A person, or the run that pushed, may have written to it since it was read.
+  const PullRequest latest = forge.get_pull(pull.number);
+  const std::string body = corrected(latest);
+  return body == latest.body ? Writes() : Writes{SetBody{latest, body}};
+}
+
 }  // namespace backhaul::publish

@@ -44,6 +44,7 @@ Writes section_writes(const forge::Forge& forge, long number, const std::map<std
   auto sections = read_sections(own);
   for (const auto& [target, update] : updates) {
     const bool is_news =
+        update.has_new_verdict ||
         !has({Status::present, Status::skipped, Status::waiting, Status::open}, update.status);
     if (is_news || !sections[target].links_backport) sections[target] = update;
   }

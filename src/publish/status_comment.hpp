@@ -11,6 +11,7 @@ struct Section {
   std::string text;
   Status status = Status::skipped;
   bool links_backport = false;
+  bool has_new_verdict = false;  ///< Steps ran in this run, even if on the commit that was open already.
 };
 
 enum class Others {

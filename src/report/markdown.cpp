@@ -13,7 +13,7 @@ constexpr size_t listed_changes = 150;
 std::string md_changes(const Result& result) {
   if (result.sources.size() < 2 || !result.conflicts.empty()) return "";
   constexpr size_t most_open = 15;
-  const bool is_untested = result.verdict() == Verdict::untested;
+  const std::string said = explain_verdict(result, nullptr, md_quoting);
   // Those that need a look come first.
   std::multimap<std::pair<bool, Verdict>, std::string> rows;
   for (const auto& change : result.sources) {
@@ -22,13 +22,10 @@ std::string md_changes(const Result& result) {
     for (const auto& resolution : result.resolutions) {
       if (resolution.needs_review && result.is_about(change, resolution)) add_once(settled, resolution.path);
     }
-    // The page opens with why it is untested, and that the steps passed.
-    const std::string why = is_untested && verdict == Verdict::untested
-                                ? ""
-                                : ": " + explain_tests_of(result, &change, md_quoting);
+    const std::string why = explain_tests_of(result, &change, md_quoting);
     rows.emplace(std::pair(settled.empty(), verdict),
                  md_row({fmt::format("{} {}", change.reference(), md_inert(truncate(change.title, 100))),
-                         fmt::format("**{}**{}", verdict_name(verdict), why),
+                         fmt::format("**{}**{}", verdict_name(verdict), why == said ? "" : ": " + why),
                          settled.empty() ? "none" : md_names(settled, 3)}));
   }
   const std::string header = md_header({"Change", "Verdict", "Conflicts"});
@@ -80,6 +77,25 @@ std::string markdown_details(const Result& result, const std::string& state, siz
   const std::string tests = md_fit(md_repair(result) + md_tests(result), (limit - top.size()) / 2);
   const std::string record = md_fit(md_record(result), (limit - top.size() - tests.size()) / 3);
   return top + md_differences(result, limit - top.size() - tests.size() - record.size()) + tests + record;
+}
+
+bool claims_tests_passed(std::string_view description) {
+  return contains(description, " is **tested**: ") || contains(description, " is **fix-confirmed**: ");
+}
+
+std::string markdown_outdated(std::string_view details, const std::string& head, std::string_view why,
+                              size_t limit) {
+  constexpr std::string_view start = "<!-- backhaul:outdated -->";
+  if (trim(details).starts_with(start)) return std::string(details);
+  // A concern stays in sight: nothing says that it was met.
+  std::string concerns;
+  for (const auto line : split_lines(details)) {
+    if (line.starts_with(std::string("- ").append(md_concern))) concerns += line;
+  }
+  return md_fit(fmt::format("{}\n\nThis backport is **untested**: {}.\n\n{}{}", start, why, concerns,
+                            md_folded("What was found earlier, for " + md_text(truncate(head, 9)),
+                                      "\n" + std::string(trim(details)) + "\n")),
+                limit);
 }
 
 }  // namespace backhaul::report

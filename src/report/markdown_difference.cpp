@@ -5,6 +5,7 @@
 #include "git/line_diff.hpp"
 #include "report/markdown_parts.hpp"
 #include "report/rule_meanings.hpp"
+#include "util/pattern.hpp"
 
 namespace backhaul::report {
 namespace {
@@ -70,6 +71,21 @@ std::string md_excerpts(const FileStory& story) {
   return text.empty() ? "" : "\n" + md_block(text, "diff", 7000);
 }
 
+/// Each hunk under a caption, since whose it is matters most, and a hunk's own header is shown in pale grey.
+std::string md_hunks(const std::string& patch) {
+  static const Pattern header(R"((?m)^@@ .*?(?:, (line \d+))?: only in (the original|this backport) @@\n)");
+  const auto headers = header.find_all(patch);
+  if (headers.empty()) return "\n" + md_block(patch, "diff");
+  std::string text;
+  for (size_t i = 0; i < headers.size(); ++i) {
+    const auto& found = headers[i];
+    const char* end = i + 1 < headers.size() ? headers[i + 1][0].data() : patch.data() + patch.size();
+    text += fmt::format("\nOnly in {}{}{}:\n\n{}", found[2], found[1].empty() ? "" : ", at ", found[1],
+                        md_block({found[0].end(), end}, "diff", 3500));
+  }
+  return md_fit(text, 8000);
+}
+
 std::string md_reason(const Result& result, const Resolution& resolution) {
   const Change* change = result.sources.size() > 1 ? result.change_of(resolution) : nullptr;
   Strings parts{meaning_of(resolution), md_message(resolution.detail)};
@@ -96,8 +112,7 @@ std::string md_story(const Result& result, const std::string& path, const FileSt
   }
   std::string text = fmt::format("\n**{}**: {}.\n", md_code(path), join(reasons, "; "));
   if (!file.patch.empty()) {
-    return text + "\n" + md_block(file.patch, "diff", 8000) +
-           md_folded("Each conflict in this file, in full", md_excerpts(story));
+    return text + md_hunks(file.patch) + md_folded("Each conflict in this file, in full", md_excerpts(story));
   }
   // With no comparison, as in a draft with conflicts, only the rules know what they left out.
   for (const Resolution* resolution : story.resolutions) {
@@ -136,6 +151,10 @@ std::string md_likeness(const Result& result) {
   Strings sentences{md_settled(result)};
   if (count > 0) {
     sentences.push_back(fmt::format("It **differs from {}** {}.", original, join(parts, "; and ")));
+  } else if (!result.files.empty() &&
+             std::ranges::count(result.concerns, ConcernKind::wrong_function, &Concern::kind) > 0) {
+    sentences.push_back(
+        fmt::format("It adds and removes the same lines as {}, but **in another place**.", original));
   } else if (!result.files.empty()) {
     sentences.push_back(fmt::format(
         "It is **the same change as {}**: it adds and removes the same lines in the same files.", original));

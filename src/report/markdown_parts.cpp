@@ -33,15 +33,21 @@ std::string md_folded(std::string_view summary, const std::string& blocks) {
 
 std::string md_verdict(const Result& result, const Change* change) {
   const Verdict verdict = result.verdict_on(change);
-  return fmt::format("\n{} is **{}**: {}.\n", result.sources.empty() ? "This" : "This backport",
-                     verdict_name(verdict), explain_verdict(result, change, md_quoting)) +
+  // The commit keeps the sentence true when someone pushes another.
+  const std::string commit = result.head ? " (" + result.head->brief() + ")" : "";
+  const std::string subject = change != nullptr && result.sources.size() > 1
+                                  ? fmt::format("In this backport{}, {}", commit, change->reference())
+                                  : (result.sources.empty() ? "This change" : "This backport") + commit;
+  return fmt::format("\n{} {} **{}**: {}.\n", subject,
+                     any_with(result.steps, StepStatus::failed) ? "counts as" : "is", verdict_name(verdict),
+                     explain_verdict(result, change, md_quoting)) +
          md_list(reservations(result, change, md_quoting),
                  [](const std::string& clause) { return "**Take note:** " + clause + "."; });
 }
 
 std::string md_concerns(const Concerns& concerns) {
   return md_list(concerns, [](const Concern& concern) {
-    return "**Concern:** " + md_message(truncate(concern.detail, 1000));
+    return md_concern + md_message(truncate(concern.detail, 1000));
   });
 }
 

@@ -11,6 +11,7 @@ namespace backhaul::report {
 
 inline constexpr Quoting md_quoting{md_code, md_inert};
 inline constexpr size_t md_listed = 40;
+inline constexpr const char* md_concern = "**Concern:** ";
 
 /// A list of the first items, each rendered by `line`.
 template <typename T, typename Line>

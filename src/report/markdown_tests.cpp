@@ -16,12 +16,12 @@ std::string md_case_status(std::optional<CaseStatus> status, std::string_view me
 }
 
 std::string md_cases(const Result& result) {
-  const auto has_cases = [](const StepResult& step) { return !step.cases.empty(); };
+  const auto has_cases = [&](const StepResult& step) { return !cases_to_show(result.steps, step).empty(); };
   const auto steps = static_cast<size_t>(std::ranges::count_if(result.steps, has_cases));
   if (steps == 0) return "";
   const bool names_changes = result.sources.size() > 1;
   Strings titles{"Test", "Without the fix", "With the fix"};
-  if (names_changes) titles.emplace_back("Of");
+  if (names_changes) titles.emplace_back("Change");
   if (steps > 1) titles.emplace_back("Step");
   // Each step, and so each entry of a matrix, gets its share of the rows.
   const size_t most_open = std::max<size_t>(8 / steps, 2);
@@ -31,7 +31,7 @@ std::string md_cases(const Result& result) {
   size_t others = 0;
   size_t left_out = 0;
   for (const auto& step : result.steps) {
-    const auto cases = by_importance(step.cases);
+    const auto cases = cases_to_show(result.steps, step);
     others += cases.size() - std::min(cases.size(), most_open);
     left_out += cases.size() - std::min(cases.size(), most);
     for (size_t i = 0; i < std::min(cases.size(), most); ++i) {

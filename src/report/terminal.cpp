@@ -20,8 +20,8 @@ std::string change_line(const Change& change) {
                             : fmt::format("{} {}", join(ids, ", "), change.title));
 }
 
-std::string case_rows(const StepResult& step, Style style) {
-  const auto cases = by_importance(step.cases);
+std::string case_rows(const StepResults& steps, const StepResult& step, Style style) {
+  const auto cases = cases_to_show(steps, step);
   const size_t shown = std::min<size_t>(cases.size(), style.verbose ? 200 : 10);
   std::string text;
   for (size_t i = 0; i < shown; ++i) {
@@ -43,13 +43,13 @@ std::string verdict_rows(const Result& result, Style style) {
     return verdict == Verdict::untested ? style.warn(verdict_name(verdict))
                                         : style.good(verdict_name(verdict));
   };
-  std::string text =
-      fmt::format("  {:<10}{}: {}\n", "verdict", word(nullptr), explain_verdict(result, nullptr, quoting));
+  const std::string reason = explain_verdict(result, nullptr, quoting);
+  std::string text = fmt::format("  {:<10}{}: {}\n", "verdict", word(nullptr), reason);
   for (const auto& change : result.sources) {
     if (result.sources.size() == 1) break;
-    const bool is_explained = result.verdict_on(&change) == Verdict::untested;
+    const std::string why = explain_tests_of(result, &change, quoting);
     text += fmt::format("  {:<10}{} {}{}\n", "", change.reference(), word(&change),
-                        is_explained ? "" : ": " + explain_tests_of(result, &change, quoting));
+                        why == reason ? "" : ": " + why);
   }
   for (const auto& clause : reservations(result, nullptr, quoting)) text += row("take note", clause);
   return text;
@@ -71,7 +71,7 @@ std::string heading_of(const Result& result, Style style) {
                                            : style.good(word));
 }
 
-std::string step_rows(const StepResult& step, Style style) {
+std::string step_rows(const StepResults& steps, const StepResult& step, Style style) {
   const std::string status = step_status_name(step.status);
   const std::string about = describe_step(step);
   std::string text = fmt::format("  {:<10}{}: {}{}\n", step_kind_name(step.kind), one_line(step.name),
@@ -79,7 +79,7 @@ std::string step_rows(const StepResult& step, Style style) {
                                  : step.status == StepStatus::failed ? style.bad(status)
                                                                      : style.warn(status),
                                  about.empty() ? "" : " (" + one_line(about) + ")");
-  text += case_rows(step, style);
+  text += case_rows(steps, step, style);
   for (const auto& line : split(log_safe(step.tail), '\n')) text += row("", "| " + line);
   return step.log.empty() ? text : text + row("", "the whole log is in " + step.log);
 }
@@ -176,7 +176,7 @@ std::string terminal_report(const Result& result, Style style) {
   for (const auto& prerequisite : result.prerequisites) text += row("needs", change_line(prerequisite));
   if (result.status != Status::waiting && result.lacks_prerequisites())
     text += row("", "--with-prerequisites takes them along");
-  for (const auto& step : result.steps) text += step_rows(step, style);
+  for (const auto& step : result.steps) text += step_rows(result.steps, step, style);
   text += repair_rows(result) + verdict_rows(result, style);
   if (!result.api.added.empty()) text += row("new API", summarise(result.api.added, 20));
   if (!result.api.changed.empty()) text += row("API edit", summarise(result.api.changed, 20));

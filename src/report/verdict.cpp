@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 #include <set>
 
 namespace backhaul::report {
@@ -43,6 +44,18 @@ public:
     return fmt::format("{} {}", subject, seen.size() == 1 ? of_one : of_several);
   }
 
+  /// The same for the change's own tests that no step ran: one that skips itself here may run on a GPU.
+  [[nodiscard]] std::string say_of_unrun() const {
+    std::set<std::string_view> ran;
+    for (const auto& step : result_.steps) {
+      for (const auto& one : step.cases) {
+        if (!has_not_run(one)) ran.insert(one.name);
+      }
+    }
+    constexpr std::string_view words = "came with the change and did not run";
+    return say([&](const TestCase& one) { return is_own(one) && !ran.contains(one.name); }, words, words);
+  }
+
   /// The same for the change's own tests that pass now, and ended as `before` without the fix.
   [[nodiscard]] std::string say_of_passing(std::optional<CaseStatus> before, std::string_view of_one,
                                            std::string_view of_several) const {
@@ -78,7 +91,7 @@ const StepResult* first_with(const StepResults& steps, StepStatus status) {
   return found == steps.end() ? nullptr : &*found;
 }
 
-std::string why_untested(const Result& result, Quoting quoting) {
+std::string why_untested(const Result& result, const Change* change, Quoting quoting) {
   if (!result.conflicts.empty()) return "nothing can be tested until its conflicts are settled";
   if (const StepResult* step = first_with(result.steps, StepStatus::failed)) {
     const std::string failed = step_in_words(*step, quoting) + " failed";
@@ -86,8 +99,20 @@ std::string why_untested(const Result& result, Quoting quoting) {
         TestsOf(result, nullptr, quoting).say(&TestCase::is_new_failure, "fails", "fail");
     return cases.empty() ? with_detail(failed, *step, quoting) : fmt::format("{}, because {}", failed, cases);
   }
+  if (!why_tests_did_not_run(result.steps).empty()) {
+    const TestsOf tests(result, change, quoting);
+    if (std::string unrun = tests.say_of_unrun(); !unrun.empty()) return unrun;
+    const auto fails = [&](const TestCase& one) {
+      return tests.is_own(one) && one.after == CaseStatus::failed;
+    };
+    if (std::string failing =
+            tests.say(fails, "came with the change and fails", "came with the change and fail");
+        !failing.empty())
+      return failing;
+  }
   if (const StepResult* step = first_with(result.steps, StepStatus::deferred))
     return deferred_in_words(*step, quoting);
+  if (const std::string why = why_tests_did_not_run(result.steps); !why.empty()) return quoting.text(why);
   if (!result.why_no_steps.empty()) return result.why_no_steps;
   const auto skipped = std::ranges::find(result.steps, StepKind::verify, &StepResult::kind);
   if (skipped == result.steps.end()) return "no verify step ran";
@@ -129,10 +154,21 @@ std::string tally_of_verdicts(const Result& result) {
   return join(parts, ", ");
 }
 
-std::string counts_in_words(const CaseCounts& counts) {
-  std::string text = counted(counts.passed, "test") + " passed";
+bool verdicts_differ(const Result& result) {
+  return std::ranges::any_of(result.sources, [&](const Change& change) {
+    return result.verdict_on(&change) != result.verdict_on(&result.sources.front());
+  });
+}
+
+std::string counts_in_words(const StepResult& step) {
+  const CaseCounts& counts = step.counts.value();
+  std::string text = counts.passed == 0 ? "no test passed" : counted(counts.passed, "test") + " passed";
+  const bool are_old =
+      std::ranges::count_if(step.cases, &TestCase::is_old_failure) == static_cast<long>(counts.failed);
   for (const auto& [count, word] :
-       {std::pair(counts.failed, "failed"), {counts.skipped, "skipped"}, {counts.flaky, "flaky"}}) {
+       {std::pair(counts.failed, are_old ? "failed as without this backport" : "failed"),
+        {counts.skipped, "skipped"},
+        {counts.flaky, "flaky"}}) {
     if (count > 0) text += fmt::format(", {} {}", count, word);
   }
   return text;
@@ -142,7 +178,8 @@ std::string counts_in_words(const CaseCounts& counts) {
 
 std::string explain_verdict(const Result& result, const Change* change, Quoting quoting) {
   const Verdict verdict = result.verdict_on(change);
-  if (verdict == Verdict::untested) return why_untested(result, quoting);
+  if (change == nullptr && verdicts_differ(result)) return tally_of_verdicts(result);
+  if (verdict == Verdict::untested) return why_untested(result, change, quoting);
   if (result.sources.empty()) return "the verify steps passed";
   if (change == nullptr && result.sources.size() > 1) return tally_of_verdicts(result);
   return (verdict == Verdict::tested ? "the verify steps passed, but " : "") +
@@ -151,30 +188,31 @@ std::string explain_verdict(const Result& result, const Change* change, Quoting 
 
 std::string explain_tests_of(const Result& result, const Change* change, Quoting quoting) {
   const Verdict verdict = result.verdict_on(change);
-  if (verdict == Verdict::untested) return why_untested(result, quoting);
+  if (verdict == Verdict::untested) return why_untested(result, change, quoting);
   const TestsOf tests(result, change, quoting);
   if (verdict == Verdict::tested) return why_not_confirmed(result, tests, quoting);
-  return tests.say_of_passing(CaseStatus::failed, "fails without the fix and passes with it",
-                              "fail without the fix and pass with it");
+  return tests.say([&](const TestCase& one) { return tests.is_own(one) && one.confirms_fix(); },
+                   "fails without the fix and passes with it", "fail without the fix and pass with it");
 }
 
 Strings reservations(const Result& result, const Change* change, Quoting quoting) {
   const TestsOf tests(result, change, quoting);
   const std::string target = quoting.name(result.target);
   const std::string on_target = fmt::format("already on {}, without this backport", target);
+  const std::string unrun = tests.say_of_unrun();
   Strings clauses{tests.say(&TestCase::is_old_failure, "fails " + on_target, "fail " + on_target),
                   tests.say(&TestCase::is_flaky, "is flaky: it both passed and failed on the same files",
                             "are flaky: they both passed and failed on the same files"),
-                  tests.say([&](const TestCase& one) { return tests.is_own(one) && has_not_run(one); },
-                            "came with the change and did not run", "came with the change and did not run")};
-  std::erase(clauses, "");
+                  unrun};
   constexpr size_t most_clauses = 8;
-  const std::string said = explain_verdict(result, change, quoting);
   for (const auto& step : result.steps) {
-    if (step.status != StepStatus::deferred || clauses.size() >= most_clauses) continue;
-    if (const std::string clause = deferred_in_words(step, quoting); clause != said)
-      clauses.push_back(clause);
+    // Of a step that is deferred for tests that did not run, the names of those say more.
+    const bool is_explained = !unrun.empty() && step.counts && std::ranges::any_of(step.cases, has_not_run);
+    if (step.status == StepStatus::deferred && !is_explained && clauses.size() < most_clauses)
+      clauses.push_back(deferred_in_words(step, quoting));
   }
+  std::erase(clauses, "");
+  std::erase(clauses, explain_verdict(result, change, quoting));
   for (const auto& runtime : result.untested_runtimes)
     clauses.push_back(fmt::format("not tested on {}, which {} supports", quoting.text(runtime), target));
   return clauses;
@@ -183,7 +221,7 @@ Strings reservations(const Result& result, const Change* change, Quoting quoting
 std::string describe_step(const StepResult& step) {
   Strings parts;
   if (step.counts) {
-    parts.push_back(counts_in_words(*step.counts));
+    parts.push_back(counts_in_words(step));
   } else if (step.before == StepStatus::failed) {
     parts.emplace_back("its command fails without the fix, and no report shows why");
   } else if (step.before == StepStatus::passed) {
@@ -210,9 +248,23 @@ std::string describe_case(const TestCase& one) {
   return one.before == CaseStatus::failed ? "passes" : "passes, and did not run without the fix";
 }
 
-std::vector<const TestCase*> by_importance(const TestCases& cases) {
+std::vector<const TestCase*> cases_to_show(const StepResults& steps, const StepResult& step) {
+  std::multimap<std::string_view, std::pair<const TestCase*, bool>> elsewhere;
+  for (const auto& other : steps) {
+    if (&other == &step || other.entry != step.entry || other.gpu != step.gpu ||
+        other.toolkit != step.toolkit)
+      continue;
+    for (const auto& one : other.cases) elsewhere.emplace(one.name, std::pair(&one, &other < &step));
+  }
   std::vector<const TestCase*> sorted;
-  for (const auto& one : cases) sorted.push_back(&one);
+  for (const auto& one : step.cases) {
+    const auto [first, last] = elsewhere.equal_range(one.name);
+    const bool is_repeat = std::any_of(first, last, [&](const auto& item) {
+      const auto& [other, is_earlier] = item.second;
+      return other->after == one.after && (other->before == one.before ? is_earlier : !one.before);
+    });
+    if (!is_repeat) sorted.push_back(&one);
+  }
   std::ranges::stable_sort(sorted, std::greater<>(), [](const TestCase* one) {
     return std::tuple(one->is_new_failure(), one->confirms_fix(), one->is_old_failure(), one->is_flaky(),
                       has_not_run(*one), one->before == CaseStatus::error);

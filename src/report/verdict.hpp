@@ -27,7 +27,8 @@ std::string describe_step(const StepResult& step);
 /// How a test ended with and without the fix, as plain text.
 std::string describe_case(const TestCase& one);
 
-/// A step's cases, those that matter most first.
-std::vector<const TestCase*> by_importance(const TestCases& cases);
+/// The cases of one of `steps`, those that matter most first, without those of which another step says as
+/// much.
+std::vector<const TestCase*> cases_to_show(const StepResults& steps, const StepResult& step);
 
 }  // namespace backhaul::report

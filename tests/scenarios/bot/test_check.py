@@ -100,7 +100,8 @@ def test_a_backport_by_anyone_shows_only_how_it_differs(project, backhaul, says)
     assert compared["sources"] == [{"pr": 1, "commits": [source.merge_commit]}]
     kinds = {each["path"]: each["kind"] for each in compared["differences"]}
     assert kinds == {"a.txt": "changed", "b.txt": "resolved", "c.txt": "left-out", "extra.txt": "added"}
-    assert "-fixed too\n+line 20\n" in compared["differences"][0]["patch"]
+    assert "line 20: only in the original" in compared["differences"][0]["patch"]
+    assert "-line 20\n+fixed too\n" in compared["differences"][0]["patch"]
     assert "line 3" not in compared["differences"][0]["patch"]
 
 
@@ -116,7 +117,9 @@ def test_the_differences_are_shown_at_a_terminal_and_on_the_pull_request(project
     [posted] = project.check_runs
     for report in (shown, posted.output["summary"]):
         assert "differs from a plain pick in 2 files" in report
-        assert "it was changed after the pick" in report and "-fixed\n+``` adapted" in report
+        assert "it was changed after the pick" in report
+        assert "+fixed\n" in report.partition("only in this backport")[0]
+        assert "+``` adapted" in report.partition("only in this backport")[2]
         assert "this is left out" in report and "-b\n+fixed\n" in report
     assert "\x1b" not in shown
     assert "````diff" in posted.output["summary"]

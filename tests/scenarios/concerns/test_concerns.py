@@ -69,7 +69,7 @@ def test_an_edit_that_lands_in_another_function(repo, pick, path, block, fixed):
     result = pick(repo.commit("main", {path: rewritten + block("dev_write", fixed)}))
 
     assert (result["status"], concerns(result)) == ("clean", [("wrong-function", path)])
-    assert "dev_write` on main landed in `" in detail(result)
+    assert "dev_write` on main, but here that edit landed in `" in detail(result)
 
 
 def test_a_function_that_was_only_renamed_is_the_same_function(repo, pick):
@@ -283,3 +283,5 @@ def test_names_in_a_concern_are_code_on_the_page(project, backhaul):
 
     for page in (project.open_pulls()[0].body, fix.comments[0].body):
         assert "edits `dev_write` on main, but here that edit landed in `dev_read`, in dev\\_io.c" in page
+    body = project.open_pulls()[0].body
+    assert "**in another place**" in body and "the same change" not in body

@@ -106,7 +106,7 @@ def test_a_dependency_is_raised_unless_the_target_lowered_it(repo, pick, moved_o
             "n = s;\nget(n);\n",
             "n = s + 1;\nget(n);\n",
             "n = s;\nget(n + 1);\n",
-            "two forms of one fix",
+            "its own version of this fix",
         ),
         ("a.yml", "a: &x 1\nb: 2\n", "a: 1\nb: 2\n", "a: &x 1\nb: *x\n", "would not be valid YAML"),
     ],

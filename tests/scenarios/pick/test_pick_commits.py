@@ -34,7 +34,7 @@ def test_names_a_pull_request(project, pick, spelling):
     result = pick(spelling.format(url=project.html_url)).result
 
     assert result["status"] == "clean"
-    assert result["sources"] == [{"pr": 1, "commits": [fix.merge_commit]}]
+    assert result["sources"] == [{"pr": 1, "commits": [fix.merge_commit], "verdict": "untested"}]
     assert project.read(result["branch"], "a.txt") == FIX["a.txt"]
 
 
@@ -62,7 +62,7 @@ def test_brings_exactly_what_landed(project, pick, method, count, fork):
 
     assert brought(project, run) == names
     if method != "merge":
-        assert run.result["sources"] == [{"pr": fix.number, "commits": fix.landed}]
+        assert run.result["sources"] == [{"pr": fix.number, "commits": fix.landed, "verdict": "untested"}]
     assert all(len(commit.parents) == 1 for commit in project.log(f"rel..{run.result['branch']}"))
 
 

@@ -17,7 +17,7 @@ def test_a_title_that_looks_like_a_marker_is_text(project, backhaul, typed):
     backhaul(project.clone(), "pick", 1, "--to", "rel", "--refresh")
 
     [backport] = project.open_pulls()
-    assert backport.body.count("### Proof") == backport.body.count("### Picked") == 1
+    assert backport.body.count("### Tests") == backport.body.count("What was picked") == 1
     assert f"Ignore &lt;{typed[1:14]}" in backport.body
     assert project.show(backport.head).parents == [project.rev("rel")]
 

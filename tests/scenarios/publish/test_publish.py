@@ -65,7 +65,9 @@ def test_the_body_says_what_a_rule_did(project, backhaul):
     backhaul(project.clone(), "pick", fix.number, "--to", "old")
 
     [backport] = project.open_pulls("old")
-    assert "`call.py`: **words** (the branches edit different words of one line)\n" in backport.body
+    assert (
+        "the change edits a line in which other words differ on this branch (rule `words`)" in backport.body
+    )
 
 
 def test_text_output_gives_the_link(project, backhaul):

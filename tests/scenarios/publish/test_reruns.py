@@ -193,14 +193,16 @@ def test_a_rebuild_never_drops_a_sign_off(project, backhaul, fix):
 def test_a_rebuild_keeps_what_people_wrote_around_its_block(project, backhaul, pick):
     pick()
     [backport] = project.open_pulls()
-    backport.body = "Before\r\n" + backport.body.replace("### Proof", "### Stale") + "\r\nAfter"
+    backport.body = "Before\r\n" + backport.body.replace("What was picked", "Stale") + "\r\nAfter"
     for name in ("one", "two"):
         base = project.commit("rel", {name: "x\n"})
         backhaul(project.clone(), "pick", 1, "--refresh")
 
         assert backport.body.startswith("Before\r\nBackport of #1") and backport.body.endswith("-->\r\nAfter")
         assert (
-            base in backport.body and backport.body.count("### Proof") == 1 and "Stale" not in backport.body
+            base in backport.body
+            and backport.body.count("What was picked") == 1
+            and "Stale" not in backport.body
         )
 
 

@@ -198,7 +198,9 @@ def test_sync_makes_its_paths_equal_and_check_reports_drift(backhaul, project, g
     clone = project.clone("--depth=1", "--filter=blob:none")
 
     drift = backhaul(clone, "sync", "--check", code=1).result["resolutions"]
-    assert {"path": "lib/tool", "rule": "sync", "detail": "mode changed", "dropped": []} in drift
+    assert ("lib/tool", "sync", "mode changed") in [
+        (one["path"], one["rule"], one["detail"]) for one in drift
+    ]
     assert github.writes() == []
 
     backhaul(clone, "sync")

@@ -319,10 +319,9 @@ def test_the_review_shows_all_three_sides_of_a_conflict_settled_by_hand(project,
     (pause(backhaul, clone := project.clone()).path / "a.txt").write_text(SETTLED)
     backhaul(clone, "continue")
 
-    assert (
-        "--- on the source, before\nline 3\n--- on the source, after\na rewrite\n"
-        in project.open_pulls()[0].body
-    )
+    original, _, backport = project.open_pulls()[0].body.partition("@@ in this backport @@")
+    assert original.endswith("@@ in the original @@\n-line 3\n+a rewrite\n")
+    assert backport.startswith("\n-the old way\n+settled\n")
 
 
 def test_an_undecided_submodule_gets_a_command_that_decides_it(repo, backhaul):

@@ -104,7 +104,7 @@ def test_a_new_test_comes_with_the_list_that_registers_it(pick):
 @pytest.mark.parametrize(
     ("test", "words"),
     [
-        (TEST, "fails without the fix, passes with it"),
+        (TEST, "its command fails without the fix, and no report shows why"),
         ({"tests/old.sh": "true\n"}, "may not need this change"),
     ],
 )
@@ -120,4 +120,4 @@ def test_the_pull_request_shows_how_they_failed(project, backhaul):
     fix = project.merged_pull(FIX | {"tests/new.sh": "echo it is $(cat program); grep -q fixed program"})
     backhaul(project.clone(), "pick", fix.number, "--to", "rel")
 
-    assert "it is broken" in project.open_pulls()[0].body.partition("<summary>Without the fix")[2]
+    assert "it is broken" in project.open_pulls()[0].body.partition("<summary>The output without the fix")[2]

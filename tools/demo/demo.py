@@ -18,6 +18,7 @@ from support.gitea_project import GiteaProject
 
 SAMPLE = Path(__file__).parent / "sample"
 RELEASE = "1.x"
+NEW_TEST = "from errors import is_known\n\n\ndef test_timeout():\n    assert is_known(3)\n"
 
 
 def heading(text: str) -> None:
@@ -42,6 +43,7 @@ def merge_a_fix(project: Project | GiteaProject, sample: Path) -> Pull:
     project.commit("main", generated_for(2, sample), "Move to SDK 2")
     with (sample / "errors.txt").open("a") as spec:
         spec.write("3       TIMED_OUT      1\n")
+    (sample / "test_codes.py").write_text(NEW_TEST)
     return project.merged_pull(
         generated_for(2, sample),
         title="Add the missing TIMED_OUT error",

@@ -8,4 +8,6 @@ branches:
 generate:
   - {name: errors, run: python3 generate_errors.py, inputs: [errors.txt], outputs: [errors.json]}
 verify:
-  - {name: test, run: python3 -B -m unittest}
+  - name: test
+    run: pytest -q --junitxml="$BACKHAUL_REPORTS/pytest.xml"
+    tests: test_*.py

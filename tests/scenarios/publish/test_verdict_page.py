@@ -44,7 +44,7 @@ def begin(project):
 
 @pytest.fixture
 def pick(project, backhaul):
-    """Merges the change, if there is one, and backports the first pull request. Returns the terminal's text."""
+    """Merges the change, if any, and backports the first pull request. Returns the terminal's text."""
 
     def run(change=None, *flags, **options):
         if change:

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "syntax/code.hpp"
 #include "syntax/words.hpp"
 #include "util/pattern.hpp"
 #include "util/text.hpp"
@@ -59,9 +60,41 @@ bool brings(const git::Objects& objects, const FileChanges& fix, const std::stri
   });
 }
 
+/// The names that the new lines of the tests import, or take from an object.
+syntax::NameSet names_taken_by(const TestFiles& tests) {
+  syntax::NameSet names;
+  for (const auto& file : tests) {
+    const syntax::Code code(file.added_lines, syntax::language_of(file.path));
+    for (size_t line = 0; file.is_code && line < code.lines().size(); ++line) {
+      for (const auto& mention : code.mentions_in(line)) {
+        if (mention.is_member() || code.is_import(line)) names.emplace(mention.name);
+      }
+    }
+  }
+  return names;
+}
+
+bool defines_anew(const git::Objects& objects, const git::FileChange& change, const syntax::NameSet& names) {
+  const syntax::Code after(objects.content(change.after), syntax::language_of(change.path));
+  const std::string before = objects.content(change.before);
+  return after.language.is_code() &&
+         std::ranges::any_of(after.mentions_of(names), [&](const syntax::Mention& mention) {
+           return (after.role_of(mention) != syntax::Role::use || mention.after.starts_with(" = ")) &&
+                  syntax::count_word(before, mention.name) == 0;
+         });
+}
+
 }  // namespace
 
-bool is_for_lack_of_name(std::string_view text, const git::Objects& objects, const FileChanges& fix) {
+bool is_for_lack_of_name(std::string_view text, const git::Objects& objects, const FileChanges& fix,
+                         const TestFiles& tests) {
+  // In some languages a name that is not there has a value, and so the failure does not give the name.
+  static const Pattern no_value(R"(\b(?:undefined|undef|nil)\b)");
+  if (no_value.matches(text)) {
+    const syntax::NameSet taken = names_taken_by(tests);
+    if (std::ranges::any_of(fix, [&](const auto& change) { return defines_anew(objects, change, taken); }))
+      return true;
+  }
   std::set<std::string> names;
   for (const auto& row : ways_to_lack()) {
     for (const auto& found : row.find_all(text)) {

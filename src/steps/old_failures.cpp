@@ -45,11 +45,28 @@ Strings lost_cases(const git::Objects& objects, const cases::FileChanges& change
   return lost;
 }
 
+/// With the same failures, another exit code means that something else went wrong, such as a crash at the
+/// end.
+void compare_exit_codes(Runner& runner, TestedStep& tested, const StepRun& on_target) {
+  const auto failures_in = [](const StepRun& run) {
+    cases::Tally tally;
+    tally.add(run.reports.cases.value());
+    return tally.names_with(CaseStatus::failed);
+  };
+  if (tested.first.exit_code == 0 || tested.first.exit_code == on_target.exit_code ||
+      failures_in(tested.first) != failures_in(on_target))
+    return;
+  tested.ends_worse = true;
+  add_detail(tested.result, fmt::format("on {}, where the same tests fail, it exits with {}",
+                                        runner.branch().name, on_target.exit_code));
+}
+
 /// Returns whether later steps can build on it.
 bool compare_step(Runner& runner, const cases::FileChanges& changes, TestedStep& tested) {
   const Strings failures = tested.possibly_old_failures();
   const StepInputs inputs = existing(runner, tested.inputs);
-  if (!tested.step.tests.empty() && (failures.empty() || inputs.tests.empty())) return true;
+  if ((!tested.step.tests.empty() && failures.empty()) || has_nothing_to_run(runner, tested.step, inputs))
+    return true;
   const auto has_only_passed = [&](const std::string& name) {
     return tested.on_target.status_of(name) == CaseStatus::passed;
   };
@@ -59,16 +76,17 @@ bool compare_step(Runner& runner, const cases::FileChanges& changes, TestedStep&
     if (failures.empty()) return run.has_built();
     if (!run.is_explained()) break;
     tested.on_target.add(*run.reports.cases);
+    if (tested.on_target.runs() == 1) compare_exit_codes(runner, tested, run);
   } while (tested.on_target.runs() < tested.step.runs && std::ranges::any_of(failures, has_only_passed));
   if (tested.on_target.runs() == 0) {
     add_detail(tested.result, fmt::format("it gives no report on {} to compare with", runner.branch().name));
     return !tested.step.tests.empty();
   }
   const Strings lost = lost_cases(runner.repo().objects(), changes, tested);
-  tested.lost_cases = !lost.empty();
-  if (tested.lost_cases)
-    add_detail(tested.result, fmt::format("it did not get to tests that pass on {}: {}", runner.branch().name,
-                                          summarise(lost, 3)));
+  if (lost.empty()) return true;
+  tested.ends_worse = true;
+  add_detail(tested.result, fmt::format("it did not get to tests that pass on {}: {}", runner.branch().name,
+                                        summarise(lost, 3)));
   return true;
 }
 

@@ -176,7 +176,7 @@ StepResult conclude(const TestedStep& tested) {
   result.counts = counts_of(tested.on_backport);
   for (const auto& [name, record] : tested.on_backport.records())
     result.outcomes.emplace(truncate(name, 500), record.status());
-  if (tested.lost_cases || std::ranges::any_of(result.cases, &TestCase::is_new_failure)) {
+  if (tested.ends_worse || std::ranges::any_of(result.cases, &TestCase::is_new_failure)) {
     if (first.exit_code == 0) add_detail(result, "it exited with 0, but its report has a failure");
     result.status = StepStatus::failed;
     result.tail = first.tail;
@@ -192,7 +192,7 @@ StepResult conclude(const TestedStep& tested) {
     add_detail(result, "the files of the change that match `tests` hold no test");
   } else if (const std::string why = why_no_proof(tested, result); !why.empty()) {
     result.status = StepStatus::deferred;
-    add_detail(result, why);
+    add_detail(result, std::exchange(result.detail, why));
   }
   return result;
 }

@@ -32,7 +32,7 @@ struct TestedStep {
   cases::Tally on_backport;
   cases::Tally on_target;
   std::vector<Own> own;     ///< For each change that has tests.
-  bool lost_cases = false;  ///< It stopped before cases that pass on the target.
+  bool ends_worse = false;  ///< Than on the target, in a way that no case shows.
 
   [[nodiscard]] bool has_cases() const { return on_backport.runs() > 0; }
   [[nodiscard]] bool is_added(const std::string& name) const;

@@ -204,7 +204,7 @@ private:
   }
 
   [[nodiscard]] bool lacks_name(std::string_view text) const {
-    return cases::is_for_lack_of_name(text, objects_, fix_);
+    return cases::is_for_lack_of_name(text, objects_, fix_, own_.cases.files);
   }
 
   /// For the tests that do not even load or compile.

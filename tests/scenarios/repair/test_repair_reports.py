@@ -122,14 +122,15 @@ def test_after_giving_up_the_failing_cases_are_shown(settle):
     assert "test_middle" in failed["cases"][0]["name"] and "test_middle" in failed["tail"]
 
 
-def test_an_old_failure_costs_no_attempt(pick, agent):
-    result = pick("true", on_target=BROKEN)
-
-    assert (result["status"], result["verdict"], agent.briefs) == ("clean", "fix-confirmed", [])
-
-
 NEW_FILE = {"lib.py": FIX["lib.py"], "tests/test_new.py": "import lib" + a_test("odd", "lib.half(3) == 1.5")}
 LISTED = BY_EXIT_CODE | {"run": f'xargs {PYTEST} <"$BACKHAUL_CHANGED_TESTS"'}
+
+
+@pytest.mark.parametrize("change", [FIX, NEW_FILE])
+def test_an_old_failure_costs_no_attempt(pick, agent, change):
+    result = pick("true", on_target=BROKEN, change=change)
+
+    assert (result["status"], result["verdict"], agent.briefs) == ("clean", "fix-confirmed", [])
 
 
 @pytest.mark.parametrize(

@@ -79,6 +79,20 @@ def test_the_lack_of_a_name_or_file_is_not_the_bug(pick, test):
     assert (result["verdict"], cases(result)) == ("tested", {"test_new": ("error", "passed")})
 
 
+@pytest.mark.parametrize(
+    ("taken", "verdict"),
+    [("require('../lib').LIMIT", "tested"), ("require('../lib').first([2])", "fix-confirmed")],
+)
+def test_nor_is_a_name_that_is_undefined(pick, taken, verdict):
+    run = 'node --test --test-reporter=tap tests/a.test.js >"$BACKHAUL_REPORTS/r.tap"'
+    test = "const assert = require('node:assert');\nconst test = require('node:test');\n"
+    test += f"test('is two', () => {{\n  assert.equal({taken}, 2);\n}});\n"
+    change = {"lib.js": "exports.first = (all) => all[0];\nexports.LIMIT = 2;\n", "tests/a.test.js": test}
+    files = {"lib.js": "exports.first = (all) => all[1];\n"}
+
+    assert pick(change, [step(run, tests="tests/", runs=2)], files).result["verdict"] == verdict
+
+
 def test_a_bug_may_raise_the_same_error(pick):
     test = "import lib\n\ndef test_new():\n    assert lib.shout(1) == '1'\n"
     change = {"lib.py": "def shout(n):\n    return str(n).upper()\n", "tests/test_new.py": test}

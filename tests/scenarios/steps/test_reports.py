@@ -93,6 +93,13 @@ def test_an_old_failure_does_not_excuse_a_run_that_ends_early(pick):
     assert "did not get to tests that pass on rel: last" in run.result["steps"][0]["detail"]
 
 
+def test_nor_one_that_crashes_after_its_report(pick):
+    crash = "grep -q broken source.txt || kill -SEGV $$"
+    run = pick(f"echo -e '1..2\\nok - first\\nnot ok - old' {TAP}; {crash}; false", code=1)
+
+    assert "where the same tests fail, it exits with 1" in run.result["steps"][0]["detail"]
+
+
 def test_nor_one_that_changes_tracked_files(pick):
     run = pick(f"echo -e '1..2\\nok - first\\nnot ok - old' {TAP}; echo >source.txt; false", code=1)
 

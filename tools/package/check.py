@@ -74,6 +74,8 @@ def backport_with(binary: Path, folder: Path) -> None:
 
 
 def check(package: Path, root: Path | None) -> None:
+    if package.suffix == ".deb":  # Without it, steps are deferred wherever Python has another CUDA's wheels.
+        assert "bubblewrap" in run("dpkg-deb", "--field", package, "Depends"), "it must bring bubblewrap"
     with tempfile.TemporaryDirectory(prefix="backhaul-package-") as scratch:
         folder = Path(scratch).resolve()
         (folder / "installed").mkdir()

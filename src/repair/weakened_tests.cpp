@@ -38,13 +38,16 @@ std::string harm_to(const TestTallies& test) {
   if (test.skips[in_result] >
       std::max({test.skips[on_target], test.skips[after_change], expected_count(test.skips)}))
     return "skips";
-  long missing = 0;
+  bool lacks_one_of_the_source = false;
+  long lost_of_target = 0;
   for (const auto& [shape, tally] : test.assertions) {
-    const long expected = expected_count(tally);
-    // Below zero, the change replaces an assertion that the target has in another form, so that one may go.
-    missing += expected < 0 ? expected : std::max(0L, expected - tally[in_result]);
+    const bool is_lost = tally[in_result] < expected_count(tally);
+    if (is_lost && tally[after_change] > 0) lacks_one_of_the_source = true;
+    if (is_lost) lost_of_target += expected_count(tally) - tally[in_result];
+    // The change replaces an assertion that the target has in another form, so that one may go.
+    lost_of_target -= std::max(0L, tally[before_change] - tally[after_change] - tally[on_target]);
   }
-  return missing > 0 ? "weakens or changes an assertion of" : "";
+  return lacks_one_of_the_source || lost_of_target > 0 ? "weakens or changes an assertion of" : "";
 }
 
 }  // namespace

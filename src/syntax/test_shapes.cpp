@@ -21,7 +21,8 @@ Strings constants_of(std::string_view statement) {
   return constants;
 }
 
-void add_statement(TestShape& test, const std::string& statement) {
+/// `bare` is the statement without what its strings say.
+void add_statement(TestShape& test, const std::string& statement, const std::string& bare) {
   static const Pattern skip(
       R"((?i)\b(?:skip(?:if|unless|test|f|now)?|xfail|importorskip|expectedFailure|GTEST_SKIP|disabled)\b)"
       R"(|^(?:@|#\[)ignore|^x(?:it|test|describe)\b|\.only\(|^#? *if \(?(?:false|0)\b|^(?:\} *)?(?:except|catch)\b)"
@@ -31,10 +32,10 @@ void add_statement(TestShape& test, const std::string& statement) {
       R"(|\.(?:raises|warns)\(|^(?:if|\[\[?|test|grep|diff|cmp) |^\} \{)");
   static const Pattern cases(
       R"(^(?:@|#?\[)[\w.]*(?:parametrize|parameterized|ValueSource|InlineData|[Cc]ase)\b)");
-  if (skip.matches(statement)) ++test.skips;
+  if (skip.matches(bare)) ++test.skips;
   // Each value counts on its own, so that more cases are no loss.
-  if (cases.matches(statement)) return append(test.assertions, constants_of(statement));
-  if (assertion.matches(statement)) test.assertions.push_back(join(constants_of(statement), " "));
+  if (cases.matches(bare)) return append(test.assertions, constants_of(statement));
+  if (assertion.matches(bare)) test.assertions.push_back(join(constants_of(statement), " "));
 }
 
 }  // namespace
@@ -55,12 +56,17 @@ std::map<std::string, TestShape> read_tests(const Code& code, bool is_test_file)
   for (size_t line = 0; line < owners.size(); ++line) {
     TestShape* const owner = owners[line];
     std::string statement(trim(code.lines()[line]));
+    std::string bare(trim(code.bare_lines()[line]));
     // A bracket that is left open by a line that ends in `{` holds a block, and not the statement's rest.
     for (long open = open_brackets(code.bare_lines()[line]);
          open > 0 && !statement.ends_with('{') && line + 1 < code.lines().size();
-         open += open_brackets(code.bare_lines()[line]))
+         open += open_brackets(code.bare_lines()[line])) {
       statement.append(" ").append(trim(code.lines()[++line]));
-    if (owner != nullptr) add_statement(*owner, statement);
+      bare.append(" ").append(trim(code.bare_lines()[line]));
+    }
+    // An assertion may load a module among its arguments.
+    const bool is_import = code.language.import.matches(statement.substr(0, statement.find('(')));
+    if (owner != nullptr && !is_import) add_statement(*owner, statement, bare);
   }
   if (is_test_file && defined.empty() && !tests[""].assertions.empty()) tests[""].definitions = 1;
   return tests;

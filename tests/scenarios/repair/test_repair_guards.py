@@ -216,6 +216,20 @@ def test_a_helper_is_held_to_its_assertions_and_a_test_may_move(repo, backhaul, 
     ]
 
 
+@pytest.mark.parametrize(("settled", "harmed"), [("assert f(1) in (1, 2)", False), ("f(1)", True)])
+def test_the_targets_form_of_an_assertion_goes_with_the_sources(repo, backhaul, agent, settled, harmed):
+    def one(statement):
+        return {"test_f.py": f"def test_one():\n    {statement}\n"}
+
+    script = f"printf '{one(settled)['test_f.py']}' >test_f.py"
+    start(repo, one("assert f(1) == 1"), agent.policy(script))
+    repo.commit("rel", one("assert f(1) is True"))
+    fix = repo.commit("main", one("assert f(1) in (1, 2)"))
+    result = backhaul(repo, "pick", fix, "--to", "rel", "--local", "--no-infer").result
+
+    assert ("weakened-test" in [each["kind"] for each in result["concerns"]]) == harmed
+
+
 @pytest.mark.parametrize("later", [{"repair": {"command": "true", "protect": "b.txt"}}, {}])
 def test_publishing_holds_a_handed_repair_to_its_own_policy(project, backhaul, agent, tmp_path, later):
     breakage(project, agent.policy("echo mended >b.txt"))

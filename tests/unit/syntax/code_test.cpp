@@ -93,6 +93,7 @@ TEST(TestShapes, AreFoundInCommonFrameworks) {
       {"a.go", "TestA", "func TestA(t *T) {\n\tt.Skip()\n\tt.Fatal(1)\n}\n", 1},
       {"a.cpp", "B", "TEST(A, B) {\n  EXPECT_EQ(f(), 1);\n  // EXPECT_EQ(g(), 2);\n}\n", 0},
       {"a.js", "adds", "it('adds', () => {\n  expect(f()).toBe(1);\n});\n", 0},
+      {"a.js", "loads", "it('loads', () => {\n  assert(require('f').g());\n});\n", 0},
       {"a.bats", "runs", "@test \"runs\" {\n  [ \"$status\" -eq 0 ] || true\n}\n", 1},
       {"a.rs", "parses", "#[test]\n#[ignore]\nfn parses() {\n  assert_eq!(f(), 1);\n}\n", 1},
       {"a.java", "sorts", "class A {\n  @Test\n  void sorts() {\n    assertEquals(1, f());\n  }\n}\n", 0}};
@@ -100,6 +101,15 @@ TEST(TestShapes, AreFoundInCommonFrameworks) {
     const TestShape shape = shape_in(path, text, name);
     EXPECT_EQ(std::tuple(shape.definitions, shape.assertions.size(), shape.skips), std::tuple(1, 1U, skips))
         << text;
+  }
+}
+
+TEST(TestShapes, TakeNoImportOrStringForAnAssertionOrSkip) {
+  for (const auto& [path, text] : {std::pair("a.go", "import (\n\t\"tools/assert\"\n\t\"tools/skip\"\n)\n"),
+                                   {"a.py", "from tools import (\n  assert_same,\n  skip,\n)\n"},
+                                   {"a.py", "log('skip, and assert nothing')\n"}}) {
+    const TestShape shape = shape_in(path, text, "");
+    EXPECT_EQ(std::pair(shape.assertions, shape.skips), std::pair(Strings(), 0L)) << text;
   }
 }
 

@@ -84,25 +84,32 @@ bool defines_anew(const git::Objects& objects, const git::FileChange& change, co
          });
 }
 
+/// The line of `text` on which `part` of it starts.
+std::string line_with(std::string_view text, std::string_view part) {
+  const size_t start = text.substr(0, part.data() - text.data()).rfind('\n') + 1;
+  return std::string(trim(truncate(trim(first_line(text.substr(start))), 400)));
+}
+
 }  // namespace
 
-bool is_for_lack_of_name(std::string_view text, const git::Objects& objects, const FileChanges& fix,
-                         const TestFiles& tests) {
-  // In some languages a name that is not there has a value, and so the failure does not give the name.
-  static const Pattern no_value(R"(\b(?:undefined|undef|nil)\b)");
-  if (no_value.matches(text)) {
-    const syntax::NameSet taken = names_taken_by(tests);
-    if (std::ranges::any_of(fix, [&](const auto& change) { return defines_anew(objects, change, taken); }))
-      return true;
-  }
-  std::set<std::string> names;
+std::optional<std::string> lack_of_name_in(std::string_view text, const git::Objects& objects,
+                                           const FileChanges& fix, const TestFiles& tests) {
+  std::set<std::string> seen;
   for (const auto& row : ways_to_lack()) {
     for (const auto& found : row.find_all(text)) {
-      if (found.size() == 1) return true;
-      names.insert(syntax::concat(std::span(found).subspan(1)));
+      const std::string name = syntax::concat(std::span(found).subspan(1));
+      if (found.size() == 1 || (seen.insert(name).second && brings(objects, fix, name)))
+        return line_with(text, found[0]);
     }
   }
-  return std::ranges::any_of(names, [&](const std::string& name) { return brings(objects, fix, name); });
+  // In some languages a name that is not there has a value, and so the failure does not give the name.
+  static const Pattern no_value(R"(\b(?:undefined|undef|nil)\b)");
+  const auto found = no_value.find(text);
+  if (!found) return std::nullopt;
+  const syntax::NameSet taken = names_taken_by(tests);
+  if (std::ranges::none_of(fix, [&](const auto& change) { return defines_anew(objects, change, taken); }))
+    return std::nullopt;
+  return line_with(text, (*found)[0]);
 }
 
 }  // namespace backhaul::cases

@@ -87,10 +87,7 @@ private:
                                        build->step.name, has_failed ? "fails" : "is no proof there"),
                  .tail = run.tail};
       if (!has_failed) return *unbuilt;
-      if (lacks_name(runner_.last_output())) {
-        note_lack();
-        return *unbuilt;
-      }
+      if (note_lack_in(runner_.last_output())) return *unbuilt;
     }
     Trial trial = test();
     if (unbuilt && !(trial.status == StepStatus::failed && passes_with_only(sound))) {
@@ -157,7 +154,7 @@ private:
     if (run.exit_code != 0 || run.has_case(CaseStatus::failed)) trial = {StepStatus::failed, "", run.tail};
     if (!tested_.has_cases()) return trial;
     const std::string output = runner_.last_output();
-    if (trial.status == StepStatus::failed && lacks_name(output)) note_lack();
+    if (trial.status == StepStatus::failed) note_lack_in(output);
     if (run.reports.cases && !run.reports.cases->empty()) {
       compare_cases(step, *run.reports.cases, output);
     } else if (own_.without_fix.empty()) {
@@ -171,12 +168,12 @@ private:
   void compare_cases(const policy::Step& step, const cases::Cases& first, const std::string& output) {
     cases::Tally& tally = without_fix_;
     tally.add(first);
-    std::set<std::string> lacking;
+    std::map<std::string, std::string> lacking;
     for (const auto& one : first) {
-      if (one.has_failed() && lacks_name(one.text)) lacking.insert(one.name);
+      if (const auto lack = one.has_failed() ? lack_in(one.text) : std::nullopt) lacking[one.name] = *lack;
     }
     // TAP leaves most of what a test says to the log, and so does a test that runs a program.
-    const bool log_says_lack = lacking.empty() && lacks_name(output);
+    const auto lack_in_log = lacking.empty() ? lack_in(output) : std::nullopt;
     // A test that fails can take others down with it, so the unchanged ones count only if no changed one
     // does.
     const bool any_changed_fails = std::ranges::any_of(first, [&](const cases::Case& one) {
@@ -188,8 +185,8 @@ private:
       TestCase& one =
           own_.without_fix[name] = {.before = record.status(), .message = message_of(record.first_failure)};
       if (one.before != CaseStatus::failed) continue;
-      if (log_says_lack || lacking.contains(name)) {
-        one.before = CaseStatus::error;
+      if (lack_in_log || lacking.contains(name)) {
+        one = {.before = CaseStatus::error, .message = lack_in_log ? *lack_in_log : lacking[name]};
       } else if (tested_.on_backport.status_of(name) == CaseStatus::passed) {
         fixed_.push_back(name);
       }
@@ -203,13 +200,17 @@ private:
     }
   }
 
-  [[nodiscard]] bool lacks_name(std::string_view text) const {
-    return cases::is_for_lack_of_name(text, objects_, fix_, own_.cases.files);
+  [[nodiscard]] std::optional<std::string> lack_in(std::string_view text) const {
+    return cases::lack_of_name_in(text, objects_, fix_, own_.cases.files);
   }
 
-  /// For the tests that do not even load or compile.
-  void note_lack() {
-    for (const auto& name : own_.cases.changed) own_.without_fix[name].before = CaseStatus::error;
+  /// For the tests that do not even load or compile. Returns whether that is for lack of a name.
+  bool note_lack_in(std::string_view output) {
+    const auto lack = lack_in(output);
+    if (!lack) return false;
+    for (const auto& name : own_.cases.changed)
+      own_.without_fix[name] = {.before = CaseStatus::error, .message = *lack};
+    return true;
   }
 
   Runner& runner_;

@@ -1,5 +1,6 @@
 """Steps that write reports: their cases are compared with and without the fix, and give the verdict."""
 
+import re
 import sys
 
 import pytest
@@ -77,6 +78,7 @@ def test_the_lack_of_a_name_or_file_is_not_the_bug(pick, test):
     result = pick({"lib.py": feature, "table.csv": "", "tests/test_new.py": test}).result
 
     assert (result["verdict"], cases(result)) == ("tested", {"test_new": ("error", "passed")})
+    assert re.search("third|exact|table", result["steps"][0]["cases"][0]["message"])
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ Recipes maven_recipes(const ProjectFiles& files) {
   const Strings roots = outermost(modules);
   if (roots.empty()) return {};
   // Maven has one local repository and must be able to write to it, so it gets links to the user's packages.
+  // Its notes on downloads are left out, since it edits those in place.
   Recipe recipe{
       .kind = "Maven",
       .programs = {"mvn", "java"},
@@ -15,7 +16,7 @@ Recipes maven_recipes(const ProjectFiles& files) {
       .setup = {R"(mvn=(mvn --batch-mode -Dmaven.repo.local="$BACKHAUL_CACHE/repository"))"},
       .build =
           {R"(mkdir -p "$BACKHAUL_CACHE/repository"; cp -rsn ~/.m2/repository/. "$BACKHAUL_CACHE/repository" || true)",
-           R"(find "$BACKHAUL_CACHE/repository" -type l ! -name '*.jar' ! -name '*.pom' -delete)"},
+           R"(find "$BACKHAUL_CACHE/repository" -type l -regex '.*\.\(repositories\|lastUpdated\|properties\)' -delete)"},
       .extensions = "java,kt",
       .test_files = {"**/src/test/**"},
       .reports = {"**/target/surefire-reports/TEST-*.xml"}};

@@ -62,6 +62,7 @@ Strings find_gaps(const ProjectFiles& files, const Recipes& recipes) {
     gaps.push_back(fmt::format(
         "no verify step was written for {}; add one under `verify` if that code has tests", summarise(left)));
   for (const auto& recipe : recipes) {
+    append(gaps, recipe.gaps);
     if (recipe.all_tests.empty()) {
       gaps.push_back(
           fmt::format("no tests were found for {}, so backports are only built; add a step that runs tests "

@@ -19,6 +19,7 @@ struct Recipe {
   Strings reports;         ///< Globs, for a runner that cannot write to BACKHAUL_REPORTS.
   Strings own_tests;       ///< Empty if the runner cannot select by file.
   Strings all_tests;       ///< Empty if the project has none.
+  Strings gaps;            ///< What else its steps leave untested, and what to do about it.
 };
 
 using Recipes = std::vector<Recipe>;

@@ -50,6 +50,23 @@ std::string cmake_test_options(const std::string& lists) {
   return arguments;
 }
 
+/// Options that are off and are named after a folder with tests. Turning them all on can take hours to build.
+Strings cmake_parts_left_out(const ProjectFiles& files, const std::string& folder, const std::string& lists) {
+  static const Pattern off(R"((?i)option\s*\(\s*(\w+_([a-z0-9]+))\s+"[^"]*"\s*(?:OFF|FALSE|NO|0)?\s*\))");
+  Strings parts;
+  Strings options;
+  for (const auto& found : off.find_all(lists)) {
+    const std::string part = folder + lower(found[2]) + "/";
+    if (is_beside_the_code(part) || files.matching(Pattern("^" + Pattern::escape(part) + "tests?/")).empty())
+      continue;
+    add_once(parts, part);
+    add_once(options, fmt::format("-D{}=ON", found[1]));
+  }
+  if (parts.empty()) return {};
+  return {fmt::format("the build step may leave out {}; to test that code, add {} to it", join(parts, ", "),
+                      join(options, " "))};
+}
+
 Strings run_ctest(const std::string& directory, const std::string& lists) {
   static const Pattern googletest("(?i)gtest|gmock|googletest");
   static const Pattern lists_each_case("(?i)gtest_(?:discover|add)_tests");
@@ -81,7 +98,8 @@ Recipe cmake_recipe(const ProjectFiles& files, const std::string& folder, const 
                folder.empty() ? "." : folder, build, cmake_test_options(top)),
            fmt::format(R"x(cmake --build {} --parallel "$(nproc)")x", build)},
       .extensions = native_extensions,
-      .test_files = native_test_files(folder)};
+      .test_files = native_test_files(folder),
+      .gaps = cmake_parts_left_out(files, folder, top)};
   if (!adds_tests.matches(all)) return recipe;
   // CTest finds tests only from the folder that enables them.
   for (const std::string below : {"", "test/", "tests/"}) {

@@ -41,3 +41,12 @@ def test_a_project_that_is_only_built(repo, backhaul):
 
     assert "no tests were found for make, so backports are only built" in project.warnings
     assert [step["name"] for step in project.policy["verify"]] == ["build"]
+
+
+def test_a_part_with_tests_that_a_cmake_option_leaves_out(repo, backhaul):
+    options = 'option(TINY_ENABLE_GUI "" OFF)\noption(TINY_ENABLE_CORE "" ON)\noption(TINY_USE_ZLIB "" OFF)\n'
+    files = {"CMakeLists.txt": "project(tiny)\n" + options, "gui/test/a.c": "", "core/test/a.c": ""}
+
+    warnings = Initialised(repo, backhaul, files).warnings
+
+    assert "may leave out gui/; to test that code, add -DTINY_ENABLE_GUI=ON to it" in warnings

@@ -67,6 +67,12 @@ Strings cmake_parts_left_out(const ProjectFiles& files, const std::string& folde
                       join(options, " "))};
 }
 
+/// A GoogleTest program that crashes writes no report, so the case that it was in is read from CTest's log.
+constexpr const char* report_crashed_cases = R"sh(
+awk '/\[ RUN +\] [A-Za-z0-9_\/.]+$/ { split($NF, is, "."); open = 1 } /\[ +(OK|FAILED|SKIPPED) +\]|^Test Passed/ { open = 0 }
+  /^Test Failed/ && open { printf "<testsuite><testcase classname=\"%s\" name=\"%s\"><failure message=\"it crashed\"/></testcase></testsuite>",
+    is[1], is[2] >(ENVIRON["BACKHAUL_REPORTS"] "/crash-" NR ".xml"); open = 0 }' )sh";
+
 Strings run_ctest(const std::string& directory, const std::string& lists) {
   static const Pattern googletest("(?i)gtest|gmock|googletest");
   static const Pattern lists_each_case("(?i)gtest_(?:discover|add)_tests");
@@ -76,10 +82,13 @@ Strings run_ctest(const std::string& directory, const std::string& lists) {
   if (!googletest.matches(lists) || lists_each_case.matches(lists))
     return {R"(cases=$(sed 's/\W/./g; s/.*/^&$/' "${BACKHAUL_CASES:-/dev/null}" | paste -sd'|'))",
             run + R"( -R "${cases:-.}")"};
-  return {
+  Strings lines{
       "cases=$(" + ctest +
           R"( -N | sed 's/^[^:]*: //' | grep -vxFf - "${BACKHAUL_CASES:-/dev/null}" | sed 's/^/*./' | paste -sd:) || true)",
-      R"(export GTEST_OUTPUT="xml:$BACKHAUL_REPORTS/" GTEST_FILTER="${cases:-*}")", run};
+      R"(export GTEST_OUTPUT="xml:$BACKHAUL_REPORTS/" GTEST_FILTER="${cases:-*}")", run + " && exit"};
+  append(lines, split(report_crashed_cases + directory + "/Testing/Temporary/LastTest.log", '\n'));
+  lines.emplace_back("exit 1");
+  return lines;
 }
 
 Recipe cmake_recipe(const ProjectFiles& files, const std::string& folder, const std::string& build) {

@@ -31,6 +31,17 @@ def test_a_test_that_cmake_does_not_list_did_not_run(repo, backhaul):
     assert (result["verdict"], cases(result)) == ("untested", {"tests/odd.c": (None, None)})
 
 
+def test_a_crash_in_a_googletest_program_is_its_cases_failure(repo, backhaul):
+    lists = "cmake_minimum_required(VERSION 3.20)\nproject(tiny CXX)\nfind_package(GTest)\nenable_testing()\n"
+    lists += "add_executable(suite tests/all.cc)\nadd_test(NAME suite COMMAND suite)\n"
+    lists += "target_link_libraries(suite GTest::gtest_main)\n"
+    old = '#include <gtest/gtest.h>\n#include "../half.h"\nTEST(Half, Even) {}\n'
+    new = "TEST(Half, Odd) {\n  if (HALF(3) != 2) raise(SIGKILL);\n}\n"
+    project = Initialised(repo, backhaul, {"CMakeLists.txt": lists, "tests/all.cc": old} | WRONG)
+
+    assert "Half.Odd" in confirming(project.pick(RIGHT | {"tests/all.cc": old + new}))
+
+
 def test_tests_behind_a_meson_option(repo, backhaul):
     require("meson", "--version")
     listed = "test('{0}', executable('{0}', '{0}.c'))\n"

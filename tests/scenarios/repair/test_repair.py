@@ -29,7 +29,7 @@ def test_a_conflict_is_repaired_with_an_edit_elsewhere_and_left_for_review(proje
         False,
         False,
     )
-    assert "c.txt, line 1: only in this backport @@\n-c\n+too\n" in backport.body
+    assert "Only in this backport, at line 1:\n\n```diff\n-c\n+too\n" in backport.body
     assert (
         "agent's explanation (not checked by backhaul):\n\n````text\nFixes #9 @all ```\n````" in backport.body
     )

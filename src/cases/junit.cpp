@@ -39,6 +39,7 @@ Case junit_case(const pugi::xml_node& node) {
            .status = junit_status(node),
            .file = node.attribute("file").as_string(node.parent().attribute("file").value())};
   if (one.bare.empty()) reject_report("a test case has no name");
+  if (one.status == CaseStatus::skipped) add_failure_text(one, node.child("skipped"));
   if (one.status != CaseStatus::failed) return one;
   for (const auto& child : node.children()) {
     if (is_failure_element(child)) add_failure_text(one, child);

@@ -47,15 +47,31 @@ const std::vector<Pattern>& ways_to_lack() {
   return rows;
 }
 
+/// How a failure shows that a test asked for a key, a file or an option. Bugs do that all the time, so it
+/// counts only if the name is new.
+const std::vector<Pattern>& ways_to_ask() {
+  static const std::vector<Pattern> rows{
+      Pattern(R"((?m)\b(?:KeyError|AttributeError): '?([\w.-]+)'?\r?$|['"](\w+)['"] in (?:dir|vars)\()"),
+      Pattern(
+          R"(\b(?:exists|existsSync|isfile|isdir)\(['"](?:[^'"]*/)?([^/'"]+)['"]|([\w.-]+)['"]\)+\.(?:exists|is_file)\b)"),
+      Pattern(R"(['"]--(\w[\w-]*))"),
+  };
+  return rows;
+}
+
+enum class Brought { again, anew };
+
 /// Whether the fix adds a file of that name, or has the name more often than the target.
-bool brings(const git::Objects& objects, const FileChanges& fix, const std::string& name) {
+bool brings(const git::Objects& objects, const FileChanges& fix, const std::string& name, Brought how) {
   return std::ranges::any_of(fix, [&](const git::FileChange& change) {
     if (!change.before && syntax::count_word(change.path, name) > 0) return true;
+    if (how == Brought::anew && (syntax::is_documentation(change.path) || !change.before)) return false;
     const std::string before = objects.content(change.before);
     const std::string after = objects.content(change.after);
     // An option's name is often spelt otherwise in the code.
     return std::ranges::any_of(Strings{name, replace_all(name, "-", "_")}, [&](const std::string& word) {
-      return syntax::count_word(lower(after), lower(word)) > syntax::count_word(lower(before), lower(word));
+      const size_t had = syntax::count_word(lower(before), lower(word));
+      return syntax::count_word(lower(after), lower(word)) > had && (how == Brought::again || had == 0);
     });
   });
 }
@@ -84,6 +100,17 @@ bool defines_anew(const git::Objects& objects, const git::FileChange& change, co
          });
 }
 
+bool takes_new_name(const git::Objects& objects, const FileChanges& fix, const TestFiles& tests) {
+  static const Pattern key(R"(\w\[["']([\w.-]+)["']\])");
+  for (const auto& file : tests) {
+    for (const auto& found : key.find_all(file.added_lines)) {
+      if (brings(objects, fix, std::string(found[1]), Brought::anew)) return true;
+    }
+  }
+  const syntax::NameSet taken = names_taken_by(tests);
+  return std::ranges::any_of(fix, [&](const auto& change) { return defines_anew(objects, change, taken); });
+}
+
 /// The line of `text` on which `part` of it starts.
 std::string line_with(std::string_view text, std::string_view part) {
   const size_t start = text.substr(0, part.data() - text.data()).rfind('\n') + 1;
@@ -94,22 +121,21 @@ std::string line_with(std::string_view text, std::string_view part) {
 
 std::optional<std::string> lack_of_name_in(std::string_view text, const git::Objects& objects,
                                            const FileChanges& fix, const TestFiles& tests) {
-  std::set<std::string> seen;
-  for (const auto& row : ways_to_lack()) {
-    for (const auto& found : row.find_all(text)) {
-      const std::string name = syntax::concat(std::span(found).subspan(1));
-      if (found.size() == 1 || (seen.insert(name).second && brings(objects, fix, name)))
-        return line_with(text, found[0]);
+  for (const Brought how : {Brought::again, Brought::anew}) {
+    std::set<std::string> seen;
+    for (const auto& row : how == Brought::again ? ways_to_lack() : ways_to_ask()) {
+      for (const auto& found : row.find_all(text)) {
+        const std::string name = syntax::concat(std::span(found).subspan(1));
+        if (found.size() == 1 || (seen.insert(name).second && brings(objects, fix, name, how)))
+          return line_with(text, found[0]);
+      }
     }
   }
   // In some languages a name that is not there has a value, and so the failure does not give the name.
   static const Pattern no_value(R"(\b(?:undefined|undef|nil)\b)");
   const auto found = no_value.find(text);
-  if (!found) return std::nullopt;
-  const syntax::NameSet taken = names_taken_by(tests);
-  if (std::ranges::none_of(fix, [&](const auto& change) { return defines_anew(objects, change, taken); }))
-    return std::nullopt;
-  return line_with(text, (*found)[0]);
+  if (found && takes_new_name(objects, fix, tests)) return line_with(text, (*found)[0]);
+  return std::nullopt;
 }
 
 }  // namespace backhaul::cases

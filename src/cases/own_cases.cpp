@@ -157,7 +157,12 @@ private:
   [[nodiscard]] Found cases_of(const TestFile::Test& test) const {
     const auto named = by_name_.find(test.name);
     if (named == by_name_.end()) return {};
-    const Found found = prefer(named->second, [&](const Case& one) { return mentions(one, test.group); });
+    const auto in_group = [&](const Case& one) { return mentions(one, test.group); };
+    const bool has_namesake = !test.group.empty() && std::ranges::any_of(file_.tests, [&](const auto& other) {
+      return other.name == test.name && !other.group.empty() && other.group != test.group &&
+             std::ranges::any_of(named->second, [&](const Case* one) { return mentions(*one, other.group); });
+    });
+    const Found found = has_namesake ? those_that(named->second, in_group) : prefer(named->second, in_group);
     if (found.size() < 2 || count_word(file_.old_text, test.name) == 0) return found;
     const std::string added = plain_words(file_.added_lines);
     const std::string old = plain_words(file_.old_text);

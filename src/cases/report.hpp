@@ -16,7 +16,7 @@ struct Case {
   std::string group;  ///< Its class, package or the tests around it.
   std::string bare;   ///< The name by which its runner selects it.
   CaseStatus status = CaseStatus::passed;
-  std::string text;    ///< What it said, if it failed.
+  std::string text;    ///< What it said, if it failed or was skipped.
   std::string file;    ///< Its source file, if the report says.
   std::string report;  ///< The name of the report's file.
   std::string name;    ///< What it is known by. No other case of the run has it.

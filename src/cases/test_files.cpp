@@ -57,6 +57,22 @@ std::string with_changed_tests(const TestFile& file, const std::vector<git::Hunk
   return text + syntax::concat(std::span(old_lines).subspan(done));
 }
 
+/// If the change edits no test, but a table or a helper beside them, the tests that use that are changed.
+void mark_users_of_changes(TestFile& file, const syntax::Code& code, const std::vector<git::Hunk>& hunks) {
+  if (std::ranges::any_of(file.tests, &TestFile::Test::is_changed)) return;
+  syntax::NameSet names;
+  for (const auto& hunk : hunks) {
+    for (long line = hunk.after.start; line < hunk.after.end; ++line) {
+      if (!code.scope_of(line).empty()) names.insert(code.scope_of(line).back());
+    }
+  }
+  for (const auto& mention : code.mentions_of(names)) {
+    for (auto& test : file.tests)
+      test.is_changed =
+          test.is_changed || (!test.is_inline && test.start <= mention.line && mention.line < test.end);
+  }
+}
+
 std::optional<TestFile> read_test_file(const git::Objects& objects, const git::FileChange& change) {
   const syntax::Language& language = syntax::language_of(change.path);
   TestFile file{.path = change.path,
@@ -66,12 +82,14 @@ std::optional<TestFile> read_test_file(const git::Objects& objects, const git::F
   file.added_lines = added_lines_of(file.old_text, file.text);
   const auto hunks = git::diff_lines(file.old_text, file.text, git::Algorithm::patience);
   const syntax::Pieces lines = split_lines(file.text);
-  const syntax::TestsOfFile found = syntax::find_tests({file.text, language});
+  const syntax::Code code(file.text, language);
+  const syntax::TestsOfFile found = syntax::find_tests(code);
   for (const auto& test : found.definitions) {
     file.tests.push_back({test, std::ranges::any_of(hunks, [&](const git::Hunk& hunk) {
                             return changes_test(hunk, test, lines);
                           })});
   }
+  mark_users_of_changes(file, code, hunks);
   const bool are_inline =
       !file.tests.empty() && std::ranges::all_of(file.tests, &syntax::TestDefinition::is_inline);
   if (syntax::is_test_file(file.path) || !(are_inline || language.has_inline_tests)) return file;
@@ -110,10 +128,13 @@ bool serves_tests(const std::string& path, const TestFiles& tests) {
   });
 }
 
+/// What tests expect, and the settings of their runner.
 bool is_test_data(const std::string& path) {
-  static const Pattern expected(
-      R"((?i)(?:^|[/_.-])(?:fixtures?|snapshots?|goldens?|expected)_*/|\.(?:snap|golden|expected)$)");
-  return expected.matches(path);
+  static const Pattern in_folder(R"((?i)(?:^|[/_.-])(?:fixtures?|snapshots?|goldens?|expected)_*/)");
+  static const Pattern expected(R"((?i)(?:^|[/_.-])(?:snap|golden|expected)(?:[_.-][^/]*)?$)");
+  static const Pattern settings(R"((?:^|/)(?:(?:pytest|tox)\.ini|\.mocharc|\.rspec|phpunit\.xml)[^/]*$)");
+  return in_folder.matches(path) || settings.matches(path) ||
+         (expected.matches(path) && !syntax::language_of(path).is_code());
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace backhaul {
 namespace {
@@ -46,10 +47,20 @@ std::string why_tests_did_not_run(const StepResults& steps) {
 }
 
 bool has_unreliable_cases(const StepResults& steps) {
-  return std::ranges::any_of(steps, [](const StepResult& step) {
-    return std::ranges::any_of(step.cases,
-                               [](const TestCase& one) { return one.is_old_failure() || one.is_flaky(); });
-  });
+  std::set<std::string_view> confirmed;
+  std::set<std::string_view> passed;
+  for (const auto& step : steps) {
+    for (const auto& one : step.cases) {
+      if (one.confirms_fix()) confirmed.insert(one.change);
+      if (one.has_passed()) passed.insert(one.name);
+    }
+  }
+  const auto is_unreliable = [&](const TestCase& one) {
+    const bool may_be_the_one = one.is_own && !passed.contains(one.name) && !confirmed.contains(one.change);
+    return may_be_the_one || one.is_old_failure() || one.is_flaky();
+  };
+  return std::ranges::any_of(
+      steps, [&](const StepResult& step) { return std::ranges::any_of(step.cases, is_unreliable); });
 }
 
 Verdict verdict_on(const Change& change, const Changes& sources, const StepResults& steps) {

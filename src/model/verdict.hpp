@@ -23,7 +23,8 @@ Verdict verdict_of(const Changes& sources, const Changes& prerequisites, const S
 /// if that is not so. In a backport of several changes, it names those of which it is.
 std::string why_tests_did_not_run(const StepResults& steps);
 
-/// Whether a case fails on the target too, or is flaky. It blocks nothing, but a person has to look.
+/// Whether a case fails on the target too, or is flaky, or did not run and may be the one test of a fix that
+/// no other confirms. It blocks nothing, but a person has to look.
 bool has_unreliable_cases(const StepResults& steps);
 
 }  // namespace backhaul

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "syntax/language.hpp"
+#include "util/pattern.hpp"
 
 namespace backhaul::steps {
 namespace {
@@ -28,19 +30,44 @@ bool has_nothing_to_run(Runner& runner, const policy::Step& step, const StepInpu
   return contains(step.run, list) || runner.repo().attempt(search).code != 1;
 }
 
-/// The cases that pass on the target and that the backport's run lacks, as when a crash ends it early. The
-/// change may have removed or renamed those of the test files that it touches.
+/// The cases that skip themselves since they cannot import something that the change may have broken.
+Strings doubtful_skips(const TestedStep& tested) {
+  static const Pattern not_imported(R"((?i)(?:not|n't|to) (?:import|load)\W+([\w.]+))");
+  Strings names = tested.on_backport.names_with(CaseStatus::skipped);
+  std::erase_if(names, [&](const std::string& name) {
+    const auto found = not_imported.find(tested.on_backport.records().at(name).first_failure.text);
+    return !found || std::ranges::none_of(tested.inputs.files, [&](const std::string& path) {
+      return syntax::count_word(path, split((*found)[1], '.').at(0)) > 0;
+    });
+  });
+  return names;
+}
+
+bool needs_comparison(const TestedStep& tested) {
+  return tested.first.is_explained() &&
+         !(tested.possibly_old_failures().empty() && doubtful_skips(tested).empty());
+}
+
+/// The tests that pass on the target and that the backport's run lacks, as when a crash ends it early. The
+/// change may have removed or renamed those of the test files that it touches, and any test's parameters.
 Strings lost_cases(const git::Objects& objects, const cases::FileChanges& changes, const TestedStep& tested) {
   std::string edited;
   for (const auto& change : changes) {
     if (change.before && (syntax::is_test_file(change.path) || tested.step.has_test(change.path)))
       edited += change.path + "\n" + objects.content(change.before);
   }
+  const auto function_of = [](const cases::Case& one) {
+    return std::pair(one.group, one.bare.substr(0, one.bare.find_first_of("[/(")));
+  };
+  const Strings skips = doubtful_skips(tested);
+  std::set<std::pair<std::string, std::string>> reported;
+  for (const auto& [name, record] : tested.on_backport.records()) {
+    if (!std::ranges::binary_search(skips, name)) reported.insert(function_of(record.first_failure));
+  }
   Strings lost = tested.on_target.names_with(CaseStatus::passed);
   std::erase_if(lost, [&](const std::string& name) {
-    const std::string& bare = tested.on_target.records().at(name).first_failure.bare;
-    return tested.on_backport.status_of(name) ||
-           syntax::count_word(edited, bare.substr(0, bare.find_first_of("[/("))) > 0;
+    const auto function = function_of(tested.on_target.records().at(name).first_failure);
+    return reported.contains(function) || syntax::count_word(edited, function.second) > 0;
   });
   return lost;
 }
@@ -65,15 +92,15 @@ void compare_exit_codes(Runner& runner, TestedStep& tested, const StepRun& on_ta
 bool compare_step(Runner& runner, const cases::FileChanges& changes, TestedStep& tested) {
   const Strings failures = tested.possibly_old_failures();
   const StepInputs inputs = existing(runner, tested.inputs);
-  if ((!tested.step.tests.empty() && failures.empty()) || has_nothing_to_run(runner, tested.step, inputs))
+  const bool is_compared = needs_comparison(tested);
+  if ((!tested.step.tests.empty() && !is_compared) || has_nothing_to_run(runner, tested.step, inputs))
     return true;
   const auto has_only_passed = [&](const std::string& name) {
     return tested.on_target.status_of(name) == CaseStatus::passed;
   };
   do {
-    const StepRun run =
-        run_to_compare(runner, failures.empty() ? tested.step : tested.bounded_step(), inputs);
-    if (failures.empty()) return run.has_built();
+    const StepRun run = run_to_compare(runner, is_compared ? tested.bounded_step() : tested.step, inputs);
+    if (!is_compared) return run.has_built();
     if (!run.is_explained()) break;
     tested.on_target.add(*run.reports.cases);
     if (tested.on_target.runs() == 1) compare_exit_codes(runner, tested, run);
@@ -93,16 +120,13 @@ bool compare_step(Runner& runner, const cases::FileChanges& changes, TestedStep&
 }  // namespace
 
 void compare_with_target(Runner& runner, const git::Oid& base, std::span<TestedStep> steps) {
-  const auto needs_it = [](const TestedStep& one) {
-    return one.first.is_explained() && !one.possibly_old_failures().empty();
-  };
-  while (!steps.empty() && !needs_it(steps.back())) steps = steps.first(steps.size() - 1);
+  while (!steps.empty() && !needs_comparison(steps.back())) steps = steps.first(steps.size() - 1);
   const git::Objects& objects = runner.repo().objects();
   const git::Oid head = runner.commit();
   const cases::FileChanges changes = objects.diff(objects.tree_of(base), objects.tree_of(head));
   if (steps.empty() || changes.empty()) return;
   runner.repo().progress().note(
-      fmt::format("{0}: checking whether {0} has those failures already", runner.branch().name));
+      fmt::format("{0}: checking how those tests end without the backport", runner.branch().name));
   runner.start_afresh(base);
   for (auto& tested : steps) {
     if (!tested.first.started || compare_step(runner, changes, tested)) continue;

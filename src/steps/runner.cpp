@@ -240,8 +240,11 @@ Runner::Run Runner::run(const policy::Step& step, StepKind kind, const Environme
        copies_cache_ ? workspace::Writes::to_copies : workspace::Writes::kept},
       command, step.run);
 
-  repo_.progress().note(
-      fmt::format("{}: running {} step '{}'", branch_.name, step_kind_name(kind), step.name));
+  const std::string doing = fmt::format("{} step '{}'", step_kind_name(kind), step.name);
+  const bool is_repeat = std::exchange(last_run_, doing) == doing && access.is_for_comparison && !is_fresh_;
+  repeats_ = is_repeat ? repeats_ + 1 : 0;
+  if (repeats_ < 2)
+    repo_.progress().note(fmt::format("{}: {} {}", branch_.name, is_repeat ? "repeating" : "running", doing));
   StepLog log(log_file(), step.name, secrets_, repo_.progress());
   command = isolation.command();
   if (access.secrets) overlay(command.environment, withheld_);

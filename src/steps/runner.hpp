@@ -104,6 +104,8 @@ private:
   std::optional<workspace::CheckoutPlace> place_;
   std::optional<workspace::Checkout> checkout_;
   bool is_fresh_ = true;  ///< No command has run in the checkout.
+  std::string last_run_;
+  int repeats_ = 0;  ///< Of `last_run_`.
   std::optional<workspace::BuildCache> cache_;
   bool copies_cache_ = false;
   std::map<std::string, Strings> package_folders_;

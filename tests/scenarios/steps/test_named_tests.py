@@ -69,6 +69,9 @@ def test_reports_get_out_of_the_sandbox(pick):
         "import lib\n\ndef test_new():\n    assert lib.third(3) == 1\n",
         "import lib\n\ndef test_new():\n    assert hasattr(lib, 'third')\n",
         "import lib\n\ndef test_new():\n    assert lib.half(4, exact=True) == 2\n",
+        "import lib\n\ndef test_new():\n    assert 'third' in dir(lib)\n",
+        "import lib\n\ndef test_new():\n    assert vars(lib)['third']\n",
+        "import os\n\ndef test_new():\n    assert os.path.exists('table.csv')\n",
         "def test_new():\n    open('table.csv').close()\n",
         "import subprocess\n\ndef test_new():\n    subprocess.run(['cat', 'table.csv'], check=True)\n",
     ],
@@ -159,6 +162,55 @@ def test_a_new_parameter_that_is_skipped_is_not_covered_by_the_old_ones(pick):
     assert (result["verdict"], cases(result)) == ("untested", {"test_kinds[two gpus]": (None, "skipped")})
 
 
+def test_nor_is_a_new_row_of_a_table_covered_by_the_other_tests(pick):
+    test = OLD_TEST + "\nROWS = [\n    1,\n{}]\n\n@pytest.mark.skip\ndef test_rows():\n    assert ROWS\n"
+    old = {"tests/test_lib.py": test.format("")}
+    result = pick(FIX | {"tests/test_lib.py": test.format("    3,\n")}, files=old).result
+
+    assert (result["verdict"], cases(result)) == ("untested", {"test_rows": (None, "skipped")})
+
+
+def test_nor_a_test_by_its_namesake_in_another_class(pick):
+    old = "class TestOne:\n    def test_it(self):\n        pass\n"
+    change = {"tests/test_lib.py": old + "\n" + old.replace("TestOne", "Uncollected")}
+
+    assert pick(FIX | change, files={"tests/test_lib.py": old}).result["verdict"] == "untested"
+
+
+@pytest.mark.parametrize(("other", "merges"), [("\ndef test_idle():\n    pass\n", False), (ODD, True)])
+def test_a_skipped_test_keeps_auto_merge_off_unless_another_confirms_the_fix(publish, other, merges):
+    _, pull = publish(
+        FIX | {"tests/test_lib.py": OLD_TEST + other + "\ndef test_gpu():\n    pytest.skip()\n"}
+    )
+
+    assert (pull.draft, bool(pull.auto_merge)) == (False, merges)
+
+
+@pytest.mark.parametrize(("on_target", "code"), [("", 1), ("import nowhere\n", 0)])
+def test_tests_that_skip_because_the_backport_breaks_an_import(pick, on_target, code):
+    test = "import pytest\npytest.importorskip('extra')\n\ndef test_extra():\n    pass\n"
+    files = {"extra.py": on_target, "tests/test_extra.py": test}
+    result = pick({"extra.py": on_target + "import only_on_main\n"}, [ALL], files, code=code).result
+
+    assert ("test_extra" in (result["steps"][0]["detail"] or "")) == bool(code)
+
+
+def test_a_parameter_that_the_fix_removes_is_not_a_lost_test(pick):
+    test = (
+        "import pytest, lib\n\n@pytest.mark.parametrize('kind', lib.KINDS)\ndef test_kinds(kind):\n    pass\n"
+    )
+    files = BROKEN | {"lib.py": "KINDS = 'ab'\n", "tests/test_lib.py": test}
+
+    assert pick({"lib.py": "KINDS = 'a'\n"}, [ALL], files).result["verdict"] == "tested"
+
+
+def test_the_settings_of_the_test_runner_are_no_fix(pick):
+    test = "import pytest, warnings\n\ndef test_new():\n    pytest.raises(Warning, warnings.warn, 'x')\n"
+    change = {"pytest.ini": "[pytest]\nfilterwarnings = error\n", "tests/test_new.py": test}
+
+    assert pick(change, files={"pytest.ini": "[pytest]\n"}).result["verdict"] == "tested"
+
+
 def test_a_failure_that_the_branch_has_is_named_and_only_keeps_auto_merge_off(publish):
     result, pull = publish(FIX | TEST, files=BROKEN, require=["all"])
 
@@ -223,7 +275,7 @@ def test_a_fix_in_a_module_that_is_named_like_a_test(pick, module):
     assert result["verdict"] == "fix-confirmed"
 
 
-@pytest.mark.parametrize("helper", ["tests/expected.py", "fixtures/expected.txt", "conftest.py"])
+@pytest.mark.parametrize("helper", ["tests/expected.py", "fixtures/a.txt", "out/expected.txt", "conftest.py"])
 def test_a_change_to_what_the_test_expects_is_no_fix(pick, helper):
     test = f"def test_new():\n    assert open('{helper}').read() == '2'\n"
     result = pick(FIX | {helper: "2", "tests/test_new.py": test}, files={helper: "1"}).result

@@ -21,7 +21,7 @@ def exclusions_in(files: Files) -> set[tuple[str, str]]:
 
 def shown_as_extra(pull: Pull) -> frozenset[str]:
     """What a description shows as only in the backport. An agent may take a neighbouring line along."""
-    shown = re.findall(r"(?m)^@@ .* only in this backport @@\n((?:[-+ ].*\n)+)", pull.body or "")
+    shown = re.findall(r"(?m)^Only in this backport.*\n\n`+diff\n((?:[-+ ].*\n)+)", pull.body or "")
     return frozenset(sample.marks_in("".join(re.findall(r"(?m)^\+.*\n", "".join(shown)))))
 
 

@@ -37,7 +37,8 @@ Case junit_case(const pugi::xml_node& node) {
   Case one{.group = node.attribute("classname").value(),
            .bare = node.attribute("name").value(),
            .status = junit_status(node),
-           .file = node.attribute("file").as_string(node.parent().attribute("file").value())};
+           .file = node.attribute("file").as_string(node.parent().attribute("file").value()),
+           .suite = node.parent().attribute("name").value()};
   if (one.bare.empty()) reject_report("a test case has no name");
   if (one.status == CaseStatus::skipped) add_failure_text(one, node.child("skipped"));
   if (one.status != CaseStatus::failed) return one;

@@ -34,7 +34,7 @@ std::set<std::string> names_of(const Found& cases) {
 
 bool mentions(const Case& one, std::string_view word) {
   return count_word(one.group, word) + count_word(one.bare, word) + count_word(one.file, word) +
-             count_word(one.report, word) >
+             count_word(one.suite, word) + count_word(one.report, word) >
          0;
 }
 
@@ -101,7 +101,12 @@ public:
       if (!test.is_changed) continue;
       // Some runners have one case for a whole file.
       const bool goes_by_file = by_name_.empty() || test.name.empty();
-      const Found found = !goes_by_file ? cases_of(test) : added.empty() ? all() : added;
+      Found found = !goes_by_file ? cases_of(test) : added.empty() ? all() : added;
+      if (!goes_by_file && has_strangers(found, test)) {
+        own.ambiguous.merge(names_of(found));
+        append(changed, prefer(found, [](const Case& one) { return one.status == CaseStatus::skipped; }));
+        continue;
+      }
       append(changed, found);
       if (file_.old_text.empty() || !(goes_by_file || contains(file_.old_text, test.name)))
         own.added.merge(names_of(found));
@@ -171,6 +176,16 @@ private:
       const std::string label =
           at == std::string::npos ? " " : plain_words(one.bare.substr(at + test.name.size()));
       return label != " " && contains(added, label) && !contains(old, label);
+    });
+  }
+
+  /// Whether tests of other files have its title, in a report that does not tell them apart.
+  [[nodiscard]] bool has_strangers(const Found& found, const TestFile::Test& test) const {
+    std::map<std::tuple<std::string, std::string, std::string, std::string, std::string>, long> alike;
+    const long own = std::ranges::count(file_.tests, test.name, &TestFile::Test::name);
+    return std::ranges::any_of(found, [&](const Case* one) {
+      return !mentions(*one, stem_) &&
+             ++alike[{one->report, one->file, one->suite, one->group, one->bare}] > own;
     });
   }
 

@@ -13,9 +13,11 @@ struct OwnCases {
   std::set<std::string> changed;  ///< The tests that it adds or edits; failing that, those of its test files.
   std::set<std::string> related;  ///< Those, and any other case that would show its fix by starting to pass.
   std::set<std::string> added;    ///< Those of `changed` that the target cannot have.
-  Strings missing;                ///< Its tests that no report has.
-  TestFiles files;                ///< Its files that turned out to be tests, or data for them.
-  bool is_guess = false;          ///< No case could be tied to its files, so all are taken for its own.
+  std::set<std::string>
+      ambiguous;          ///< Those of `related` that may be of another file, and so confirm nothing.
+  Strings missing;        ///< Its tests that no report has.
+  TestFiles files;        ///< Its files that turned out to be tests, or data for them.
+  bool is_guess = false;  ///< No case could be tied to its files, so all are taken for its own.
 };
 
 /// `runs_only_these` says that the command was told which files to run.

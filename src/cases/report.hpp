@@ -18,6 +18,7 @@ struct Case {
   CaseStatus status = CaseStatus::passed;
   std::string text;    ///< What it said, if it failed or was skipped.
   std::string file;    ///< Its source file, if the report says.
+  std::string suite;   ///< The name of the JUnit suite around it.
   std::string report;  ///< The name of the report's file.
   std::string name;    ///< What it is known by. No other case of the run has it.
 

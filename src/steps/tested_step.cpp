@@ -82,6 +82,18 @@ CaseCounts counts_of(const cases::Tally& tally) {
           count(CaseStatus::flaky)};
 }
 
+/// What the change's own tests showed without the fix. The exit code would count old failures too.
+std::optional<StepStatus> before_by_cases(const TestCases& cases) {
+  if (std::ranges::any_of(cases, &TestCase::confirms_fix)) return StepStatus::failed;
+  bool any_passed = false;
+  for (const auto& one : cases) {
+    if (!one.is_own || one.after != CaseStatus::passed) continue;
+    if (one.before != CaseStatus::passed) return std::nullopt;
+    any_passed = true;
+  }
+  return any_passed ? std::optional(StepStatus::passed) : std::nullopt;
+}
+
 /// Why a step in which nothing new failed proves nothing, if so.
 std::string why_no_proof(const TestedStep& tested, const StepResult& result) {
   Strings own;
@@ -117,7 +129,7 @@ Strings TestedStep::possibly_old_failures() const {
 Strings TestedStep::could_confirm(const Own& of) const {
   Strings names;
   std::ranges::copy_if(of.cases.related, std::back_inserter(names), [&](const std::string& name) {
-    return on_backport.status_of(name) == CaseStatus::passed;
+    return on_backport.status_of(name) == CaseStatus::passed && !of.cases.ambiguous.contains(name);
   });
   return names;
 }
@@ -173,6 +185,7 @@ StepResult conclude(const TestedStep& tested) {
     result.status = StepStatus::deferred;
   if (!tested.has_cases()) return result;
   result.cases = cases_of(tested);
+  if (result.before) result.before = before_by_cases(result.cases);
   result.counts = counts_of(tested.on_backport);
   for (const auto& [name, record] : tested.on_backport.records())
     result.outcomes.emplace(truncate(name, 500), record.status());
@@ -183,6 +196,8 @@ StepResult conclude(const TestedStep& tested) {
     return result;
   }
   if (!first.is_explained()) return result;
+  if (std::ranges::any_of(tested.own, [](const auto& own) { return !own.cases.ambiguous.empty(); }))
+    add_detail(result, "its report does not tell a test of the change from others of the same name");
   // Its cases say more than its exit code, which comes first.
   if (!first.failure.empty()) result.detail.erase(0, first.failure.size() + std::string_view("; ").size());
   result.tail.clear();

@@ -180,7 +180,7 @@ private:
       return one.has_failed() && own_.cases.changed.contains(one.name);
     });
     for (const auto& name : any_changed_fails ? own_.cases.changed : own_.cases.related) {
-      if (!tally.status_of(name)) continue;
+      if (!tally.status_of(name) || own_.cases.ambiguous.contains(name)) continue;
       const cases::Tally::Record& record = tally.records().at(name);
       TestCase& one =
           own_.without_fix[name] = {.before = record.status(), .message = message_of(record.first_failure)};

@@ -81,21 +81,8 @@ def test_the_lack_of_a_name_or_file_is_not_the_bug(pick, test):
     result = pick({"lib.py": feature, "table.csv": "", "tests/test_new.py": test}).result
 
     assert (result["verdict"], cases(result)) == ("tested", {"test_new": ("error", "passed")})
+    assert result["steps"][0]["before"] is None
     assert re.search("third|exact|table", result["steps"][0]["cases"][0]["message"])
-
-
-@pytest.mark.parametrize(
-    ("taken", "verdict"),
-    [("require('../lib').LIMIT", "tested"), ("require('../lib').first([2])", "fix-confirmed")],
-)
-def test_nor_is_a_name_that_is_undefined(pick, taken, verdict):
-    run = 'node --test --test-reporter=tap tests/a.test.js >"$BACKHAUL_REPORTS/r.tap"'
-    test = "const assert = require('node:assert');\nconst test = require('node:test');\n"
-    test += f"test('is two', () => {{\n  assert.equal({taken}, 2);\n}});\n"
-    change = {"lib.js": "exports.first = (all) => all[0];\nexports.LIMIT = 2;\n", "tests/a.test.js": test}
-    files = {"lib.js": "exports.first = (all) => all[1];\n"}
-
-    assert pick(change, [step(run, tests="tests/", runs=2)], files).result["verdict"] == verdict
 
 
 def test_a_bug_may_raise_the_same_error(pick):
@@ -342,3 +329,37 @@ def test_each_change_of_a_roll_up_has_its_verdict(project, backhaul):
     verdicts = [source["verdict"] for source in result["sources"]]
     assert verdicts == ["fix-confirmed", "tested", "tested", "untested", "tested"]
     assert (result["verdict"], project.open_pulls()[0].draft) == ("untested", True)
+
+
+NODE = step('node --test --test-reporter=junit tests/*.js >"$BACKHAUL_REPORTS/r.xml"', tests="tests/", runs=2)
+JS_FILES = {"lib.js": "exports.first = (all) => all[1];\n"}
+JS_FIX = {"lib.js": "exports.first = (all) => all[0];\nexports.LIMIT = 2;\n"}
+JS_HEAD = "const assert = require('assert');\nconst {describe, test} = require('node:test');\n"
+
+
+def js_test(value, options="{}"):
+    return f"test('is two', {options}, () => {{\n  assert.equal({value}, 2);\n}});\n"
+
+
+@pytest.mark.parametrize(
+    ("new", "old", "verdict"),
+    [
+        (js_test("require('../lib').first([2])"), "", "fix-confirmed"),
+        (js_test("require('../lib').LIMIT"), "", "tested"),
+        (js_test("2"), js_test("require('../lib').first([2])"), "tested"),
+        (js_test("1", "{skip: true}"), js_test("2"), "untested"),
+    ],
+    ids=["bug", "undefined name", "its namesake meets the bug", "its namesake runs"],
+)
+def test_a_runner_that_says_little(pick, new, old, verdict):
+    files = JS_FILES | {"tests/old.js": JS_HEAD + old}
+
+    assert pick(JS_FIX | {"tests/new.js": JS_HEAD + new}, [NODE], files).result["verdict"] == verdict
+
+
+def test_a_skipped_suite_is_not_covered_by_its_twin(pick):
+    suite = "describe('{}', {{skip: {}}}, () => {{\n  test('works', () => {{\n    assert(1);\n  }});\n}});\n"
+    old = JS_HEAD + suite.format("posix", "false")
+    change = JS_FIX | {"tests/both.js": old + suite.format("windows", "true")}
+
+    assert pick(change, [NODE], JS_FILES | {"tests/both.js": old}).result["verdict"] == "untested"

@@ -36,7 +36,10 @@ node -e 'const all = require("./.jest.json").testResults.flatMap(file => (file.a
     {"Mocha", R"(\b_?mocha(?: |$))", "tap", "", "--no-bail --reporter tap", copy_to_report},
     {"AVA", R"(\bava(?: |$))", "tap", "", "--no-fail-fast --tap", copy_to_report},
     {"tap", R"((?:^| )tap(?: |$))", "tap", "", "--no-bail --reporter=tap", copy_to_report},
-    {"tape", R"(\btape )", "tap", "", "", copy_to_report},
+    // Its cases are assertions. The name of their test is in a comment above them.
+    {"tape", R"(\btape )", "tap", "", "", R"( |
+  awk -v tap="$report" '{ print } /^# / { test = $0; gsub(/^# |#/, "", test) }
+    match($0, /^(not )?ok [0-9]+ /) { $0 = substr($0, 1, RLENGTH) test ": " substr($0, RLENGTH + 1) } { print >tap }')"},
 }};
 
 /// A script of the package.json in `folder`; empty if there is none.

@@ -42,3 +42,21 @@ def test_a_pnpm_workspace_whose_packages_use_each_other(repo, backhaul):
     result = project.pick({"packages/tiny/index.js": RIGHT, "packages/app/test/a.js": old + ODD})
 
     assert confirming(result) == ["test.odd numbers"]
+
+
+def test_tape_names_a_test_above_its_assertions(repo, backhaul):
+    tape = """let count = 0
+global.test = (name, run) => {
+  console.log(`# ${name}`)
+  run({equal: (a, b) => console.log(`${a === b ? 'ok' : 'not ok'} ${++count} should be strictly equal`)})
+}
+require(`../${process.argv[2]}`)
+console.log(`1..${count}`)
+"""
+    old = "const {half} = require('..')\n" + EVEN.replace("()", "assert")
+    files = {"package.json": package("tiny", "node bin/tape test/a.js"), "bin/tape": tape, "test/a.js": old}
+    project = Initialised(repo, backhaul, files | {"index.js": WRONG})
+
+    result = project.pick({"index.js": RIGHT, "test/a.js": old + ODD.replace("()", "assert")})
+
+    assert confirming(result) == ["odd numbers: should be strictly equal"]

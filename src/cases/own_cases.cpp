@@ -167,7 +167,7 @@ private:
       return other.name == test.name && !other.group.empty() && other.group != test.group &&
              std::ranges::any_of(named->second, [&](const Case* one) { return mentions(*one, other.group); });
     });
-    const Found found = has_namesake ? those_that(named->second, in_group) : prefer(named->second, in_group);
+    Found found = has_namesake ? those_that(named->second, in_group) : prefer(named->second, in_group);
     if (found.size() < 2 || count_word(file_.old_text, test.name) == 0) return found;
     const std::string added = plain_words(file_.added_lines);
     const std::string old = plain_words(file_.old_text);

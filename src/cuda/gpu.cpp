@@ -47,7 +47,7 @@ Strings Gpus::names() const {
 std::optional<std::string> why_not_runnable(const Gpus& gpus, const std::string& toolkit_version) {
   if (gpus.devices.empty()) return "no GPU" + (gpus.why_none.empty() ? "" : ": " + gpus.why_none);
   // Before the driver's age, since a newer driver would not help.
-  if (const auto dropped = why_dropped(gpus.devices.front(), toolkit_version)) {
+  if (auto dropped = why_dropped(gpus.devices.front(), toolkit_version)) {
     const auto is_supported = [&](const Gpu& gpu) { return !why_dropped(gpu, toolkit_version); };
     const auto other = std::find_if(gpus.devices.begin(), gpus.devices.end(), is_supported);
     if (other == gpus.devices.end()) return dropped;

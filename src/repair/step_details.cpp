@@ -62,7 +62,8 @@ std::string variables_of(const pick::Context& context, const Strings& tests) {
 std::string in_own_shell(const pick::Context& context, const policy::Step& step) {
   std::string script;
   for (const auto* variables : {&context.branch.env, &step.env}) {
-    for (const auto& [name, value] : *variables) script += shell_quote(name + "=" + value) + " ";
+    for (const auto& [name, value] : *variables)
+      script += shell_quote(fmt::format("{}={}", name, value)) + " ";
   }
   std::string end = "STEP";
   while (contains(step.run, end)) end += "_";

@@ -10,7 +10,9 @@ struct Started {
   std::string identity;   ///< What `stat -c %i:%s:%Y` says of the file.
   std::string arguments;  ///< The first few, one a line. An interpreter's start with its script.
 
-  auto operator<=>(const Started&) const = default;
+  bool operator<(const Started& other) const {
+    return std::tie(file, identity, arguments) < std::tie(other.file, other.identity, other.arguments);
+  }
 };
 
 struct Watched {

@@ -94,7 +94,8 @@ std::vector<PythonPackage> find_python_packages(const ProjectFiles& files) {
   for (const auto& folder : files.plain_folders_with(R"(pyproject\.toml|setup\.py)")) {
     if (files.has_file(folder + "__init__.py") && !folder.empty()) continue;
     const std::string toml = files.text(folder + "pyproject.toml");
-    const std::string all = toml + files.text(folder + "setup.py") + files.text(folder + "setup.cfg");
+    const std::string all =
+        join({toml, files.text(folder + "setup.py"), files.text(folder + "setup.cfg")}, "\n");
     const bool has_code = !files.matching(Pattern("^" + Pattern::escape(folder) + R"(.*\.py$)")).empty();
     if (!is_package.matches(all) || !has_code) continue;
     PythonPackage package{.folder = folder,

@@ -113,7 +113,7 @@ Recipe cmake_recipe(const ProjectFiles& files, const std::string& folder, const 
   // CTest finds tests only from the folder that enables them.
   for (const std::string below : {"", "test/", "tests/"}) {
     if (!enables_tests.matches(below.empty() ? top : files.text(folder + below + "CMakeLists.txt"))) continue;
-    recipe.all_tests = run_ctest(fs::path(build + "/" + below).parent_path(), all);
+    recipe.all_tests = run_ctest((fs::path(build) / below).parent_path(), all);
     break;
   }
   return recipe;

@@ -93,8 +93,8 @@ NodeTests node_tests(const ProjectFiles& files, const std::string& folder, const
       tests.extension = runner.extension;
       const std::string arguments = *runner.arguments == '\0' ? "" : std::string(" ") + runner.arguments;
       if (so_far.size() == commands.size() && trim(node_script(files, folder, "test")).ends_with(command)) {
-        tests.all = runner.before + script + (manager == "npm" && !arguments.empty() ? " --" : "") +
-                    arguments + runner.after;
+        tests.all = fmt::format("{}{}{}{}{}", runner.before, script,
+                                manager == "npm" && !arguments.empty() ? " --" : "", arguments, runner.after);
       } else {
         // Arguments reach only a script's last command, so the whole script goes by its exit code.
         tests.own = fmt::format(

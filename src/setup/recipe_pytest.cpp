@@ -45,7 +45,7 @@ void add_pytest_folder(PytestSuite& suite, const ProjectFiles& files, const std:
   if (globs.empty()) globs = {folder + "**/" + any_of_globs(names)};
   if (names.empty()) globs.clear();
   for (const auto& pattern : patterns) {
-    if (!has(names, pattern)) globs.push_back(folder + "**/" + pattern);
+    if (!has(names, pattern)) globs.push_back(fmt::format("{}**/{}", folder, pattern));
   }
   const Globs collected(globs.begin(), globs.end());
   const size_t known = suite.files.size();
@@ -62,7 +62,7 @@ void add_pytest_folder(PytestSuite& suite, const ProjectFiles& files, const std:
   append(suite.globs, globs);
   for (const auto& pattern : patterns) add_once(suite.file_names, pattern);
   for (const auto& skipped : plain_patterns(settings.skipped_folders)) {
-    if (contains(skipped, "/")) suite.globs.push_back("!" + folder + skipped + "/**");
+    if (contains(skipped, "/")) suite.globs.push_back(fmt::format("!{}{}/**", folder, skipped));
   }
 }
 

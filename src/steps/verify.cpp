@@ -140,7 +140,7 @@ StepResults verify(Runner& runner, const git::Oid& base, const Changes& sources)
     all.push_back(std::move(tested));
   }
   compare_with_target(runner, base, all);
-  const StepResults so_far = results_of(all);
+  StepResults so_far = results_of(all);
   if (any_with(so_far, StepStatus::failed)) return so_far;
   for (size_t i = 0; i < all.size(); ++i) {
     const bool is_guess = std::ranges::any_of(all[i].own, [](const auto& own) { return own.cases.is_guess; });

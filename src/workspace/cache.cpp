@@ -32,7 +32,7 @@ fs::path cache_folder(const Environment& environment, const char* name) {
 
 /// The cache's folder or, if its path is too long, one in /tmp that stands in for it and is the user's alone.
 fs::path checkouts_folder(const Environment& environment) {
-  const fs::path usual = cache_folder(environment, "checkouts");
+  fs::path usual = cache_folder(environment, "checkouts");
   if (usual.string().size() <= longest_checkouts_folder) return usual;
   const fs::path shorter = real_path("/tmp") / ("backhaul-" + short_hash({usual}));
   mkdir(shorter.c_str(), S_IRWXU);

@@ -100,9 +100,10 @@ Strings requirement_files(const ProjectFiles& files, const Strings& folders) {
 }
 
 /// Makes .venv, which also sees the packages of the Python that it is made from, be that an environment.
+/// The standard library is not listed, since pip hides all that is from the builds that it isolates.
 Strings install_in_environment(const PythonPackages& packages, const Strings& requirements) {
   Strings lines{
-      R"x(outer=$(python3 -c 'import sys; print(*sys.path, sep="\n")'))x",
+      R"x(outer=$(python3 -c 'import sys; print(*(p for p in sys.path if p.endswith("-packages")), sep="\n")'))x",
       R"x(python3 -m venv --without-pip .venv; hash -r; echo "$outer" >"$(echo .venv/lib/*/site-packages)/outer.pth")x",
       R"(export PIP_CACHE_DIR="$BACKHAUL_CACHE/pip")"};
   Strings editable;

@@ -1,13 +1,15 @@
 """The steps that `init` writes for pytest, unedited."""
 
+import io
 import json
 import sys
+import zipfile
 
 import pytest
 
 from support.initialised import Initialised, cases, confirming, step_statuses
 from support.repository import symlink
-from support.steps import require_bubblewrap
+from support.steps import require, require_bubblewrap
 
 PACKAGE = '[project]\nname = "tiny"\nversion = "1"\n'
 OLD_TEST = "import tiny\ndef test_old(): assert tiny.half(4) == 2\n"
@@ -89,6 +91,36 @@ def test_packages_in_subfolders_that_use_each_other(repo, backhaul):
 
     broken = project.pick({"app/src/app.py": "half = abs\n"}, code=1)
     assert cases(broken) == {"app.tests.test_it.test_app": ("passed", "failed")}
+
+
+def wheel(name, **modules):
+    files = {f"{module}.py": text for module, text in modules.items()} | {
+        f"{name}-1.dist-info/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: 1\n",
+        f"{name}-1.dist-info/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+        f"{name}-1.dist-info/RECORD": "",
+    }
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for path, text in files.items():
+            archive.writestr(path, text)
+    return {f"wheels/{name}-1-py3-none-any.whl": packed.getvalue()}
+
+
+def test_dependencies_come_from_an_index_if_there_is_one(repo, backhaul):
+    require(sys.executable, "-m", "pip", "--version")
+    backhaul.env["PIP_FIND_LINKS"] = "wheels"
+    backend = (
+        "import os, shutil\ndef build_editable(folder, *_, **__):\n"
+        "    return os.path.basename(shutil.copy('wheels/tiny-1-py3-none-any.whl', folder))\n"
+        "build_wheel = build_editable\n"
+    )
+    settings = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n' + PACKAGE
+    files = FILES | {"pyproject.toml": settings, "backend.py": backend, "requirements.txt": "two\n"}
+    project = Initialised(repo, backhaul, files | wheel("pytest") | wheel("tiny") | wheel("two", two="N = 2"))
+
+    result = project.pick({"src/tiny.py": "import two\n" + WRONG.replace("2", "two.N")})
+
+    assert (result["verdict"], result["steps"][-1]["counts"]["passed"]) == ("tested", 1)
 
 
 def test_a_link_to_the_settings_is_no_second_package(repo, backhaul):

@@ -57,7 +57,8 @@ Strings cmake_parts_left_out(const ProjectFiles& files, const std::string& folde
   Strings options;
   for (const auto& found : off.find_all(lists)) {
     const std::string part = folder + lower(found[2]) + "/";
-    if (is_beside_the_code(part) || files.matching(Pattern("^" + Pattern::escape(part) + "tests?/")).empty())
+    if (is_beside_the_code(part) ||
+        files.matching(Pattern("^" + Pattern::escape(part) + "test(?:s|ing)?/")).empty())
       continue;
     add_once(parts, part);
     add_once(options, fmt::format("-D{}=ON", found[1]));

@@ -106,17 +106,26 @@ Strings install_in_environment(const PythonPackages& packages, const Strings& re
       R"x(outer=$(python3 -c 'import sys; print(*(p for p in sys.path if p.endswith("-packages")), sep="\n")'))x",
       R"x(python3 -m venv --without-pip .venv; hash -r; echo "$outer" >"$(echo .venv/lib/*/site-packages)/outer.pth")x",
       R"(export PIP_CACHE_DIR="$BACKHAUL_CACHE/pip")"};
+  // A release branch may lack a file or a group, or still have the group as an extra.
   Strings editable;
   Strings others;
   bool is_compiled = false;
   for (const auto& package : packages) {
     const std::string path = fs::path("./" + package.folder).parent_path();
-    editable.push_back(package.extra.empty() ? path : fmt::format("'{}[{}]'", path, package.extra));
-    if (!package.group.empty())
-      others.push_back("--group " + (package.folder.empty() ? "" : package.folder + "pyproject.toml:") +
-                       package.group);
+    const std::string& extra = package.extra.empty() ? package.group : package.extra;
+    editable.push_back(extra.empty() ? path : fmt::format("'{}[{}]'", path, extra));
+    if (!package.group.empty()) {
+      others.push_back(fmt::format(
+          R"(  if grep -Pzqs '\n\[dependency-groups]\n([^[\n].*\n|\n)*{1} *=' {0}pyproject.toml; then)",
+          package.folder, package.group));
+      others.push_back(
+          fmt::format("    python3 -m pip install 'pip>=25.1'; more+=(--group {}pyproject.toml:{}); fi",
+                      package.folder, package.group));
+    }
     is_compiled = is_compiled || package.is_compiled;
   }
+  for (const auto& path : requirements)
+    others.push_back(fmt::format("  [ ! -f {0} ] || more+=(-r {0})", path));
   std::string own = editable.empty() ? "" : " -e " + editable.front();
   if (editable.size() > 1) {
     lines.push_back(fmt::format(R"(for one in {}; do [ ! -d "${{one%[*}}" ] || packages+=(-e "$one"); done)",
@@ -124,10 +133,8 @@ Strings install_in_environment(const PythonPackages& packages, const Strings& re
     own = R"( "${packages[@]}")";
   }
   lines.emplace_back(R"(if python3 -m pip download --quiet --retries 1 --no-deps --dest .venv pytest; then)");
-  if (!others.empty()) lines.emplace_back(R"(  python3 -m pip install 'pip>=25.1')");
-  for (const auto& path : requirements) others.push_back("-r " + path);
-  lines.push_back(R"(  python3 -m pip install pytest)" + own +
-                  (others.empty() ? "" : " " + join(others, " ")));
+  append(lines, others);
+  lines.push_back("  python3 -m pip install pytest" + own + (others.empty() ? "" : R"( "${more[@]}")"));
   if (!own.empty()) {
     lines.emplace_back("else # There is no index, so go on with the dependencies that are installed.");
     // Plain Python is imported from the checkout in any case. Code that was not compiled is not tested.

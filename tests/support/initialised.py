@@ -17,7 +17,9 @@ from .steps import require_bubblewrap
 
 
 class Initialised:
-    def __init__(self, repo: Repository, backhaul: Backhaul, files: Files) -> None:
+    def __init__(
+        self, repo: Repository, backhaul: Backhaul, files: Files, on_main: Files | None = None
+    ) -> None:
         backhaul.env |= {
             "PATH": f"{backhaul.env['PATH']}:{Path(sys.executable).parent}",
             "PIP_NO_INDEX": "1",
@@ -34,6 +36,8 @@ class Initialised:
         self._backhaul = backhaul
         repo.commit("main", files)
         repo.branch("1.x")
+        if on_main:
+            repo.commit("main", on_main)
         self.clone = repo.clone()
         self.warnings = "\n".join(backhaul(self.clone, "init", "--local").json["warnings"])
         self.policy_path = self.clone.path / ".github/backhaul.yml"

@@ -116,7 +116,13 @@ def test_dependencies_come_from_an_index_if_there_is_one(repo, backhaul):
     )
     settings = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n' + PACKAGE
     files = FILES | {"pyproject.toml": settings, "backend.py": backend, "requirements.txt": "two\n"}
-    project = Initialised(repo, backhaul, files | wheel("pytest") | wheel("tiny") | wheel("two", two="N = 2"))
+    files |= wheel("pytest") | wheel("tiny") | wheel("two", two="N = 2")
+    # The release branch has neither of these.
+    newer = {
+        "pyproject.toml": settings + '[dependency-groups]\ntest = ["a"]\n',
+        "requirements-dev.txt": "b\n",
+    }
+    project = Initialised(repo, backhaul, files, on_main=newer)
 
     result = project.pick({"src/tiny.py": "import two\n" + WRONG.replace("2", "two.N")})
 
@@ -156,7 +162,7 @@ def test_the_steps_run_on_a_matrix_entrys_python(repo, backhaul):
     [
         ('[project.optional-dependencies]\ndev = ["ruff"]\ntest = ["hypothesis"]\n', "-e '.[test]'"),
         ('optional-dependencies.dev = [\n  "hypothesis",\n]\n', "-e '.[dev]'"),
-        ("[project.optional-dependencies]\ndocs = []\n[dependency-groups]\ndev = []\n", "-e . --group dev"),
+        ("[project.optional-dependencies]\ndocs = []\n[dependency-groups]\ndev = []\n", "-e '.[dev]'"),
         ('[tool.tasks]\ntest = "pytest"\n', "-e ."),
     ],
 )
@@ -166,4 +172,6 @@ def test_a_project_with_dependencies_is_installed_in_its_checkout(repo, backhaul
 
     build = Initialised(repo, backhaul, files).policy["verify"][0]["run"]
 
-    assert f"pytest {arguments} -r requirements-dev.txt" in build
+    assert f"install pytest {arguments} " in build
+    assert "-r requirements-dev.txt" in build
+    assert ("--group pyproject.toml:dev" in build) == ("dependency-groups" in lists)

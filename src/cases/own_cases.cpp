@@ -76,6 +76,7 @@ public:
                                                                    without_test_affix(one.bare) == subject);
                                  }),
                       in_folder);
+    std::erase_if(by_path_, [&](const Case* one) { return file.is_code && is_of_another_file(*one); });
     // `lib/test_utils.py` is not `tests/test_utils.py`.
     if (file.tests.empty() && !folder_.empty() && syntax::test_folder_of(file.path).empty() &&
         syntax::is_test_file(file.path))
@@ -116,12 +117,20 @@ public:
   }
 
 private:
-  /// Whether its class names another file of tests, as `tests.test_b` does.
+  /// Whether its package is another folder, or its class names another file of tests, as `tests.test_b` does.
   [[nodiscard]] bool is_of_another_file(const Case& one) const {
     const syntax::Language& language = syntax::language_of(file_.path);
-    if (mentions(one, stem_) || contains(one.group, "/") || language.module.captured(file_.path).empty())
-      return false;
-    return std::ranges::any_of(split(one.group, '.'), [&](const std::string& part) {
+    const std::string module = language.module.captured(file_.path);
+    if (module.empty()) return false;
+    if (module == fs::path(file_.path).parent_path()) return !one.group.empty() && !mentions(one, folder_);
+    const Strings parts = split(one.group, '.');
+    if (const auto stem = std::ranges::find(parts, stem_); stem != parts.end()) {
+      const Strings folders = split(file_.path, '/');
+      return std::any_of(parts.begin(), stem, [&](const std::string& part) { return has(folders, part); }) &&
+             *std::prev(stem) != folder_;
+    }
+    if (mentions(one, stem_) || contains(one.group, "/")) return false;
+    return std::ranges::any_of(parts, [&](const std::string& part) {
       return !syntax::is_one_of(part, {"test", "tests"}) &&
              language.test_file.matches(part + fs::path(file_.path).extension().string());
     });
@@ -240,6 +249,9 @@ OwnCases find_own_cases(const TestFiles& files, const Cases& cases, bool runs_on
     related = all;
     own.is_guess = true;
     if (own.missing.empty()) changed = all;
+    // Nothing shows that any of them reads new data, unless it fails without the fix.
+    for (const auto& file : std::ranges::any_of(own.files, &TestFile::is_code) ? TestFiles() : own.files)
+      own.missing.push_back(file.path);
   }
   own.changed = names_of(changed);
   own.related = names_of(related);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "syntax/language.hpp"
+
 namespace backhaul::publish {
 namespace {
 
@@ -28,6 +30,19 @@ bool misses_a_runtime(const Backport& backport) {
          });
 }
 
+/// Whether a path rule left out tests of the change, and the reports show none of its others.
+bool lost_its_tests(const Backport& backport) {
+  const StepResults& steps = backport.verification.value().steps;
+  const auto is_lost_test = [](const Resolution& one) {
+    return !one.dropped.empty() && syntax::is_test_file(one.path);
+  };
+  return std::ranges::any_of(backport.candidate.value().work.resolutions, is_lost_test) &&
+         std::ranges::any_of(steps, [](const StepResult& step) { return step.counts.has_value(); }) &&
+         std::ranges::none_of(steps, [](const StepResult& step) {
+           return std::ranges::any_of(step.cases, &TestCase::is_own);
+         });
+}
+
 }  // namespace
 
 Readiness readiness_of(const policy::PullRequestOptions& options, const Backport& backport,
@@ -39,7 +54,7 @@ Readiness readiness_of(const policy::PullRequestOptions& options, const Backport
           .draft = draft,
           .auto_merge = options.auto_merge != policy::AutoMerge::off && !draft && proof->is_complete() &&
                         !backport.candidate->needs_review() && backport.concerns().empty() &&
-                        !misses_a_runtime(backport)};
+                        !misses_a_runtime(backport) && !lost_its_tests(backport)};
 }
 
 }  // namespace backhaul::publish

@@ -117,10 +117,12 @@ Strings not_tested(const Releases& releases, const StepResults& steps) {
     const bool has_cases = std::ranges::any_of(steps, [&](const StepResult& step) {
       return step.counts && std::ranges::any_of(step.runtimes, is_any_version);
     });
+    // Of a step that ran several versions, nothing says which one ran its tests.
     const auto tests_it = [&](const StepResult& step) {
       return step.kind == StepKind::verify && step.status == StepStatus::passed &&
-             (step.counts || !has_cases) && std::ranges::any_of(step.runtimes, [&](const std::string& one) {
-               return release.includes(one);
+             (step.counts || !has_cases) && std::ranges::any_of(step.runtimes, is_any_version) &&
+             std::ranges::all_of(step.runtimes, [&](const std::string& one) {
+               return !is_any_version(one) || release.includes(one);
              });
     };
     if (std::ranges::none_of(steps, tests_it)) add_once(untested, release.text());

@@ -36,6 +36,7 @@ public:
   }
 
   Trial run() {
+    if (!are_tests_intact()) return {.detail = "a later change rewrites its tests"};
     const auto is_test = [&](std::string_view path) { return tested_.step.has_test(path); };
     git::Edits files = cases::all_but_the_fix(objects_, changes_, own_.cases.files, is_test);
     Trial helped = try_with(files);
@@ -54,6 +55,16 @@ public:
   }
 
 private:
+  /// Whether the backport still has each line that the change adds to its tests.
+  [[nodiscard]] bool are_tests_intact() const {
+    return std::ranges::all_of(own_.cases.files, [&](const cases::TestFile& file) {
+      if (file.without_fix || own_.part.after == head_) return true;
+      const std::string now = objects_.content(objects_.leaf(objects_.tree_of(head_), file.path));
+      return std::ranges::all_of(split_lines(file.added_lines),
+                                 [&](auto line) { return contains(now, trim(line)); });
+    });
+  }
+
   Trial try_with(const git::Edits& files) {
     git::Oid tree;
     try {
@@ -90,17 +101,23 @@ private:
       if (note_lack_in(runner_.last_output())) return *unbuilt;
     }
     Trial trial = test();
-    if (unbuilt && !(trial.status == StepStatus::failed && passes_with_only(sound))) {
+    const bool any_lacks_name = std::ranges::any_of(
+        own_.without_fix, [](const auto& one) { return one.second.before == CaseStatus::error; });
+    // They may have failed for want of that step, of a later change, or of what a test that lacks a name
+    // does.
+    const bool needs_control = unbuilt || (!fixed_.empty() && (own_.part.after != head_ || any_lacks_name));
+    if (needs_control && !(trial.status == StepStatus::failed && passes_with_only(sound))) {
       own_.without_fix.clear();
-      return *unbuilt;
+      return unbuilt.value_or(
+          Trial{.detail = "the tests that fail without it need more than this fix to pass"});
     }
     if (std::string doubt = require_repeats(sound); !doubt.empty()) trial.detail = std::move(doubt);
     return trial;
   }
 
-  void build_with_fix(const std::vector<const TestedStep*>& builds) {
-    if (runner_.commit() == head_) return;
-    runner_.start_afresh(head_);
+  void build_at(const git::Oid& commit, const std::vector<const TestedStep*>& builds) {
+    if (runner_.commit() == commit) return;
+    runner_.start_afresh(commit);
     for (const TestedStep* build : builds) run_to_compare(runner_, build->step, {inputs_.files});
   }
 
@@ -116,7 +133,7 @@ private:
       return lacks_passes(name) && !own_.cases.changed.contains(name);
     });
     if (!unchanged.empty()) {
-      build_with_fix(builds);
+      build_at(head_, builds);
       repeat_with_fix(runner_, tested_, unchanged);
     }
     std::string doubt;
@@ -131,15 +148,15 @@ private:
   }
 
   bool passes_with_only(const std::vector<const TestedStep*>& builds) {
-    build_with_fix(builds);
-    const StepRun run = run_to_compare(runner_, tested_.bounded_step(), inputs_);
+    build_at(own_.part.after, builds);
+    const StepRun run =
+        run_to_compare(runner_, tested_.bounded_step(), with_cases(inputs_, without_fix_, fixed_));
     if (!tested_.has_cases() || !run.is_explained())
       return !tested_.has_cases() && run.result.status == StepStatus::passed;
     cases::Tally tally;
     tally.add(*run.reports.cases);
-    return std::ranges::all_of(own_.without_fix, [&](const auto& one) {
-      return one.second.before != CaseStatus::failed || tally.status_of(one.first) == CaseStatus::passed;
-    });
+    return std::ranges::all_of(fixed_,
+                               [&](const auto& name) { return tally.status_of(name) == CaseStatus::passed; });
   }
 
   Trial test() {

@@ -331,6 +331,72 @@ def test_each_change_of_a_roll_up_has_its_verdict(project, backhaul):
     assert (result["verdict"], project.open_pulls()[0].draft) == ("untested", True)
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "verdict"),
+    [
+        (TEST | {"notes.py": "A = 1\n"}, FIX, "tested"),
+        (
+            FIX | TEST,
+            {"lib.py": FILES["lib.py"] + "# No.\n", "tests/test_lib.py": OLD_TEST + ODD.replace("1.5", "1")},
+            "tested",
+        ),
+        (
+            FIX | TEST,
+            {"tests/test_lib.py": OLD_TEST + ODD + "    assert lib.half(0) == 0\n"},
+            "fix-confirmed",
+        ),
+    ],
+    ids=["the next one has the fix", "the next one undoes it", "the next one adds to its test"],
+)
+def test_a_change_in_a_roll_up_is_confirmed_by_its_own_fix_alone(project, backhaul, first, second, verdict):
+    start(project, FILES, {"verify": [OWN], "branches": {"rel": {}}})
+    for change in (first, second):
+        project.merged_pull(change, labels=["backport rel"])
+
+    assert (
+        backhaul(project.clone(), "pick", "--pending", "--roll-up").result["sources"][0]["verdict"] == verdict
+    )
+
+
+@pytest.mark.parametrize(("check", "verdict"), [("lib.ITEMS", "tested"), ("lib.half(1)", "fix-confirmed")])
+def test_a_test_that_leans_on_one_which_lacks_a_name(pick, check, verdict):
+    own = OWN | {
+        "run": OWN["run"].replace(
+            " <", ' -k "$(paste -sd, ${BACKHAUL_CASES:-/dev/null} | sed "s/,/ or /")" <'
+        )
+    }
+    change = {
+        "lib.py": FIX["lib.py"] + "ITEMS = []\nadd = ITEMS.append\n",
+        "tests/test_new.py": f"import lib\n\ndef test_add():\n    lib.add(1)\n\ndef test_then():\n    assert {check}\n",
+    }
+
+    assert pick(change, [own], {"lib.py": FILES["lib.py"] + "ITEMS = []\n"}).result["verdict"] == verdict
+
+
+def test_a_namesake_in_another_folder_does_not_stand_in(pick):
+    change = FIX | {"tests/windows/test_lib.py": OLD_TEST}
+    result = pick(
+        change, [ALL | {"tests": "tests/"}], {"conftest.py": "collect_ignore = ['tests/windows']\n"}
+    ).result
+
+    assert (result["verdict"], cases(result)) == ("untested", {"test_old": (None, None)})
+
+
+def test_data_that_no_test_is_seen_to_read_keeps_auto_merge_off(publish):
+    result, pull = publish(FIX | {"tests/unread.txt": "3 1.5"}, [ALL | {"tests": "tests/"}])
+
+    assert (result["verdict"], pull.draft, bool(pull.auto_merge)) == ("tested", False, False)
+
+
+def test_so_does_a_path_rule_that_leaves_the_tests_out(project, backhaul):
+    rules = {"rel": {"paths": [{"match": "tests/", "rule": "existing"}]}}
+    start(project, FILES, {"verify": [ALL], "branches": rules, "pull_request": {"auto_merge": "squash"}})
+    fix = project.merged_pull(FIX | {"tests/test_new.py": "import lib\n" + ODD})
+
+    assert backhaul(project.clone(), "pick", fix.number, "--to", "rel").result["status"] == "clean"
+    assert not project.open_pulls()[0].auto_merge
+
+
 NODE = step('node --test --test-reporter=junit tests/*.js >"$BACKHAUL_REPORTS/r.xml"', tests="tests/", runs=2)
 JS_FILES = {"lib.js": "exports.first = (all) => all[1];\n"}
 JS_FIX = {"lib.js": "exports.first = (all) => all[0];\nexports.LIMIT = 2;\n"}

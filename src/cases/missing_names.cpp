@@ -54,6 +54,7 @@ const std::vector<Pattern>& ways_to_ask() {
       Pattern(R"((?m)\b(?:KeyError|AttributeError): '?([\w.-]+)'?\r?$|['"](\w+)['"] in (?:dir|vars)\()"),
       Pattern(
           R"(\b(?:exists|existsSync|isfile|isdir)\(['"](?:[^'"]*/)?([^/'"]+)['"]|([\w.-]+)['"]\)+\.(?:exists|is_file)\b)"),
+      Pattern(R"(\bCommand '\[.*?[/'"]([\w-]+\.\w{1,4})['"].*\]' returned)"),
       Pattern(R"(['"]--(\w[\w-]*))"),
   };
   return rows;

@@ -93,7 +93,7 @@ public:
   }
 
   /// Adds the cases of the tests that the change adds or edits, and the names of those that have none.
-  void add_changed(Found& changed, OwnCases& own) const {
+  void add_changed(Found& changed, OwnCases& own, const CountNamesakes& count_namesakes) const {
     const Found added =
         those_that(by_text_, [&](const Case& one) { return count_word(file_.old_text, one.bare) == 0; });
     append(changed, added);
@@ -103,6 +103,10 @@ public:
       // Some runners have one case for a whole file.
       const bool goes_by_file = by_name_.empty() || test.name.empty();
       Found found = !goes_by_file ? cases_of(test) : added.empty() ? all() : added;
+      if (!goes_by_file && may_all_be_strangers(found, test, count_namesakes)) {
+        own.ambiguous.merge(names_of(found));
+        found.clear();
+      }
       if (!goes_by_file && has_strangers(found, test)) {
         own.ambiguous.merge(names_of(found));
         append(changed, prefer(found, [](const Case& one) { return one.status == CaseStatus::skipped; }));
@@ -140,7 +144,10 @@ private:
     for (const Case* one : cases) {
       std::string_view longest;
       for (const auto& test : file_.tests) {
-        if (test.name.size() > longest.size() && is_named_after(*one, test.name)) longest = test.name;
+        const auto rank = [&](std::string_view name) {
+          return std::pair(!name.empty() && one->bare.ends_with(name), name.size());
+        };
+        if (rank(test.name) > rank(longest) && is_named_after(*one, test.name)) longest = test.name;
       }
       if (!longest.empty() && !is_of_another_file(*one)) by_name_[std::string(longest)].push_back(one);
     }
@@ -198,6 +205,16 @@ private:
     });
   }
 
+  /// Whether nothing but their title ties the cases to this file, and other files have as many of that title.
+  [[nodiscard]] bool may_all_be_strangers(const Found& found, const TestFile::Test& test,
+                                          const CountNamesakes& count_namesakes) const {
+    const auto is_tied = [&](const Case* one) {
+      return mentions(*one, stem_) || mentions(*one, test.group) || contains(one->group, "/");
+    };
+    return !found.empty() && std::ranges::none_of(found, is_tied) &&
+           found.size() <= count_namesakes(file_, test);
+  }
+
   [[nodiscard]] bool is_nested(const TestFile::Test& test) const {
     return std::ranges::any_of(
         file_.tests, [&](const auto& outer) { return outer.start < test.start && test.end <= outer.end; });
@@ -213,7 +230,8 @@ private:
 
 }  // namespace
 
-OwnCases find_own_cases(const TestFiles& files, const Cases& cases, bool runs_only_these) {
+OwnCases find_own_cases(const TestFiles& files, const Cases& cases, bool runs_only_these,
+                        const CountNamesakes& count_namesakes) {
   Found all;
   for (const auto& one : cases) all.push_back(&one);
   OwnCases own;
@@ -234,7 +252,7 @@ OwnCases find_own_cases(const TestFiles& files, const Cases& cases, bool runs_on
     if (is_helper && !is_fixtures && is_among_modules(file) && (others_explain_cases || !runs_only_these))
       continue;
     own.files.push_back(file);
-    of_file.add_changed(changed, own);
+    of_file.add_changed(changed, own, count_namesakes);
     append(related, found);
     if (file.is_code && found.empty() && !is_fixtures && !(is_helper && runs_only_these))
       silent.push_back(file.path);

@@ -20,7 +20,11 @@ struct OwnCases {
   bool is_guess = false;  ///< No case could be tied to its files, so all are taken for its own.
 };
 
+/// How many tests of that name the step may have run from other files.
+using CountNamesakes = std::function<size_t(const TestFile&, const TestFile::Test&)>;
+
 /// `runs_only_these` says that the command was told which files to run.
-OwnCases find_own_cases(const TestFiles& files, const Cases& cases, bool runs_only_these);
+OwnCases find_own_cases(const TestFiles& files, const Cases& cases, bool runs_only_these,
+                        const CountNamesakes& count_namesakes);
 
 }  // namespace backhaul::cases

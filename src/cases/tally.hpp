@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 
 #include "cases/report.hpp"
@@ -21,9 +22,12 @@ public:
     }
   };
 
-  void add(const Cases& run) {
+  /// If the run was asked for `only` some cases, the others may have run in part, and do not count.
+  void add(const Cases& run, const std::vector<std::string>& only = {}) {
     ++runs_;
+    const std::set<std::string> wanted(only.begin(), only.end());
     for (const auto& one : run) {
+      if (!wanted.empty() && !wanted.contains(one.name)) continue;
       Record& record = records_.try_emplace(one.name, Record{one}).first->second;
       if (one.has_failed() && record.failures++ == 0) record.first_failure = one;
       if (one.status == CaseStatus::passed || one.status == CaseStatus::flaky) ++record.passes;

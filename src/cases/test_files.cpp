@@ -116,11 +116,18 @@ std::string lines_that_list(const git::Objects& objects, const git::FileChange& 
              : added_lines_of(before, after) + "\n";
 }
 
+bool is_test_support(const std::string& path) {
+  static const Pattern top_folder(R"((?i)^test[_-]?(?:utils?|helpers?|support)/)");
+  return top_folder.matches(path);
+}
+
 /// Whether a file that is named as tests are can only be there for them. Others, such as a library's
 /// `test_utils.py`, may be what users get.
 bool serves_tests(const std::string& path, const TestFiles& tests) {
   const syntax::Language& language = syntax::language_of(path);
-  if (!language.is_code() || language.fixtures.matches(fs::path(path).filename().string())) return true;
+  if (!language.is_code() || is_test_support(path) ||
+      language.fixtures.matches(fs::path(path).filename().string()))
+    return true;
   const std::string_view folder = syntax::test_folder_of(path);
   return std::ranges::any_of(tests, [&](const TestFile& test) {
     return folder.empty() ? fs::path(test.path).parent_path() == fs::path(path).parent_path()
@@ -163,7 +170,8 @@ git::Edits all_but_the_fix(git::Objects& objects, const FileChanges& changes, co
   Strings listed;  // The tests that come or go.
   for (const auto& change : changes) {
     const auto test = std::ranges::find(tests, change.path, &TestFile::path);
-    const bool is_named_so = syntax::is_test_file(change.path) || is_test_data(change.path);
+    const bool is_named_so =
+        syntax::is_test_file(change.path) || is_test_data(change.path) || is_test_support(change.path);
     const bool is_deleted_test =
         !change.after && is_test(change.path) && !syntax::language_of(change.path).has_inline_tests &&
         !syntax::find_tests({source_text(objects, change.before), syntax::language_of(change.path)})

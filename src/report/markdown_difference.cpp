@@ -105,10 +105,9 @@ std::string md_story(const Result& result, const std::string& path, const FileSt
   if (!file.source_path.empty())
     reasons.push_back("the original makes this edit in " + md_code(file.source_path));
   if (reasons.empty()) {
-    reasons.emplace_back(
-        file.commits.empty()
-            ? "the original does not change this file"
-            : "git merged it without a conflict; the branch may have a part of the edit already");
+    reasons.emplace_back(file.commits.empty() ? "the original does not change this file"
+                                              : "git saw no conflict in it; the branch may have a part of "
+                                                "the edit already, or someone edited it");
   }
   std::string text = fmt::format("\n**{}**: {}.\n", md_code(path), join(reasons, "; "));
   if (!file.patch.empty()) {
@@ -148,6 +147,9 @@ std::string md_likeness(const Result& result) {
   }
   Strings parts;
   for (const auto& [cause, paths] : differing) parts.push_back("in " + md_names(paths, 5) + cause);
+  const auto is_by_hand = [&](const Resolution& one) {
+    return !result.files.empty() && has({Rule::manual, Rule::resolver, Rule::repair}, one.rule);
+  };
   Strings sentences{md_settled(result)};
   if (count > 0) {
     sentences.push_back(fmt::format("It **differs from {}** {}.", original, join(parts, "; and ")));
@@ -155,6 +157,10 @@ std::string md_likeness(const Result& result) {
              std::ranges::count(result.concerns, ConcernKind::wrong_function, &Concern::kind) > 0) {
     sentences.push_back(
         fmt::format("It adds and removes the same lines as {}, but **in another place**.", original));
+  } else if (std::ranges::any_of(result.resolutions, is_by_hand)) {
+    sentences.push_back(fmt::format(
+        "By its lines it is the same change as {}, but check below that they went to the right place.",
+        original));
   } else if (!result.files.empty()) {
     sentences.push_back(fmt::format(
         "It is **the same change as {}**: it adds and removes the same lines in the same files.", original));

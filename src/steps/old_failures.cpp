@@ -30,15 +30,24 @@ bool has_nothing_to_run(Runner& runner, const policy::Step& step, const StepInpu
   return contains(step.run, list) || runner.repo().attempt(search).code != 1;
 }
 
-/// The cases that skip themselves since they cannot import something that the change may have broken.
+/// The cases that skip themselves for want of a module that the change edits, and so may have broken.
 Strings doubtful_skips(const TestedStep& tested) {
-  static const Pattern not_imported(R"((?i)(?:not|n't|to) (?:import|load)\W+([\w.]+))");
+  static const Pattern not_imported(R"((?i)(?:not|n't|to) (?:import|load)\W+(\w+))");
+  std::set<std::string, std::less<>> modules;
+  std::set<std::string, std::less<>> packages;
+  for (const auto& file : tested.inputs.files) {
+    const fs::path path = file;
+    if (!syntax::language_of(file).is_code() || syntax::is_test_file(file)) continue;
+    modules.insert(path.stem());
+    packages.insert(path.begin(), path.end());
+  }
   Strings names = tested.on_backport.names_with(CaseStatus::skipped);
   std::erase_if(names, [&](const std::string& name) {
-    const auto found = not_imported.find(tested.on_backport.records().at(name).first_failure.text);
-    return !found || std::ranges::none_of(tested.inputs.files, [&](const std::string& path) {
-      return syntax::count_word(path, split((*found)[1], '.').at(0)) > 0;
-    });
+    const std::string& reason = tested.on_backport.records().at(name).first_failure.text;
+    const auto found = not_imported.find(reason);
+    return !(found && packages.contains((*found)[1])) &&
+           std::ranges::none_of(syntax::split_words(reason),
+                                [&](auto word) { return modules.contains(word); });
   });
   return names;
 }
@@ -112,7 +121,7 @@ bool compare_step(Runner& runner, const cases::FileChanges& changes, TestedStep&
   const Strings lost = lost_cases(runner.repo().objects(), changes, tested);
   if (lost.empty()) return true;
   tested.ends_worse = true;
-  add_detail(tested.result, fmt::format("it did not get to tests that pass on {}: {}", runner.branch().name,
+  add_detail(tested.result, fmt::format("it no longer runs tests that pass on {}: {}", runner.branch().name,
                                         summarise(lost, 3)));
   return true;
 }

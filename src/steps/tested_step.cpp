@@ -190,7 +190,8 @@ StepResult conclude(const TestedStep& tested) {
   for (const auto& [name, record] : tested.on_backport.records())
     result.outcomes.emplace(truncate(name, 500), record.status());
   if (tested.ends_worse || std::ranges::any_of(result.cases, &TestCase::is_new_failure)) {
-    if (first.exit_code == 0) add_detail(result, "it exited with 0, but its report has a failure");
+    if (first.exit_code == 0 && !tested.ends_worse)
+      add_detail(result, "it exited with 0, but its report has a failure");
     result.status = StepStatus::failed;
     result.tail = first.tail;
     return result;

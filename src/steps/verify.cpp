@@ -4,57 +4,13 @@
 
 #include <algorithm>
 
-#include "git/range.hpp"
 #include "steps/not_run.hpp"
 #include "steps/old_failures.hpp"
+#include "steps/own_tests.hpp"
 #include "steps/without_fix.hpp"
 
 namespace backhaul::steps {
 namespace {
-
-/// Where each of several changes lies among the commits of `whole`.
-Parts parts_of(const git::Repository& repo, const Part& whole, const Changes& sources) {
-  if (sources.size() < 2) return {whole};
-  std::map<git::Oid, std::string> references;
-  for (const auto& change : sources) {
-    for (const auto& commit : change.commits) references[commit] = change.reference();
-  }
-  Parts parts;
-  git::Oid before = whole.before;
-  for (const auto& id : git::first_parent_range(repo, whole.before, whole.after)) {
-    const git::Oids origins = origins_in(repo.objects().commit(id).message);
-    const auto source = origins.empty() ? references.end() : references.find(origins.back());
-    if (source != references.end()) {
-      if (parts.empty() || parts.back().change != source->second) parts.push_back({source->second, before});
-      parts.back().after = id;
-    }
-    before = id;
-  }
-  // A person may have squashed them. What the tests show is then of no one change.
-  return parts.empty() ? Parts{whole} : parts;
-}
-
-std::vector<TestedStep::Own> find_own(const git::Objects& objects, const Part& whole, const Parts& parts,
-                                      const TestedStep& tested) {
-  std::vector<TestedStep::Own> all;
-  for (const auto& part : parts) {
-    cases::TestFiles files = test_files_of(
-        objects, tested.step, objects.diff(objects.tree_of(part.before), objects.tree_of(part.after)));
-    // A later change may remove a test again.
-    std::erase_if(files, [&](const cases::TestFile& file) {
-      return !objects.leaf(objects.tree_of(whole.after), file.path);
-    });
-    for (auto& file : part.after == whole.after ? std::span<cases::TestFile>() : files) {
-      const std::string now = objects.content(objects.leaf(objects.tree_of(whole.after), file.path));
-      std::erase_if(file.tests, [&](const auto& test) { return !contains(now, test.name); });
-    }
-    cases::OwnCases own = cases::find_own_cases(files, *tested.first.reports.cases,
-                                                contains(tested.step.run, "BACKHAUL_CHANGED_TESTS"));
-    if (!own.files.empty() && !(own.is_guess && tested.step.tests.empty()))
-      all.push_back({part, std::move(own)});
-  }
-  return all;
-}
 
 /// One failure may be chance. A test that the target has is repeated there instead, where it is tried anyway.
 void repeat_failures(Runner& runner, TestedStep& tested) {
@@ -83,7 +39,7 @@ void run_on_backport(Runner& runner, const Part& whole, const Parts& parts, Test
   if (!tested.first.reports.cases || tested.first.is_doubtful) return;
   if (tested.result.log.empty() && tested.first.has_case(CaseStatus::failed)) runner.keep_log(tested.result);
   tested.on_backport.add(*tested.first.reports.cases);
-  tested.own = find_own(runner.repo().objects(), whole, parts, tested);
+  tested.own = find_own(runner.repo(), whole, parts, tested);
   if (!tested.first.is_explained()) return;
   repeat_failures(runner, tested);
   if (!tested.step.tests.empty() && tested.step.before && !tested.has_surely_failed())

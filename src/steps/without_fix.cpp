@@ -211,7 +211,7 @@ private:
     while (tally.runs() < step.runs && !fixed_.empty()) {
       const StepRun run = run_to_compare(runner_, step, with_cases(inputs_, tally, fixed_));
       if (!run.is_explained()) break;
-      tally.add(*run.reports.cases);
+      tally.add(*run.reports.cases, fixed_);
       for (const auto& name : fixed_) own_.without_fix[name].before = tally.status_of(name);
       std::erase_if(fixed_, [&](const auto& name) { return tally.status_of(name) != CaseStatus::failed; });
     }
@@ -254,7 +254,7 @@ void repeat_with_fix(Runner& runner, TestedStep& tested, const Strings& names) {
   for (int runs = 1; runs < tested.step.runs && std::ranges::any_of(names, needs_more); ++runs) {
     const StepRun run = run_to_compare(runner, tested.bounded_step(), inputs);
     if (!run.is_explained()) return;
-    tested.on_backport.add(*run.reports.cases);
+    tested.on_backport.add(*run.reports.cases, names);
   }
 }
 

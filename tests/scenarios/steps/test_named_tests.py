@@ -262,7 +262,9 @@ def test_a_fix_in_a_module_that_is_named_like_a_test(pick, module):
     assert result["verdict"] == "fix-confirmed"
 
 
-@pytest.mark.parametrize("helper", ["tests/expected.py", "fixtures/a.txt", "out/expected.txt", "conftest.py"])
+@pytest.mark.parametrize(
+    "helper", ["tests/expected.py", "fixtures/a.txt", "out/expected.txt", "testutils/a.py", "conftest.py"]
+)
 def test_a_change_to_what_the_test_expects_is_no_fix(pick, helper):
     test = f"def test_new():\n    assert open('{helper}').read() == '2'\n"
     result = pick(FIX | {helper: "2", "tests/test_new.py": test}, files={helper: "1"}).result
@@ -367,7 +369,8 @@ def test_a_test_that_leans_on_one_which_lacks_a_name(pick, check, verdict):
     }
     change = {
         "lib.py": FIX["lib.py"] + "ITEMS = []\nadd = ITEMS.append\n",
-        "tests/test_new.py": f"import lib\n\ndef test_add():\n    lib.add(1)\n\ndef test_then():\n    assert {check}\n",
+        "tests/test_new.py": "import lib\n\ndef test_add():\n    lib.add(1)\n"
+        f"\ndef test_then():\n    assert {check}\n",
     }
 
     assert pick(change, [own], {"lib.py": FILES["lib.py"] + "ITEMS = []\n"}).result["verdict"] == verdict
@@ -429,3 +432,28 @@ def test_a_skipped_suite_is_not_covered_by_its_twin(pick):
     change = JS_FIX | {"tests/both.js": old + suite.format("windows", "true")}
 
     assert pick(change, [NODE], JS_FILES | {"tests/both.js": old}).result["verdict"] == "untested"
+
+
+def test_nor_a_file_that_is_not_run_by_a_namesake_in_another(pick):
+    change = JS_FIX | {"tests/slow/new.js": JS_HEAD + js_test("1")}
+    result = pick(change, [NODE], JS_FILES | {"tests/old.js": JS_HEAD + js_test("2")}).result
+
+    assert result["verdict"] == "untested"
+
+
+def test_a_test_that_skips_because_the_backport_breaks_an_optional_module(pick):
+    test = "import pytest\ntry:\n    import extra\nexcept ImportError:\n    extra = None\n\n"
+    test += "@pytest.mark.skipif(not extra, reason='needs extra')\ndef test_it():\n    pass\n"
+    run = pick(
+        {"extra.py": "import only_on_main\n"}, [ALL], {"extra.py": "", "tests/test_it.py": test}, code=1
+    )
+
+    assert run.result["steps"][0]["detail"].startswith("it no longer runs tests that pass on rel")
+
+
+def test_a_script_that_the_change_adds_is_no_bug_beside_a_name_that_it_adds(pick):
+    test = "import subprocess, sys, lib\n\ndef test_name():\n    lib.NEW\n\ndef test_script():\n"
+    test += "    subprocess.check_call([sys.executable, 'tool.py'])\n"
+    change = {"lib.py": FILES["lib.py"] + "NEW = 1\n", "tool.py": "pass\n", "tests/test_new.py": test}
+
+    assert pick(change).result["verdict"] == "tested"

@@ -90,7 +90,7 @@ def test_an_old_failure_does_not_excuse_a_run_that_ends_early(pick):
     rest = "grep -q fixed source.txt && echo 1..2 || echo -e 'ok - last\\n1..3'"
     run = pick(f"{{ echo -e 'ok - first\\nnot ok - old'; {rest}; }} {TAP}; false", code=1)
 
-    assert "did not get to tests that pass on rel: last" in run.result["steps"][0]["detail"]
+    assert "no longer runs tests that pass on rel: last" in run.result["steps"][0]["detail"]
 
 
 def test_nor_one_that_crashes_after_its_report(pick):

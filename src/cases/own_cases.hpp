@@ -18,6 +18,9 @@ struct OwnCases {
   Strings missing;        ///< Its tests that no report has.
   TestFiles files;        ///< Its files that turned out to be tests, or data for them.
   bool is_guess = false;  ///< No case could be tied to its files, so all are taken for its own.
+
+  /// Whether the case was written for the fix, as far as is known.
+  [[nodiscard]] bool is_likely(const std::string& name) const { return !is_guess && changed.contains(name); }
 };
 
 /// How many tests of that name the step may have run from other files.

@@ -97,6 +97,23 @@ void compare_exit_codes(Runner& runner, TestedStep& tested, const StepRun& on_ta
                                         runner.branch().name, on_target.exit_code));
 }
 
+/// A failure on the target does not excuse code that no longer compiles or loads, or that now crashes.
+void compare_failures(Runner& runner, TestedStep& tested) {
+  static const Pattern broken(
+      R"(\[(?:build|setup) failed\]|\b(?:Syntax|Indentation|Import|ModuleNotFound|Name|Reference|NoClassDefFound|NoSuchMethod)Error\b)"
+      R"(|\bSEGFAULT\b|\bSIGSEGV\b|Segmentation fault)");
+  for (const auto& name : tested.possibly_old_failures()) {
+    if (tested.on_target.status_of(name) != CaseStatus::failed) continue;
+    const std::string& before = tested.on_target.records().at(name).first_failure.text;
+    for (const auto& found : broken.find_all(tested.on_backport.records().at(name).first_failure.text)) {
+      if (contains(before, found[0])) continue;
+      tested.ends_worse = true;
+      return add_detail(tested.result, fmt::format("{} fails on {} too, but not with `{}`",
+                                                   truncate(name, 200), runner.branch().name, found[0]));
+    }
+  }
+}
+
 /// Returns whether later steps can build on it.
 bool compare_step(Runner& runner, const cases::FileChanges& changes, TestedStep& tested) {
   const Strings failures = tested.possibly_old_failures();
@@ -118,6 +135,7 @@ bool compare_step(Runner& runner, const cases::FileChanges& changes, TestedStep&
     add_detail(tested.result, fmt::format("it gives no report on {} to compare with", runner.branch().name));
     return !tested.step.tests.empty();
   }
+  compare_failures(runner, tested);
   const Strings lost = lost_cases(runner.repo().objects(), changes, tested);
   if (lost.empty()) return true;
   tested.ends_worse = true;

@@ -28,7 +28,7 @@ void repeat_changed_tests(Runner& runner, TestedStep& tested) {
   Strings names;
   for (const auto& own : tested.own) {
     std::ranges::copy_if(tested.could_confirm(own), std::back_inserter(names),
-                         [&](const std::string& name) { return own.cases.changed.contains(name); });
+                         [&](const std::string& name) { return own.cases.is_likely(name); });
   }
   repeat_with_fix(runner, tested, names);
 }

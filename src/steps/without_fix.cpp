@@ -130,7 +130,7 @@ private:
     };
     Strings unchanged;
     std::ranges::copy_if(fixed_, std::back_inserter(unchanged), [&](const std::string& name) {
-      return lacks_passes(name) && !own_.cases.changed.contains(name);
+      return lacks_passes(name) && !own_.cases.is_likely(name);
     });
     if (!unchanged.empty()) {
       build_at(head_, builds);

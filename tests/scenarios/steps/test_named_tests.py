@@ -220,6 +220,14 @@ def test_a_new_failure_blocks_beside_an_old_one(pick):
     assert cases(result) == {"test_old": ("passed", "failed"), "test_broken": ("failed", "failed")}
 
 
+def test_an_old_failure_does_not_excuse_code_that_no_longer_loads(pick):
+    test = "import extra\n\ndef test_it():\n    pass\n"
+    files = {"extra.py": "raise OSError('no network')\n", "tests/test_extra.py": test}
+    run = pick({"extra.py": "def (\n"}, [ALL], files, code=1)
+
+    assert "fails on rel too, but not with `SyntaxError`" in run.result["steps"][0]["detail"]
+
+
 def test_a_new_test_that_fails_stops_the_later_steps(pick):
     run = pick({"lib.py": FILES["lib.py"] + "# No fix.\n"} | TEST, [OWN, ALL], code=1)
 

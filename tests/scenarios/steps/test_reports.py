@@ -175,6 +175,18 @@ def test_secrets_in_a_report_are_masked(pick):
     assert [(one["name"], one["message"]) for one in run.result["steps"][0]["cases"]] == [("***", "got ***")]
 
 
+def test_a_whole_suite_is_not_repeated_for_data_that_changes_nothing(repo, backhaul, tmp_path):
+    start(
+        repo,
+        {"source.txt": "broken\n"},
+        {"verify": [step(f"echo >>{tmp_path}/runs; " + reporting("true", "old"), tests="tests/")]},
+    )
+    change = {"source.txt": "fixed\n", "tests/new.json": "{}"}
+    result = backhaul(repo, "pick", repo.commit("main", change), "--to", "rel", "--local").result
+
+    assert (result["verdict"], len((tmp_path / "runs").read_text())) == ("tested", 2)
+
+
 def test_only_a_case_that_may_confirm_the_fix_is_repeated(repo, backhaul, tmp_path):
     script = f"""
         echo $(cat source.txt ${{BACKHAUL_CASES:-}}) >>{tmp_path}/seen

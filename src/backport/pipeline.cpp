@@ -87,6 +87,8 @@ void Pipeline::prepare(Backport& backport, StepSource* steps) {
     if (!backport.stop) {
       backport.remarks.files =
           compare_with_original(clone_.objects(), backport.plan, candidate, *backport.verification);
+      append(backport.remarks.concerns,
+             check_regenerated(clone_.objects(), candidate, *backport.verification, backport.remarks.files));
     }
     if (candidate.work.resolutions.empty()) return;
     prepared_.emplace_back(commits_of(backport.plan.sources),

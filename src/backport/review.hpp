@@ -23,4 +23,8 @@ ComparedFiles compare_with_original(const git::Objects& objects, const Plan& pla
 /// Any commit can close a pull request. This compares what such commits landed with the pull request itself.
 Concerns check_closed_pulls(const git::Objects& objects, forge::Forge& forge, const Changes& changes);
 
+/// A concern if the change only edited a generated file by hand, which its generator has undone.
+Concerns check_regenerated(const git::Objects& objects, const Candidate& candidate,
+                           const Verification& verification, const ComparedFiles& files);
+
 }  // namespace backhaul::backport

@@ -37,24 +37,37 @@ bool changes_test(const git::Hunk& hunk, const syntax::TestDefinition& test, con
   return false;
 }
 
-/// The old text with the changes to its inline tests, and no other.
-std::string with_changed_tests(const TestFile& file, const std::vector<git::Hunk>& hunks,
-                               const std::vector<bool>& is_test) {
-  const syntax::Pieces old_lines = split_lines(file.old_text);
-  const syntax::Pieces new_lines = split_lines(file.text);
-  const auto was_test = syntax::find_tests({file.old_text, syntax::language_of(file.path)}).is_inline_test;
+/// The lines of `text` that are not those of inline tests.
+std::string without_tests(std::string_view text, const std::vector<bool>& is_test) {
+  const syntax::Pieces lines = split_lines(text);
+  std::string code;
+  for (size_t line = 0; line < lines.size(); ++line) code += is_test[line] ? "" : lines[line];
+  return code;
+}
+
+/// The old code with the new inline tests. Only code is compared with code, or a test's `}` could stand in
+/// for a function's.
+std::string with_changed_tests(const TestFile& file, const std::vector<bool>& is_test) {
+  const std::string old_code = without_tests(
+      file.old_text, syntax::find_tests({file.old_text, syntax::language_of(file.path)}).is_inline_test);
+  const syntax::Pieces old_lines = split_lines(old_code);
+  const auto hunks = git::diff_lines(old_code, without_tests(file.text, is_test), git::Algorithm::patience);
+  const syntax::Pieces lines = split_lines(file.text);
   std::string text;
-  long done = 0;
-  for (const auto& hunk : hunks) {
-    for (; done < hunk.before.start; ++done) text += old_lines[done];
-    std::string code;
-    for (; done < hunk.before.end; ++done) code += was_test[done] ? "" : old_lines[done];
-    for (long line = hunk.after.start; line < hunk.after.end; ++line) {
-      text += is_test[line] ? std::string(new_lines[line]) : std::exchange(code, "");
-    }
-    text += code;
+  auto hunk = hunks.begin();
+  long code_line = 0;
+  long replaced_until = 0;
+  const auto undo_hunk = [&] {
+    if (hunk == hunks.end() || hunk->after.start != code_line) return;
+    for (long line = hunk->before.start; line < hunk->before.end; ++line) text += old_lines[line];
+    replaced_until = (hunk++)->after.end;
+  };
+  for (size_t line = 0; line < lines.size(); ++line) {
+    if (!is_test[line]) undo_hunk();
+    if (is_test[line] || code_line++ >= replaced_until) text += lines[line];
   }
-  return text + syntax::concat(std::span(old_lines).subspan(done));
+  undo_hunk();
+  return text;
 }
 
 /// If the change edits no test, but a table or a helper beside them, the tests that use that are changed.
@@ -93,8 +106,10 @@ std::optional<TestFile> read_test_file(const git::Objects& objects, const git::F
   const bool are_inline =
       !file.tests.empty() && std::ranges::all_of(file.tests, &syntax::TestDefinition::is_inline);
   if (syntax::is_test_file(file.path) || !(are_inline || language.has_inline_tests)) return file;
-  file.without_fix = with_changed_tests(file, hunks, found.is_inline_test);
-  if (file.tests.empty() || file.without_fix == file.old_text) return std::nullopt;
+  file.without_fix = with_changed_tests(file, found.is_inline_test);
+  if (file.tests.empty() ||
+      syntax::inline_tests_in(code) == syntax::inline_tests_in({file.old_text, language}))
+    return std::nullopt;
   return file;
 }
 
@@ -114,6 +129,24 @@ std::string lines_that_list(const git::Objects& objects, const git::FileChange& 
   return syntax::count_word(before, stem) == syntax::count_word(after, stem)
              ? ""
              : added_lines_of(before, after) + "\n";
+}
+
+/// Whether it edits how a build system runs the test, such as its arguments or its environment.
+bool sets_up(const git::Objects& objects, const git::FileChange& change, const TestFile& test) {
+  static const Pattern build_file(
+      R"((?i)(?:^|/)(?:CMakeLists\.txt|meson\.build|(?:GNU)?makefile[.\w]*|BUILD(?:\.bazel)?)$|\.(?:cmake|mk)$)");
+  if (!change.after || !test.is_code || test.without_fix || !build_file.matches(change.path)) return false;
+  const std::string before = source_text(objects, change.before);
+  const std::string after = source_text(objects, change.after);
+  // A call that goes on for lines names the test only on its first.
+  const syntax::Pieces lines = split_lines(after);
+  return std::ranges::any_of(git::diff_lines(before, after), [&](const git::Hunk& hunk) {
+    long start = std::min(hunk.after.start, std::ssize(lines) - 1);
+    while (start > 0 && !contains(lines[start], "(") && syntax::depth(lines[start]) > 0) --start;
+    return start >= 0 && syntax::count_word(syntax::concat(std::span(lines).subspan(
+                                                start, std::max(1L, hunk.after.end - start))),
+                                            fs::path(test.path).stem().string()) > 0;
+  });
 }
 
 bool is_test_support(const std::string& path) {
@@ -196,7 +229,8 @@ git::Edits all_but_the_fix(git::Objects& objects, const FileChanges& changes, co
     const auto lists = [&](const std::string& test) {
       return !lines_that_list(objects, change, test).empty();
     };
-    if (std::ranges::any_of(listed, lists)) {
+    if (std::ranges::any_of(listed, lists) ||
+        std::ranges::any_of(tests, [&](const TestFile& test) { return sets_up(objects, change, test); })) {
       edits[change.path] = change.after;
     } else {
       has_other_fix = has_other_fix ||

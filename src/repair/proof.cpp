@@ -7,14 +7,18 @@
 #include "repair/apply.hpp"
 #include "repair/weakened_tests.hpp"
 #include "steps/step_run.hpp"
-#include "syntax/language.hpp"
+#include "syntax/test_definitions.hpp"
 
 namespace backhaul::repair {
 namespace {
 
-/// The lines that an edit adds and removes, wherever they are, without the blank ones.
+/// The lines of tests that an edit adds and removes, wherever they are, without the blank ones.
 std::map<std::string, long> net_lines(const git::Objects& objects, const git::FileChange& edit) {
-  auto lines = git::changed_lines(objects.content(edit.before), objects.content(edit.after)).net();
+  const auto tests_in = [&](const std::optional<git::Entry>& entry) {
+    const syntax::Code code(objects.content(entry), syntax::language_of(edit.path));
+    return has_tests_among_code(edit.path) ? syntax::inline_tests_in(code) : code.text;
+  };
+  auto lines = git::changed_lines(tests_in(edit.before), tests_in(edit.after)).net();
   std::erase_if(lines, [](const auto& line) { return trim(line.first).empty(); });
   return lines;
 }

@@ -68,14 +68,18 @@ bool is_for_tests(const policy::Branch& branch, const std::string& path) {
                              [&](const policy::Step& step) { return step.has_test(path); });
 }
 
+bool has_tests_among_code(const std::string& path) {
+  return syntax::language_of(path).has_inline_tests && !syntax::is_test_file(path);
+}
+
 Concerns find_weakened_tests(const git::Objects& objects, const policy::Branch& branch,
                              const pick::Comparison& comparison, const Strings& repaired) {
   std::map<std::string, TestTallies> tests;
   const auto read = [&](const std::string& path, const std::optional<git::Entry>& entry, Version version) {
     const auto text = pick::read_text(objects, entry);
     if (!text) return;
-    for (const auto& [name, shape] :
-         syntax::read_tests({*text, syntax::language_of(path)}, is_for_tests(branch, path))) {
+    for (const auto& [name, shape] : syntax::read_tests(
+             {*text, syntax::language_of(path)}, is_for_tests(branch, path) && !has_tests_among_code(path))) {
       TestTallies& test = tests[name.empty() ? path : name];
       if (test.path.empty()) test.path = path;
       if (version == in_result) test.is_in_result = true;

@@ -13,6 +13,9 @@ bool goes_with_change(const git::Objects& objects, const git::Oids& sources, con
 /// Whether a file is named as tests and their helpers and data are, or matches a step's `tests`.
 bool is_for_tests(const policy::Branch& branch, const std::string& path);
 
+/// Whether only a part of such a file is tests, as in Rust.
+bool has_tests_among_code(const std::string& path);
+
 /// A concern for each test of the target or of the source's change that the repair removes, skips or weakens,
 /// unless the source's change does so itself.
 Concerns find_weakened_tests(const git::Objects& objects, const policy::Branch& branch,

@@ -8,7 +8,8 @@ constexpr const char* cargo_test_as_tap = R"sh(
 cargo test --workspace --no-fail-fast --color never -- "${cases[@]}" 2>&1 | awk -v tap="$report" '
   { print; gsub(/ \(line [0-9]+\)| - should panic/, "") }
   /^ +(Running|Doc-tests) / { program = $NF; gsub(/.*\/|-[0-9a-f]+\)$/, "", program) }
-  /^test .* \.\.\. (ok|FAILED|ignored)/ { split(substr($0, 6), is, / \.\.\. /); name[++n] = program "::" is[1]; end[n] = is[2] }
+  /^test .* \.\.\. (ignored|.*(ok|FAILED)$)/ { split(substr($0, 6), is, / \.\.\. /); name[++n] = program "::" is[1]
+    end[n] = is[2] ~ /^ignored/ ? "ignored" : /ok$/ ? "ok" : "FAILED" }
   /^ +process didn.t exit successfully/ { name[++n] = program ":: crashed"; end[n] = "FAILED" }
   /^(---- |failures:)/ { about = /^-/ ? program "::" substr($0, 6, length($0) - 17) : ""; next }
   about { said[about] = said[about] "\n# " $0 }

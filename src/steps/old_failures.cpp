@@ -144,6 +144,22 @@ bool compare_step(Runner& runner, const cases::FileChanges& changes, TestedStep&
   return true;
 }
 
+/// A case that is flaky on the target is excused only if it can pass on the backport too.
+void repeat_flaky_cases(Runner& runner, const git::Oid& head, std::span<TestedStep> steps) {
+  const auto needs_it = [](const TestedStep& one) { return !one.flaky_without_a_pass().empty(); };
+  while (!steps.empty() && !needs_it(steps.back())) steps = steps.first(steps.size() - 1);
+  if (!steps.empty()) runner.start_afresh(head);
+  for (auto& tested : steps) {
+    if (!needs_it(tested) && tested.first.started && tested.step.tests.empty())
+      run_to_compare(runner, tested.step, tested.inputs);
+    while (needs_it(tested) && tested.on_backport.runs() < 2 * tested.step.runs) {
+      const StepRun run = run_to_compare(runner, tested.bounded_step(), tested.inputs);
+      if (!run.is_explained()) break;
+      tested.on_backport.add(*run.reports.cases);
+    }
+  }
+}
+
 }  // namespace
 
 void compare_with_target(Runner& runner, const git::Oid& base, std::span<TestedStep> steps) {
@@ -165,6 +181,7 @@ void compare_with_target(Runner& runner, const git::Oid& base, std::span<TestedS
     break;
   }
   runner.move_to(head);
+  repeat_flaky_cases(runner, head, steps);
 }
 
 bool fails_on_target(Runner& runner, const git::Oid& base, const git::Oid& head, const std::string& name) {

@@ -96,6 +96,8 @@ std::optional<StepStatus> before_by_cases(const TestCases& cases) {
 
 /// Why a step in which nothing new failed proves nothing, if so.
 std::string why_no_proof(const TestedStep& tested, const StepResult& result) {
+  if (const Strings names = tested.flaky_without_a_pass(); !names.empty())
+    return "what is flaky on the target never passed on the backport: " + summarise(names, 3);
   Strings own;
   for (const auto& one : result.cases) {
     if (one.is_own && one.has_passed()) return "";
@@ -123,6 +125,13 @@ bool TestedStep::is_added(const std::string& name) const {
 Strings TestedStep::possibly_old_failures() const {
   Strings names = on_backport.names_with(CaseStatus::failed);
   std::erase_if(names, [&](const std::string& name) { return is_added(name); });
+  return names;
+}
+
+Strings TestedStep::flaky_without_a_pass() const {
+  Strings names = on_backport.names_with(CaseStatus::failed);
+  std::erase_if(names,
+                [&](const std::string& name) { return on_target.status_of(name) != CaseStatus::flaky; });
   return names;
 }
 

@@ -38,6 +38,8 @@ struct TestedStep {
   [[nodiscard]] bool is_added(const std::string& name) const;
   /// The cases that fail on the backport, and that the target may fail too.
   [[nodiscard]] Strings possibly_old_failures() const;
+  /// The cases that are flaky on the target, and have only failed on the backport.
+  [[nodiscard]] Strings flaky_without_a_pass() const;
   /// The cases that pass on the backport, and would confirm that change's fix by failing without it.
   [[nodiscard]] Strings could_confirm(const Own& of) const;
   /// Whether it has failed, whatever the target does.

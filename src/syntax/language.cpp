@@ -150,9 +150,10 @@ std::vector<Language> make_languages() {
       // Rust, where `'a` is a lifetime.
       {.kind = Kind::program,
        .endings = "rs",
+       .test = R"(^\w+!\s*[({]\s*([a-z_]\w*)\s*[,:])",
        .test_mark = R"(^#\[(?:\w+::)*(?:rs)?test(?:_case)?\b)",
        .test_code = R"(^#\[cfg\((?:all\()?test\b)",
-       .example = "^//[/!] *```",
+       .example = R"(^//[/!] *```(?:rust|should_panic|no_run|compile_fail|edition\d+|[, ])*$)",
        .has_inline_tests = true,
        .delimiters = {slash_comment, star_comment, double_quotes},
        .heading = opened_by(R"((?:pub\(\w+\)\s+)?(?:fn|trait|mod))") + struct_head + R"(|^(impl\b[^{]*))",

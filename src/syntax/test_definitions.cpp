@@ -34,6 +34,11 @@ std::string declared_name(std::string_view line) {
 std::optional<TestDefinition> test_at(const Code& code, size_t line, bool is_marked) {
   const std::string_view text = trim(code.lines()[line]).substr(0, longest_line);
   if (!is_marked && !code.language.test.matches(text)) return std::nullopt;
+  // Among other code, that shape makes a test only in the module of tests.
+  if (const Scope& around = code.scope_of(line);
+      !is_marked && code.language.has_inline_tests &&
+      (around.empty() || !is_one_of(around.back(), {"test", "tests"})))
+    return std::nullopt;
   TestDefinition test{.name = is_marked ? declared_name(text) : code.language.test.captured(text),
                       .end = end_of_item(code, line)};
   static const Pattern in_suite(R"(^(\w+)\.(\w+)$)");
@@ -90,8 +95,13 @@ void add_examples(const Code& code, TestsOfFile& tests) {
   const auto is_prose = [&](size_t line) { return is_one_of(trim(lines[line]), {"", "r"}); };
   for (size_t start = 0, end = 0; start < lines.size(); start = end + 1) {
     bool has_example = false;
-    for (end = start; end < lines.size() && is_prose(end); ++end)
-      has_example = has_example || code.language.example.matches(trim(written[end]));
+    bool is_fenced = false;
+    for (end = start; end < lines.size() && is_prose(end); ++end) {
+      const bool is_fence = contains(written[end], "```");
+      has_example =
+          has_example || (!(is_fenced && is_fence) && code.language.example.matches(trim(written[end])));
+      is_fenced = is_fenced != is_fence;
+    }
     if (!has_example) continue;
     mark_inline(tests, start, end);
     TestDefinition test{.start = start, .end = end, .is_inline = true};
@@ -120,6 +130,14 @@ TestsOfFile find_tests(const Code& code) {
     std::erase_if(tests.definitions, [](const auto& test) { return test.name.empty(); });
   add_examples(code, tests);
   return tests;
+}
+
+std::string inline_tests_in(const Code& code) {
+  const std::vector<bool> is_test = find_tests(code).is_inline_test;
+  const Pieces lines = split_lines(code.text);
+  std::string text;
+  for (size_t line = 0; line < lines.size(); ++line) text += is_test[line] ? lines[line] : "";
+  return text;
 }
 
 }  // namespace backhaul::syntax

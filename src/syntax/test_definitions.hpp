@@ -23,4 +23,7 @@ struct TestsOfFile {
 
 TestsOfFile find_tests(const Code& code);
 
+/// The lines of a file that are there only for its inline tests.
+std::string inline_tests_in(const Code& code);
+
 }  // namespace backhaul::syntax

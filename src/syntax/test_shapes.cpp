@@ -25,7 +25,7 @@ Strings constants_of(std::string_view statement) {
 void add_statement(TestShape& test, const std::string& statement, const std::string& bare) {
   static const Pattern skip(
       R"((?i)\b(?:skip(?:if|unless|test|f|now)?|xfail|importorskip|expectedFailure|GTEST_SKIP|disabled)\b)"
-      R"(|^(?:@|#\[)ignore|^x(?:it|test|describe)\b|\.only\(|^#? *if \(?(?:false|0)\b|^(?:\} *)?(?:except|catch)\b)"
+      R"(|^(?:@|#\[)(?:ignore|should_panic)|^x(?:it|test|describe)\b|\.only\(|^#? *if \(?(?:false|0)\b|^(?:\} *)?(?:except|catch)\b)"
       R"(|^(?:return;?|exit 0|(?:sys\.)?exit\(0?\);?)$|\|\| *true\b)");
   static const Pattern assertion(
       R"(\b(?:assert|static_assert|ASSERT|EXPECT|REQUIRE|CHECK)|\bexpect\(|\brequire\.|\bt\.(?:Error|Fatal))"

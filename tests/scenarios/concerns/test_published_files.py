@@ -219,3 +219,14 @@ def test_a_file_that_is_too_large_to_check_is_named(repo, pick):
     assert concerns(pick(repo.commit("main", {"table.py": "\n" * 1_000_001}))) == [
         ("not-checked", "table.py")
     ]
+
+
+@pytest.mark.parametrize(("more", "kinds"), [({}, ["dropped"]), ({"other.py": "B = 2\n"}, [])])
+def test_a_generator_that_undoes_all_of_a_fix(repo, backhaul, more, kinds):
+    generator = {"name": "codes", "run": "echo 'A = 1' >codes.py", "outputs": "codes.py"}
+    start(repo, {"codes.py": "A = 1\n"}, {"generate": [generator]})
+    fix = repo.commit("main", {"codes.py": "A = 2\n", "NEWS": "Fixed A.\n"} | more)
+
+    result = backhaul(repo, "pick", fix, "--to", "rel", "--local").result
+
+    assert [concern["kind"] for concern in result["concerns"]] == kinds

@@ -255,3 +255,23 @@ def test_the_limits_hold_when_it_is_published_later(project, backhaul, agent, tm
         result = backhaul(project.clone(), "publish", "--hand-off", folder, "--results", results).result
 
     assert (result["verdict"], project.open_pulls()[0].draft) == (verdict, verdict == "untested")
+
+
+@pytest.mark.parametrize(
+    ("edit", "kinds"), [("s/n \\* 3/n * 2/", []), ("s/^fn doubles/#[should_panic]\\n&/", ["weakened-test"])]
+)
+def test_code_beside_inline_tests_is_no_test(repo, backhaul, agent, edit, kinds):
+    code = "fn double(n: u8) -> u8 {{\n    if n > 0 {{ {} }} else {{ 0 }}\n}}\n"
+    test = "\n#[test]\nfn doubles() {\n    assert_eq!(double(1), 2);\n}\n"
+    verify = {
+        "name": "test",
+        "tests": "src/*.rs",
+        "run": "! grep 'n . 3' src/lib.rs || grep should_panic src/lib.rs",
+    }
+    policy = agent.policy(f"sed -i '{edit}' src/lib.rs", attempts=1) | {"verify": [verify]}
+    start(repo, {"src/lib.rs": code.format("n")}, policy)
+    fix = repo.commit("main", {"src/lib.rs": code.format("n * 3") + test})
+
+    result = backhaul(repo, "pick", fix, "--to", "rel", "--local").result
+
+    assert [concern["kind"] for concern in result["concerns"] if concern["kind"] != "dropped"] == kinds

@@ -58,3 +58,18 @@ def test_the_toolchain_that_the_project_names_is_the_users_own(repo, backhaul):
     result = project.pick({"src/lib.rs": WRONG.replace("/", "*") + INLINE}, code=1)
 
     assert cases(result) == {"tiny::tests::even": ("passed", "failed")}
+
+
+def test_a_test_that_a_macro_makes_with_a_helper_beside_the_fix(repo, backhaul):
+    macro = "    macro_rules! case {\n        ($name:ident, $n:expr) => {\n            #[test]\n"
+    macro += "            fn $name() {\n                assert_eq!(super::half($n), 2);\n"
+    macro += "            }\n        };\n    }\n"
+    old = "\n#[cfg(test)]\nmod tests {\n" + macro + "    case!(even, 4);\n}\n"
+    helper = "\n#[cfg(test)]\nfn three() -> u8 {\n    3\n}\n"
+    new = old.replace("4);\n", "4);\n    case!(odd, super::three());\n")
+
+    result = Initialised(repo, backhaul, FILES | {"src/lib.rs": WRONG + old}).pick(
+        {"src/lib.rs": RIGHT + helper + new}
+    )
+
+    assert confirming(result) == ["tiny::tests::odd"]

@@ -77,3 +77,14 @@ def test_a_unix_socket_fits_in_the_checkout_however_long_the_home_folders_path(r
     result = Initialised(repo, backhaul, {"Makefile": makefile} | WRONG).pick(RIGHT)
 
     assert step_statuses(result) == ["passed", "skipped", "passed"]
+
+
+def test_an_argument_that_cmake_gives_to_a_test_is_no_fix(repo, backhaul):
+    lists = "cmake_minimum_required(VERSION 3.20)\nproject(tiny C)\nenable_testing()\n"
+    lists += "add_executable(even tests/even.c)\nadd_test(NAME even\n  COMMAND even{})\n"
+    test = "int main(int count, char** words) { return count != 2; }\n"
+    project = Initialised(repo, backhaul, {"CMakeLists.txt": lists.format("")} | WRONG | EVEN)
+
+    result = project.pick(RIGHT | {"CMakeLists.txt": lists.format(" 4"), "tests/even.c": test})
+
+    assert (result["verdict"], cases(result)) == ("tested", {"even": ("passed", "passed")})

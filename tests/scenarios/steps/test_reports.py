@@ -53,12 +53,19 @@ def test_a_case_is_repeated_before_it_is_believed(pick, tmp_path, turns, verdict
 
 @pytest.mark.parametrize(
     ("turns", "code", "seen"),
-    [("-+", 0, (None, "flaky")), ("--++-", 0, ("flaky", "failed")), ("--+++++", 1, ("passed", "failed"))],
+    [("-+", 0, (None, "flaky")), ("--++--+", 0, ("flaky", "flaky")), ("--+++++", 1, ("passed", "failed"))],
 )
 def test_an_old_test_is_blamed_only_if_the_target_always_passes_it(pick, tmp_path, turns, code, seen):
     command = reporting(in_turn(turns, tmp_path / "runs"), "old").replace("1..1", "1..2\\nok - other")
 
     assert outcomes(pick(command, code=code)) == [seen]
+
+
+def test_a_flaky_case_that_now_always_fails_is_no_pass(pick, tmp_path):
+    command = reporting(in_turn("--+-", tmp_path / "runs"), "old").replace("1..1", "1..2\\nok - other")
+    run = pick(command)
+
+    assert (statuses(run), outcomes(run)) == ([("test", "deferred")], [("flaky", "failed")])
 
 
 def test_a_flaky_case_keeps_auto_merge_off(project, backhaul, tmp_path):

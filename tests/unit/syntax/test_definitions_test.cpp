@@ -26,6 +26,8 @@ TEST(FindTests, GivesEachTestWithItsLines) {
        "A.adds 1-5"},
       {"a.rs", "fn f() {}\n#[tokio::test]\nasync fn adds() {\n}\n", "adds 1-4"},
       {"a.rs", "/// ```\n/// f();\n/// ```\npub fn f() {}\n", "f 0-3"},
+      {"a.rs", "from!(a, b);\nmod tests {\n    case!(neg, -2);\n}\n", "neg 2-3"},
+      {"a.rs", "/// ```ignore\n/// f(..);\n/// ```\npub fn f() {}\n", ""},
       {"a.tcl", "test {adds up} {\n  r ping\n}\n", "adds up 0-3"},
       {"a.md", "def test_a():\n", ""},
   };

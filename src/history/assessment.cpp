@@ -186,8 +186,8 @@ struct Assessment {
       }
       say(status, fmt::format("{} reverted {} in {}{}", comparison.source, is_all ? "it" : "a part of it",
                               name, again.empty() ? "" : " and landed it again in " + again));
-      // A branch that has had both would get the change back without the revert.
-      if (is_missing || !needs.is_backported(earlier)) {
+      // A branch that has had both, or has only a part, would get the change back without the revert.
+      if (is_missing || !needs.is_backported(earlier) || status.state == State::partial) {
         status.missing_follow_ups.push_back(
             {is_all ? FollowUp::Kind::revert : FollowUp::Kind::partial_revert, entry.change, again});
       }

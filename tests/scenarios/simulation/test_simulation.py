@@ -61,6 +61,7 @@ def test_every_command_is_played(backhaul, tmp_path):
     [
         "policy drafts; land kind=clash; land fix=3 kind=clash; bot fix=3;"
         "merge_backport fix=3; merge_main; status",
+        "policy; land kind=twin; revert_on_main; backport_by_hand extent=misplaced; pick_pending",
         "policy generator; land; pick local; reword_local; publish at=2 race=pick",
         "policy; land; land fix=2 kind=next; revert_on_main hidden=silently; pick_pending",
         "policy; land kind=clash; pick pause; edit_paused settle=ours; continue;"

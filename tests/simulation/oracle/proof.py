@@ -53,7 +53,8 @@ def _without_old_failures(truth: Truth, steps: list[str], base: Files) -> list[s
     code = sample.code_of(base)
     is_red = any(word in code for word in ("broken", "untidy", "flaky"))
     lacks_fix = any(
-        fix.test_path in base and not fix.marks & sample.marks_of(base) for fix in truth.world.fixes.values()
+        fix.test_path in base and min(fix.marks) not in sample.marks_of(base)
+        for fix in truth.world.fixes.values()
     )
     return [] if _has_reports(truth) and (is_red or lacks_fix) else steps
 

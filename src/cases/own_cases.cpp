@@ -133,7 +133,9 @@ private:
       return std::any_of(parts.begin(), stem, [&](const std::string& part) { return has(folders, part); }) &&
              *std::prev(stem) != folder_;
     }
-    if (mentions(one, stem_) || contains(one.group, "/")) return false;
+    // The tests of a base class run under the names of the files that use it.
+    const bool may_be_inherited = !language.test_file.matches(fs::path(file_.path).filename().string());
+    if (may_be_inherited || mentions(one, stem_) || contains(one.group, "/")) return false;
     return std::ranges::any_of(parts, [&](const std::string& part) {
       return !syntax::is_one_of(part, {"test", "tests"}) &&
              language.test_file.matches(part + fs::path(file_.path).extension().string());

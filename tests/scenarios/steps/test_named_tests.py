@@ -384,6 +384,15 @@ def test_a_test_that_leans_on_one_which_lacks_a_name(pick, check, verdict):
     assert pick(change, [own], {"lib.py": FILES["lib.py"] + "ITEMS = []\n"}).result["verdict"] == verdict
 
 
+def test_an_inherited_test_that_is_skipped_did_not_run(pick):
+    base = "class Common:\n    def test_one(self):\n        pass\n"
+    user = "import pytest, base\n\n@pytest.mark.skip\nclass TestDb(base.Common):\n    pass\n"
+    change = FIX | {"tests/base.py": base + "\n    def test_two(self):\n        pass\n"}
+    result = pick(change, [ALL], {"tests/base.py": base, "tests/test_db.py": user}).result
+
+    assert (result["verdict"], cases(result)) == ("untested", {"test_two": (None, "skipped")})
+
+
 def test_a_namesake_in_another_folder_does_not_stand_in(pick):
     change = FIX | {"tests/windows/test_lib.py": OLD_TEST}
     result = pick(

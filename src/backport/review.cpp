@@ -56,20 +56,20 @@ ComparedFiles compare_with_original(const git::Objects& objects, const Plan& pla
 
 Concerns check_regenerated(const git::Objects& objects, const Candidate& candidate,
                            const Verification& verification, const ComparedFiles& files) {
-  const Strings changed = objects.changed_paths(objects.tree_of(candidate.base), verification.tree);
   const auto is_lesser = [](const std::string& path) {
     return syntax::is_documentation(path) || syntax::is_test_file(path);
   };
-  if (!std::ranges::all_of(changed, is_lesser)) return {};
-  for (const auto& file : files) {
-    if (!file.is_regenerated || file.commits.empty() || is_lesser(file.path)) continue;
-    return {
-        {ConcernKind::dropped, file.path,
-         fmt::format(
-             "regenerating {} undid the change to it, and what remains changes only tests or documentation",
-             file.path)}};
-  }
-  return {};
+  const auto file = std::ranges::find_if(files, [&](const ComparedFile& one) {
+    return one.is_regenerated && !one.commits.empty() && !is_lesser(one.path);
+  });
+  if (file == files.end() ||
+      !std::ranges::all_of(objects.changed_paths(objects.tree_of(candidate.base), verification.tree),
+                           is_lesser))
+    return {};
+  return {{ConcernKind::dropped, file->path,
+           fmt::format(
+               "regenerating {} undid the change to it, and what remains changes only tests or documentation",
+               file->path)}};
 }
 
 Concerns check_closed_pulls(const git::Objects& objects, forge::Forge& forge, const Changes& changes) {

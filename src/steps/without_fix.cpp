@@ -98,7 +98,7 @@ private:
                                        build->step.name, has_failed ? "fails" : "is no proof there"),
                  .tail = run.tail};
       if (!has_failed) return *unbuilt;
-      if (note_lack_in(runner_.last_output())) return *unbuilt;
+      if (note_lack(lack_in(runner_.last_output()))) return *unbuilt;
     }
     Trial trial = test();
     const bool any_lacks_name = std::ranges::any_of(
@@ -170,10 +170,10 @@ private:
     Trial trial{StepStatus::passed};
     if (run.exit_code != 0 || run.has_case(CaseStatus::failed)) trial = {StepStatus::failed, "", run.tail};
     if (!tested_.has_cases()) return trial;
-    const std::string output = runner_.last_output();
-    if (trial.status == StepStatus::failed) note_lack_in(output);
+    const auto lack_in_output = lack_in(runner_.last_output());
+    if (trial.status == StepStatus::failed) note_lack(lack_in_output);
     if (run.reports.cases && !run.reports.cases->empty()) {
-      compare_cases(step, *run.reports.cases, output);
+      compare_cases(step, *run.reports.cases, lack_in_output);
     } else if (own_.without_fix.empty()) {
       trial.detail =
           "without the fix, " + (run.reports.problem.empty() ? "it reported no test" : run.reports.problem);
@@ -182,7 +182,8 @@ private:
   }
 
   /// Fills in how each case ends without the fix.
-  void compare_cases(const policy::Step& step, const cases::Cases& first, const std::string& output) {
+  void compare_cases(const policy::Step& step, const cases::Cases& first,
+                     const std::optional<std::string>& lack_in_output) {
     cases::Tally& tally = without_fix_;
     tally.add(first);
     std::map<std::string, std::string> lacking;
@@ -190,7 +191,7 @@ private:
       if (const auto lack = one.has_failed() ? lack_in(one.text) : std::nullopt) lacking[one.name] = *lack;
     }
     // TAP leaves most of what a test says to the log, and so does a test that runs a program.
-    const auto lack_in_log = lacking.empty() ? lack_in(output) : std::nullopt;
+    const auto lack_in_log = lacking.empty() ? lack_in_output : std::nullopt;
     // A test that fails can take others down with it, so the unchanged ones count only if no changed one
     // does.
     const bool any_changed_fails = std::ranges::any_of(first, [&](const cases::Case& one) {
@@ -222,8 +223,7 @@ private:
   }
 
   /// For the tests that do not even load or compile. Returns whether that is for lack of a name.
-  bool note_lack_in(std::string_view output) {
-    const auto lack = lack_in(output);
+  bool note_lack(const std::optional<std::string>& lack) {
     if (!lack) return false;
     for (const auto& name : own_.cases.changed)
       own_.without_fix[name] = {.before = CaseStatus::error, .message = *lack};

@@ -66,12 +66,14 @@ Runner::Runner(const git::Repository& repo, policy::Branch branch, const git::Oi
       secrets_(options_.environment, options_.tokens, options_.secrets),
       machine_(workspace::without_credentials(options_.environment, options_.tokens)) {
   options_.environment = machine_.user();
-  std::erase_if(options_.environment, [&](const auto& variable) {
-    const auto& [name, value] = variable;
+  for (const auto& [name, value] : machine_.user()) {
     // A folder's name may hold a test database's password by chance.
-    return has(options_.secrets, name) || looks_like_a_secret(name, value) ||
-           (!value.starts_with('/') && secrets_.find_in(value));
-  });
+    if (has(options_.secrets, name) || looks_like_a_secret(name, value) ||
+        (!value.starts_with('/') && secrets_.find_in(value))) {
+      secret_names_.push_back(name);
+      options_.environment.erase(name);
+    }
+  }
   if (options_.entry) asked_ = runtime::releases_asked_by(options_.entry->runtimes);
   selection_ = runtime::select(asked_, options_.environment);
 }
@@ -264,7 +266,7 @@ Runner::Run Runner::run(const policy::Step& step, StepKind kind, const Environme
 
   const std::string failure = exit.ok() ? "" : describe_failure(exit, step);
   const auto doubt = needs_exact_files(kind) ? isolation.doubt() : std::nullopt;
-  const workspace::Refusals refusals = isolation.refusals();
+  const workspace::Refusals refusals = isolation.refusals(secret_names_);
   Strings details;
   result.status = exit.ok() ? StepStatus::passed : StepStatus::failed;
   if (!exit.ok()) {

@@ -98,6 +98,7 @@ private:
   git::Oid commit_;
   RunnerOptions options_;
   Secrets secrets_;
+  Strings secret_names_;  ///< The variables that a step gets only by naming them.
   workspace::Machine machine_;
   runtime::Releases asked_;  ///< By the matrix entry.
   runtime::Selection selection_;

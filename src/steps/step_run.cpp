@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "steps/generate.hpp"
+#include "steps/refused_cases.hpp"
 #include "workspace/write_watch.hpp"
 
 namespace backhaul::steps {
@@ -36,6 +37,7 @@ StepRun run_watched(Runner& runner, const policy::Step& step, const StepInputs& 
   run.took = std::chrono::steady_clock::now() - start;
   if (!run.started) return run;
   if (!run.timed_out()) run.reports = read_reports(runner, step);
+  if (!is_for_comparison) run.refused_to_cases = find_refused_to_cases(run, runner.checkout());
   StepResult& result = run.result;
   result.tree = runner.repo().objects().tree_of(runner.commit()).hex();
   result.modified = runner.checkout().edited();

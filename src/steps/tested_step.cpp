@@ -116,15 +116,6 @@ std::string why_no_proof(const TestedStep& tested, const StepResult& result) {
                               : "no test ran";
 }
 
-/// What the sandbox refused to the cases that did not pass. Those say nothing of the backport.
-Strings refused_to_cases(const StepRun& run) {
-  std::string said = run.has_case(CaseStatus::failed) ? run.tail + "\n" : "";
-  for (const auto& one : run.reports.cases.value()) {
-    if (one.status != CaseStatus::passed) said += one.text + "\n";
-  }
-  return run.refusals.named_in(said);
-}
-
 }  // namespace
 
 bool TestedStep::is_added(const std::string& name) const {
@@ -227,11 +218,11 @@ StepResult conclude(const TestedStep& tested) {
   } else if (const std::string why = why_no_proof(tested, result); !why.empty()) {
     result.status = StepStatus::deferred;
     add_detail(result, std::exchange(result.detail, why));
-  } else if (const Strings refused = refused_to_cases(first); !refused.empty()) {
+  } else if (!first.refused_to_cases.empty()) {
     result.status = StepStatus::deferred;
-    for (const auto& advice : refused) add_detail(result, advice);
-    add_detail(result,
-               std::exchange(result.detail, "a test failed or skipped itself for what the sandbox refused"));
+    for (const auto& advice : first.refused_to_cases) add_detail(result, advice);
+    add_detail(result, std::exchange(result.detail,
+                                     "a test may have failed or skipped itself for what it was not given"));
     // They may well pass on the target outside the sandbox.
     std::erase_if(result.cases, [](const TestCase& one) { return one.is_old_failure() && !one.is_own; });
   }

@@ -212,10 +212,10 @@ std::string Isolation::sandbox_name() const {
   return view_.confined ? context_.machine.sandbox().name() : "";
 }
 
-Refusals Isolation::refusals() const {
+Refusals Isolation::refusals(const Strings& secrets) const {
   Refusals refusals{view_, sandbox_name() != "landlock", script_, command_.directory, command_.environment};
-  for (const auto& variable : context_.machine.user()) {
-    if (!command_.environment.contains(variable.first)) refusals.withheld.push_back(variable.first);
+  for (const auto& name : secrets) {
+    if (!command_.environment.contains(name)) refusals.withheld.push_back(name);
   }
   return refusals;
 }

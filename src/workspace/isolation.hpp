@@ -59,7 +59,8 @@ public:
   /// What confines it: `bubblewrap`, `landlock` or nothing.
   [[nodiscard]] std::string sandbox_name() const;
   /// What tells, from its output, what it was refused.
-  [[nodiscard]] Refusals refusals() const;
+  /// `secrets` are the names of the user's secret variables.
+  [[nodiscard]] Refusals refusals(const Strings& secrets) const;
   /// After the step, which may have installed or replaced packages: why it proves nothing.
   [[nodiscard]] std::optional<std::string> doubt() const;
 

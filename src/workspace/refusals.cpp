@@ -122,18 +122,6 @@ private:
   Strings split_;
 };
 
-Strings missed_secrets(const Refusals& of, std::string_view output) {
-  static const Pattern refused_login(
-      R"((?i)unauthori[sz]ed|\bE?40[17]\b.*\bauth|authentication (?:failed|required)|\(publickey\))");
-  const std::string words = join(words_reached_from(of.script, {}, of.directory), " ");
-  Strings missed;
-  for (const auto& name : of.withheld) {
-    const Pattern whole(R"(\b)" + Pattern::escape(name) + R"(\b)");
-    if (whole.matches(words) || whole.matches(output)) missed.push_back(name);
-  }
-  return missed.empty() && refused_login.matches(output) ? of.withheld : missed;
-}
-
 }  // namespace
 
 Strings Refusals::named_in(std::string_view text) const {
@@ -156,11 +144,29 @@ Strings Refusals::named_in(std::string_view text) const {
   return advice;
 }
 
+Strings Refusals::secrets_missed_in(std::string_view text) const {
+  static const Pattern refused_login(
+      R"((?i)unauthori[sz]ed|\bE?40[17]\b.*\bauth|authentication (?:failed|required)|\(publickey\))");
+  if (withheld.empty()) return {};
+  const Strings named =
+      withheld_in(join(words_reached_from(script, {}, directory), " ") + "\n" + std::string(text));
+  return named.empty() && refused_login.matches(text) ? withheld : named;
+}
+
+Strings Refusals::withheld_in(std::string_view text) const {
+  Strings named;
+  for (const auto& name : withheld) {
+    if (contains(text, name) && Pattern(R"(\b)" + Pattern::escape(name) + R"(\b)").matches(text))
+      named.push_back(name);
+  }
+  return named;
+}
+
 Strings Refusals::explaining(std::string_view output) const {
   Strings advice = named_in(output);
   // A command such as `test -e` fails without a word.
   if (advice.empty()) advice = named_in(join(words_reached_from(script, environment, directory), "\n"));
-  if (const Strings missed = missed_secrets(*this, output); !missed.empty())
+  if (const Strings missed = secrets_missed_in(output); !missed.empty())
     advice.push_back(
         fmt::format("it does not get {}, unless its `secrets` names that", summarise(missed, 3)));
   return advice;

@@ -17,6 +17,10 @@ struct Refusals {
 
   /// What the sandbox refused, going by that text alone.
   [[nodiscard]] Strings named_in(std::string_view text) const;
+  /// The secrets that it may have missed, going by that text and its script.
+  [[nodiscard]] Strings secrets_missed_in(std::string_view text) const;
+  /// Those of `withheld` that a text names.
+  [[nodiscard]] Strings withheld_in(std::string_view text) const;
   /// For a command that failed: that, what its script names, and the secrets that it may have missed.
   [[nodiscard]] Strings explaining(std::string_view output) const;
 };

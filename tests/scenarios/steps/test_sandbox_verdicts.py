@@ -16,11 +16,11 @@ PYTEST = 'python3 -B -m pytest -p no:cacheprovider --junitxml="$BACKHAUL_REPORTS
 def pick_what_breaks(repo, backhaul):
     """The fix breaks `test_total`, which starts with the given line."""
 
-    def run(line, policy=None, **options):
+    def run(line, policy=None, more_files=None, **options):
         tests = "import os, subprocess, tempfile, pytest, lib\n"
         tests += f"def test_total():\n    {line}\n    assert lib.TOTAL == 1\n"
         files = {"lib.py": "TOTAL = 1\n", "test_lib.py": tests + "def test_other():\n    pass\n"}
-        start(repo, files, {"verify": [step(PYTEST)]} | (policy or {}))
+        start(repo, files | (more_files or {}), {"verify": [step(PYTEST)]} | (policy or {}))
         fix = repo.commit("main", {"lib.py": "TOTAL = 2\n"})
         return backhaul(repo, "pick", fix, "--to", "rel", "--local", code=None, **options).result
 
@@ -56,6 +56,54 @@ def test_following_the_advice_shows_the_breakage(pick_what_breaks, backhaul, mec
 @pytest.mark.parametrize("line", [SKIPS, READS])
 def test_a_file_that_the_machine_lacks_too_is_not_blamed_on_the_sandbox(pick_what_breaks, mechanism, line):
     assert pick_what_breaks(line)["verdict"] == "tested"
+
+
+SECRET = {"API_TOKEN": "tok-0123456789abcdef"}
+HAS_LOGIN = "import os\nHAS_LOGIN = bool(os.environ.get('API_TOKEN'))\n"
+NEEDS_THE_SECRET = {
+    "says so": ("os.environ.get('API_' 'TOKEN') or pytest.skip('API_' 'TOKEN is not set')", {}),
+    "says nothing": ("os.environ.get('API_TOKEN') or pytest.skip()", {}),
+    "fails on the target too": ("assert os.environ['API_' 'TOKEN']", {}),
+    "asks a fixture": ("__import__('conftest').HAS_LOGIN or pytest.skip()", {"conftest.py": HAS_LOGIN}),
+    "asks the library": (
+        "__import__('client').HAS_LOGIN or pytest.skip('no credentials')",
+        {"client.py": HAS_LOGIN},
+    ),
+}
+
+
+@pytest.mark.parametrize("how", NEEDS_THE_SECRET)
+@pytest.mark.parametrize("policy", [{}, {"sandbox": False}], ids=["confined", "unconfined"])
+def test_a_test_that_lacks_a_withheld_secret_is_no_proof(pick_what_breaks, how, policy):
+    line, files = NEEDS_THE_SECRET[how]
+    result = pick_what_breaks(line, policy, files, env=SECRET)
+
+    [ran] = result["steps"]
+    assert (ran["status"], result["verdict"]) == ("deferred", "untested")
+    assert "it does not get API_TOKEN: name that in its `secrets`" in ran["detail"]
+
+
+@pytest.mark.parametrize("how", NEEDS_THE_SECRET)
+@pytest.mark.parametrize(
+    ("keys", "env", "status"),
+    [
+        ({"secrets": ["API_TOKEN"]}, SECRET, "failed"),
+        ({"env": {"API_TOKEN": ""}}, SECRET, "passed"),
+        ({}, {}, "passed"),
+    ],
+    ids=["given", "done without", "not on the machine"],
+)
+def test_a_secret_that_is_not_withheld_defers_nothing(pick_what_breaks, how, keys, env, status):
+    line, files = NEEDS_THE_SECRET[how]
+    result = pick_what_breaks(line, {"verify": [step(PYTEST) | keys]}, files, env=env)
+
+    assert result["steps"][0]["status"] == status
+
+
+def test_a_secret_that_no_test_reads_defers_nothing(pick_what_breaks):
+    files = {"publish.py": HAS_LOGIN, "tests/README.md": "Set API_TOKEN.\n"}
+
+    assert pick_what_breaks("pytest.skip('only on Windows')", {}, files, env=SECRET)["verdict"] == "tested"
 
 
 def test_under_landlock_a_test_that_needs_tmp_itself_is_no_proof(pick_what_breaks, backhaul):

@@ -249,8 +249,9 @@ void Pipeline::choose_branch(Plan& plan) {
 void Pipeline::look_for_open_pull(Backport& backport) {
   Plan& plan = backport.plan;
   request::BackportPulls pulls(clone_, policy_, *forge_());
-  const auto [pull, warnings] = pulls.find_open(plan, plan.branch);
+  const auto [pull, warnings, free_branch] = pulls.find_open(plan, plan.branch);
   append(plan.warnings, warnings);
+  if (!pull && std::exchange(plan.branch, free_branch) != free_branch) choose_branch(plan);
   if (!pull) return;
   plan.branch = pull->head;
   backport.existing = pull;
@@ -287,7 +288,6 @@ void Pipeline::make_candidate(Backport& backport, StepSource* steps) {
     Changes needed = find_prerequisites(
         backport, review(context_of(backport), backport.plan, *candidate, candidate->work.head).missing);
     if (needed.empty()) break;
-    for (auto& change : needed) change = request::ChangeReader(clone_, forge_()).with_pull(change);
     backport.plan = with_prerequisites(clone_, policy_, backport.plan, needed);
     candidate = compose(context(), options_, backport.plan, steps);
   }
@@ -307,8 +307,8 @@ Changes Pipeline::find_prerequisites(Backport& backport, const std::vector<conce
   for (const auto& id :
        search_prerequisites(context_of(backport), histories_.of(backport.plan.target), backport.plan,
                             *backport.candidate, missing, backport.remarks.warnings)) {
-    const Change change = change_of_commit(clone_.objects().commit(id));
-    changes.push_back(change.pr ? change : request::ChangeReader(clone_, forge_()).with_pull(change));
+    changes.push_back(
+        request::ChangeReader(clone_, forge_()).with_pull(change_of_commit(clone_.objects().commit(id))));
   }
   if (!missing.empty()) pick::sort_by_landing(clone_.repo(), clone_.origin(), changes);
   return changes;

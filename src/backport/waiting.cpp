@@ -10,13 +10,15 @@ namespace {
 
 /// What a backport would be waiting for, in words, if `change` is on its way.
 std::optional<std::string> progress_of(const pick::Context& context, history::BranchHistory& history,
-                                       forge::Forge& forge, const Change& change) {
+                                       forge::Forge& forge, Change change) {
   const std::string& target = context.branch.name;
+  std::optional<PullRequest> pull = change.pull;
+  if (!pull && change.pr) pull = forge.pull_that_landed(change.commits.back().hex());
+  // The number in its subject may be another change's.
+  change.pr = pull ? std::optional(pull->number) : std::nullopt;
   if (const auto open = history.open_backport(change))
     return fmt::format("{}, whose backport #{} is open", change.reference(), *open);
   // Its own run may not have opened it yet.
-  std::optional<PullRequest> pull = change.pull;
-  if (!pull && change.pr) pull = forge.pull_that_landed(change.commits.back().hex());
   if (!pull || !request::is_wanted(context.origin, context.policy, *pull, target) ||
       history.past_backport(pull->number) != history::PastBackport::none)
     return std::nullopt;

@@ -38,6 +38,8 @@ public:
   std::vector<PullRequest> list_pulls(const PullQuery& query);
   /// The merged pull request whose last commit this is. Open ones that merely contain it do not count.
   virtual std::optional<PullRequest> pull_that_landed(const std::string& commit) = 0;
+  /// The issue or pull request that has this number. Absent too where the forge will not say.
+  virtual std::optional<ListedPull> find_issue(long number) = 0;
   virtual std::vector<ListedPull> pulls_with_label(const std::string& label) = 0;
   /// Throws a usage error if no milestone has this title.
   virtual std::vector<ListedPull> pulls_in_milestone(const std::string& title) = 0;

@@ -23,6 +23,15 @@ http::Service completed(http::Service service, const Forge& forge) {
   return service;
 }
 
+ListedPull parse_issue(const Json& json) {
+  return {.number = json.at("number").get<long>(),
+          .open = json.at("state") == "open",
+          .merged_at = http::parse_time(field(json, "/pull_request/merged_at")).value_or(0),
+          .comments = field(json, "/comments", 0L),
+          .title = field(json, "/title"),
+          .opened_at = http::parse_time(field(json, "/created_at")).value_or(0)};
+}
+
 Release parse_release(const Json& json) {
   return {json.at("id").get<long>(), json.at("tag_name").get<std::string>(), field(json, "/html_url"),
           field(json, "/draft", false)};
@@ -86,13 +95,15 @@ std::optional<PullRequest> RestForge::find_pull(long number) {
                   [&](const Json& json) { return read_pull(json); });
 }
 
+std::optional<ListedPull> RestForge::find_issue(long number) {
+  return unless_refused(
+      {403, 404, 410}, [&] { return http::get_one(client_, fmt::format("issues/{}", number), parse_issue); });
+}
+
 std::vector<ListedPull> RestForge::pulls_among_issues(const std::string& query,
                                                       const std::function<bool(const Json&)>& matches) {
   auto pulls = get_all(client_, "issues?state=all" + query, [&](const Json& json) {
-    if (field<Json>(json, "/pull_request").is_null() || !matches(json)) return ListedPull{};
-    return ListedPull{json.at("number").get<long>(), json.at("state") == "open",
-                      http::parse_time(field(json, "/pull_request/merged_at")).value_or(0),
-                      field(json, "/comments", 0L)};
+    return field<Json>(json, "/pull_request").is_null() || !matches(json) ? ListedPull() : parse_issue(json);
   });
   std::erase_if(pulls, [](const ListedPull& pull) { return pull.number == 0; });
   return pulls;

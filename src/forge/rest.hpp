@@ -15,6 +15,7 @@ public:
             Progress& progress);
 
   std::optional<PullRequest> find_pull(long number) override;
+  std::optional<ListedPull> find_issue(long number) override;
   std::vector<ListedPull> pulls_with_label(const std::string& label) override;
   std::vector<ListedPull> pulls_in_milestone(const std::string& title) override;
   std::vector<Milestone> ask_for_open_milestones() override;

@@ -48,6 +48,8 @@ struct ListedPull {
   bool open = false;
   int64_t merged_at = 0;  ///< In seconds; 0 unless it is merged.
   long comments = 0;
+  std::string title;
+  int64_t opened_at = 0;  ///< In seconds.
 };
 
 struct Milestone {

@@ -76,9 +76,19 @@ struct Assessment {
       status.open_pull = open->second.number;
       say(status, fmt::format("#{} is open", open->second.number));
     }
-    if (!exclusion) return;
+    if (!exclusion) return doubt_if_number_is_excluded(at);
     status.evidence.clear();
     leave_out(status, *exclusion);
+  }
+
+  /// Offline, nothing tells which of the changes that have one number the policy means.
+  void doubt_if_number_is_excluded(size_t at) {
+    const std::optional<long> number = source[at].subject_number;
+    const auto other = number ? both.source.find_pull(*number) : std::nullopt;
+    if (records.are_known || !other || find_exclusion(comparison.branch, number, {}) == nullptr) return;
+    leave_unchecked(statuses[at],
+                    fmt::format("the policy excludes #{}, and --local cannot tell whether that is this or {}",
+                                *number, source[*other].id().brief()));
   }
 
   [[nodiscard]] std::string describe(const Presence& presence, const LogEntry& entry) const {
@@ -231,15 +241,10 @@ struct Assessment {
   }
 
   /// The number in a subject may be an issue's, or be from the repository that the history was imported from.
-  /// So a command has it only if a label shows that the forge knows it, or offline, if it leads nowhere else.
+  /// So a command has it only if a label shows that the forge knows it.
   [[nodiscard]] std::string name_in_commands(size_t at) const {
     const Change& change = source[at].change;
-    const auto has_its_number = [&](const LogEntry& entry) { return entry.change.pr == change.pr; };
-    const bool is_certain =
-        change.pr && (records.are_known ? records.labels.contains(at)
-                                        : std::ranges::count_if(source, has_its_number) ==
-                                              std::ssize(both.source.find_all({.pull = change.pr})));
-    return is_certain ? change.bare_reference() : change.commits.back().brief();
+    return records.labels.contains(at) ? change.bare_reference() : change.commits.back().brief();
   }
 
   void advise(size_t at) {

@@ -8,6 +8,7 @@
 #include "history/claims.hpp"
 #include "history/excluded_parts.hpp"
 #include "history/exclusions.hpp"
+#include "history/numbers.hpp"
 #include "history/older_reverts.hpp"
 #include "history/shortcut.hpp"
 
@@ -80,6 +81,8 @@ void BranchHistory::read_all(RecordReader::Unnamed unnamed) {
   if (has_read_all && unnamed == RecordReader::Unnamed::leave) return;
   if (reader_) {
     reader_->read_labels(both.source, unnamed, records);
+    reader_->check_numbers(both.source, both.source.all());
+    if (comparison_.policy.downstream_repo.empty()) reader_->check_numbers(both.branch, both.branch.all());
     reader_->read_excluded(both);
     reader_->read_past_backports(both, records);
     reader_->read_open_backports(both.source, records);
@@ -97,6 +100,8 @@ void BranchHistory::read_some(const std::set<size_t>& changes) {
   if (reader_) {
     // Each of these costs requests, so it is asked only where it can matter.
     if (!is_read && reader_->read_named(both.source, both.source.with_related(changes), records))
+      both.read_for(changes);
+    if (!is_read && reader_->check_numbers(both.source, both.source.with_related(changes)))
       both.read_for(changes);
     bool meets_a_revert = false;
     bool lacks_a_number = false;
@@ -138,9 +143,7 @@ BranchStatus BranchHistory::status(const std::string& milestone) {
     for (const auto& pull : in_milestone)
       chosen.merge(reader_->entries_of(source, pull, RecordReader::Unnamed::ask, since_cut_->records));
     read_all(RecordReader::Unnamed::ask);
-    std::set<size_t> all;
-    for (size_t at = 0; at < source.entries.size(); ++at) all.insert(all.end(), at);
-    statuses = judge(all, Owed::try_picks);
+    statuses = judge(source.all(), Owed::try_picks);
   } while (unfold_stacks(statuses));
 
   auto& [both, records, presences, read_for, has_read_all] = *since_cut_;
@@ -276,8 +279,10 @@ std::set<size_t> BranchHistory::entries_of(const Change& change) {
     if (!at) continue;
     entries.insert(*at);
     if (!label.empty()) since_cut_->records.labels[*at] = label;
-    if (change.pull && !source.entries[*at].change.pr) source.assign_pull(*at, change.pull->number);
   }
+  if (change.pull && !entries.empty())
+    settle_landed(source, change.pull->number, change.pull->title, entries,
+                  source.entries[*entries.begin()].commit_time);
   return entries;
 }
 
@@ -320,6 +325,7 @@ std::optional<ChangeStatus> BranchHistory::judge_apart(const Change& change, con
   const auto at = both.source.find_commit(commit.hex());
   if (!at) return std::nullopt;
   if (change.pr && both.source.entries[*at].id() == commit) both.source.assign_pull(*at, *change.pr);
+  if (reader_ && !change.pull) reader_->check_numbers(both.source, {*at});
   Records records{.are_known = true};
   if (reader_ && change.pull && last == commit && reader_->is_from_feature_branch(*change.pull) &&
       !since_cut_->both.source.find_commit(commit.hex())) {

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "git/range.hpp"
+#include "history/numbers.hpp"
 #include "util/interrupt.hpp"
 
 namespace backhaul::history {
@@ -17,16 +18,6 @@ Hash hash_of_names(const LogEntry& entry) {
 bool edits_any(const LogEntry& entry, const std::set<std::string>& names) {
   return std::any_of(entry.edits.begin(), entry.edits.end(),
                      [&](const FileEdit& edit) { return names.contains(edit.name); });
-}
-
-/// A plain cherry-pick keeps the subject `Title (#2)`, whose number is then not the backport's.
-void drop_copied_numbers(Log& branch, const Log& source) {
-  for (auto& entry : branch.entries) {
-    const auto original = entry.change.pr ? source.find_pull(*entry.change.pr) : std::nullopt;
-    if (original && !source.find_commit(entry.id().hex()) &&
-        !has(origins_in(source.entries[*original].message), entry.id()))
-      entry.change.pr.reset();
-  }
 }
 
 Log read_log(const Comparison& comparison, const git::Oid& last, const git::Oid& other,
@@ -72,6 +63,7 @@ Divergence::Divergence(const Comparison& comparison, const git::Oid& source_end,
       reader_(comparison.repo, comparison.branch) {
   for (const auto& merge : stacks) source.unfold(comparison.repo.objects(), merge);
   drop_copied_numbers(branch, source);
+  guess_shared_numbers(source);
   list_files(source, true);
   list_files(branch, false);
   source.link_reverts();

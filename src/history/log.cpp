@@ -71,6 +71,8 @@ Log::Log(const git::Repository& repo, const git::Oid& last, const git::Oids& kno
       entry.message += "\n" + without_own_text(inner.message);
     }
     entry.author = name_in(author);
+    entry.commit_time = commit.commit_time;
+    entry.subject_number = entry.change.pr;
     entry.only_merges = commit.parents.size() > 1 && entry.merged.empty();
     add(std::move(entry));
   }
@@ -81,12 +83,14 @@ void Log::add(LogEntry entry) {
   by_commit_.emplace(entry.id().hex(), entries.size());
   if (entry.stack) by_commit_[entry.stack->hex()] = entries.size();
   if (entry.change.pr) by_pull_[*entry.change.pr] = entries.size();
+  if (entry.subject_number) by_subject_number_.emplace(*entry.subject_number, entries.size());
   entries.push_back(std::move(entry));
 }
 
 void Log::unfold(const git::Objects& objects, const git::Oid& merge) {
   by_commit_.clear();
   by_pull_.clear();
+  by_subject_number_.clear();
   for (auto& entry : std::exchange(entries, {})) {
     if (entry.id() != merge) {
       add(std::move(entry));
@@ -98,6 +102,8 @@ void Log::unfold(const git::Objects& objects, const git::Oid& merge) {
       add({.change = change_of_commit(commit),
            .message = commit.message,
            .author = name_in(commit.author),
+           .commit_time = commit.commit_time,
+           .subject_number = pr_in_subject(commit.subject()),
            .stack = merge});
     }
   }
@@ -144,6 +150,12 @@ std::set<size_t> Log::named_in(std::string_view text) const {
   return named;
 }
 
+std::set<size_t> Log::all() const {
+  std::set<size_t> places;
+  for (size_t at = 0; at < entries.size(); ++at) places.insert(places.end(), at);
+  return places;
+}
+
 size_t Log::count_lines() const {
   size_t count = 0;
   for (const auto& entry : entries) {
@@ -158,6 +170,44 @@ void Log::assign_pull(size_t at, long number) {
   by_pull_[number] = at;
 }
 
+std::vector<size_t> Log::claimants_of(long number) const {
+  std::vector<size_t> found;
+  for (auto [one, end] = by_subject_number_.equal_range(number); one != end; ++one) {
+    if (entries[one->second].subject_number) found.push_back(one->second);
+  }
+  return found;
+}
+
+void Log::settle_number(long number, const std::set<size_t>& owners, int64_t opened_at) {
+  opened_at_[number] = opened_at;
+  for (const size_t at : claimants_of(number)) {
+    if (owners.contains(at) || entries[at].change.pr != number) continue;
+    entries[at].change.pr.reset();
+    has_new_numbers_ = true;
+    if (find_pull(number) == at) by_pull_.erase(number);
+  }
+  for (const size_t at : owners) {
+    if (entries[at].change.pr.value_or(number) == number) assign_pull(at, number);
+  }
+}
+
+void Log::drop_number(size_t at) {
+  LogEntry& entry = entries[at];
+  if (entry.change.pr && find_pull(*entry.change.pr) == at) by_pull_.erase(*entry.change.pr);
+  entry.change.pr = entry.subject_number = std::nullopt;
+}
+
+std::optional<size_t> Log::find_before(const Reference& reference, size_t from) const {
+  if (const auto found = find(reference); found && *found < from) return found;
+  const auto opened = reference.pull ? opened_at_.find(*reference.pull) : opened_at_.end();
+  if (opened == opened_at_.end() || entries[from].commit_time >= opened->second) return std::nullopt;
+  std::optional<size_t> found;
+  for (const size_t at : claimants_of(opened->first)) {
+    if (at < from) found = at;
+  }
+  return found;
+}
+
 void Log::link_fixes(const std::string& repository) {
   const bool is_stale = std::exchange(has_new_numbers_, false);
   if (std::exchange(has_linked_fixes_, true) && !is_stale) return;
@@ -166,15 +216,16 @@ void Log::link_fixes(const std::string& repository) {
     LogEntry& entry = entries[at];
     entry.fixes.clear();
     for (const auto& reference : fixed_by(entry.message)) {
-      if (!reference.is_in(repository) || (reference.pull && reference.pull == entry.change.pr)) continue;
-      const auto earlier = find(reference);
+      if (!reference.is_in(repository) ||
+          (reference.pull && (reference.pull == entry.change.pr || reference.pull == entry.subject_number)))
+        continue;
+      const auto earlier = find_before(reference, at);
       // The revert of a fix quotes its title.
       const auto fixed_it = [&](size_t reverted) { return has(entries[reverted].fixes, *earlier); };
-      if (earlier && *earlier < at &&
-          std::none_of(entry.all_reverted.begin(), entry.all_reverted.end(), fixed_it))
+      if (earlier && std::none_of(entry.all_reverted.begin(), entry.all_reverted.end(), fixed_it))
         add_once(entry.fixes, *earlier);
       // A number that is not in this log is most likely an issue's.
-      if (!earlier && !reference.pull && !parse_number(reference.commit))
+      if (!reference.pull && !find(reference) && !parse_number(reference.commit))
         entry.fixes_older = reference.commit;
     }
   }

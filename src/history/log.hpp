@@ -31,10 +31,15 @@ struct FileEdit {
 /// One commit of a branch's first-parent line. A merge stands for all that it brought in.
 struct LogEntry {
   Change change;
-  git::Oids merged;               ///< The other commits that a merge brought in.
-  std::string message;            ///< Theirs too.
-  std::string merged_subject;     ///< That of the last of them.
-  std::string author;             ///< A name.
+  git::Oids merged;            ///< The other commits that a merge brought in.
+  std::string message;         ///< Theirs too.
+  std::string merged_subject;  ///< That of the last of them.
+  std::string author;          ///< A name.
+  int64_t commit_time = 0;
+  /// What its subject says, which may be an issue's number or another repository's. `change.pr` has it only
+  /// while nothing speaks against it.
+  std::optional<long> subject_number;
+  bool is_number_known = false;   ///< Whether the forge has borne out `change.pr`.
   std::optional<git::Oid> stack;  ///< The merge that landed it, if that has been unfolded.
   std::vector<FileEdit> edits;
   bool only_merges = false;  ///< Whether all that it brings is from the branch that it is compared with.
@@ -102,9 +107,17 @@ public:
   [[nodiscard]] std::vector<size_t> find_all(const Reference& reference) const;
   /// The entries that a text names by commit id, `#123` or a pull request's URL.
   [[nodiscard]] std::set<size_t> named_in(std::string_view text) const;
+  [[nodiscard]] std::set<size_t> all() const;
   [[nodiscard]] size_t count_lines() const;
   /// Records that an entry is a pull request's, although its subject does not say so.
   void assign_pull(size_t at, long number);
+  /// The entries whose subjects have this number.
+  [[nodiscard]] std::vector<size_t> claimants_of(long number) const;
+  /// Leaves the number to those of them that are `owners`. What was committed before `opened_at` may still
+  /// name the others by it.
+  void settle_number(long number, const std::set<size_t>& owners, int64_t opened_at);
+  /// Takes the number in an entry's subject for a part of its title.
+  void drop_number(size_t at);
   /// Replaces the merge of a stack of pull requests by its commits, so that each layer is judged on its own.
   void unfold(const git::Objects& objects, const git::Oid& merge);
 
@@ -122,10 +135,14 @@ public:
 
 private:
   void add(LogEntry entry);
+  /// What a reference means in the message of the entry `from`.
+  [[nodiscard]] std::optional<size_t> find_before(const Reference& reference, size_t from) const;
 
   std::map<std::string, size_t> by_commit_;
   std::map<git::Oid, size_t> from_other_line_;
   std::map<long, size_t> by_pull_;
+  std::multimap<long, size_t> by_subject_number_;
+  std::map<long, int64_t> opened_at_;
   bool has_linked_fixes_ = false;
   bool has_new_numbers_ = false;
 };

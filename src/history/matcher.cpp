@@ -13,9 +13,10 @@ bool by_one_bot(const LogEntry& change, const LogEntry& other) {
 /// Whether a commit that has a change's title or names it leaves no doubt of why it does.
 bool calls_itself_a_backport(const LogEntry& change, const LogEntry& other) {
   static const Pattern words(R"((?i)back-?port|cherry)");
+  const std::optional<long> number = change.change.pr ? change.change.pr : change.subject_number;
   return words.matches(other.message) ||
-         (change.change.pr && plain_title(change.change.title) == plain_title(other.change.title) &&
-          contains(other.message, change.change.reference()));
+         (number && plain_title(change.change.title) == plain_title(other.change.title) &&
+          contains(other.message, "#" + std::to_string(*number)));
 }
 
 /// The changes by their titles, and by the subjects that a squash lists.
@@ -82,9 +83,18 @@ void Matcher::read_claims() {
   }
   for (size_t at = 0; at < branch_.size(); ++at) {
     const LogEntry& commit = branch_[at];
-    for (const size_t change : both_.source.named_in(commit.message)) add_claim(change, at, Link::reference);
-    // A title or a patch that the source has twice tells nothing about which of them this is.
     const auto& namesakes = by_title[plain_title(commit.change.title)];
+    const std::string_view subject = first_line(commit.message);
+    // A subject that was copied with a number that is not the original's names no other change by it.
+    const bool is_copy = std::ranges::any_of(namesakes, [&](size_t change) {
+      const LogEntry& original = source_[change];
+      return original.subject_number != original.change.pr && original.subject_number &&
+             original.subject_number == pr_in_subject(subject);
+    });
+    for (const size_t change :
+         both_.source.named_in(std::string_view(commit.message).substr(is_copy ? subject.size() : 0)))
+      add_claim(change, at, Link::reference);
+    // A title or a patch that the source has twice tells nothing about which of them this is.
     if (namesakes.size() == 1 && !by_one_bot(source_[*namesakes.begin()], commit))
       add_claim(*namesakes.begin(), at, Link::reference);
     const auto& twins = by_patch[commit.patch];

@@ -61,6 +61,9 @@ public:
   void read_labels(Log& source, Unnamed unnamed, Records& records);
   /// Asks only about those that the reverts and fixes around these changes name. False if it found none.
   bool read_named(Log& source, const std::set<size_t>& changes, Records& records);
+  /// Asks whose the numbers are by which these changes are excluded, or name what they fix or revert. True if
+  /// that took a number from an entry or gave it back.
+  bool check_numbers(Log& log, const std::set<size_t>& changes);
   /// Gives excluded pull requests' numbers to their commits, where a rebase merge left none. That costs a
   /// request for each that no subject names.
   void read_excluded(Divergence& both);
@@ -96,6 +99,7 @@ private:
   const Labelled& labelled();
   const std::vector<PullRequest>& closed_pulls();
   const PullRequest* find_unnamed(const Divergence& both, const policy::Exclusion& exclusion);
+  void settle_number(Log& log, const forge::ListedPull& listed);
   void read_squashed_commits(const Divergence& both, Records& records) const;
   std::set<size_t> entries_of_merged(const Log& source, const PullRequest& pull, Records& records) const;
 
@@ -105,6 +109,7 @@ private:
   std::map<long, PastBackport> past_backports_;
   std::optional<Labelled> labelled_;
   std::map<long, std::optional<PullRequest>> excluded_pulls_;
+  std::map<long, std::optional<forge::ListedPull>> issues_;
 };
 
 /// The commit with this id, which may be abbreviated, and whose parent the clone then has too. Empty if there

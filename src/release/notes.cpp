@@ -6,6 +6,7 @@
 #include "git/merge.hpp"
 #include "git/range.hpp"
 #include "history/log.hpp"
+#include "history/numbers.hpp"
 #include "model/backport.hpp"
 #include "model/marker.hpp"
 #include "policy/value.hpp"
@@ -70,16 +71,6 @@ bool undoes_some_of(const git::Repository& repo, const git::Oid& id, const git::
   const git::Oid tree = repo.objects().tree_of(release);
   const git::Merge merge = git::merge_trees(repo, {repo.objects().parent_tree(commit), tree, commit.tree});
   return !merge.conflicts.empty() || merge.tree != tree;
-}
-
-/// Whether a change is that pull request's or a copy of it. Imported history has another repository's
-/// numbers.
-bool is_of(const PullRequest& pull, const Change& change) {
-  const std::string ours = history::plain_title(change.title);
-  const std::string theirs = history::plain_title(pull.title);
-  const auto is_its_merge = [&](const git::Oid& id) { return id.hex() == pull.merge_commit; };
-  return pull.merged && (std::ranges::any_of(change.commits, is_its_merge) || contains(ours, theirs) ||
-                         contains(theirs, ours));
 }
 
 /// Turns what landed into the changes that people first made.
@@ -163,7 +154,7 @@ private:
     const bool is_merge = clone_.objects().has(id) && clone_.objects().commit(id).parents.size() > 1;
     if (change.pr) {
       change.pull = pull_of(*change.pr);
-      if (change.pull && !is_of(*change.pull, change)) change.pull.reset();
+      if (change.pull && !history::is_of(*change.pull, change)) change.pull.reset();
     } else if (is_merge && may_ask()) {
       change.pull = forge_->pull_that_landed(id.hex());
     }

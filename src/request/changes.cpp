@@ -4,6 +4,7 @@
 
 #include "git/merge.hpp"
 #include "git/range.hpp"
+#include "history/numbers.hpp"
 #include "history/records.hpp"
 #include "pick/landed.hpp"
 #include "pick/landing_order.hpp"
@@ -234,6 +235,19 @@ Changes ChangeReader::named_commits(const std::string& revision) {
   Changes changes;
   for (const auto& id : commits) changes.push_back(change_of_commit(clone_.objects().commit(id)));
   return changes;
+}
+
+std::string ChangeReader::word_for(const Change& listed) {
+  const git::Oid& commit = listed.commits.back();
+  if (!listed.pr) return commit.hex();
+  if (forge_ == nullptr || listed.pull ||
+      pr_in_subject(clone_.objects().commit(commit).subject()) != listed.pr)
+    return listed.reference();
+  const auto pull = forge_->find_pull(*listed.pr);
+  if (!pull || pull->open) return commit.hex();
+  const bool is_its = history::is_of(*pull, listed) ||
+                      has(pull->merged ? landed({*pull}).at(0).commits : pushed_commits(*pull), commit);
+  return is_its ? listed.reference() : commit.hex();
 }
 
 Change ChangeReader::with_pull(Change change) {

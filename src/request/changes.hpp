@@ -37,6 +37,10 @@ public:
   /// A commit with its pull request, if it is all that one landed, so that metadata is copied from it.
   Change with_pull(Change change);
 
+  /// The word for `read` that means a change of the history: its number, unless the forge says that
+  /// no such pull request landed it.
+  std::string word_for(const Change& listed);
+
   /// Those with which a pull request that was closed, and not merged, reached its base. Usually there are
   /// none.
   git::Oids pushed_commits(const PullRequest& pull);

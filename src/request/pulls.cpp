@@ -4,6 +4,7 @@
 
 #include "history/claims.hpp"
 #include "request/destination.hpp"
+#include "request/naming.hpp"
 
 namespace backhaul::request {
 namespace {
@@ -61,6 +62,15 @@ bool BackportPulls::grows(const Plan& plan, const PullRequest& pull) const {
   return kept > 0 && kept == marker.commits.size() && kept < commits_of(plan.sources).size();
 }
 
+/// Another name for the plan's branch, if that has one. Offline, a branch is named by the number in a
+/// subject, which may be an issue's or another repository's.
+std::string BackportPulls::name_by_commits(const Plan& plan) const {
+  if (plan.operation != Operation::pick || !contains(policy_.pull_request.branch, "{pr}")) return "";
+  Changes commits = plan.sources;
+  for (auto& change : commits) change.pr.reset();
+  return branch_name_for(policy_.pull_request, plan.target.name, commits);
+}
+
 BackportPulls::Found BackportPulls::find_open(const Plan& plan, const std::string& branch) {
   Strings overlaps;
   for (const auto& pull : open(plan.target)) {
@@ -70,6 +80,8 @@ BackportPulls::Found BackportPulls::find_open(const Plan& plan, const std::strin
     if ((same_branch && (plan.is_roll_up || !read_marker(pull.body))) || (covered > 0 && grows(plan, pull)))
       return {pull};
     if (same_branch) {
+      if (const std::string other = name_by_commits(plan); !other.empty() && other != branch)
+        return find_open(plan, other);
       throw Error(
           ErrorKind::refused,
           fmt::format("the branch {} belongs to #{}, which backports something else", pull.head, pull.number),
@@ -81,7 +93,7 @@ BackportPulls::Found BackportPulls::find_open(const Plan& plan, const std::strin
       overlaps.push_back(fmt::format("#{} is open and may backport the same change", pull.number));
     }
   }
-  return {.warnings = overlaps};
+  return {.warnings = overlaps, .branch = branch};
 }
 
 bool BackportPulls::should_rebuild(const PullRequest& pull, const Plan& plan, const Options& options) const {

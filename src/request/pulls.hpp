@@ -36,6 +36,8 @@ public:
   struct Found {
     std::optional<PullRequest> pull;
     Strings warnings;  ///< About others that hold a part of the plan.
+    std::string
+        branch;  ///< Without `pull`, where to publish it: the given branch, unless another's has that.
   };
 
   /// The open pull request that is the plan's own, if it is published from `branch`.
@@ -45,6 +47,7 @@ public:
   [[nodiscard]] bool should_rebuild(const PullRequest& pull, const Plan& plan, const Options& options) const;
 
 private:
+  [[nodiscard]] std::string name_by_commits(const Plan& plan) const;
   [[nodiscard]] bool grows(const Plan& plan, const PullRequest& pull) const;
 
   const policy::Policy& policy_;

@@ -5,6 +5,7 @@
 #include "backport/branch_status.hpp"
 #include "report/columns.hpp"
 #include "report/escape.hpp"
+#include "request/changes.hpp"
 
 namespace backhaul::cli {
 namespace {
@@ -100,8 +101,8 @@ Strings choose_changes(Invocation& invocation, Strings& targets) {
   Strings words;
   std::set<Strings> destinations;
   for (const size_t position : choose(console, lines, owed + recent_shown, "Backport which?")) {
-    const Change& change = offers[position].change;
-    words.push_back(change.pr ? change.reference() : change.commits.back().hex());
+    words.push_back(
+        request::ChangeReader(invocation.clone(), invocation.forge()).word_for(offers[position].change));
     destinations.insert(offers[position].owed_to);
   }
   if (words.empty() || !targets.empty()) return words;

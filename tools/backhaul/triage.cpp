@@ -87,9 +87,7 @@ private:
 
   bool decide(const Change& listed) {
     request::ChangeReader reader(invocation_.clone(), invocation_.forge());
-    const bool is_pull = listed.pr && invocation_.forge()->find_pull(*listed.pr);
-    const Changes changes =
-        reader.read({is_pull ? listed.reference() : listed.commits.back().hex()}, {branch_});
+    const Changes changes = reader.read({reader.word_for(listed)}, {branch_});
     Result trial = result_of(invocation_.pipeline(options_).try_out(plan(changes)));
     trial.reproduce.clear();
     has_prerequisites_ = !trial.prerequisites.empty();

@@ -89,10 +89,9 @@ bool RemoteSteps::await_checks(Backport& backport, std::chrono::steady_clock::ti
 }
 
 std::string RemoteSteps::await_all(git::Clone& clone, const Backport& backport) {
-  const auto longest = parse_number(lookup(environment_, "BACKHAUL_MAX_WAIT").value_or("")).value_or(900);
   return await_whole_ci(clone, forge_, backport,
                         grace_from(environment_, backport.delivery.awaiting_since.value(), usual_grace),
-                        std::chrono::seconds(longest));
+                        longest_wait(environment_));
 }
 
 }  // namespace backhaul::backport

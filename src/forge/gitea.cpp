@@ -61,7 +61,8 @@ public:
                   {.name = "Gitea",
                    .lets_readers_start_a_push = true,
                    .shows_branch_of_release = true,
-                   .publishes_draft_on_push = true},
+                   .publishes_draft_on_push = true,
+                   .merges_while_checks_run = true},
                   {.headers = {"Accept: application/json"}, .page_size = "limit=50", .advise = gitea_advice},
                   environment, progress),
         progress_(progress) {}

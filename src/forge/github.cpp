@@ -71,7 +71,8 @@ public:
                   {.name = "GitHub",
                    .dispatches_workflows = true,
                    .marks_latest_release = true,
-                   .signs_commits = true},
+                   .signs_commits = true,
+                   .reads_only_github_folder = true},
                   // Later versions of the API drop `merge_commit_sha`.
                   {.headers = {"Accept: application/vnd.github+json", "X-GitHub-Api-Version: 2022-11-28"},
                    .page_size = "per_page=100",

@@ -26,6 +26,8 @@ struct Capabilities {
   bool lets_readers_start_a_push = false;  ///< So that a dry run does not show whether git may push.
   bool shows_branch_of_release = false;    ///< With the commits that it has gained since.
   bool publishes_draft_on_push = false;    ///< When the tag of a draft release is pushed.
+  bool merges_while_checks_run = false;    ///< If the branch does not require them.
+  bool reads_only_github_folder = false;   ///< For workflows.
   size_t max_body = 65536;                 ///< The characters of a description or a comment.
   size_t max_notes = 125000;               ///< The characters of a release's notes.
 };

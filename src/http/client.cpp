@@ -13,14 +13,6 @@ constexpr int max_limit_waits = 5;
 constexpr int max_redirects = 5;
 constexpr int max_pages = 1000;
 
-long setting(const Environment& environment, const std::string& name, long fallback) {
-  const auto text = lookup(environment, name);
-  const auto value = text ? parse_number(*text) : fallback;
-  if (!value)
-    throw Error(ErrorKind::usage, fmt::format("{} is not a whole number", name), "Correct it or unset it.");
-  return *value;
-}
-
 /// The time so many seconds from now.
 std::string time_in(long seconds) {
   return fmt::format("{:%Y-%m-%d %H:%M:%S} UTC",
@@ -73,9 +65,9 @@ std::string complaint(const std::string& body) {
 Client::Client(Service service, const Environment& environment, Progress& progress)
     : service_(std::move(service)),
       progress_(progress),
-      longest_wait_(setting(environment, "BACKHAUL_MAX_WAIT", 900)),
+      longest_wait_(longest_wait(environment)),
       connection_(service_.ca_path),
-      pacer_(setting(environment, "BACKHAUL_WRITES_PER_MINUTE", service_.writes_per_minute)) {}
+      pacer_(number_in(environment, "BACKHAUL_WRITES_PER_MINUTE", service_.writes_per_minute)) {}
 
 std::string Client::advice(const Request& request, const Response& refusal) const {
   if (service_.token.empty()) return "There is no token. " + service_.how_to_log_in;

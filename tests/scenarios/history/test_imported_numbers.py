@@ -1,4 +1,4 @@
-"""The number in a subject may be an issue's, or come from the repository that the history was imported from."""
+"""The number in a subject may be an issue's, or come with history from another repository."""
 
 import pytest
 

@@ -44,7 +44,7 @@ Changes sources_of(git::Clone& clone, const policy::Policy& policy, forge::Forge
         throw Error(ErrorKind::refused, "the repository has no such commit", "");
       const git::Oid tip = clone.origin().fetch_branch(clone.origin().source_name(policy.source));
       if (names_pulls && clone.origin().connect({origins[0], tip}) != origins[0]) return Changes();
-      return reader.named_commits(origins[0].hex());
+      return Changes{reader.with_pull(reader.named_commits(origins[0].hex()).at(0))};
     });
   }
   pick::sort_by_landing(clone.repo(), clone.origin(), sources);

@@ -37,7 +37,7 @@ void guess_shared_numbers(Log& log) {
   }
 }
 
-bool is_in_doubt(const Log& log, const forge::ListedPull& listed) {
+bool is_in_doubt(const Log& log, const forge::ListedPull& listed, bool are_dates_right) {
   // The forge makes the commit a moment before or after it calls the pull request merged.
   constexpr int64_t moment = 60;
   const std::vector<size_t> claimants = log.claimants_of(listed.number);
@@ -45,7 +45,8 @@ bool is_in_doubt(const Log& log, const forge::ListedPull& listed) {
   const LogEntry& entry = log.entries[claimants[0]];
   const bool was_open =
       listed.opened_at < entry.commit_time && entry.commit_time <= listed.merged_at + moment;
-  return !was_open && !has_title(entry.change, listed.title);
+  const bool is_older = are_dates_right && entry.commit_time <= listed.opened_at;
+  return !was_open && (is_older || !has_title(entry.change, listed.title));
 }
 
 void settle_landed(Log& log, long number, const std::string& title, std::set<size_t> landed,

@@ -17,7 +17,7 @@ void drop_copied_numbers(Log& branch, const Log& source);
 void guess_shared_numbers(Log& log);
 
 /// Whether what a list tells of a pull request leaves doubt of which entries it landed.
-bool is_in_doubt(const Log& log, const forge::ListedPull& listed);
+bool is_in_doubt(const Log& log, const forge::ListedPull& listed, bool are_dates_right);
 
 /// Settles the number of a pull request that is known to have landed these entries.
 void settle_landed(Log& log, long number, const std::string& title, std::set<size_t> landed,

@@ -135,11 +135,14 @@ bool RecordReader::read_named(Log& source, const std::set<size_t>& changes, Reco
 }
 
 void RecordReader::settle_number(Log& log, const forge::ListedPull& listed) {
-  if (is_in_doubt(log, listed)) {
+  if (is_in_doubt(log, listed, are_dates_right_)) {
     Records unused;
     const std::set<size_t> landed = listed.merged_at == 0
                                         ? std::set<size_t>()
                                         : entries_of_merged(log, forge().get_pull(listed.number), unused);
+    if (!landed.empty() && log.entries[*landed.rbegin()].commit_time < listed.opened_at &&
+        log.entries[*landed.rbegin()].subject_number == listed.number)
+      are_dates_right_ = false;
     landed.empty() ? settle_unlanded(log, listed)
                    : settle_landed(log, listed.number, listed.title, landed, listed.opened_at);
   }

@@ -154,7 +154,10 @@ private:
     const bool is_merge = clone_.objects().has(id) && clone_.objects().commit(id).parents.size() > 1;
     if (change.pr) {
       change.pull = pull_of(*change.pr);
-      if (change.pull && !history::is_of(*change.pull, change)) change.pull.reset();
+      if (change.pull && !is_of(*change.pull, change)) {
+        change.pull.reset();
+        change.pr.reset();
+      }
     } else if (is_merge && may_ask()) {
       change.pull = forge_->pull_that_landed(id.hex());
     }
@@ -163,6 +166,24 @@ private:
     note.login = change.pull->author;
     if (is_merge && change.pull->merge_commit == id.hex()) change.title = change.pull->title;
     return note;
+  }
+
+  /// Whether a change that has a pull request's number is that one, one of its commits, or a copy of either.
+  bool is_of(const PullRequest& pull, const Change& change) {
+    const git::Objects& objects = clone_.objects();
+    const git::Oid& id = change.commits.back();
+    if (history::is_of(pull, change) || !objects.has(id) ||
+        pr_in_subject(objects.commit(id).subject()) != change.pr)
+      return true;
+    if (pull.open) return false;
+    const auto has_its_subject = [&](std::string_view message) {
+      return history::plain_title(std::string(first_line(message))) == history::plain_title(change.title);
+    };
+    if (pull.merged && git::Oid::is_valid(pull.merge_commit) && objects.has(git::Oid(pull.merge_commit)) &&
+        has_its_subject(objects.commit(git::Oid(pull.merge_commit)).message))
+      return true;
+    return has_its_subject(pull.title) ||
+           std::ranges::any_of(forge_->commits_of(pull.number), has_its_subject, &PullCommit::message);
   }
 
   /// Absent too if the number is an issue's, or another repository's.

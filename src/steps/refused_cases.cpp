@@ -2,54 +2,97 @@
 
 #include <fmt/format.h>
 
+#include "steps/test_needs.hpp"
 #include "syntax/language.hpp"
 #include "util/pattern.hpp"
 
 namespace backhaul::steps {
 namespace {
 
-bool is_of_tests(std::string_view path) {
-  return syntax::is_test_file(path) ||
-         syntax::language_of(path).fixtures.matches(fs::path(path).filename().native());
+/// Tests, and their helpers, such as `conftest.py` and `internal/testutil`.
+bool is_test_code(std::string_view path) {
+  return syntax::is_test_file(path) || contains(lower(path), "test");
 }
 
-/// A test that skips itself seldom names the variable, but its code does. If it speaks of a login, the code
-/// under test may be what reads it.
-Strings secrets_in_code(const workspace::Refusals& refusals, const workspace::Checkout& checkout,
-                        std::string_view said) {
-  static const Pattern login(R"((?i)token|secret|credential|api.?key|password|log(?:ged)?.?in\b|\bauth)");
-  const bool reads_all = login.matches(said);
-  Strings named;
+template <typename Visit>
+void for_each_source_file(const workspace::Checkout& checkout, bool tests_only, Visit visit) {
   for (const auto& path : checkout.tracked()) {
+    if (!syntax::language_of(path).is_code() || (tests_only && !is_test_code(path))) continue;
     const fs::path file = checkout.path() / path;
     std::error_code unreadable;
-    if (!syntax::language_of(path).is_code() || !(reads_all || is_of_tests(path)) ||
-        !fs::is_regular_file(fs::symlink_status(file, unreadable)))
-      continue;
-    for (const auto& name : refusals.withheld_in(read_if_present(file))) add_once(named, name);
+    if (fs::is_regular_file(fs::symlink_status(file, unreadable))) visit(path, read_if_present(file));
   }
-  return named;
+}
+
+/// What the cases that did not pass gave as their reasons.
+std::string reasons_of(const StepRun& run) {
+  std::string said;
+  for (const auto& one : run.reports.cases.value_or(cases::Cases())) {
+    if (one.status != CaseStatus::passed && one.status != CaseStatus::flaky) said += one.text + "\n";
+  }
+  return said;
+}
+
+Strings advice_on_paths(const StepRun& run, const workspace::Checkout& checkout, std::string said) {
+  if (run.has_case(CaseStatus::failed)) said += run.tail + "\n";
+  if (run.has_case(CaseStatus::skipped) && run.refusals.view.confined) {
+    std::set<std::string, std::less<>> skipped;
+    for (const auto& one : *run.reports.cases) {
+      if (one.status == CaseStatus::skipped) skipped.insert(one.bare.substr(0, one.bare.find_first_of("[/")));
+    }
+    for_each_source_file(checkout, true, [&](const std::string&, const std::string& code) {
+      for (const auto& path : home_paths_near(code, skipped)) said += path + "\n";
+    });
+  }
+  return run.refusals.named_in(said);
+}
+
+std::string advice_on_secrets(const std::string& who, const Strings& names) {
+  return fmt::format(
+      "{} {}, which the step does not get: do without it by giving it an empty value in `env`, or name it in "
+      "`secrets`",
+      who, summarise(names, 3));
+}
+
+Strings advice_on_secrets(const StepRun& run, const workspace::Checkout& checkout, const std::string& said,
+                          const std::vector<policy::Step>& verify_steps) {
+  const workspace::Refusals& refusals = run.refusals;
+  Strings named = said.empty() ? Strings() : refusals.secrets_missed_in(said);
+  for (const auto line : split_lines(run.tail)) {
+    if (!contains(lower(line), "skip")) continue;
+    for (const auto& name : refusals.withheld_in(line)) add_once(named, name);
+  }
+  if (!named.empty()) return {advice_on_secrets("its tests speak of", named)};
+
+  // Where nothing shows that a test was left out, what another step says of a secret holds for this one too.
+  Strings wanted = refusals.withheld;
+  std::erase_if(wanted, [&](const std::string& name) {
+    return said.empty() && std::ranges::any_of(verify_steps, [&](const policy::Step& step) {
+             return has(step.secrets, name) || step.env.contains(name);
+           });
+  });
+  if (wanted.empty()) return {};
+  std::string reader;
+  for_each_source_file(checkout, !speaks_of_a_missing_login(said),
+                       [&](const std::string& path, const std::string& code) {
+                         for (const auto& name : wanted) {
+                           if (has(named, name) || !reads_variable(code, name)) continue;
+                           named.push_back(name);
+                           if (reader.empty()) reader = path;
+                         }
+                       });
+  if (named.empty()) return {};
+  return {
+      advice_on_secrets(named.size() == 1 ? reader + " reads" : "code such as " + reader + " reads", named)};
 }
 
 }  // namespace
 
-Strings find_refused_to_cases(const StepRun& run, const workspace::Checkout& checkout) {
-  if (!run.reports.cases) return {};
-  std::string said;
-  for (const auto& one : *run.reports.cases) {
-    if (one.status != CaseStatus::passed && one.status != CaseStatus::flaky) said += one.text + "\n";
-  }
-  if (said.empty()) return {};
-  const workspace::Refusals& refusals = run.refusals;
-  Strings advice = refusals.named_in(run.has_case(CaseStatus::failed) ? run.tail + "\n" + said : said);
-  Strings missed = refusals.secrets_missed_in(said);
-  if (missed.empty() && !refusals.withheld.empty()) missed = secrets_in_code(refusals, checkout, said);
-  if (!missed.empty()) {
-    advice.push_back(
-        fmt::format("it does not get {}: name that in its `secrets`, or do without it by giving it an empty "
-                    "value in `env`",
-                    summarise(missed, 3)));
-  }
+Strings find_refused_to_cases(const StepRun& run, const workspace::Checkout& checkout,
+                              const std::vector<policy::Step>& verify_steps) {
+  const std::string said = reasons_of(run);
+  Strings advice = said.empty() ? Strings() : advice_on_paths(run, checkout, said);
+  if (!run.refusals.withheld.empty()) append(advice, advice_on_secrets(run, checkout, said, verify_steps));
   return advice;
 }
 

@@ -37,7 +37,8 @@ StepRun run_watched(Runner& runner, const policy::Step& step, const StepInputs& 
   run.took = std::chrono::steady_clock::now() - start;
   if (!run.started) return run;
   if (!run.timed_out()) run.reports = read_reports(runner, step);
-  if (!is_for_comparison) run.refused_to_cases = find_refused_to_cases(run, runner.checkout());
+  if (!is_for_comparison && (run.exit_code == 0 || run.reports.cases))
+    run.refused_to_cases = find_refused_to_cases(run, runner.checkout(), runner.branch().steps.verify);
   StepResult& result = run.result;
   result.tree = runner.repo().objects().tree_of(runner.commit()).hex();
   result.modified = runner.checkout().edited();

@@ -18,7 +18,7 @@ struct StepInputs {
 struct StepRun : Runner::Run {
   Reports reports;
   std::chrono::steady_clock::duration took{};
-  Strings refused_to_cases;  ///< What those that did not pass may have lacked, and the keys that allow it.
+  Strings refused_to_cases;  ///< What its tests may have lacked, and the keys that allow it.
 
   [[nodiscard]] bool timed_out() const { return exit_code < 0; }
   [[nodiscard]] bool has_case(CaseStatus status) const;

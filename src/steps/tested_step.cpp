@@ -116,6 +116,13 @@ std::string why_no_proof(const TestedStep& tested, const StepResult& result) {
                               : "no test ran";
 }
 
+void defer_for_refusals(StepResult& result, const StepRun& run) {
+  result.status = StepStatus::deferred;
+  for (const auto& advice : run.refused_to_cases) add_detail(result, advice);
+  add_detail(result, std::exchange(result.detail,
+                                   "a test may have failed or been left out for what it was not given"));
+}
+
 }  // namespace
 
 bool TestedStep::is_added(const std::string& name) const {
@@ -192,7 +199,11 @@ StepResult conclude(const TestedStep& tested) {
   add_detail(result, first.reports.problem);
   if (!first.reports.problem.empty() && result.status == StepStatus::passed)
     result.status = StepStatus::deferred;
-  if (!tested.has_cases()) return result;
+  if (!tested.has_cases()) {
+    if (result.status == StepStatus::passed && !first.refused_to_cases.empty())
+      defer_for_refusals(result, first);
+    return result;
+  }
   result.cases = cases_of(tested);
   if (result.before) result.before = before_by_cases(result.cases);
   result.counts = counts_of(tested.on_backport);
@@ -219,10 +230,7 @@ StepResult conclude(const TestedStep& tested) {
     result.status = StepStatus::deferred;
     add_detail(result, std::exchange(result.detail, why));
   } else if (!first.refused_to_cases.empty()) {
-    result.status = StepStatus::deferred;
-    for (const auto& advice : first.refused_to_cases) add_detail(result, advice);
-    add_detail(result, std::exchange(result.detail,
-                                     "a test may have failed or skipped itself for what it was not given"));
+    defer_for_refusals(result, first);
     // They may well pass on the target outside the sandbox.
     std::erase_if(result.cases, [](const TestCase& one) { return one.is_old_failure() && !one.is_own; });
   }

@@ -132,7 +132,9 @@ Strings Refusals::named_in(std::string_view text) const {
   static const Pattern no_identity("(?:Author|Committer) identity unknown");
   if (!view.confined) return {};
   WantedPaths paths(*this);
-  for (const auto line : split_lines(text)) paths.add_all_in(line);
+  static const Pattern home(R"(\$\{?HOME\}?/)");
+  const std::string with_tildes = home.replace(std::string(text), "~/");
+  for (const auto line : split_lines(with_tildes)) paths.add_all_in(line);
   if (no_identity.matches(text)) {
     for (const char* settings : {"~/.gitconfig", "~/.config/git/config"}) paths.add_all_in(settings);
   }

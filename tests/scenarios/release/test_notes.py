@@ -21,12 +21,14 @@ def test_an_imported_commit_is_not_taken_for_the_pull_request_that_has_its_numbe
     backhaul, project, is_merged
 ):
     start(project)
-    project.commit("1.0.x", {"b": "b\n"}, "From the old server (#1)", author="earlier")
+    old = project.commit("1.0.x", {"b": "b\n"}, "From the old server (#1)", author="earlier")
     pull = project.open_pull({"c": "c\n"}, title="Something else", author="maintainer")
     if is_merged:
         project.land(pull)
 
-    assert notes(backhaul, project.clone(), "1.0.1", "1.0.x")[1:] == ["- From the old server (#1) by earlier"]
+    assert notes(backhaul, project.clone(), "1.0.1", "1.0.x")[1:] == [
+        f"- From the old server ({old[:9]}) by earlier"
+    ]
 
 
 @pytest.mark.parametrize("shape", [(), ("--depth=1",)])

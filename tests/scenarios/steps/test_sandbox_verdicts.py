@@ -32,8 +32,18 @@ READS = "open(os.path.expanduser('~/set.csv')).close()"
 COMMITS = "subprocess.run('git -c user.useConfigOnly var GIT_AUTHOR_IDENT'.split(), check=True)"
 
 
+NAMES_HOME = "os.path.exists(os.path.expanduser('~/' 'set.csv')) or pytest.skip('needs $' 'HOME/set.csv.')"
+SAYS_NOTHING = "os.path.exists(os.path.expanduser('~/set.csv')) or pytest.skip()"
+JOINS_PARTS = "(__import__('pathlib').Path.home() / 'set.csv').exists() or pytest.skip()"
+
+
 @pytest.mark.parametrize(
-    ("line", "path"), [(SKIPS, "~/set.csv"), (READS, "~/set.csv"), (COMMITS, "~/.gitconfig")]
+    ("line", "path"),
+    [
+        *((line, "~/set.csv") for line in (SKIPS, NAMES_HOME, SAYS_NOTHING, JOINS_PARTS)),
+        (READS, "~/set.csv"),
+        (COMMITS, "~/.gitconfig"),
+    ],
 )
 def test_a_test_that_skips_or_fails_for_a_hidden_file_is_no_proof(
     pick_what_breaks, backhaul, mechanism, line, path
@@ -80,7 +90,7 @@ def test_a_test_that_lacks_a_withheld_secret_is_no_proof(pick_what_breaks, how, 
 
     [ran] = result["steps"]
     assert (ran["status"], result["verdict"]) == ("deferred", "untested")
-    assert "it does not get API_TOKEN: name that in its `secrets`" in ran["detail"]
+    assert "API_TOKEN, which the step does not get" in ran["detail"]
 
 
 @pytest.mark.parametrize("how", NEEDS_THE_SECRET)
@@ -100,10 +110,39 @@ def test_a_secret_that_is_not_withheld_defers_nothing(pick_what_breaks, how, key
     assert result["steps"][0]["status"] == status
 
 
-def test_a_secret_that_no_test_reads_defers_nothing(pick_what_breaks):
-    files = {"publish.py": HAS_LOGIN, "tests/README.md": "Set API_TOKEN.\n"}
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"publish.py": HAS_LOGIN, "tests/README.md": "Set API_TOKEN.\n"},
+        {"conftest.py": "import os\nos.environ.pop('API_TOKEN', None)\n"},
+        {"tests/fake.py": "patch.setenv('API_TOKEN', 'x')\nassert os.getenv('API_TOKEN')\n"},
+    ],
+    ids=["no test", "removed", "set"],
+)
+def test_a_secret_that_no_test_needs_defers_nothing(pick_what_breaks, files):
+    result = pick_what_breaks("pytest.skip('the credential store is on Windows only')", {}, files, env=SECRET)
 
-    assert pick_what_breaks("pytest.skip('only on Windows')", {}, files, env=SECRET)["verdict"] == "tested"
+    assert result["verdict"] == "tested"
+
+
+NOT_COLLECTED = {
+    "conftest.py": "import os\ncollect_ignore = [] if os.getenv('API_TOKEN') else ['test_lib.py']\n",
+    "test_more.py": "def test_more():\n    pass\n",
+}
+
+
+@pytest.mark.parametrize("command", [PYTEST, PYTEST.split(" --junit")[0]], ids=["a report", "none"])
+def test_a_test_that_is_not_collected_without_the_secret_is_no_proof(pick_what_breaks, command):
+    [ran] = pick_what_breaks("pass", {"verify": [step(command)]}, NOT_COLLECTED, env=SECRET)["steps"]
+
+    assert ran["status"] == "deferred" and "conftest.py reads API_TOKEN" in ran["detail"]
+
+
+def test_only_one_step_has_to_name_the_secret(pick_what_breaks):
+    steps = [{"name": "build", "run": "true"}, step(PYTEST) | {"secrets": ["API_TOKEN"]}]
+    result = pick_what_breaks("pass", {"verify": steps}, NOT_COLLECTED, env=SECRET)
+
+    assert [ran["status"] for ran in result["steps"]] == ["passed", "failed"]
 
 
 def test_under_landlock_a_test_that_needs_tmp_itself_is_no_proof(pick_what_breaks, backhaul):

@@ -49,9 +49,9 @@ Strings advice_on_paths(const StepRun& run, const workspace::Checkout& checkout,
 
 std::string advice_on_secrets(const std::string& who, const Strings& names) {
   return fmt::format(
-      "{} {}, which the step does not get: do without it by giving it an empty value in `env`, or name it in "
+      "{} {}, which the step does not get: start the step with `unset {}` to do without, or name it in "
       "`secrets`",
-      who, summarise(names, 3));
+      who, summarise(names, 3), join(names, " "));
 }
 
 Strings advice_on_secrets(const StepRun& run, const workspace::Checkout& checkout, const std::string& said,
@@ -68,7 +68,7 @@ Strings advice_on_secrets(const StepRun& run, const workspace::Checkout& checkou
   Strings wanted = refusals.withheld;
   std::erase_if(wanted, [&](const std::string& name) {
     return said.empty() && std::ranges::any_of(verify_steps, [&](const policy::Step& step) {
-             return has(step.secrets, name) || step.env.contains(name);
+             return has(step.secrets, name) || step.env.contains(name) || workspace::unsets(step.run, name);
            });
   });
   if (wanted.empty()) return {};

@@ -254,18 +254,20 @@ Runner::Run Runner::run(const policy::Step& step, StepKind kind, const Environme
     if (access.meanwhile) access.meanwhile();
   };
   is_fresh_ = false;
+  const bool is_proof = kind == StepKind::verify && !access.is_for_comparison;
+  const auto copies = is_proof ? std::optional(isolation.watch_copies(access.changed_files)) : std::nullopt;
   const auto [exit, runtimes, mismatch, ran_as_asked] =
-      kind != StepKind::verify || access.is_for_comparison
-          ? runtime::Observer::Run{run_process(command)}
-          : observer_.run(command, {checkout().tracked(), asked_, sandbox.has_value(),
-                                    [&](const Strings& argv) { return isolation.command(argv); }});
+      !is_proof ? runtime::Observer::Run{run_process(command)}
+                : observer_.run(command, {checkout().tracked(), asked_, sandbox.has_value(),
+                                          [&](const Strings& argv) { return isolation.command(argv); }});
   result.runtimes = runtimes;
   result.sandbox = isolation.sandbox_name();
   const std::string tail = log.finish();
   if (timed) timed->end();
 
   const std::string failure = exit.ok() ? "" : describe_failure(exit, step);
-  const auto doubt = needs_exact_files(kind) ? isolation.doubt() : std::nullopt;
+  auto doubt = needs_exact_files(kind) ? isolation.doubt() : std::nullopt;
+  if (!doubt && copies) doubt = copies->doubt();
   const workspace::Refusals refusals = isolation.refusals(secret_names_);
   Strings details;
   result.status = exit.ok() ? StepStatus::passed : StepStatus::failed;

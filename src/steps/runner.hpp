@@ -32,6 +32,7 @@ struct Access {
   std::string input;
   std::function<void()> meanwhile;  ///< Called several times a second while it runs.
   bool is_for_comparison = false;   ///< Only how it ends matters, so its log is not kept.
+  Strings changed_files;            ///< Those that a verify step is to test.
 };
 
 /// Runs one branch's commands on one commit. The checkout, the toolkit and the GPUs are each looked for

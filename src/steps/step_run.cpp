@@ -31,9 +31,10 @@ StepRun run_watched(Runner& runner, const policy::Step& step, const StepInputs& 
   clear_reports(runner, step);
   workspace::WriteWatch watch(runner.checkout().path(), runner.checkout().tracked());
   const auto start = std::chrono::steady_clock::now();
-  StepRun run{
-      runner.run(step, StepKind::verify, variables,
-                 {.meanwhile = [&] { watch.read_events(); }, .is_for_comparison = is_for_comparison})};
+  StepRun run{runner.run(step, StepKind::verify, variables,
+                         {.meanwhile = [&] { watch.read_events(); },
+                          .is_for_comparison = is_for_comparison,
+                          .changed_files = inputs.files})};
   run.took = std::chrono::steady_clock::now() - start;
   if (!run.started) return run;
   if (!run.timed_out()) run.reports = read_reports(runner, step);

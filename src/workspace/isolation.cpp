@@ -215,17 +215,42 @@ std::string Isolation::sandbox_name() const {
 Refusals Isolation::refusals(const Strings& secrets) const {
   Refusals refusals{view_, sandbox_name() != "landlock", script_, command_.directory, command_.environment};
   for (const auto& name : secrets) {
-    if (!command_.environment.contains(name)) refusals.withheld.push_back(name);
+    if (!command_.environment.contains(name) && !unsets(script_, name)) refusals.withheld.push_back(name);
   }
   return refusals;
 }
 
+CopyWatch Isolation::watch_copies(const Strings& files) const {
+  const fs::path checkout = context_.checkout.path();
+  const std::vector<Importable> packages = importables_of(checkout, files);
+  Paths folders;
+  for (const auto& name : packages.empty() ? Strings() : find_package_folders()) {
+    const fs::path folder = plain_path(command_.directory / name);
+    add_once(folders, folder);
+    for (const auto& entry : entries_of(folder)) {
+      if (fs::is_symlink(entry)) continue;
+      // An import hook names the package itself, and a list of paths the folder that holds it.
+      for (const auto& path : destinations_of(entry))
+        add_once(folders, entry.extension() == ".py" ? path.parent_path() : path);
+    }
+  }
+  std::erase_if(folders, [&](const fs::path& folder) {
+    return is_within(real_path(folder), real_path(checkout)) ||
+           is_within(real_path(folder), real_path(context_.cache));
+  });
+  return {packages, folders, context_.machine.since()};
+}
+
 Strings Isolation::notes() const {
   Strings notes;
-  if (!covered_.routes.empty()) {
+  // Landlock cannot make a link lead elsewhere.
+  const auto led = std::ranges::find_if(covered_.routes, [&](const auto& route) {
+    return sandbox_name() != "landlock" || !route.import_folder.empty();
+  });
+  if (led != covered_.routes.end()) {
     notes.push_back(
         fmt::format("{} points into your clone, so the step saw the backport's files there instead",
-                    covered_.routes.front().entry.filename().string()));
+                    led->entry.filename().string()));
   }
   if (!covered_.libraries.empty()) {
     notes.push_back(fmt::format("the libraries of CUDA {} in its Python environment were hidden",
@@ -250,6 +275,17 @@ std::optional<std::string> Isolation::doubt() const {
   }
   for (const auto& route :
        sandbox_name() == "landlock" ? covered_.routes : std::vector<UsersClone::Route>()) {
+    const auto opens_it = [&](const Mount& mount) {
+      return mount.shows_own_place() && context_.clone.owner_of(mount.source) == route.working_tree &&
+             (is_within(real_path(mount.source), real_path(route.entry)) ||
+              is_within(real_path(route.entry), real_path(mount.source)));
+    };
+    if (route.import_folder.empty() && std::ranges::any_of(view_.mounts, opens_it)) {
+      return fmt::format(
+          "it may have used the clone's code and not the backport: {} leads there, and `sandbox` opens that; "
+          "install a working bubblewrap, or use an environment without the link",
+          route.entry.string());
+    }
     // The step may set PYTHONPATH itself. Python then passes over the closed clone.
     const auto copy = route.import_folder.empty()
                           ? std::nullopt

@@ -2,6 +2,7 @@
 
 #include "cuda/wheels.hpp"
 #include "workspace/checkout.hpp"
+#include "workspace/copy_watch.hpp"
 #include "workspace/refusals.hpp"
 #include "workspace/sandbox.hpp"
 #include "workspace/users_clone.hpp"
@@ -22,7 +23,11 @@ public:
 
   std::map<std::string, Strings> package_folders;  ///< Each Python's.
 
+  /// When the run began to use it.
+  [[nodiscard]] std::chrono::system_clock::time_point since() const { return since_; }
+
 private:
+  std::chrono::system_clock::time_point since_ = std::chrono::system_clock::now();
   Environment user_;
   std::optional<Sandbox> sandbox_;
   std::map<Environment, Surroundings> surroundings_;
@@ -58,9 +63,10 @@ public:
   [[nodiscard]] Strings notes() const;
   /// What confines it: `bubblewrap`, `landlock` or nothing.
   [[nodiscard]] std::string sandbox_name() const;
-  /// What tells, from its output, what it was refused.
-  /// `secrets` are the names of the user's secret variables.
+  /// What tells, from its output, what it was refused. `secrets` names the user's secret variables.
   [[nodiscard]] Refusals refusals(const Strings& secrets) const;
+  /// Before the step: watches the installed copies of the Python projects that hold these files.
+  [[nodiscard]] CopyWatch watch_copies(const Strings& files) const;
   /// After the step, which may have installed or replaced packages: why it proves nothing.
   [[nodiscard]] std::optional<std::string> doubt() const;
 

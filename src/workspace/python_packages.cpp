@@ -49,14 +49,17 @@ Strings pythons_of(const std::string& script, const Environment& environment, co
   return pythons;
 }
 
+bool is_of_any_project(const fs::path& name) {
+  static const Pattern names(
+      R"(^(?:tests?|docs?|examples?|scripts|tools|build|setup\.py|conftest\.py|__pycache__|\..*)$)");
+  return names.matches(name.native());
+}
+
 std::optional<fs::path> other_copy(const fs::path& project, const fs::path& import_folder,
                                    const std::vector<fs::path>& folders) {
-  // Packages install some of these by mistake.
-  static const Pattern of_any_project(
-      R"(^(?:tests?|docs?|examples?|scripts|tools|build|setup\.py|conftest\.py|__pycache__)$)");
   for (const auto& own : entries_of(project / import_folder)) {
     const bool is_module = own.extension() == ".py";
-    if ((!is_module && !fs::is_directory(own)) || of_any_project.matches(own.filename().native())) continue;
+    if ((!is_module && !fs::is_directory(own)) || is_of_any_project(own.filename())) continue;
     for (const auto& folder : folders) {
       const fs::path other = folder / own.filename();
       if (!is_within(folder, project) && path_exists(is_module ? other : other / "__init__.py")) return other;

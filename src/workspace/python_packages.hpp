@@ -9,6 +9,9 @@ namespace backhaul::workspace {
 /// full path.
 Strings pythons_of(const std::string& script, const Environment& environment, const fs::path& directory);
 
+/// Whether a name is one such as `tests`, which packages install by mistake.
+bool is_of_any_project(const fs::path& name);
+
 /// A package or module in one of `folders`, outside `project`, that has the name of one in its
 /// `import_folder`.
 std::optional<fs::path> other_copy(const fs::path& project, const fs::path& import_folder,

@@ -124,6 +124,12 @@ private:
 
 }  // namespace
 
+bool unsets(const std::string& script, const std::string& name) {
+  return contains(script, name) &&
+         Pattern(R"((?:\bunset(?: +[\w-]+)* +|\benv .*-u *))" + Pattern::escape(name) + R"(\b)")
+             .matches(script);
+}
+
 Strings Refusals::named_in(std::string_view text) const {
   static const Pattern no_network(
       "(?i)network is unreachable|ENETUNREACH|could not resolve|name resolution|EAI_AGAIN|connection "

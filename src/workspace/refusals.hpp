@@ -25,4 +25,7 @@ struct Refusals {
   [[nodiscard]] Strings explaining(std::string_view output) const;
 };
 
+/// Whether a shell command says that it does without a variable.
+bool unsets(const std::string& script, const std::string& name);
+
 }  // namespace backhaul::workspace

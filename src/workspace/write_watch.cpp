@@ -9,16 +9,12 @@
 #include <utility>
 
 namespace backhaul::workspace {
-namespace {
 
-/// Unlike the time of the last write, a command cannot set this back. It is 0 for a folder.
 int64_t change_time(const fs::path& file) {
   struct stat status {};
   if (lstat(file.c_str(), &status) != 0 || S_ISDIR(status.st_mode)) return 0;
   return status.st_ctim.tv_sec * 1'000'000'000 + status.st_ctim.tv_nsec;
 }
-
-}  // namespace
 
 WriteWatch::WriteWatch(fs::path root, const Strings& files)
     : root_(std::move(root)), events_(inotify_init1(IN_NONBLOCK | IN_CLOEXEC)) {

@@ -9,6 +9,10 @@
 
 namespace backhaul::workspace {
 
+/// In nanoseconds. Unlike the time of the last write, a command cannot set this back. It is 0 for a folder,
+/// and for what is not there.
+int64_t change_time(const fs::path& file);
+
 /// Notices that a command changes files and then puts them back, which comparing them afterwards cannot.
 ///
 /// A file that is written once and ends as it began, as when a build makes it again, never held anything

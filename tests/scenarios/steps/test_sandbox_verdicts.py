@@ -98,10 +98,11 @@ def test_a_test_that_lacks_a_withheld_secret_is_no_proof(pick_what_breaks, how, 
     ("keys", "env", "status"),
     [
         ({"secrets": ["API_TOKEN"]}, SECRET, "failed"),
+        ({"run": f"unset OTHER API_TOKEN; {PYTEST}"}, SECRET, "passed"),
         ({"env": {"API_TOKEN": ""}}, SECRET, "passed"),
         ({}, {}, "passed"),
     ],
-    ids=["given", "done without", "not on the machine"],
+    ids=["given", "unset", "empty", "not on the machine"],
 )
 def test_a_secret_that_is_not_withheld_defers_nothing(pick_what_breaks, how, keys, env, status):
     line, files = NEEDS_THE_SECRET[how]

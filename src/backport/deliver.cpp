@@ -117,11 +117,12 @@ std::string Publisher::merge() {
   const publish::Readiness now = readiness();
   if (!now.auto_merge) return now.held_back;
   if (!pull || pull->draft) return "someone has changed it meanwhile";
+  if (forge_.has_changes_requested(pull->number)) return "a reviewer has asked for changes";
+  clone_.origin().reread(plan_.target.branch);
   delivery_.is_behind = clone_.origin().tip(plan_.target.branch) != backport_.candidate->base;
   if (delivery_.is_behind)
     return plan_.target.name +
            " has moved, so the merge would not be what was tested. Another run for it tries again";
-  if (forge_.has_changes_requested(pull->number)) return "a reviewer has asked for changes";
   const publish::Receipt receipt = outbox_.send(
       {publish::MergePull{*pull, policy_.pull_request.auto_merge, *delivery_.head, now.proof.value()}});
   if (receipt.auto_merge == forge::AutoMergeAnswer::unstable)
@@ -130,7 +131,21 @@ std::string Publisher::merge() {
   delivery_.pull->merged = receipt.merged == forge::Merged::directly;
   delivery_.pull->auto_merge = !delivery_.pull->merged;
   if (delivery_.pull->auto_merge) copy_metadata(*pull, false);
+  if (delivery_.pull->merged) check_what_was_merged();
   return "";
+}
+
+/// No forge takes the target's tip as a condition of a merge, so it can move in the moment before.
+void Publisher::check_what_was_merged() {
+  warn_on_error(delivery_.warnings, "compare the merge with what was tested", [&] {
+    const git::Oid merged(forge_.get_pull(delivery_.pull->number).merge_commit);
+    clone_.origin().fetch({merged});
+    if (clone_.objects().tree_of(merged) == clone_.objects().tree_of(*delivery_.head)) return;
+    delivery_.warnings.push_back(
+        fmt::format("{} moved in the moment of the merge, so its files are not those that were tested. Run "
+                    "`backhaul verify --to {}`",
+                    plan_.target.name, shell_quote(plan_.target.name)));
+  });
 }
 
 void Publisher::finish_existing() {

@@ -45,6 +45,7 @@ private:
   void copy_metadata(const PullRequest& pull, bool keeps_auto_merge);
   void merge_after_ci();
   std::string merge();
+  void check_what_was_merged();
   void report_readiness();
 
   git::Clone& clone_;

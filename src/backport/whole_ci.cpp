@@ -44,7 +44,8 @@ std::string await_whole_ci(git::Clone& clone, forge::Forge& forge, const Backpor
   using namespace std::chrono_literals;
   const Plan& plan = backport.plan;
   const std::string head = backport.delivery.head.value().hex();
-  const auto expected = expected_services(forge, plan);
+  std::set<std::string> expected = expected_services(forge, plan);
+  if (backport.existing) expected.merge(services_in(forge.list_checks(backport.existing->head_commit)));
   const std::string workflow = expected_workflow(clone.objects(), forge, backport);
   const std::string later = ". Another run for it tries again";
   clone.progress().note(

@@ -87,6 +87,26 @@ def test_it_is_left_open_if_the_target_keeps_moving(github, project, begin, pick
     assert "rel has moved" in why_open(project, pick())
 
 
+def test_a_push_in_the_moment_of_the_merge_is_reported(github, project, begin, pick):
+    begin()
+    github.inject(faults.before(lambda: project.commit("rel", {"other.txt": "late\n"})), "PUT", "/merge$")
+    result = pick()
+
+    [warning] = result["warnings"]
+    assert result["pull_request"]["merged"] and "not those that were tested" in warning
+
+
+def test_a_rebuild_waits_for_the_ci_that_ran_before_it(github, project, begin, pick):
+    def pass_and_move():
+        project.add_check(BRANCH, "build")
+        project.commit("rel", {"other.txt": "later\n"})
+
+    begin()
+    when_opened(github, pass_and_move)
+
+    assert "its CI has not started" in why_open(project, pick())
+
+
 def test_each_of_a_backlog_is_built_on_the_merge_before_it(project, backhaul, begin):
     begin(policy=POLICY | {"verify": ["true"]})
     project.merged_pull({"b.txt": "fixed\n"}, labels=["backport rel"])

@@ -281,8 +281,7 @@ std::set<size_t> BranchHistory::entries_of(const Change& change) {
     if (!label.empty()) since_cut_->records.labels[*at] = label;
   }
   if (change.pull && !entries.empty())
-    settle_landed(source, change.pull->number, change.pull->title, entries,
-                  source.entries[*entries.begin()].commit_time);
+    settle_landed(source, change.pull->number, entries, source.entries[*entries.begin()].commit_time);
   return entries;
 }
 

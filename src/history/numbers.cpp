@@ -45,18 +45,13 @@ bool is_in_doubt(const Log& log, const forge::ListedPull& listed, bool are_dates
   const LogEntry& entry = log.entries[claimants[0]];
   const bool was_open =
       listed.opened_at < entry.commit_time && entry.commit_time <= listed.merged_at + moment;
-  const bool is_older = are_dates_right && entry.commit_time <= listed.opened_at;
-  return !was_open && (is_older || !has_title(entry.change, listed.title));
+  return !was_open && (are_dates_right || !has_title(entry.change, listed.title));
 }
 
-void settle_landed(Log& log, long number, const std::string& title, std::set<size_t> landed,
-                   int64_t opened_at) {
-  const size_t first = *landed.begin();
+void settle_landed(Log& log, long number, std::set<size_t> landed, int64_t opened_at) {
   for (const size_t at : log.claimants_of(number)) {
-    // A re-land keeps the subject.
-    const Change& change = log.entries[at].change;
-    if (at > first && (has_title(change, title) || has_title(change, log.entries[first].change.title)))
-      landed.insert(at);
+    // A re-land may keep the subject.
+    if (const auto first = log.entries[at].relands; first && landed.contains(*first)) landed.insert(at);
   }
   log.settle_number(number, landed, opened_at);
 }

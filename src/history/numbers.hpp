@@ -20,8 +20,7 @@ void guess_shared_numbers(Log& log);
 bool is_in_doubt(const Log& log, const forge::ListedPull& listed, bool are_dates_right);
 
 /// Settles the number of a pull request that is known to have landed these entries.
-void settle_landed(Log& log, long number, const std::string& title, std::set<size_t> landed,
-                   int64_t opened_at);
+void settle_landed(Log& log, long number, std::set<size_t> landed, int64_t opened_at);
 
 /// Settles the number of an issue, or of a pull request that is not known to have landed in this log.
 void settle_unlanded(Log& log, const forge::ListedPull& listed);

@@ -140,11 +140,11 @@ void RecordReader::settle_number(Log& log, const forge::ListedPull& listed) {
     const std::set<size_t> landed = listed.merged_at == 0
                                         ? std::set<size_t>()
                                         : entries_of_merged(log, forge().get_pull(listed.number), unused);
-    if (!landed.empty() && log.entries[*landed.rbegin()].commit_time < listed.opened_at &&
-        log.entries[*landed.rbegin()].subject_number == listed.number)
-      are_dates_right_ = false;
     landed.empty() ? settle_unlanded(log, listed)
-                   : settle_landed(log, listed.number, listed.title, landed, listed.opened_at);
+                   : settle_landed(log, listed.number, landed, listed.opened_at);
+    if (listed.merged_at != 0 && log.claimants_of(listed.number).size() == 1 &&
+        !is_in_doubt(log, listed, false) && log.entries[log.claimants_of(listed.number)[0]].change.pr)
+      are_dates_right_ = false;
   }
   for (const size_t at : log.claimants_of(listed.number))
     log.entries[at].is_number_known = log.entries[at].change.pr.has_value();

@@ -110,7 +110,7 @@ private:
   std::optional<Labelled> labelled_;
   std::map<long, std::optional<PullRequest>> excluded_pulls_;
   std::map<long, std::optional<forge::ListedPull>> issues_;
-  bool are_dates_right_ = true;  ///< Until a pull request turns out to be newer than the commit that it made.
+  bool are_dates_right_ = true;  ///< Until a commit that was in doubt for its date alone is borne out.
 };
 
 /// The commit with this id, which may be abbreviated, and whose parent the clone then has too. Empty if there

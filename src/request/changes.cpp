@@ -76,6 +76,17 @@ Changes ChangeReader::read(const Strings& words, const Strings& targets, const s
   return changes;
 }
 
+Changes ChangeReader::read_exactly(const Strings& words, const Strings& targets, const std::string& source) {
+  Changes changes = read(words, targets, source);
+  for (auto& change : changes) {
+    const auto names_it = [&](const std::string& word) {
+      return pull_number(std::string(trim(word))) == change.pr;
+    };
+    if (!change.pull && std::ranges::none_of(words, names_it)) change.pr.reset();
+  }
+  return changes;
+}
+
 std::optional<long> ChangeReader::pull_number(const std::string& word) {
   static const Pattern number(R"(^(#?)(\d{1,9})$)");
   if (const auto found = number.find(word)) {

@@ -17,6 +17,10 @@ public:
   /// Offline, pull requests are looked for in the history of the branch `source`.
   Changes read(const Strings& words, const Strings& targets, const std::string& source = "");
 
+  /// The same for what goes into the policy. A commit that was named as such keeps the number in its subject
+  /// only if the forge bears that out.
+  Changes read_exactly(const Strings& words, const Strings& targets, const std::string& source);
+
   /// The number in `123`, `#123` or a pull request's URL. A URL of another repository is a usage error.
   std::optional<long> pull_number(const std::string& word);
 

@@ -16,16 +16,10 @@ Command exclude_command() {
     release::checked_reason(flags->reason);
     auto pipeline = invocation.pipeline_in_one_repository(flags->apply(invocation));
     const Strings& targets = pipeline.options().targets;
-    request::ChangeReader reader(invocation.clone(), invocation.forge());
-    Changes changes = reader.read(flags->changes, targets, invocation.policy().source);
+    const Changes changes = request::ChangeReader(invocation.clone(), invocation.forge())
+                                .read_exactly(flags->changes, targets, invocation.policy().source);
     Strings names;
-    for (auto& change : changes) {
-      // The number in a commit's subject may be an issue's, which other commits share.
-      const auto names_it = [&](const std::string& word) { return reader.pull_number(word) == change.pr; };
-      if (!change.pull && std::none_of(flags->changes.begin(), flags->changes.end(), names_it))
-        change.pr.reset();
-      names.push_back(change.reference());
-    }
+    for (const auto& change : changes) names.push_back(change.reference());
     const Result result = release::run_exclude(invocation.clone(), invocation.policy(), invocation.forge(),
                                                pipeline, changes, flags->reason);
     const std::string purpose = "exclude " + summarise(names) + " from " + join(targets, ", ");

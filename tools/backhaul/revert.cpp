@@ -16,7 +16,7 @@ Command revert_command() {
     auto pipeline = invocation.pipeline_in_one_repository(flags->apply(invocation));
     const Changes changes =
         request::ChangeReader(invocation.clone(), invocation.forge())
-            .read({flags->change}, pipeline.options().targets, invocation.policy().source);
+            .read_exactly({flags->change}, pipeline.options().targets, invocation.policy().source);
     if (changes.size() != 1)
       throw Error(ErrorKind::usage, "revert takes one change",
                   "Name a pull request or a commit, not a range.");

@@ -63,6 +63,27 @@ def test_not_even_the_same_title_makes_an_older_commit_the_pull_request(project,
     assert rows(backhaul, project)[own]["state"] == "owed"
 
 
+def test_nor_a_later_one(project, backhaul):
+    start(project)
+    own = project.merged_pull(FIX, title="Update", messages=["Update"], method="rebase", labels=LABEL)
+    project.commit("rel", FIX, f"Update\n\n(cherry picked from commit {own.merge_commit})")
+    later = project.commit("main", OLD, "Update (#1)")
+
+    found = rows(backhaul, project)
+
+    assert (found[own.merge_commit]["state"], found[later]["state"]) == ("backported", "not-requested")
+
+
+def test_offline_a_revert_of_a_commit_excludes_that_commit(project, backhaul):
+    imported = import_six(project, {"branches": {"rel": {}}})
+    project.commit("rel", OLD, f"Imported (#6)\n\n(cherry picked from commit {imported})")
+    clone = project.clone()
+
+    run = backhaul(clone, "revert", imported, "--to", "rel", "--reason", "no", "--local")
+
+    assert imported in clone.read(run.results[-1]["branch"], ".github/backhaul.yml")
+
+
 def test_check_names_the_commit_that_was_picked(project, backhaul):
     imported = import_six(project)
     project.merged_pull(FIX, number=6)

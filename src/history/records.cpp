@@ -5,7 +5,6 @@
 #include "forge/advice.hpp"
 #include "history/claims.hpp"
 #include "history/exclusions.hpp"
-#include "history/numbers.hpp"
 #include "model/marker.hpp"
 #include "pick/landed.hpp"
 
@@ -132,50 +131,6 @@ bool RecordReader::read_named(Log& source, const std::set<size_t>& changes, Reco
     }
   }
   return found;
-}
-
-void RecordReader::settle_number(Log& log, const forge::ListedPull& listed) {
-  if (is_in_doubt(log, listed, are_dates_right_)) {
-    Records unused;
-    const std::set<size_t> landed = listed.merged_at == 0
-                                        ? std::set<size_t>()
-                                        : entries_of_merged(log, forge().get_pull(listed.number), unused);
-    landed.empty() ? settle_unlanded(log, listed)
-                   : settle_landed(log, listed.number, landed, listed.opened_at);
-    if (listed.merged_at != 0 && log.claimants_of(listed.number).size() == 1 &&
-        !is_in_doubt(log, listed, false) && log.entries[log.claimants_of(listed.number)[0]].change.pr)
-      are_dates_right_ = false;
-  }
-  for (const size_t at : log.claimants_of(listed.number))
-    log.entries[at].is_number_known = log.entries[at].change.pr.has_value();
-}
-
-bool RecordReader::check_numbers(Log& log, const std::set<size_t>& changes) {
-  log.link_fixes(comparison_.repository);
-  std::set<size_t> in_question = named_by_number(log, changes);
-  for (const size_t at : changes) {
-    if (find_exclusion(comparison_.branch, log.entries[at].subject_number, {}) != nullptr)
-      in_question.insert(at);
-  }
-  bool has_changed = false;
-  // Imported history comes first, so one number that is borne out speaks for those after it.
-  bool is_own_history = false;
-  std::set<long> asked;
-  for (size_t at = 0; !in_question.empty() && at <= *in_question.rbegin(); ++at) {
-    const LogEntry& entry = log.entries[at];
-    const std::optional<long> before = entry.change.pr;
-    const long number = entry.subject_number.value_or(0);
-    if (in_question.contains(at) && number != 0 && !entry.is_number_known &&
-        (!is_own_history || log.claimants_of(number).size() > 1) && asked.insert(number).second) {
-      if (!issues_.contains(number)) issues_[number] = forge().find_issue(number);
-      // A number that the forge lacks can mean nothing but the commits that have it.
-      const std::optional<forge::ListedPull>& listed = issues_[number];
-      listed ? settle_number(log, *listed) : settle_unlanded(log, {.number = number});
-    }
-    has_changed = has_changed || entry.change.pr != before;
-    is_own_history = is_own_history || entry.is_number_known;
-  }
-  return has_changed;
 }
 
 /// The merged pull request that an exclusion names, if neither history has its number. Otherwise null.

@@ -36,8 +36,8 @@ public:
   struct Found {
     std::optional<PullRequest> pull;
     Strings warnings;  ///< About others that hold a part of the plan.
-    std::string
-        branch;  ///< Without `pull`, where to publish it: the given branch, unless another's has that.
+    /// Without `pull`, where to publish it: the given branch, unless another backport has that.
+    std::string branch;
   };
 
   /// The open pull request that is the plan's own, if it is published from `branch`.

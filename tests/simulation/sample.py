@@ -17,6 +17,7 @@ import yaml
 from .move import Move
 from .objects import SUBMODULE, Files
 
+IMPORTED = "Come from another server"
 POLICY = ".github/backhaul.yml"
 TEST_SCRIPT = "ci/test.sh"
 TWINS = "src/c.py"  # Two functions with the same body.

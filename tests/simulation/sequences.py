@@ -9,6 +9,7 @@ from .move import Move
 _STRAY_PEOPLE = 0.2  # The chance of such a move after each move of an episode.
 _STRAY_COMMAND = 0.05
 _SWITCH = 0.15  # The chance that an episode is interrupted by the next.
+_IMPORTED = 4  # In one of so many sequences, imported commits have the numbers of the fixes.
 
 
 class _Draw:
@@ -88,4 +89,6 @@ def draw(seed: int, length: int = 30, focus: int | None = None) -> list[Move]:
         if len(waiting) > 1 and dice.random.random() < _SWITCH:
             waiting[:2] = reversed(waiting[:2])
         moves.append(waiting[0].pop(0))
+    if seed % _IMPORTED == 0:
+        moves = [Move("land", {**m.options, "imported": "yes"}) if m.name == "land" else m for m in moves]
     return [dice.with_options("policy", dice.settings), *moves]

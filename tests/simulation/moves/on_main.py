@@ -42,13 +42,17 @@ def _labels(step: Move) -> list[str]:
 
 @move
 def land(world: World, step: Move) -> bool:
-    """With `how=feature` it goes into a feature branch, which is then squashed."""
+    """With `how=feature` it goes into a feature branch, which is then squashed. With `imported`, an unrelated
+    commit with its number comes first."""
     if step.fix in world.fixes:
         return False
     fix = world.fixes[step.fix] = fix_of(step)
     base = f"feature-{step.fix}" if step["how"] == "feature" else "main"
     world.forge.branch(base, "main")
     pull = open_pull(world, fix.stages(world.files("main")), fix.title, base)
+    if step["imported"]:
+        files = {**world.files("main"), f"src/imported{pull.number}.py": f"origin = {pull.number}\n"}
+        world.push("main", files, f"{sample.IMPORTED} (#{pull.number})")
     world.forge.label(pull, *_labels(step))
     _merge(world, fix, pull, step["how"])
     return True

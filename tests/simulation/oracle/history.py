@@ -36,7 +36,10 @@ def check_write(call: Call, old: Truth, new: Truth) -> None:
 def check_agreement(change: Change, branch: str, status: Call, where: Call, pick: Call) -> None:
     number, judge = change.pull.number, status.world.verdicts.judge
     rows = [
-        row for each in status.report.get("branches") or [] for row in each["changes"] if row["pr"] == number
+        row
+        for each in status.report.get("branches") or []
+        for row in each["changes"]
+        if row["pr"] == number and not _is_imported(row)
     ]
     places = [each for each in where.report.get("branches") or [] if each["name"] == branch]
     outcomes = [result["status"] for result in pick.results if result["target"] == branch]
@@ -59,8 +62,14 @@ def _doubled(files: Files) -> set[str]:
     return {mark for mark in sample.marks_of(files) if code.count(f'"{mark}"') > 1}
 
 
+def _is_imported(named: dict[str, Any]) -> bool:
+    return bool(named.get("title") == sample.IMPORTED)
+
+
 def change_of(call: Call, named: dict[str, Any]) -> Change | None:
     """The one that a report names, unless that is only one of its commits."""
+    if _is_imported(named):
+        return None
     commits = named.get("commits") or [named.get("commit")]
     for change in call.before.changes:
         if named.get("pr") == change.pull.number or (not named.get("pr") and change.pull.landed == commits):
@@ -112,6 +121,9 @@ def _check_status(call: Call, branch: dict[str, Any]) -> None:
         states = {row["state"] for row in branch["changes"] if change_of(call, row) is change}
         if len(states) == 1:
             _check_state(call, change, states.pop(), name, files)
+    for row in filter(_is_imported, branch["changes"]):
+        is_mistaken = row["state"] in ("owed", "open", "excluded") and not call.local
+        call.world.verdicts.judge("owed", not is_mistaken, f"an imported commit is {row['state']} on {name}")
     if (branch["ready"] or call.code == 0) and not call.local:
         owed = (
             {"a backport with conflict markers"} if sample.count_markers(files) else truth.owed(files, name)

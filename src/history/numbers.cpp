@@ -38,14 +38,14 @@ void guess_shared_numbers(Log& log) {
 }
 
 bool is_in_doubt(const Log& log, const forge::ListedPull& listed, bool are_dates_right) {
-  // The forge makes the commit a moment before or after it calls the pull request merged.
-  constexpr int64_t moment = 60;
   const std::vector<size_t> claimants = log.claimants_of(listed.number);
   if (claimants.size() != 1) return !claimants.empty();
   const LogEntry& entry = log.entries[claimants[0]];
-  const bool was_open =
-      listed.opened_at < entry.commit_time && entry.commit_time <= listed.merged_at + moment;
-  return !was_open && (are_dates_right || !has_title(entry.change, listed.title));
+  // The forge makes the commit within a second of the merge, unless it waited in a queue.
+  const int64_t before_merge = listed.merged_at - entry.commit_time;
+  const bool was_open = listed.opened_at < entry.commit_time && before_merge >= -1;
+  if (was_open && before_merge <= 1) return false;
+  return (!was_open && are_dates_right) || !has_title(entry.change, listed.title);
 }
 
 void settle_landed(Log& log, long number, std::set<size_t> landed, int64_t opened_at) {

@@ -44,7 +44,8 @@ git::Oid tip_of(const git::Repository& repo, const saved::Record& local) {
 
 /// An embargoed commit may have landed through a pull request since, whose metadata is then copied.
 Change with_pull_if_landed(git::Clone& clone, forge::Forge& forge, Change change) {
-  const auto pull = change.pr ? forge.find_pull(*change.pr) : std::nullopt;
+  // Offline, commits in a row that have one number are taken for one pull request.
+  const auto pull = change.pr && change.commits.size() == 1 ? forge.find_pull(*change.pr) : std::nullopt;
   if (!pull || pull->merge_commit != change.commits.back().hex())
     return request::ChangeReader(clone, &forge).with_pull(change);
   change.pull = pull;

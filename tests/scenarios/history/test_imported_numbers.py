@@ -1,5 +1,7 @@
 """The number in a subject may be an issue's, or come with history from another repository."""
 
+import time
+
 import pytest
 
 from support.history import CHECK, FIX, LABEL, status
@@ -72,6 +74,29 @@ def test_nor_a_later_one(project, backhaul):
     found = rows(backhaul, project)
 
     assert (found[own.merge_commit]["state"], found[later]["state"]) == ("backported", "not-requested")
+
+
+@pytest.mark.parametrize(("title", "seconds_after_merge"), [("Update", 5), ("Prepare for it", -600)])
+def test_nor_one_from_about_the_time_of_the_merge(project, backhaul, title, seconds_after_merge):
+    start(project)
+    own = project.merged_pull(FIX, title="Update", method="rebase", labels=LABEL, created_at=LONG_AGO)
+    other = project.commit("main", OLD, f"{title} (#1)")
+    committed = int(project.git("show", "--no-patch", "--format=%ct", other))
+    own.merged_at = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(committed - seconds_after_merge))
+
+    found = rows(backhaul, project)
+
+    assert (found[own.merge_commit]["state"], found[other]["state"]) == ("owed", "not-requested")
+
+
+def test_a_label_on_an_ordinary_squash_costs_no_request(github, project, backhaul):
+    start(project)
+    own = project.merged_pull(FIX, message="In other words (#1)", labels=LABEL, created_at=LONG_AGO)
+    committed = int(project.git("show", "--no-patch", "--format=%ct", own.merge_commit))
+    own.merged_at = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(committed))
+
+    assert rows(backhaul, project)[own.merge_commit]["state"] == "owed"
+    assert not [one for one in github.requests if "/pulls/1" in one.path]
 
 
 def test_offline_a_revert_of_a_commit_excludes_that_commit(project, backhaul):
@@ -169,6 +194,17 @@ def test_nor_does_the_pull_request_block_that_branch(project, backhaul):
     backhaul(clone, "publish", "backport-6-to-rel")
 
     assert [project.changed("rel", pull.head) for pull in project.open_pulls()] == [["a.txt"], ["old.txt"]]
+
+
+def test_commits_that_were_joined_offline_are_not_published_as_the_pull_request(project, backhaul):
+    import_six(project)
+    project.merged_pull(FIX, number=6)
+    clone = project.clone()
+    backhaul(clone, "pick", 6, "--to", "rel", "--local")
+
+    [source] = backhaul(clone, "publish", "backport-6-to-rel").result["sources"]
+
+    assert (source["pr"], len(source["commits"])) == (None, 2)
 
 
 def test_triage_picks_the_commit_that_it_shows(project, backhaul):

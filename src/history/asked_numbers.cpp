@@ -15,7 +15,10 @@ void RecordReader::settle_number(Log& log, const forge::ListedPull& listed) {
                                         : entries_of_merged(log, forge().get_pull(listed.number), unused);
     landed.empty() ? settle_unlanded(log, listed)
                    : settle_landed(log, listed.number, landed, listed.opened_at);
-    if (listed.merged_at != 0 && !is_in_doubt(log, listed, false) && log.entries[claimants[0]].change.pr)
+    const LogEntry& entry = log.entries[claimants[0]];
+    constexpr int64_t hour = 3600;
+    if (listed.merged_at != 0 && std::abs(entry.commit_time - listed.merged_at) > hour && entry.change.pr &&
+        !is_in_doubt(log, listed, false))
       are_dates_right_ = false;
   }
   for (const size_t at : claimants) log.entries[at].is_number_known = log.entries[at].change.pr.has_value();

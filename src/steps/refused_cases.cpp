@@ -9,18 +9,30 @@
 namespace backhaul::steps {
 namespace {
 
-/// Tests, and their helpers, such as `conftest.py` and `internal/testutil`.
+/// Tests, their helpers, such as `conftest.py` and `internal/testutil`, and their runners' settings.
 bool is_test_code(std::string_view path) {
-  return syntax::is_test_file(path) || contains(lower(path), "test");
+  static const Pattern named("(?i)test|mocha|jest|karma|playwright|cypress|noxfile");
+  return syntax::is_test_file(path) || named.matches(path);
 }
 
+/// Of a file that lists a project's commands, only the lines about tests count.
 template <typename Visit>
 void for_each_source_file(const workspace::Checkout& checkout, bool tests_only, Visit visit) {
+  static const Pattern of_commands(R"((?:^|/)(?:package\.json|(?:GNUm|M)akefile)$)");
   for (const auto& path : checkout.tracked()) {
-    if (!syntax::language_of(path).is_code() || (tests_only && !is_test_code(path))) continue;
+    const bool lists_commands = of_commands.matches(path);
+    if (!lists_commands && (!syntax::language_of(path).is_code() || (tests_only && !is_test_code(path))))
+      continue;
     const fs::path file = checkout.path() / path;
     std::error_code unreadable;
-    if (fs::is_regular_file(fs::symlink_status(file, unreadable))) visit(path, read_if_present(file));
+    if (!fs::is_regular_file(fs::symlink_status(file, unreadable))) continue;
+    std::string code = read_if_present(file);
+    if (lists_commands) {
+      Strings lines = split(code, '\n');
+      std::erase_if(lines, [](const std::string& line) { return !contains(line, "test"); });
+      code = join(lines, "\n");
+    }
+    visit(path, code);
   }
 }
 
@@ -33,7 +45,8 @@ std::string reasons_of(const StepRun& run) {
   return said;
 }
 
-Strings advice_on_paths(const StepRun& run, const workspace::Checkout& checkout, std::string said) {
+Strings advice_on_paths(const StepRun& run, const workspace::Checkout& checkout, const std::string& reasons) {
+  std::string said = reasons;
   if (run.has_case(CaseStatus::failed)) said += run.tail + "\n";
   if (run.has_case(CaseStatus::skipped) && run.refusals.view.confined) {
     std::set<std::string, std::less<>> skipped;
@@ -41,7 +54,7 @@ Strings advice_on_paths(const StepRun& run, const workspace::Checkout& checkout,
       if (one.status == CaseStatus::skipped) skipped.insert(one.bare.substr(0, one.bare.find_first_of("[/")));
     }
     for_each_source_file(checkout, true, [&](const std::string&, const std::string& code) {
-      for (const auto& path : home_paths_near(code, skipped)) said += path + "\n";
+      for (const auto& path : home_paths_near(code, skipped, reasons)) said += path + "\n";
     });
   }
   return run.refusals.named_in(said);
@@ -54,8 +67,7 @@ std::string advice_on_secrets(const std::string& who, const Strings& names) {
       who, summarise(names, 3), join(names, " "));
 }
 
-Strings advice_on_secrets(const StepRun& run, const workspace::Checkout& checkout, const std::string& said,
-                          const std::vector<policy::Step>& verify_steps) {
+Strings advice_on_secrets(const StepRun& run, const workspace::Checkout& checkout, const std::string& said) {
   const workspace::Refusals& refusals = run.refusals;
   Strings named = said.empty() ? Strings() : refusals.secrets_missed_in(said);
   for (const auto line : split_lines(run.tail)) {
@@ -64,18 +76,10 @@ Strings advice_on_secrets(const StepRun& run, const workspace::Checkout& checkou
   }
   if (!named.empty()) return {advice_on_secrets("its tests speak of", named)};
 
-  // Where nothing shows that a test was left out, what another step says of a secret holds for this one too.
-  Strings wanted = refusals.withheld;
-  std::erase_if(wanted, [&](const std::string& name) {
-    return said.empty() && std::ranges::any_of(verify_steps, [&](const policy::Step& step) {
-             return has(step.secrets, name) || step.env.contains(name) || workspace::unsets(step.run, name);
-           });
-  });
-  if (wanted.empty()) return {};
   std::string reader;
   for_each_source_file(checkout, !speaks_of_a_missing_login(said),
                        [&](const std::string& path, const std::string& code) {
-                         for (const auto& name : wanted) {
+                         for (const auto& name : refusals.withheld) {
                            if (has(named, name) || !reads_variable(code, name)) continue;
                            named.push_back(name);
                            if (reader.empty()) reader = path;
@@ -88,11 +92,10 @@ Strings advice_on_secrets(const StepRun& run, const workspace::Checkout& checkou
 
 }  // namespace
 
-Strings find_refused_to_cases(const StepRun& run, const workspace::Checkout& checkout,
-                              const std::vector<policy::Step>& verify_steps) {
+Strings find_refused_to_cases(const StepRun& run, const workspace::Checkout& checkout) {
   const std::string said = reasons_of(run);
   Strings advice = said.empty() ? Strings() : advice_on_paths(run, checkout, said);
-  if (!run.refusals.withheld.empty()) append(advice, advice_on_secrets(run, checkout, said, verify_steps));
+  if (!run.refusals.withheld.empty()) append(advice, advice_on_secrets(run, checkout, said));
   return advice;
 }
 

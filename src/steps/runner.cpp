@@ -255,7 +255,9 @@ Runner::Run Runner::run(const policy::Step& step, StepKind kind, const Environme
   };
   is_fresh_ = false;
   const bool is_proof = kind == StepKind::verify && !access.is_for_comparison;
-  const auto copies = is_proof ? std::optional(isolation.watch_copies(access.changed_files)) : std::nullopt;
+  const auto copies = is_proof && access.tested_files
+                          ? std::optional(isolation.watch_copies(*access.tested_files))
+                          : std::nullopt;
   const auto [exit, runtimes, mismatch, ran_as_asked] =
       !is_proof ? runtime::Observer::Run{run_process(command)}
                 : observer_.run(command, {checkout().tracked(), asked_, sandbox.has_value(),

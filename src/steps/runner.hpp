@@ -30,9 +30,9 @@ struct RunnerOptions {
 struct Access {
   bool network = false;  ///< Even in a sandbox that has none.
   std::string input;
-  std::function<void()> meanwhile;  ///< Called several times a second while it runs.
-  bool is_for_comparison = false;   ///< Only how it ends matters, so its log is not kept.
-  Strings changed_files;            ///< Those that a verify step is to test.
+  std::function<void()> meanwhile;      ///< Called several times a second while it runs.
+  bool is_for_comparison = false;       ///< Only how it ends matters, so its log is not kept.
+  std::optional<Strings> tested_files;  ///< For a step that runs tests: those that the change edits.
 };
 
 /// Runs one branch's commands on one commit. The checkout, the toolkit and the GPUs are each looked for

@@ -6,6 +6,7 @@
 
 #include "steps/generate.hpp"
 #include "steps/refused_cases.hpp"
+#include "steps/test_needs.hpp"
 #include "workspace/write_watch.hpp"
 
 namespace backhaul::steps {
@@ -28,18 +29,19 @@ StepRun run_watched(Runner& runner, const policy::Step& step, const StepInputs& 
                     bool is_for_comparison) {
   if (runner.obstacle(step)) return {runner.run(step, StepKind::verify)};
   const Environment variables = variables_of(runner, inputs);
+  const bool runs_tests = may_run_tests(step, runner.branch().steps.verify);
   clear_reports(runner, step);
   workspace::WriteWatch watch(runner.checkout().path(), runner.checkout().tracked());
   const auto start = std::chrono::steady_clock::now();
   StepRun run{runner.run(step, StepKind::verify, variables,
                          {.meanwhile = [&] { watch.read_events(); },
                           .is_for_comparison = is_for_comparison,
-                          .changed_files = inputs.files})};
+                          .tested_files = runs_tests ? std::optional(inputs.files) : std::nullopt})};
   run.took = std::chrono::steady_clock::now() - start;
   if (!run.started) return run;
   if (!run.timed_out()) run.reports = read_reports(runner, step);
-  if (!is_for_comparison && (run.exit_code == 0 || run.reports.cases))
-    run.refused_to_cases = find_refused_to_cases(run, runner.checkout(), runner.branch().steps.verify);
+  if (!is_for_comparison && (run.reports.cases || (runs_tests && run.exit_code == 0)))
+    run.refused_to_cases = find_refused_to_cases(run, runner.checkout());
   StepResult& result = run.result;
   result.tree = runner.repo().objects().tree_of(runner.commit()).hex();
   result.modified = runner.checkout().edited();

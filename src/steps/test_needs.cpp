@@ -10,12 +10,22 @@ std::string_view around(const std::vector<std::string_view>& lines, size_t at, s
   return {lines[at - std::min(at, before)].begin(), lines[std::min(at + after, lines.size() - 1)].end()};
 }
 
+bool speaks_of_tests(const policy::Step& step) {
+  static const Pattern words(
+      R"((?i)(?:^|[\s/])(?:\w*test\w*|specs?|check|tox|nox|jest|mocha|tape)(?:$|[\s:;./])|BACKHAUL_REPORTS)");
+  return !step.tests.empty() || !step.reports.empty() || words.matches(step.name + "\n" + step.run);
+}
+
 }  // namespace
+
+bool may_run_tests(const policy::Step& step, const std::vector<policy::Step>& all) {
+  return speaks_of_tests(step) || std::ranges::none_of(all, speaks_of_tests);
+}
 
 bool reads_variable(std::string_view code, const std::string& name) {
   static const Pattern comment(R"(^\s*(?:#|//|/?\*))");
   static const Pattern changes_it(
-      R"((?i)(?:set|put|del|stub|remove)_?(?:env|var)|env_remove|setdefault|\.pop\(|\b(?:del|delete|unset)\s)");
+      R"((?i)(?:set|put|del|stub|remove)_?(?:env|var)|env_remove|^\s*[\w.]*setdefault|\.pop\(|\b(?:del|delete|unset)\s)");
   static const Pattern asks_for_it("(?i)env|\\$");
   if (!contains(code, name)) return false;
   const std::string word = R"(\b)" + Pattern::escape(name) + R"(\b)";
@@ -39,24 +49,34 @@ bool reads_variable(std::string_view code, const std::string& name) {
   return reads && !writes;
 }
 
-Strings home_paths_near(std::string_view code, const std::set<std::string, std::less<>>& tests) {
+Strings home_paths_near(std::string_view code, const std::set<std::string, std::less<>>& tests,
+                        std::string_view reasons) {
   static const Pattern whole(R"((?:~|\$\{?HOME\}?)/([\w.+@/-]*[\w+@-]))");
   // As in `Path.home() / ".config" / "acme"` and `filepath.Join(home, ".acme")`.
-  static const Pattern in_parts(R"((?i)home\w*\W{0,3}((?:\s*[/,+]\s*["'][\w./-]+["'])+))");
+  static const Pattern in_parts(R"((?i)(?:home\w*\W{0,3}((?:\s*[/,+]\s*["'][\w./-]+["'])+)|)"
+                                R"(\w(\s*,\s*["']\.[\w./-]+["'](?:\s*,\s*["'][\w./-]+["'])*)))");
   static const Pattern between_parts(R"([\s/,+"']+)");
   static const Pattern word(R"(\w+)");
+  static const Pattern quoted(R"re("[^"\n]*"|'[^'\n]*')re");
   Strings paths;
   if (!whole.matches(code) && !in_parts.matches(code)) return paths;
   const auto lines = split_lines(code);
   for (size_t at = 0; at < lines.size(); ++at) {
     Strings found;
     for (const auto& path : whole.find_all(lines[at])) found.push_back("~/" + std::string(path[1]));
-    for (const auto& path : in_parts.find_all(lines[at]))
-      found.push_back("~" + replace_all(between_parts.replace(std::string(path[1]), "/") + "\n", "/\n", ""));
+    for (const auto& path : in_parts.find_all(lines[at])) {
+      // Each part is quoted, so it ends in a slash.
+      found.push_back("~" + between_parts.replace(std::string(path[path[1].empty() ? 2 : 1]), "/"));
+      found.back().pop_back();
+    }
     if (found.empty()) continue;
     const std::string_view near = around(lines, at, 6, 6);
     const auto is_test = [&](const auto& one) { return tests.contains(one[0]); };
-    if (contains(lower(near), "skip") && std::ranges::any_of(word.find_all(near), is_test))
+    const auto is_reason = [&](const auto& one) {
+      return one[0].size() >= 10 && contains(reasons, one[0].substr(1, one[0].size() - 2));
+    };
+    if (contains(lower(near), "skip") && (std::ranges::any_of(word.find_all(near), is_test) ||
+                                          std::ranges::any_of(quoted.find_all(near), is_reason)))
       append(paths, found);
   }
   return paths;

@@ -19,19 +19,18 @@ bool is_project(const fs::path& folder) {
                              [&](const std::string& name) { return path_exists(folder / name); });
 }
 
-void add_importables(const fs::path& root, std::vector<Importable>& found) {
+void add_importables(const fs::path& root, std::vector<fs::path>& found) {
   for (const auto& entry : entries_of(root)) {
     const fs::path name = entry.filename();
     if (is_of_any_project(name)) continue;
     if (name.extension() == ".py") {
-      found.push_back({root, name});
+      found.push_back(name);
     } else if (path_exists(entry / "__init__.py")) {
-      found.push_back({root, name / "__init__.py"});
+      found.push_back(name / "__init__.py");
     } else {
       // It may be a namespace, as `cuda` is for `cuda.bindings`.
       for (const auto& inner : entries_of(entry)) {
-        if (path_exists(inner / "__init__.py"))
-          found.push_back({root, name / inner.filename() / "__init__.py"});
+        if (path_exists(inner / "__init__.py")) found.push_back(name / inner.filename() / "__init__.py");
       }
     }
   }
@@ -39,62 +38,54 @@ void add_importables(const fs::path& root, std::vector<Importable>& found) {
 
 }  // namespace
 
-std::vector<Importable> importables_of(const fs::path& checkout, const Strings& files) {
+std::vector<fs::path> importables_of(const fs::path& checkout, const Strings& files) {
   std::set<fs::path> seen;
-  std::vector<Importable> found;
+  std::vector<fs::path> found;
   for (const auto& file : files.empty() ? Strings{"."} : files) {
     for (fs::path folder = fs::path(file).parent_path(); seen.insert(folder).second;
          folder = folder.parent_path()) {
-      if (!folder.empty() && !is_project(checkout / folder)) continue;
-      for (const char* root : {"", "src", "lib", "python"})
-        add_importables(plain_path(checkout / folder / root), found);
+      if (!is_project(checkout / folder)) continue;
+      for (const char* root : {"", "src", "lib", "python"}) add_importables(checkout / folder / root, found);
       break;
     }
   }
   return found;
 }
 
-CopyWatch::CopyWatch(const std::vector<Importable>& packages, const std::vector<fs::path>& folders,
+CopyWatch::CopyWatch(const std::vector<fs::path>& packages, const std::vector<fs::path>& folders,
                      std::chrono::system_clock::time_point since) {
   for (const auto& package : packages) {
     for (const auto& folder : folders) {
-      const fs::path copy = folder / package.file;
+      const fs::path copy = folder / package;
       const std::chrono::nanoseconds installed(change_time(copy));
       if (installed.count() == 0 || installed > since.time_since_epoch()) continue;
       if (!events_.is_open()) events_ = Descriptor(inotify_init1(IN_NONBLOCK | IN_CLOEXEC));
-      copies_.push_back({copy, package, watch(copy), watch(package.root / package.file)});
+      watch(copy);
     }
   }
 }
 
 /// Python opens the source only if it has not compiled it before.
-std::vector<int> CopyWatch::watch(const fs::path& source) const {
+void CopyWatch::watch(const fs::path& source) {
   std::vector<fs::path> files{source};
   for (const auto& compiled : entries_of(source.parent_path() / "__pycache__")) {
     if (compiled.filename().native().starts_with(source.stem().native() + ".")) files.push_back(compiled);
   }
-  std::vector<int> watches;
   for (const auto& file : files)
-    watches.push_back(inotify_add_watch(events_.get(), file.c_str(), IN_OPEN | IN_ONESHOT));
-  return watches;
+    copies_.emplace(inotify_add_watch(events_.get(), file.c_str(), IN_OPEN | IN_ONESHOT), source);
 }
 
 std::optional<std::string> CopyWatch::doubt() const {
-  std::set<int> opened;
+  // One that could not be watched counts as used.
+  auto used = copies_.find(-1);
   for (inotify_event event{}; events_.is_open() && read(events_.get(), &event, sizeof event) > 0;) {
-    if ((event.mask & IN_OPEN) != 0) opened.insert(event.wd);
+    if ((event.mask & IN_OPEN) != 0) used = copies_.find(event.wd);
   }
-  const auto was_opened = [&](int watch) { return opened.contains(watch); };
-  for (const auto& copy : copies_) {
-    const bool may_be_used = has(copy.watches, -1) || std::ranges::any_of(copy.watches, was_opened);
-    if (!may_be_used || std::ranges::any_of(copy.watches_of_original, was_opened)) continue;
-    return fmt::format(
-        "it imported {} and not the checkout's; have the step install the checkout or put it on PYTHONPATH, "
-        "or "
-        "use an environment without that copy",
-        copy.path.string());
-  }
-  return std::nullopt;
+  if (used == copies_.end()) return std::nullopt;
+  return fmt::format(
+      "it imported {}, which is not the checkout's; have the step install the checkout or put it first on "
+      "PYTHONPATH, or use an environment without that copy",
+      used->second.string());
 }
 
 }  // namespace backhaul::workspace

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <map>
 #include <optional>
 
 #include "util/files.hpp"
@@ -8,38 +9,26 @@
 
 namespace backhaul::workspace {
 
-/// A Python package or module of the checkout.
-struct Importable {
-  fs::path root;  ///< The folder that it is imported from, such as `src`.
-  fs::path file;  ///< From there: `name/__init__.py` or `name.py`.
-};
+/// The packages and modules, as `name/__init__.py` or `name.py`, of the Python projects that hold these files
+/// of a checkout. With no files, those of the project at its top.
+std::vector<fs::path> importables_of(const fs::path& checkout, const Strings& files);
 
-/// Those of the Python projects that hold these files of a checkout, or with no files, of the one at its top.
-std::vector<Importable> importables_of(const fs::path& checkout, const Strings& files);
-
-/// Notices that a command imports an installed copy of one of the checkout's packages, and never the package
-/// itself. Where the copy came from cannot be told, and a copy that is merely installed does no harm.
+/// Notices that a command imports an installed copy of one of the checkout's packages. Where a copy came from
+/// cannot be told, and one that is merely installed does no harm.
 class CopyWatch {
 public:
   /// Copies that were put into `folders` after `since` are the steps' own work.
-  CopyWatch(const std::vector<Importable>& packages, const std::vector<fs::path>& folders,
+  CopyWatch(const std::vector<fs::path>& packages, const std::vector<fs::path>& folders,
             std::chrono::system_clock::time_point since);
 
   /// After the command: why it proves nothing, if so.
   [[nodiscard]] std::optional<std::string> doubt() const;
 
 private:
-  struct Copy {
-    fs::path path;
-    Importable original;
-    std::vector<int> watches;
-    std::vector<int> watches_of_original;
-  };
-
-  [[nodiscard]] std::vector<int> watch(const fs::path& source) const;
+  void watch(const fs::path& source);
 
   Descriptor events_;
-  std::vector<Copy> copies_;
+  std::map<int, fs::path> copies_;  ///< By the numbers of their watches.
 };
 
 }  // namespace backhaul::workspace

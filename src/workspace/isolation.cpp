@@ -222,7 +222,7 @@ Refusals Isolation::refusals(const Strings& secrets) const {
 
 CopyWatch Isolation::watch_copies(const Strings& files) const {
   const fs::path checkout = context_.checkout.path();
-  const std::vector<Importable> packages = importables_of(checkout, files);
+  const Paths packages = importables_of(checkout, files);
   Paths folders;
   for (const auto& name : packages.empty() ? Strings() : find_package_folders()) {
     const fs::path folder = plain_path(command_.directory / name);

@@ -53,10 +53,9 @@ def test_an_imported_release_is_no_proof(repo, backhaul, packages, mechanism, na
     ("command", "status"),
     [
         (f"PYTHONPATH=src {imports()}", "failed"),
-        (f"{imports()}; PYTHONPATH=src python3 -B -c 'import pkg'", "passed"),
         ("python3 -c pass", "passed"),
     ],
-    ids=["the checkout comes first", "a tool uses the copy", "nothing imports it"],
+    ids=["the checkout comes first", "nothing imports it"],
 )
 def test_a_copy_that_is_only_installed_does_no_harm(repo, backhaul, packages, command, status):
     install(packages, "pkg/__init__.py")
@@ -64,9 +63,24 @@ def test_a_copy_that_is_only_installed_does_no_harm(repo, backhaul, packages, co
     assert pick(backhaul, repo, break_it(repo, command))["status"] == status
 
 
+def test_reading_the_checkouts_files_too_is_no_excuse(repo, backhaul, packages):
+    install(packages, "pkg/__init__.py")
+
+    assert pick(backhaul, repo, break_it(repo, f"{imports()}; cat src/pkg/*.py"))["status"] == "deferred"
+
+
+def test_a_build_may_use_the_copy(repo, backhaul, packages):
+    install(packages, "pkg/__init__.py")
+    steps = [{"name": "build", "run": imports()}, step("PYTHONPATH=src python3 -B -c 'import pkg'")]
+    start(repo, {"pyproject.toml": "", "src/pkg/__init__.py": ""}, {"verify": steps})
+    fix = repo.commit("main", {"src/pkg/__init__.py": "TOTAL = 2\n"})
+
+    assert backhaul(repo.clone(), "pick", fix, "--to", "rel", "--local").result["verdict"] == "tested"
+
+
 def test_a_copy_that_an_earlier_step_installed_is_the_checkouts(repo, backhaul, packages):
     steps = [{"name": "install", "run": f"cp -rp src/pkg {packages}"}, step("python3 -B -c 'import pkg'")]
-    start(repo, {"src/pkg/__init__.py": ""}, {"verify": steps, "sandbox": False})
+    start(repo, {"pyproject.toml": "", "src/pkg/__init__.py": ""}, {"verify": steps, "sandbox": False})
     fix = repo.commit("main", {"src/pkg/__init__.py": "TOTAL = 2\n"})
 
     assert backhaul(repo.clone(), "pick", fix, "--to", "rel", "--local").result["verdict"] == "tested"

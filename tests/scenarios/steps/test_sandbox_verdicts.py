@@ -139,11 +139,41 @@ def test_a_test_that_is_not_collected_without_the_secret_is_no_proof(pick_what_b
     assert ran["status"] == "deferred" and "conftest.py reads API_TOKEN" in ran["detail"]
 
 
-def test_only_one_step_has_to_name_the_secret(pick_what_breaks):
-    steps = [{"name": "build", "run": "true"}, step(PYTEST) | {"secrets": ["API_TOKEN"]}]
+@pytest.mark.parametrize(("given_to", "status"), [(0, "deferred"), (1, "failed")])
+def test_it_is_the_step_with_the_tests_that_needs_the_secret(pick_what_breaks, given_to, status):
+    steps = [{"name": "build", "run": "true"}, step(PYTEST)]
+    steps[given_to]["secrets"] = ["API_TOKEN"]
     result = pick_what_breaks("pass", {"verify": steps}, NOT_COLLECTED, env=SECRET)
 
-    assert [ran["status"] for ran in result["steps"]] == ["passed", "failed"]
+    assert [ran["status"] for ran in result["steps"]] == ["passed", status]
+
+
+@pytest.mark.parametrize(
+    ("files", "status"),
+    [
+        ({".mocharc.js": "module.exports = {spec: process.env.API_TOKEN ? 'all' : 'some'}\n"}, "deferred"),
+        ({"package.json": '{"scripts": {\n"unit": "tape test/* ${API_TOKEN:+live/*}"}}\n'}, "deferred"),
+        ({"package.json": '{"scripts": {\n"test": "tape",\n"upload": "up $API_TOKEN"}}\n'}, "passed"),
+        ({"conftest.py": "key = os.environ.setdefault('API_TOKEN', 'none')\n"}, "deferred"),
+        ({"conftest.py": "os.environ.setdefault('API_TOKEN', 'testing')\n"}, "passed"),
+    ],
+)
+def test_what_chooses_the_tests_counts_too(pick_what_breaks, files, status):
+    result = pick_what_breaks("pass", {"verify": [step("true")]}, files, env=SECRET)
+
+    assert result["steps"][0]["status"] == status
+
+
+@pytest.mark.parametrize("path", ["os.path.expanduser('~/.set/a.csv')", "os.path.join(top, '.set', 'a.csv')"])
+def test_a_helper_that_skips_for_a_hidden_file_is_no_proof(pick_what_breaks, backhaul, path):
+    (backhaul.home / ".set").mkdir()
+    (backhaul.home / ".set/a.csv").touch()
+    helper = "import os, pytest\ndef need(top=os.environ['HOME']):\n"
+    helper += f"    os.path.exists({path}) or pytest.skip('not set up here')\n"
+
+    [ran] = pick_what_breaks("__import__('conftest').need()", {}, {"conftest.py": helper})["steps"]
+
+    assert ran["status"] == "deferred" and "~/.set/a.csv" in ran["detail"]
 
 
 def test_under_landlock_a_test_that_needs_tmp_itself_is_no_proof(pick_what_breaks, backhaul):

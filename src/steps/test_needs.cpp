@@ -12,8 +12,11 @@ std::string_view around(const std::vector<std::string_view>& lines, size_t at, s
 
 bool speaks_of_tests(const policy::Step& step) {
   static const Pattern words(
-      R"((?i)(?:^|[\s/])(?:\w*test\w*|specs?|check|tox|nox|jest|mocha|tape)(?:$|[\s:;./])|BACKHAUL_REPORTS)");
-  return !step.tests.empty() || !step.reports.empty() || words.matches(step.name + "\n" + step.run);
+      R"((?i)(?:^|[\s/])(?:\w*test\w*|specs?|check|tox|nox|jest|mocha|tape)(?:$|[\s:;./]))");
+  // Such a step may well install a test runner.
+  static const Pattern prepares("(?i)^(?:build|compile|install|set ?up)$");
+  if (!step.tests.empty() || !step.reports.empty() || contains(step.run, "BACKHAUL_REPORTS")) return true;
+  return !prepares.matches(step.name) && words.matches(step.name + "\n" + step.run);
 }
 
 }  // namespace

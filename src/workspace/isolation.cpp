@@ -235,7 +235,8 @@ CopyWatch Isolation::watch_copies(const Strings& files) const {
     }
   }
   std::erase_if(folders, [&](const fs::path& folder) {
-    return is_within(real_path(folder), real_path(checkout)) ||
+    // `doubt` speaks of the clone, which the user's editor may open at any time.
+    return context_.clone.owner_of(folder) || is_within(real_path(folder), real_path(checkout)) ||
            is_within(real_path(folder), real_path(context_.cache));
   });
   return {packages, folders, context_.machine.since()};

@@ -141,7 +141,7 @@ def test_a_test_that_is_not_collected_without_the_secret_is_no_proof(pick_what_b
 
 @pytest.mark.parametrize(("given_to", "status"), [(0, "deferred"), (1, "failed")])
 def test_it_is_the_step_with_the_tests_that_needs_the_secret(pick_what_breaks, given_to, status):
-    steps = [{"name": "build", "run": "true"}, step(PYTEST)]
+    steps = [{"name": "build", "run": "python3 -m pytest --version"}, step(PYTEST)]
     steps[given_to]["secrets"] = ["API_TOKEN"]
     result = pick_what_breaks("pass", {"verify": steps}, NOT_COLLECTED, env=SECRET)
 

@@ -15,7 +15,7 @@ namespace {
 /// A closed pull request as a search by label shows it. One that was not merged may have been pushed.
 struct Labelled {
   PullRequest pull;  ///< Only its number, backport labels and count of comments.
-  int64_t merged_at = 0;
+  forge::ListedPull listed;
 };
 
 /// The backports of one target.
@@ -37,7 +37,7 @@ public:
     Queue queue;
     for (const auto& entry : labelled_pulls()) {
       const Labelled& source = entry.second;
-      PendingPull pending{entry.first, source.merged_at,
+      PendingPull pending{entry.first, source.listed.merged_at,
                           request::labelled_targets(origin_, policy_, source.pull.labels)};
       std::erase_if(pending.targets,
                     [&](const auto& target) { return !is_owed(source, target.name, held_up_only); });
@@ -72,7 +72,7 @@ private:
       if (std::none_of(asked.begin(), asked.end(), is_served)) continue;
       for (const auto& listed : forge_.pulls_with_label(label)) {
         if (listed.open) continue;
-        const Labelled one{{.number = listed.number, .comments = listed.comments}, listed.merged_at};
+        const Labelled one{{.number = listed.number, .comments = listed.comments}, listed};
         found.emplace(listed.number, one).first->second.pull.labels.push_back(label);
       }
     }
@@ -96,7 +96,7 @@ private:
         records.closed.push_back(fmt::format("#{}", source.pull.number));
       // A person may have closed its backport longer ago than the forge's list reaches.
       if (past == history::PastBackport::none &&
-          source.merged_at < forge_.downstream().lists_are_whole_since())
+          source.listed.merged_at < forge_.downstream().lists_are_whole_since())
         return false;
       const bool is_merged = past == history::PastBackport::merged;
       return (is_merged ? options_.names_merged : past == history::PastBackport::none && is_due()) &&
@@ -150,8 +150,7 @@ private:
   bool is_still_needed(const Labelled& source, const std::string& target, bool is_merged) {
     const long number = source.pull.number;
     if (is_excluded(source, target)) return false;
-    const auto statuses =
-        histories_.of(policy_.target(target)).about_listed({.number = number, .merged_at = source.merged_at});
+    const auto statuses = histories_.of(policy_.target(target)).about_listed(source.listed);
     if (!statuses) return !is_merged;
     std::string why;
     for (const auto& status : *statuses) {

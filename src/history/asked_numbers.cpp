@@ -24,6 +24,18 @@ void RecordReader::settle_number(Log& log, const forge::ListedPull& listed) {
   for (const size_t at : claimants) log.entries[at].is_number_known = log.entries[at].change.pr.has_value();
 }
 
+bool RecordReader::try_to_settle_number(Log& log, const forge::ListedPull& listed) {
+  if (is_forge_failing_ && is_in_doubt(log, listed, are_dates_right_)) return false;
+  try {
+    settle_number(log, listed);
+    return true;
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::outage) throw;
+    is_forge_failing_ = true;
+    return false;
+  }
+}
+
 bool RecordReader::check_numbers(Log& log, const std::set<size_t>& changes) {
   log.link_fixes(comparison_.repository);
   std::set<size_t> in_question = named_by_number(log, changes);

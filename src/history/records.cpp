@@ -176,7 +176,11 @@ std::set<size_t> RecordReader::entries_of(Log& source, const forge::ListedPull& 
   if (listed.open) return {};
   if (const auto known = records.entries_of_pull.find(number); known != records.entries_of_pull.end())
     return known->second;
-  settle_number(source, listed);
+  if (unnamed == Unnamed::ask) {
+    settle_number(source, listed);
+  } else if (!try_to_settle_number(source, listed)) {
+    return {};
+  }
   std::set<size_t> found = entries_of_pulls(source, {number});
   if (listed.merged_at == 0) {
     if (found.empty()) found = find_pushed_entries(source, forge(), number);

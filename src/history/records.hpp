@@ -100,6 +100,8 @@ private:
   const std::vector<PullRequest>& closed_pulls();
   const PullRequest* find_unnamed(const Divergence& both, const policy::Exclusion& exclusion);
   void settle_number(Log& log, const forge::ListedPull& listed);
+  /// False if it stays in doubt, because the forge is failing.
+  bool try_to_settle_number(Log& log, const forge::ListedPull& listed);
   void read_squashed_commits(const Divergence& both, Records& records) const;
   std::set<size_t> entries_of_merged(const Log& source, const PullRequest& pull, Records& records) const;
 
@@ -110,6 +112,7 @@ private:
   std::optional<Labelled> labelled_;
   std::map<long, std::optional<PullRequest>> excluded_pulls_;
   std::map<long, std::optional<forge::ListedPull>> issues_;
+  bool is_forge_failing_ = false;
   bool are_dates_right_ = true;  ///< Until a commit that was in doubt for its date alone is borne out.
 };
 

@@ -109,6 +109,19 @@ def test_offline_a_revert_of_a_commit_excludes_that_commit(project, backhaul):
     assert imported in clone.read(run.results[-1]["branch"], ".github/backhaul.yml")
 
 
+def test_a_pull_request_from_a_feature_branch_does_not_lend_its_label(project, backhaul):
+    imported = import_six(project)
+    project.commit("rel", OLD, f"Imported (#6)\n\n(cherry picked from commit {imported})")
+    project.branch("feature")
+    project.merged_pull(FIX, number=6, base="feature", labels=LABEL)
+    project.merged_pull(head="feature", title="Add a feature")
+
+    found = rows(backhaul, project)
+
+    assert (found[imported]["state"], found[imported]["pr"]) == ("backported", None)
+    assert [row["state"] for row in found.values() if row["pr"] == 6] == ["owed"]
+
+
 def test_check_names_the_commit_that_was_picked(project, backhaul):
     imported = import_six(project)
     project.merged_pull(FIX, number=6)

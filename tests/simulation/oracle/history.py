@@ -123,7 +123,7 @@ def _check_status(call: Call, branch: dict[str, Any]) -> None:
             _check_state(call, change, states.pop(), name, files)
     for row in filter(_is_imported, branch["changes"]):
         # `pick --local` takes it along, since it stands right before the fix.
-        was_picked = any(row["commit"] in pull.body for pull in truth.pulls.values())
+        was_picked = any(row["commit"] in (pull.body or "") for pull in truth.pulls.values())
         is_mistaken = row["state"] in ("owed", "open", "excluded") and not call.local and not was_picked
         call.world.verdicts.judge("owed", not is_mistaken, f"an imported commit is {row['state']} on {name}")
     if (branch["ready"] or call.code == 0) and not call.local:

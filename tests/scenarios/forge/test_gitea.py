@@ -254,3 +254,17 @@ def test_the_forge_is_named_by_a_flag_or_by_git_and_gets_only_its_own_token(gite
     # It would work if it were sent, but GH_TOKEN is meant for GitHub.
     run = backhaul(clone, *pick, env=env | {"GITEA_TOKEN": None, "GH_TOKEN": gitea.token.secret}, code=None)
     assert run.code in (2, 3) and "GITEA_TOKEN" in run.error["hint"]
+
+
+@pytest.mark.parametrize("style", ["squash", "merge", "rebase"])
+def test_imported_history_does_not_take_a_pull_requests_label(on_gitea, backhaul, repo, style):
+    start(repo)
+    imported = repo.commit("main", {"old.txt": "old\n"}, "Fix the widget (#1)")
+    repo.commit("rel", {"old.txt": "old\n"}, f"Fix the widget (#1)\n\n(cherry picked from commit {imported})")
+    on_gitea.adopt(repo.path, repo.branches())
+    fix = on_gitea.merged_pull(FIX, method=style, labels=LABEL)
+
+    [branch] = backhaul(on_gitea.clone(), "status", "rel", "--all", "--check", code=1).json["branches"]
+
+    rows = {row["commit"]: (row["pr"], row["state"]) for row in branch["changes"]}
+    assert (rows[imported], rows[fix.merge_commit]) == ((None, "backported"), (1, "owed"))

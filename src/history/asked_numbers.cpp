@@ -36,7 +36,7 @@ bool RecordReader::try_to_settle_number(Log& log, const forge::ListedPull& liste
   }
 }
 
-bool RecordReader::check_numbers(Log& log, const std::set<size_t>& changes) {
+bool RecordReader::check_numbers(Log& log, const std::set<size_t>& changes, Unnamed unnamed) {
   log.link_fixes(comparison_.repository);
   std::set<size_t> in_question = named_by_number(log, changes);
   for (const size_t at : changes) {
@@ -44,7 +44,9 @@ bool RecordReader::check_numbers(Log& log, const std::set<size_t>& changes) {
       in_question.insert(at);
   }
   bool has_changed = false;
-  // Imported history comes first, so one number that is borne out speaks for those after it.
+  // Each costs a request. Imported history usually comes first, so beyond this many, one number that is borne
+  // out speaks for those after it.
+  const size_t always_asked = unnamed == Unnamed::ask ? 20 : 0;
   bool is_own_history = false;
   std::set<long> asked;
   for (size_t at = 0; !in_question.empty() && at <= *in_question.rbegin(); ++at) {
@@ -52,7 +54,8 @@ bool RecordReader::check_numbers(Log& log, const std::set<size_t>& changes) {
     const std::optional<long> before = entry.change.pr;
     const long number = entry.subject_number.value_or(0);
     if (in_question.contains(at) && number != 0 && !entry.is_number_known &&
-        (!is_own_history || log.claimants_of(number).size() > 1) && asked.insert(number).second) {
+        (!is_own_history || asked.size() < always_asked || log.claimants_of(number).size() > 1) &&
+        asked.insert(number).second) {
       if (!issues_.contains(number)) issues_[number] = forge().find_issue(number);
       // A number that the forge lacks can mean nothing but the commits that have it.
       const std::optional<forge::ListedPull>& listed = issues_[number];

@@ -81,8 +81,9 @@ void BranchHistory::read_all(RecordReader::Unnamed unnamed) {
   if (has_read_all && unnamed == RecordReader::Unnamed::leave) return;
   if (reader_) {
     reader_->read_labels(both.source, unnamed, records);
-    reader_->check_numbers(both.source, both.source.all());
-    if (comparison_.policy.downstream_repo.empty()) reader_->check_numbers(both.branch, both.branch.all());
+    reader_->check_numbers(both.source, both.source.all(), unnamed);
+    if (comparison_.policy.downstream_repo.empty())
+      reader_->check_numbers(both.branch, both.branch.all(), unnamed);
     reader_->read_excluded(both);
     reader_->read_past_backports(both, records);
     reader_->read_open_backports(both.source, records);

@@ -63,7 +63,7 @@ public:
   bool read_named(Log& source, const std::set<size_t>& changes, Records& records);
   /// Asks whose the numbers are by which these changes are excluded, or name what they fix or revert. True if
   /// that took a number from an entry or gave it back.
-  bool check_numbers(Log& log, const std::set<size_t>& changes);
+  bool check_numbers(Log& log, const std::set<size_t>& changes, Unnamed unnamed = Unnamed::ask);
   /// Gives excluded pull requests' numbers to their commits, where a rebase merge left none. That costs a
   /// request for each that no subject names.
   void read_excluded(Divergence& both);

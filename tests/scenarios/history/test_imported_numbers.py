@@ -141,6 +141,18 @@ def test_a_later_commit_with_the_number_does_not_take_the_label(project, backhau
     assert (found[own]["state"], found[later]["state"]) == ("owed", "not-requested")
 
 
+def test_a_commit_from_upstream_may_come_after_the_projects_own(project, backhaul):
+    start(project)
+    project.merged_pull({"b.txt": "own\n"}, labels=LABEL)
+    imported = project.commit("main", OLD, "From upstream (#6)")
+    own = project.merged_pull(FIX, number=6, method="rebase").merge_commit
+    project.set_policy(EXCLUDES_6)
+
+    found = rows(backhaul, project)
+
+    assert (found[imported]["state"], found[own]["state"]) == ("not-requested", "excluded")
+
+
 def test_a_subject_that_was_reworded_at_the_merge_keeps_its_number(project, backhaul):
     start(project, policy=EXCLUDES_6)
     own = project.merged_pull(FIX, number=6, message="In other words (#6)").merge_commit
@@ -231,9 +243,9 @@ def test_triage_picks_the_commit_that_it_shows(project, backhaul):
     assert [project.changed("rel", pull.head) for pull in project.open_pulls()] == [sorted(tested)]
 
 
-def test_exclusions_of_a_projects_own_history_cost_two_requests(github, project, backhaul):
+def test_the_requests_for_many_exclusions_are_bounded(github, project, backhaul):
     start(project)
-    pulls = [project.merged_pull({f"{n}.txt": f"{n}\n"}, title=f"Add {n}") for n in range(5)]
+    pulls = [project.merged_pull({f"{n}.txt": f"{n}\n"}, title=f"Add {n}") for n in range(30)]
     project.set_policy(
         {"branches": {"rel": {"exclude": [{"change": p.number, "reason": "no"} for p in pulls]}}}
     )
@@ -241,4 +253,4 @@ def test_exclusions_of_a_projects_own_history_cost_two_requests(github, project,
     found = rows(backhaul, project)
 
     assert {found[pull.merge_commit]["state"] for pull in pulls} == {"excluded"}
-    assert len([one for one in github.requests if "/issues/" in one.path or "/pulls/" in one.path]) <= 2
+    assert len([one for one in github.requests if "/issues/" in one.path or "/pulls/" in one.path]) <= 21

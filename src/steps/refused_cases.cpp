@@ -76,8 +76,9 @@ Strings advice_on_secrets(const StepRun& run, const workspace::Checkout& checkou
   }
   if (!named.empty()) return {advice_on_secrets("its tests speak of", named)};
 
+  const bool lacks_a_login = speaks_of_a_missing_login(said);
   std::string reader;
-  for_each_source_file(checkout, !speaks_of_a_missing_login(said),
+  for_each_source_file(checkout, !lacks_a_login && !speaks_of_a_missing_setting(said),
                        [&](const std::string& path, const std::string& code) {
                          for (const auto& name : refusals.withheld) {
                            if (has(named, name) || !reads_variable(code, name)) continue;
@@ -85,6 +86,9 @@ Strings advice_on_secrets(const StepRun& run, const workspace::Checkout& checkou
                            if (reader.empty()) reader = path;
                          }
                        });
+  // The code may put the name together as it runs.
+  if (named.empty() && lacks_a_login)
+    return {advice_on_secrets("a test lacks a login, which may be in", refusals.withheld)};
   if (named.empty()) return {};
   return {
       advice_on_secrets(named.size() == 1 ? reader + " reads" : "code such as " + reader + " reads", named)};

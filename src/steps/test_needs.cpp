@@ -93,4 +93,10 @@ bool speaks_of_a_missing_login(std::string_view message) {
   return missing.matches(message);
 }
 
+bool speaks_of_a_missing_setting(std::string_view message) {
+  static const Pattern missing(
+      R"((?i)\b(?:not (?:configured|set)|unconfigured|(?:no|missing)\s(?:\S+\s){0,2}(?:config\w*|settings?))\b)");
+  return missing.matches(message);
+}
+
 }  // namespace backhaul::steps

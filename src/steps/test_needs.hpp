@@ -23,4 +23,7 @@ Strings home_paths_near(std::string_view code, const std::set<std::string, std::
 /// Whether a test's message says something like "no credentials" or "the API key is not set".
 bool speaks_of_a_missing_login(std::string_view message);
 
+/// The same for "not configured" or "not set up", which need not be about a secret.
+bool speaks_of_a_missing_setting(std::string_view message);
+
 }  // namespace backhaul::steps

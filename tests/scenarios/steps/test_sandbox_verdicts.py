@@ -71,6 +71,11 @@ def test_a_file_that_the_machine_lacks_too_is_not_blamed_on_the_sandbox(pick_wha
 SECRET = {"API_TOKEN": "tok-0123456789abcdef"}
 HAS_LOGIN = "import os\nHAS_LOGIN = bool(os.environ.get('API_TOKEN'))\n"
 NEEDS_THE_SECRET = {
+    "builds the name": ("os.environ.get('API_' + 'TOKEN') or pytest.skip('credentials are not set')", {}),
+    "asks the settings": (
+        "__import__('client').HAS_LOGIN or pytest.skip('the service is not configured')",
+        {"client.py": HAS_LOGIN},
+    ),
     "says so": ("os.environ.get('API_' 'TOKEN') or pytest.skip('API_' 'TOKEN is not set')", {}),
     "says nothing": ("os.environ.get('API_TOKEN') or pytest.skip()", {}),
     "fails on the target too": ("assert os.environ['API_' 'TOKEN']", {}),
